@@ -1,0 +1,49 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test test-full lint bench pins
+
+run: .venv/run-installed
+	@sh scripts/install-system.sh bubblewrap || echo "Going on without a sandbox: agents will have no file or shell tools."
+	$(BIN)/greenroom serve $(ARGS)
+
+lint: .venv/dev-installed
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	GREENROOM_HOME=.venv/lint-home $(BIN)/mypy
+	$(BIN)/lint-imports
+
+test: lint
+	@sh scripts/install-system.sh bubblewrap curl chromium
+	$(BIN)/pytest -n 2 --dist loadfile
+
+test-full: test
+	@sh scripts/install-system.sh git
+	$(BIN)/pytest -m slow
+
+bench: .venv/dev-installed
+	@sh scripts/install-system.sh bubblewrap
+	$(BIN)/python -m tests.benchmarks.run
+
+# Rewrite constraints.txt from the newest versions that pyproject.toml allows.
+pins: .venv/created
+	$(BIN)/python -m venv --clear .venv/pins
+	.venv/pins/bin/pip install -q '.[local,dev]'
+	.venv/pins/bin/pip freeze --exclude greenroom > constraints.txt
+
+.venv/created:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Greenroom needs Python 3.11 or newer. Try: make PYTHON=python3.11")'
+	@PYTHON=$(PYTHON) sh scripts/install-system.sh venv
+	@echo "Creating a virtual environment in .venv"
+	$(PYTHON) -m venv .venv
+	@touch $@
+
+.venv/run-installed: .venv/created pyproject.toml constraints.txt
+	@echo "Installing Greenroom and its packages into .venv"
+	$(BIN)/pip install -q -c constraints.txt -e '.[local]'
+	@touch $@
+
+.venv/dev-installed: .venv/created pyproject.toml constraints.txt
+	@echo "Installing Greenroom, its packages and its test tools into .venv"
+	$(BIN)/pip install -q -c constraints.txt -e '.[local,dev]'
+	@touch $@ .venv/run-installed

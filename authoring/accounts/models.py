@@ -1,0 +1,44 @@
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.core.validators import RegexValidator
+from django.db import models
+from django.db.models.functions import Lower
+
+from runtime.money import from_usd
+
+
+class People(BaseUserManager["Person"]):
+    def get_by_natural_key(self, username: str | None) -> "Person":
+        return self.get(name__iexact=username)
+
+
+class Person(AbstractBaseUser):
+    name = models.CharField(
+        max_length=60,
+        unique=True,
+        validators=[RegexValidator(r"^\w[\w.@+-]*\Z", "Use letters, digits and . @ + - _ with no spaces.")],
+    )
+    is_admin = models.BooleanField(default=False)
+    is_active = models.BooleanField(default=True)
+    daily_budget = models.PositiveBigIntegerField(default=from_usd(10))
+
+    objects = People()
+    USERNAME_FIELD = "name"
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(Lower("name"), name="one_name", violation_error_message="That name is taken.")
+        ]
+
+
+class SignInLink(models.Model):
+    """Works once. Without a person, it makes the first admin."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    person = models.ForeignKey(Person, models.CASCADE, null=True)
+    expires = models.DateTimeField()
+
+
+class ApiToken(models.Model):
+    digest = models.CharField(max_length=64, unique=True)
+    person = models.ForeignKey(Person, models.CASCADE, related_name="tokens")
+    created = models.DateTimeField(auto_now_add=True)

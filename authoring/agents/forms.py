@@ -1,0 +1,35 @@
+from dataclasses import asdict
+from typing import Any, Self
+
+from django import forms
+
+from runtime.spec.edits import Choices
+
+
+class AgentForm(forms.Form):
+    base = forms.IntegerField(min_value=1, max_value=2**31 - 1)
+    name = forms.CharField()
+    description = forms.CharField(required=False)
+    prompt = forms.CharField()
+    read = forms.BooleanField(required=False)
+    write_paths = forms.CharField(required=False)
+    shell = forms.BooleanField(required=False)
+    network = forms.BooleanField(required=False)
+    ask_first = forms.BooleanField(required=False)
+    max_cost_usd = forms.FloatField(required=False, min_value=0)
+
+    @classmethod
+    def showing(cls, choices: Choices, version: int) -> Self:
+        return cls(initial=asdict(choices) | {"write_paths": ", ".join(choices.write_paths), "base": version})
+
+    def clean(self) -> dict[str, Any] | None:
+        if self.cleaned_data.get("network") and not self.cleaned_data.get("shell"):
+            self.add_error("network", "An agent reaches the internet by running commands. Allow both, or neither.")
+        return super().clean()
+
+    def choices(self) -> Choices:
+        fields = {name: value for name, value in self.cleaned_data.items() if name != "base"}
+        fields["write_paths"] = tuple(path.strip() for path in fields["write_paths"].split(",") if path.strip())
+        for name in ("description", "prompt"):
+            fields[name] = fields[name].replace("\r\n", "\n")
+        return Choices(**fields)

@@ -1,0 +1,108 @@
+"""Home, and the studio where an agent is built and tested."""
+
+from typing import Any
+from uuid import UUID
+
+from asgiref.sync import async_to_sync
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET, require_POST
+
+from authoring.accounts.middleware import SignedIn
+from authoring.agents import drafts
+from authoring.agents.access import find_agent
+from authoring.agents.models import Agent
+from authoring.agents.views import form_of
+from authoring.conversations import live
+from authoring.conversations.feed import chat_context
+from authoring.conversations.models import Conversation
+from authoring.conversations.records import delete_agent, start_building, start_talking
+from authoring.installation.catalog import catalog
+from authoring.refusals import Refused
+from runtime.spec.card import card
+
+AGENTS_A_PAGE = 24
+LISTED = 50
+EXAMPLES = {
+    "Meeting notes": "An agent that turns my rough meeting notes into a short summary and a list of action items.",
+    "File summariser": "An agent that reads the files I upload and summarises them. It must never change anything.",
+    "Data analyst": "A data analyst that runs commands on my CSV files and saves reports. "
+    "It asks me before each command, and spends at most 50 cents.",
+}
+
+
+@require_GET
+def home(request: SignedIn) -> HttpResponse:
+    if request.user.is_admin and catalog().default is None:
+        return redirect("model")
+    return _home(request)
+
+
+@require_POST
+def describe(request: SignedIn) -> HttpResponse:
+    if "by_hand" in request.POST:
+        return redirect(f"/agents/{start_building(request.user, None).agent_id}/#yaml")
+    text = request.POST.get("text", "").replace("\r\n", "\n")
+    try:
+        live.check_message(text)
+    except Refused as refusal:
+        return _home(request, text=text, error=str(refusal))
+    conversation = start_building(request.user, None)
+    async_to_sync(live.send)(conversation, text)
+    return redirect("studio", conversation.agent_id)
+
+
+@require_GET
+def studio(request: SignedIn, agent_id: UUID) -> HttpResponse:
+    agent = find_agent(request, agent_id)
+    mine = Conversation.objects.of(request.user).filter(agent=agent).order_by("-created")
+    building = mine.filter(version=None).first() or start_building(request.user, agent)
+    testing = mine.exclude(version=None).first()
+    chats = {"builder": chat_context(building), "chat": testing and chat_context(testing)}
+    return render(request, "agents/studio.html", _panels(request, agent) | chats | {"form": form_of(agent)})
+
+
+@require_GET
+def panels(request: SignedIn, agent_id: UUID) -> HttpResponse:
+    return render(request, "agents/panels.html", _panels(request, find_agent(request, agent_id)) | {"swap": True})
+
+
+@require_POST
+def test(request: SignedIn, agent_id: UUID) -> HttpResponse:
+    agent = find_agent(request, agent_id)
+    try:
+        conversation = start_talking(request.user, agent)
+    except Refused as refusal:
+        return render(request, "agents/test.html", {"agent": agent, "error": str(refusal)})
+    if "hello" in request.POST:
+        async_to_sync(live.send)(conversation, "Say hello")
+    return render(request, "agents/test.html", _panels(request, agent) | {"chat": chat_context(conversation)})
+
+
+@require_POST
+def delete(request: SignedIn, agent_id: UUID) -> HttpResponse:
+    agent = find_agent(request, agent_id)
+    async_to_sync(live.close_all_of)(agent.id)
+    delete_agent(agent)
+    return redirect("home")
+
+
+def _home(request: SignedIn, **context: Any) -> HttpResponse:
+    agents = Agent.objects.visible_to(request.user).select_related("draft").order_by("-updated")
+    page = Paginator(agents, AGENTS_A_PAGE).get_page(request.GET.get("page"))
+    listed = [(agent, agent.draft and drafts.read_version(agent, agent.draft)) for agent in page]
+    return render(request, "home.html", {"page": page, "agents": listed, "examples": EXAMPLES} | context)
+
+
+def _panels(request: SignedIn, agent: Agent) -> dict[str, Any]:
+    reading = drafts.read_version(agent, agent.draft) if agent.draft else None
+    tests = Conversation.objects.of(request.user).filter(agent=agent).exclude(version=None)
+    return {
+        "agent": agent,
+        "reading": reading,
+        "card": card(reading.spec) if reading and reading.spec else None,
+        "model": (reading and reading.spec and reading.spec.executor.model) or catalog().default,
+        "versions": agent.versions.select_related("author").defer("source", "files").order_by("-number"),
+        "tests": tests.defer("version__source", "version__files").order_by("-created")[:LISTED],
+    }

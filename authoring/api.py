@@ -1,0 +1,40 @@
+"""The HTTP API: its authentication, its errors and its routers."""
+
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from ninja import NinjaAPI
+from ninja.security import HttpBearer
+
+from authoring.accounts.models import Person
+from authoring.accounts.tokens import person_for_token
+from authoring.agents.api import router as agents
+from authoring.budgets.api import router as budgets
+from authoring.conversations.api import router as conversations
+from authoring.refusals import Refused
+
+
+class Bearer(HttpBearer):
+    def authenticate(self, request: HttpRequest, token: str) -> Person | None:
+        if person := person_for_token(token):
+            request.user = person
+        return person
+
+
+api = NinjaAPI(title="Greenroom", auth=Bearer(), docs_url=None, openapi_url=None)
+for router in (agents, budgets, conversations):
+    api.add_router("", router)
+
+
+@api.exception_handler(Refused)
+def refuse(request: HttpRequest, refusal: Refused) -> HttpResponse:
+    return api.create_response(request, refusal.body(), status=refusal.status)
+
+
+def api_urls() -> tuple[list[Any], str, str]:
+    """The API asks for a token instead of a session."""
+    patterns, app, namespace = api.urls
+    for pattern in patterns:
+        login_not_required(pattern.callback)  # type: ignore[type-var]
+    return patterns, app, namespace

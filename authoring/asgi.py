@@ -1,0 +1,45 @@
+import asyncio
+import contextlib
+import os
+from typing import Any
+
+from django.core.asgi import get_asgi_application
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "authoring.settings")
+http = get_asgi_application()
+
+from channels.auth import AuthMiddlewareStack  # noqa: E402  # These need Django loaded.
+from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402
+
+from authoring.conversations.live import recover_all  # noqa: E402
+from authoring.installation.catalog import current_catalog  # noqa: E402
+from authoring.installation.health import sandbox_health  # noqa: E402
+from authoring.urls import socket_patterns  # noqa: E402
+from runtime.events import EndTurn  # noqa: E402
+
+
+class Application:
+    """Daphne has no lifespan events, so the first connection starts what needs the event loop."""
+
+    def __init__(self) -> None:
+        self.router = ProtocolTypeRouter({"http": http, "websocket": AuthMiddlewareStack(URLRouter(socket_patterns))})
+        self.started: asyncio.Future[Any] | None = None
+        self.warming: asyncio.Task[None] | None = None
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        if self.started is None:
+            self.started = asyncio.gather(recover_all(), sandbox_health.check())
+            self.warming = asyncio.create_task(warm_up())
+        if not self.started.done():
+            await asyncio.wait([self.started])
+        await self.router(scope, receive, send)
+
+
+async def warm_up() -> None:
+    """Load the model's SDK and prices once the first page is out, so that the first message need not."""
+    await asyncio.sleep(0.2)
+    with contextlib.suppress(EndTurn):
+        await (await (await current_catalog()).model(None)).prepare()
+
+
+application = Application()

@@ -1,0 +1,61 @@
+"""The builder's trial of a draft: one real turn, paid for by the person, that can reach nothing outside."""
+
+import asyncio
+import secrets
+import tempfile
+from pathlib import Path
+
+from runtime import events
+from runtime.log import Log
+from runtime.run import Host, run_agent
+from runtime.sandbox.grants import Place
+from runtime.sandbox.sandbox import Sandbox
+from runtime.spec.schema import AgentSpec
+from runtime.tools.tool import ToolFailed
+from runtime.turn import Running
+
+TRIAL_SECONDS = 180
+MOST_ITERATIONS = 8
+SHOWN = 400
+LONGEST_REPORT = 8000
+
+
+async def try_out(spec: AgentSpec, message: str, builder_log: Log, host: Host) -> str:
+    executor = spec.executor.model_copy(update={"max_iterations": min(MOST_ITERATIONS, spec.executor.max_iterations)})
+    spec = spec.model_copy(update={"executor": executor})
+
+    async def pass_on(batch: list[events.Event]) -> None:
+        for event in batch:
+            if isinstance(event, events.Usage):
+                builder_log.append(event.model_copy(update={"request_bytes": None}))
+            elif isinstance(event, events.ApprovalRequested):
+                log.answer(event.id, allow=False)
+
+    log = Log(f"trial-{secrets.token_hex(8)}", store=pass_on)
+    log.append(events.Message(text=message))
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        sandbox = Sandbox(spec.os_env, Place(Path(folder), hidden=host.place.hidden))
+        running = Running(log, run_agent(spec, sandbox, log, host))
+        try:
+            await asyncio.wait([running.ended], timeout=TRIAL_SECONDS)
+        finally:
+            running.stop()
+            ended = await running.ended
+            await sandbox.close()
+    report = "".join(map(_described, log.events)).strip()[-LONGEST_REPORT:]
+    if ended.status != "done":
+        raise ToolFailed(f"{report}\n[The trial ended as {ended.status}. {ended.reason}]".lstrip())
+    return report or "[The agent said nothing.]"
+
+
+def _described(event: events.Event) -> str:
+    match event:
+        case events.Text():
+            return event.text
+        case events.ToolCall():
+            return f"\n[It called {event.name} with {str(event.arguments)[:SHOWN]}]\n"
+        case events.ApprovalRequested():
+            return "[It asked for approval, as its policy says. Nobody answers in a trial.]\n"
+        case events.ToolResult():
+            return f"[{'Failed' if event.is_error else 'Result'}: {event.output[:SHOWN]}]\n"
+    return ""

@@ -1,0 +1,35 @@
+import argparse
+import asyncio
+import tempfile
+
+from authoring import home
+from authoring.cli.exits import SUCCESS, WRONG_SETUP
+from authoring.cli.models import stored_settings
+from authoring.cli.printing import plain
+from authoring.installation.environment import build_catalog
+from runtime.sandbox.sandbox import probe
+
+
+def main(arguments: argparse.Namespace) -> int:
+    faults = [report("Data folder", str(home.folder()), folder_fault())]
+    faults.append(report("Sandbox", "bubblewrap ran a command", asyncio.run(probe())))
+    if not faults[0]:
+        catalog = build_catalog(stored_settings())
+        if catalog.default:
+            faults.append(report("Model", f"{catalog.default} (not called)", catalog.lacks(None)))
+        else:
+            print("todo  Model: none yet. Run greenroom serve and choose one, or set ANTHROPIC_API_KEY.")
+    return WRONG_SETUP if any(faults) else SUCCESS
+
+
+def report(part: str, found: str, fault: str | None) -> str | None:
+    print(plain(f"FAIL  {part}: {fault}" if fault else f"ok    {part}: {found}"))
+    return fault
+
+
+def folder_fault() -> str | None:
+    try:
+        tempfile.TemporaryFile(dir=home.create()).close()
+    except OSError as error:
+        return f"{home.folder()} cannot be written ({error.strerror}). Set GREENROOM_HOME to a folder of your own."
+    return None

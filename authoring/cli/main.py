@@ -1,0 +1,79 @@
+"""The `greenroom` command. Each subcommand is a module that is imported only when it runs."""
+
+import argparse
+import gc
+import importlib
+import sys
+from decimal import Decimal, InvalidOperation
+from pathlib import Path
+
+from authoring.cli.exits import WRONG_SETUP, SetupError
+
+
+def usd(text: str) -> Decimal:
+    try:
+        if 0 <= (amount := Decimal(text.removeprefix("$"))) <= 10**9:
+            return amount
+    except InvalidOperation:
+        pass
+    raise argparse.ArgumentTypeError(f'"{text}" is not an amount in dollars, such as 2.50')
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(prog="greenroom", description="Describe an AI agent, test it, and run it safely.")
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    serve = commands.add_parser("serve", help="start the web app")
+    serve.add_argument("--host", default="127.0.0.1")
+    serve.add_argument("--port", type=int, default=8000, help="0 picks a free one")
+    serve.add_argument("--no-open", action="store_true", help="do not open a browser")
+
+    new = commands.add_parser("new", help="have the builder write an agent")
+    new.add_argument("description")
+    new.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: NAME.yaml")
+    new.add_argument("--yes", action="store_true", help="allow whatever the builder asks")
+
+    validate = commands.add_parser("validate", help="check agent files")
+    validate.add_argument("paths", nargs="+", metavar="PATH")
+    validate.add_argument("--json", action="store_true", help="print one object a line")
+
+    run = commands.add_parser("run", help="talk to an agent")
+    run.add_argument("path", metavar="PATH", help="a file, or the name of an agent in this installation")
+    run.add_argument("-p", "--prompt", metavar="TEXT", help="send one message and exit")
+    run.add_argument("-w", "--workspace", type=Path, default=Path(), metavar="DIR", help="default: this folder")
+    run.add_argument("--harness", metavar="H")
+    run.add_argument("--model", metavar="M")
+    run.add_argument("--yes", action="store_true", help="allow every approval")
+    run.add_argument("--trust", action="store_true", help="accept the permission card")
+    run.add_argument("--unsandboxed", action="store_true", help="honour the file's sandbox type of none")
+    run.add_argument("--json", action="store_true", help="print events, one a line")
+
+    commands.add_parser("doctor", help="check this installation")
+
+    actions = commands.add_parser("user", help="manage people").add_subparsers(dest="action", required=True)
+    add = actions.add_parser("add", help="add a person and print their one-time sign-in link")
+    add.add_argument("--admin", action="store_true")
+    add.add_argument("--daily-budget", type=usd, metavar="USD", help="default: 10")
+    budget = actions.add_parser("budget", help="set a person's daily budget")
+    token = actions.add_parser("token", help="print a new API token")
+    link = actions.add_parser("link", help="print a new sign-in link, to set a new password")
+    for action in (add, budget, token, link):
+        action.add_argument("name", metavar="NAME")
+    budget.add_argument("daily_budget", type=usd, metavar="USD")
+    return top
+
+
+def main() -> int:
+    arguments = parser().parse_args()
+    # Importing the SDKs makes a million lasting objects, which the default threshold would scan over and over.
+    gc.set_threshold(100_000, 20, 20)
+    try:
+        return int(importlib.import_module(f"authoring.cli.{arguments.command}").main(arguments))
+    except (SetupError, PermissionError, FileExistsError, NotADirectoryError) as error:
+        print(f"greenroom: {error}", file=sys.stderr)
+        return WRONG_SETUP
+    except KeyboardInterrupt:
+        return 130
+    finally:
+        # Nor is there any need to scan them on the way out.
+        gc.freeze()

@@ -1,0 +1,77 @@
+import argparse
+import asyncio
+import sys
+from functools import partial
+from pathlib import Path
+
+from authoring import home
+from authoring.builder.builder import build
+from authoring.builder.draft import Saved
+from authoring.cli.exits import FAILED, SUCCESS, SetupError
+from authoring.cli.models import catalog_with
+from authoring.cli.printing import note
+from authoring.cli.terminal import Terminal
+from runtime.ledger import MemoryLedger
+from runtime.run import Host
+from runtime.sandbox.grants import Place
+from runtime.spec.card import card_text
+from runtime.spec.reader import Reading, read_agent
+
+
+class MemoryDraft:
+    saved = Saved(0, "")
+
+    async def load(self) -> Saved:
+        return self.saved
+
+    async def read(self, source: str) -> Reading:
+        return read_agent(source)
+
+    async def save(self, source: str, base: int) -> int:
+        self.saved = Saved(base + 1, source)
+        return self.saved.version
+
+
+def main(arguments: argparse.Namespace) -> int:
+    output: Path | None = arguments.output
+    if not arguments.description.strip():
+        raise SetupError("The description is empty.")
+    if output and output.exists():
+        raise SetupError(f"{output} exists already. Name another file, or remove it.")
+    if output and not output.parent.is_dir():
+        raise SetupError(f"The folder {output.parent} does not exist.")
+    draft = MemoryDraft()
+    host = Host(catalog_with(None), MemoryLedger(), Place(Path.cwd(), hidden=[home.folder()]))
+    went_well = asyncio.run(converse(draft, host, arguments))
+    spec = read_agent(draft.saved.source).spec
+    if spec is None:
+        note("No agent was written.")
+        return FAILED
+    output = output or free_name(spec.name)
+    with output.open("x", encoding="utf-8", newline="") as file:
+        file.write(draft.saved.source)
+    note(f'{card_text(spec)}\nTry it with: greenroom run {output} -p "Say hello"')
+    print(output)
+    return SUCCESS if went_well else FAILED
+
+
+async def converse(draft: MemoryDraft, host: Host, arguments: argparse.Namespace) -> bool:
+    """Go on until there is a draft, for as long as someone is there to answer the builder's questions."""
+    terminal = Terminal(arguments.yes, replies=sys.stderr)
+    work = partial(build, draft, terminal.log, host)
+    try:
+        went_well = await terminal.turn(arguments.description.encode(errors="replace").decode(), work)
+        while went_well and not draft.saved.version and sys.stdin.isatty() and (text := await terminal.next_message()):
+            went_well = await terminal.turn(text, work)
+    finally:
+        await host.catalog.close()
+    terminal.show_spend()
+    return went_well
+
+
+def free_name(name: str) -> Path:
+    path, number = Path(f"{name}.yaml"), 1
+    while path.exists():
+        number += 1
+        path = Path(f"{name}-{number}.yaml")
+    return path

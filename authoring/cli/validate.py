@@ -1,0 +1,54 @@
+import argparse
+import json
+from dataclasses import asdict
+from typing import Any
+
+from authoring.cli.exits import FAILED, SUCCESS
+from authoring.cli.library import find
+from authoring.cli.printing import plain
+from runtime.spec.reader import Reading
+
+
+def main(arguments: argparse.Namespace) -> int:
+    status = SUCCESS
+    for path in arguments.paths:
+        reading = find(path)
+        if reading.spec is None:
+            status = FAILED
+        if arguments.json:
+            print(json.dumps(summary(path, reading)))
+            continue
+        for problem in reading.problems:
+            print(plain(str(problem)))
+        if reading.spec:
+            print(plain(f"{path}: valid{', but it cannot run here yet' if reading.blocking else ''}"))
+    return status
+
+
+def summary(path: str, reading: Reading) -> dict[str, Any]:
+    """As much as could be read, also of a file with errors."""
+    data = _map(reading.document.data)
+    executor = data.get("executor")
+    written = {"model": executor} if isinstance(executor, str) else _map(executor)
+    tools = _map(data.get("tools"))
+    return {
+        "path": path,
+        "format": "omnigent",
+        "valid": reading.spec is not None,
+        "name": _text(data.get("name")),
+        "harness": _text(written.get("harness")),
+        "model": _text(written.get("model")),
+        "sub_agents": [name for name, tool in tools.items() if _map(tool).get("type") == "agent"],
+        "mcp_servers": [name for name, tool in tools.items() if _map(tool).get("type") == "mcp"],
+        "policies": list(_map(data.get("policies"))),
+        "evals": [],
+        "problems": [asdict(problem) for problem in reading.problems],
+    }
+
+
+def _map(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _text(value: object) -> str | None:
+    return value if isinstance(value, str) else None

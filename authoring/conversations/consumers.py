@@ -1,0 +1,124 @@
+"""A conversation over a websocket: events for programs, and rendered events for pages."""
+
+import asyncio
+import contextlib
+import json
+import logging
+from typing import Annotated, Any, Literal
+
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.conf import settings
+from django.http import Http404, QueryDict
+from pydantic import BaseModel, Field, StrictBool, TypeAdapter, ValidationError
+
+from authoring.accounts.tokens import person_for_token
+from authoring.budgets.ledger import spent_today
+from authoring.conversations import live
+from authoring.conversations.access import find_conversation
+from authoring.conversations.feed import Feed, state_of
+from authoring.conversations.models import Conversation
+from authoring.database import in_database
+from authoring.refusals import Refused
+from runtime.events import Event, Usage
+from runtime.log import Log, LogBroken
+from runtime.money import dollars
+
+logger = logging.getLogger(__name__)
+
+TRY_AGAIN = 4000
+
+
+class Say(BaseModel):
+    kind: Literal["message"]
+    text: str
+
+
+class Answer(BaseModel):
+    kind: Literal["approval"]
+    id: str
+    allow: StrictBool
+
+
+class Cancel(BaseModel):
+    kind: Literal["cancel"]
+
+
+COMMAND: TypeAdapter[Say | Answer | Cancel] = TypeAdapter(Annotated[Say | Answer | Cancel, Field(discriminator="kind")])
+
+
+class EventSocket(AsyncWebsocketConsumer):
+    conversation: Conversation
+    follower: asyncio.Task[None] | None = None
+
+    async def connect(self) -> None:
+        after = QueryDict(self.scope["query_string"]).get("after", "0")
+        conversation = await in_database(self._admit)
+        if conversation is None or not (after.isdecimal() and len(after) < 12):
+            return await self.close()
+        self.conversation = conversation
+        await self.accept()
+        self.follower = asyncio.create_task(self._follow(int(after)))
+        return None
+
+    async def disconnect(self, code: int) -> None:
+        if self.follower:
+            self.follower.cancel()
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        try:
+            match COMMAND.validate_json(text_data or bytes_data or ""):
+                case Say(text=text):
+                    await live.send(self.conversation, text)
+                case Answer(id=approval_id, allow=allow):
+                    if not await live.answer(self.conversation, approval_id, allow):
+                        raise Refused("There is no such question in this conversation.")
+                case Cancel():
+                    await live.stop(self.conversation)
+        except ValidationError:
+            await self._refuse('Send {"kind": "message", "text": "..."}, an approval or a cancel.')
+        except Refused as refusal:
+            await self._refuse(str(refusal))
+        except LogBroken:
+            await self._refuse("Greenroom could not store that. Try again in a moment.")
+
+    async def deliver(self, events: list[Event], log: Log) -> None:
+        for event in events:
+            await self.send(event.model_dump_json())
+
+    def _admit(self) -> Conversation | None:
+        scope: Any = self.scope
+        headers = {name.decode(): value.decode("latin-1") for name, value in scope["headers"]}
+        origin = headers.get("origin")
+        ours = origin == settings.PUBLIC_URL or (origin or "").partition("://")[2] == headers.get("host")
+        scheme, _, token = headers.get("authorization", "").partition(" ")
+        # A browser sends its cookie to any page's socket, and always says which page. Programs need not say.
+        if scheme.lower() == "bearer" and (ours or origin is None):
+            person = person_for_token(token)
+        else:
+            person = scope["user"] if ours and origin and scope["user"].is_authenticated else None
+        with contextlib.suppress(Http404):
+            return find_conversation(person, scope["url_route"]["kwargs"]["conversation_id"]) if person else None
+        return None
+
+    async def _follow(self, after: int) -> None:
+        try:
+            async with live.watching(self.conversation) as log:
+                async for events in log.follow(after):
+                    await self.deliver(events, log)
+        except Exception:
+            logger.exception("A socket of %s failed", self.conversation.id)
+            await self.close(TRY_AGAIN)
+
+    async def _refuse(self, reason: str) -> None:
+        await self.send(json.dumps({"kind": "error", "reason": reason}))
+
+
+class PageSocket(EventSocket):
+    feed: Feed | None = None
+
+    async def deliver(self, events: list[Event], log: Log) -> None:
+        self.feed = self.feed or Feed(self.conversation)
+        frame = {"patches": self.feed.patches(events), "after": self.feed.resume_after, **state_of(log.transcript)}
+        if any(isinstance(event, Usage) for event in events):
+            frame["today"] = dollars(await in_database(spent_today, self.conversation.person_id))
+        await self.send(json.dumps(frame))

@@ -1,0 +1,65 @@
+"""How a tool call reads on a page."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django import template
+
+from authoring.builder.guided import PROPOSALS
+
+register = template.Library()
+
+TITLES = {
+    "sys_os_read": "Read",
+    "sys_os_write": "Write",
+    "sys_os_edit": "Edit",
+    "sys_os_glob": "List files",
+    "sys_os_grep": "Search",
+    "sys_os_shell": "Run",
+    "write_agent": "Write the agent",
+    "edit_agent": "Edit the agent",
+    "try_agent": "Try the agent",
+    "instruct": "Add to its instructions",
+}
+SUBJECTS = ("command", "pattern", "path", "message", "text")
+REPLACEMENTS = (("oldText", "newText"), ("old", "new"))
+
+
+@register.filter
+def tool_title(name: str) -> str:
+    return TITLES.get(name, name)
+
+
+@register.filter
+def is_proposal(name: str) -> bool:
+    """The guided builder's question says all there is to say about its call."""
+    return name in PROPOSALS
+
+
+@register.filter
+def subject(arguments: dict[str, Any]) -> str:
+    return next((" ".join(str(arguments[name]).split()) for name in SUBJECTS if name in arguments), "")
+
+
+@register.filter
+def shown_arguments(arguments: dict[str, Any]) -> Iterator[tuple[str | None, Any]]:
+    """Every argument by its name, except that a replacement is a diff with no name."""
+    rest = dict(arguments)
+    edits = rest.pop("edits") if _is_list_of_maps(rest.get("edits")) else []
+    diffs = [
+        _marked("-", rest.pop(old)) + "\n" + _marked("+", rest.pop(new))
+        for old, new in REPLACEMENTS
+        if old in rest and new in rest
+    ]
+    yield from rest.items()
+    for edit in edits:
+        yield from shown_arguments(edit)
+    yield from ((None, diff) for diff in diffs)
+
+
+def _is_list_of_maps(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, dict) for item in value)
+
+
+def _marked(mark: str, text: object) -> str:
+    return "\n".join(mark + line for line in str(text).split("\n"))

@@ -1,0 +1,74 @@
+import asyncio
+import os
+from collections.abc import AsyncIterator
+from typing import IO
+from uuid import UUID
+
+from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_GET
+
+from authoring.accounts.middleware import SignedIn
+from authoring.agents.drafts import read_version
+from authoring.conversations import workspace
+from authoring.conversations.access import find_conversation
+from authoring.conversations.feed import chat_context
+from authoring.conversations.models import Conversation
+
+LARGEST_UPLOAD = 50_000_000
+PREVIEW_BYTES = 200_000
+
+
+@require_GET
+def conversation_page(request: SignedIn, conversation_id: UUID) -> HttpResponse:
+    conversation = find_conversation(request.user, conversation_id)
+    if conversation.version is None:
+        return redirect("studio", conversation.agent_id)
+    return render(request, "conversations/page.html", {"chat": chat_context(conversation)})
+
+
+def files(request: SignedIn, conversation_id: UUID) -> HttpResponse:
+    conversation = find_conversation(request.user, conversation_id)
+    errors = []
+    for upload in request.FILES.getlist("files"):
+        if (upload.size or 0) > LARGEST_UPLOAD:
+            errors.append(f"{upload.name} is larger than {LARGEST_UPLOAD // 10**6} MB.")
+            continue
+        try:
+            workspace.add_file(conversation.workspace, f"{_working_directory(conversation)}/{upload.name}", upload)
+        except OSError as error:
+            errors.append(f"{upload.name} could not be stored: {error.strerror or 'its folder is outside'}.")
+    listed = list(workspace.listing(conversation.workspace))
+    context = {"conversation": conversation, "files": listed, "more": len(listed) == workspace.MOST_LISTED}
+    return render(request, "conversations/files.html", context | {"errors": errors})
+
+
+@require_GET
+def file(request: SignedIn, conversation_id: UUID, name: str) -> HttpResponseBase:
+    """An agent wrote this, so it is shown only as text, and downloaded only as bytes."""
+    try:
+        opened = workspace.open_file(find_conversation(request.user, conversation_id).workspace, name)
+    except OSError as error:
+        raise Http404 from error
+    if "view" in request.GET:
+        with opened:
+            data = opened.read(PREVIEW_BYTES + 1)
+        text = None if b"\0" in data else data[:PREVIEW_BYTES].decode("utf-8-sig", "replace")
+        return render(request, "conversations/preview.html", {"text": text, "cut": len(data) > PREVIEW_BYTES})
+    headers = {
+        "Content-Disposition": content_disposition_header(True, name.rpartition("/")[2]),
+        "Content-Length": os.fstat(opened.fileno()).st_size,
+    }
+    return StreamingHttpResponse(_chunks(opened), content_type="application/octet-stream", headers=headers)
+
+
+async def _chunks(opened: IO[bytes]) -> AsyncIterator[bytes]:
+    with opened:
+        while chunk := await asyncio.to_thread(opened.read, 2**20):
+            yield chunk
+
+
+def _working_directory(conversation: Conversation) -> str:
+    spec = read_version(conversation.agent, conversation.version).spec if conversation.version else None
+    return spec.os_env.locate(".") if spec and spec.os_env else "."

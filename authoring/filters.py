@@ -1,0 +1,44 @@
+"""Template filters."""
+
+import json
+import unicodedata
+from collections.abc import Iterator
+
+from django import template
+from django.utils.safestring import SafeString
+
+from authoring.markdown import render
+from runtime import money
+
+register = template.Library()
+register.filter("dollars", money.dollars)
+
+DIFF_MARKS = {"+": "added", "-": "removed", "@": "gap"}
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    return render(text)
+
+
+@register.filter
+def diff_lines(diff: str) -> Iterator[tuple[str, str]]:
+    lines = ((DIFF_MARKS.get(line[:1], "same"), line) for line in diff.split("\n"))
+    return (
+        (mark, "⋯" if mark == "gap" else line) for index, (mark, line) in enumerate(lines) if index or mark != "gap"
+    )
+
+
+@register.filter
+def exact(value: object) -> str:
+    """A value as text in which nothing can hide: invisible and reordering characters are spelt out."""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return "".join(
+        f"<U+{ord(char):04X}>" if unicodedata.category(char) in ("Cc", "Cf") and char not in "\n\t" else char
+        for char in text
+    )
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    return f"{max(1, seconds * 1000):.0f} ms" if seconds < 1 else f"{seconds:.1f} s"

@@ -1,0 +1,55 @@
+"""The data folder, and what stands in it."""
+
+import os
+import secrets
+from pathlib import Path
+
+import platformdirs
+
+
+def folder() -> Path:
+    return Path(os.environ.get("GREENROOM_HOME") or platformdirs.user_data_path("greenroom")).expanduser().resolve()
+
+
+def create() -> Path:
+    folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder()
+
+
+def database() -> Path:
+    return folder() / "greenroom.sqlite3"
+
+
+def models() -> Path:
+    return folder() / "models"
+
+
+def workspaces() -> Path:
+    return folder() / "workspaces"
+
+
+def secret_key() -> str:
+    """Signs sessions and encrypts stored keys. It is made once, whole, however many processes race."""
+    path = create() / "secret_key"
+    if not path.exists():
+        draft = path.with_name(f"secret_key.{os.getpid()}")
+        draft.touch(mode=0o600)
+        draft.write_text(secrets.token_urlsafe(48))
+        try:
+            path.hardlink_to(draft)
+        except FileExistsError:
+            pass
+        finally:
+            draft.unlink()
+    return path.read_text().strip()
+
+
+def address() -> str:
+    """Where people reach the app, for links."""
+    served = folder() / "address"
+    last = served.read_text() if served.exists() else "http://127.0.0.1:8000"
+    return os.environ.get("GREENROOM_URL", last).rstrip("/")
+
+
+def remember_address(url: str) -> None:
+    (folder() / "address").write_text(url)

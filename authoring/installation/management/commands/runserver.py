@@ -1,0 +1,17 @@
+from typing import Any
+
+from daphne.management.commands.runserver import Command as DaphneCommand
+
+from authoring import startup
+
+
+class Command(DaphneCommand):  # type: ignore[misc]
+    def inner_run(self, *args: Any, **options: Any) -> None:
+        try:
+            lock = startup.take_over()
+        except startup.AlreadyServing as error:
+            self.stderr.write(str(error))
+            return
+        with lock:
+            print(startup.greeting(f"http://{self.addr}:{self.port}")[0], flush=True)
+            super().inner_run(*args, **options)

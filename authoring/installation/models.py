@@ -1,0 +1,33 @@
+import base64
+
+from cryptography.fernet import Fernet
+from django.db import models
+from django.utils.crypto import salted_hmac
+
+
+def cipher() -> Fernet:
+    return Fernet(base64.urlsafe_b64encode(salted_hmac("stored keys", "", algorithm="sha256").digest()))
+
+
+class StoredProvider(models.Model):
+    """A provider that an admin entered. It wins over one of the same name in the environment."""
+
+    name = models.CharField(primary_key=True, max_length=20)
+    base_url = models.TextField()
+    encrypted_key = models.TextField()
+
+
+class ModelChoice(models.Model):
+    """The installation's model. There is at most one row."""
+
+    model = models.TextField()
+    guided = models.BooleanField(default=False)
+    local_source = models.TextField(default="")
+
+
+class ModelPrice(models.Model):
+    """Dollars for a million tokens."""
+
+    model = models.TextField(primary_key=True)
+    input_usd = models.DecimalField(max_digits=12, decimal_places=6)
+    output_usd = models.DecimalField(max_digits=12, decimal_places=6)

@@ -1,0 +1,29 @@
+"""Why a request cannot be done, in words for a person and a status for a program."""
+
+from dataclasses import asdict
+from typing import Any
+
+from runtime.spec.reader import Reading
+
+
+class Refused(Exception):
+    status = 422
+
+    def body(self) -> dict[str, Any]:
+        return {"detail": str(self)}
+
+
+class Conflict(Refused):
+    status = 409
+
+
+class Invalid(Refused):
+    """An agent file with errors. Nothing was saved."""
+
+    def __init__(self, reading: Reading) -> None:
+        errors = [problem for problem in reading.problems if problem.severity == "error"]
+        super().__init__(" ".join(problem.message for problem in errors))
+        self.reading = reading
+
+    def body(self) -> dict[str, Any]:
+        return {"problems": [asdict(problem) for problem in self.reading.problems]}

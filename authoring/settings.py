@@ -1,0 +1,106 @@
+import os
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from authoring import home
+
+PACKAGE = Path(__file__).parent
+# A wheel carries templates and static files inside the package, and a checkout keeps them at its top.
+ASSETS = PACKAGE.parent if (PACKAGE.parent / "manage.py").exists() else PACKAGE
+
+PUBLIC_URL = os.environ.get("GREENROOM_URL", "").rstrip("/")
+PRIVATE_HOSTS = os.environ.get("GREENROOM_PRIVATE_HOSTS", "").replace(",", " ").split()
+
+DEBUG = False
+SECRET_KEY = home.secret_key()
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *filter(None, [urlsplit(PUBLIC_URL).hostname])]
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+TIME_ZONE = os.environ.get("GREENROOM_TIME_ZONE", "UTC")
+USE_I18N = False
+
+INSTALLED_APPS = [
+    "authoring.installation",
+    "authoring.accounts",
+    "authoring.agents",
+    "authoring.budgets",
+    "authoring.conversations",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+]
+MIDDLEWARE = [
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.middleware.security.SecurityMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "authoring.accounts.middleware.SignInRequired",
+]
+ROOT_URLCONF = "authoring.urls"
+ASGI_APPLICATION = "authoring.asgi.application"
+
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+DATABASES = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": home.database(),
+        "OPTIONS": {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 20,
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+        },
+    }
+}
+
+AUTH_USER_MODEL = "accounts.Person"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign_in"
+LOGIN_REDIRECT_URL = "home"
+# Cookies ignore ports, so other apps on localhost must not share their names.
+SESSION_COOKIE_NAME = "greenroom_session"
+CSRF_COOKIE_NAME = "greenroom_csrf"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+CSRF_COOKIE_HTTPONLY = True
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        **{name: ["'none'"] for name in ("default-src", "base-uri", "frame-ancestors")},
+        **{name: ["'self'"] for name in ("script-src", "style-src", "connect-src", "form-action")},
+        "img-src": ["'self'", "data:"],
+    }
+}
+DATA_UPLOAD_MAX_MEMORY_SIZE = 10_000_000
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS / "templates"],
+        "OPTIONS": {
+            "builtins": ["authoring.filters", "authoring.conversations.tool_rows", "django.templatetags.static"],
+            "context_processors": [
+                "django.contrib.auth.context_processors.auth",
+                "authoring.budgets.views.spend",
+                "authoring.installation.views.health",
+            ],
+        },
+    }
+]
+STATIC_URL = "/static/"
+STATIC_ROOT = home.folder() / "static"
+STATICFILES_DIRS = [ASSETS / "static"]
+STATICFILES_FINDERS = ["django.contrib.staticfiles.finders.FileSystemFinder", "authoring.assets.LibraryFinder"]
+STORAGES = {"staticfiles": {"BACKEND": "whitenoise.storage.CompressedStaticFilesStorage"}}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"console": {"class": "logging.StreamHandler", "level": "ERROR"}},
+    "root": {"handlers": ["console"], "level": "ERROR"},
+}

@@ -1,0 +1,126 @@
+"""Reserve a call's worst case against every limit, then settle to its real cost."""
+
+import asyncio
+import contextlib
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from runtime.events import EndTurn
+from runtime.signal import Signal
+
+POLL_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class Limit:
+    key: str
+    amount: int
+    refusal: str
+    """What the person is told when this limit stops a call."""
+
+
+@dataclass
+class Tally:
+    spent: int = 0
+    held: int = 0
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A call wants `most`, and is not worth making with under `least`."""
+
+    model: str
+    least: int
+    most: int
+    limits: Sequence[Limit] = ()
+
+
+@dataclass(frozen=True)
+class Hold:
+    amount: int
+    keys: Sequence[str]
+    lowered_by: Limit | None = None
+    id: int = 0
+
+
+@dataclass(frozen=True)
+class Bill:
+    cost: int = 0
+    tokens: dict[str, int] = field(default_factory=dict)
+    price: str = ""
+    estimated: bool = False
+
+
+def fit(claim: Claim, tallies: Iterable[tuple[Limit, Tally]]) -> Hold | None:
+    """The hold that fits under every limit. None when it would fit but for other calls' holds."""
+    amount, lowered_by = claim.most, None
+    tallies = list(tallies)
+    for limit, tally in tallies:
+        left = max(0, limit.amount - tally.spent)
+        if left < claim.least:
+            raise EndTurn("over_budget", limit.refusal)
+        if left < amount:
+            amount, lowered_by = left, limit
+    if amount and any(tally.spent + tally.held + amount > limit.amount for limit, tally in tallies):
+        return None
+    return Hold(amount, [limit.key for limit, _ in tallies], lowered_by)
+
+
+class Ledger(ABC):
+    def __init__(self, settled: Signal) -> None:
+        self._settled = settled
+
+    @abstractmethod
+    async def try_hold(self, claim: Claim) -> Hold | None:
+        """Apply `fit` and record its hold, in one atomic step."""
+
+    @abstractmethod
+    async def record(self, hold: Hold, bill: Bill) -> None:
+        """Replace a hold with what the call cost."""
+
+    async def reserve(self, claim: Claim) -> Hold:
+        while True:
+            settled = self._settled.next
+            attempt = asyncio.ensure_future(self.try_hold(claim))
+            try:
+                if hold := await asyncio.shield(attempt):
+                    return hold
+            except asyncio.CancelledError:
+                # The step cannot be called back, so give back what it took.
+                with contextlib.suppress(EndTurn):
+                    if hold := await attempt:
+                        await self.settle(hold, Bill())
+                raise
+            # A hold that another process settles sends no signal.
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(POLL_SECONDS):
+                    await settled.wait()
+
+    async def settle(self, hold: Hold, bill: Bill) -> None:
+        recording = asyncio.ensure_future(self.record(hold, bill))
+        try:
+            await asyncio.shield(recording)
+        finally:
+            await recording
+            self._settled.send()
+
+
+class MemoryLedger(Ledger):
+    """Holds an agent's own limits for as long as the process lives."""
+
+    def __init__(self) -> None:
+        super().__init__(Signal())
+        self.tallies: defaultdict[str, Tally] = defaultdict(Tally)
+
+    async def try_hold(self, claim: Claim) -> Hold | None:
+        if hold := fit(claim, ((limit, self.tallies[limit.key]) for limit in claim.limits)):
+            for key in hold.keys:
+                self.tallies[key].held += hold.amount
+        return hold
+
+    async def record(self, hold: Hold, bill: Bill) -> None:
+        for key in hold.keys:
+            self.tallies[key].held -= hold.amount
+            self.tallies[key].spent += bill.cost

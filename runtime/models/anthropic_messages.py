@@ -1,0 +1,96 @@
+"""Anthropic's Messages dialect."""
+
+from collections.abc import AsyncIterator
+
+from runtime.events import Reasoning, ToolCall, ToolResult
+from runtime.models.calls import Ending, Json, PartialCall, Reply, Request, Tokens
+from runtime.transcript import Entry, Part
+
+PATH = "/v1/messages"
+CACHED = {"type": "ephemeral"}
+ENDINGS: dict[str, Ending] = {"max_tokens": "length", "refusal": "refusal", "model_context_window_exceeded": "context"}
+
+
+def body(model_id: str, request: Request, base_url: str) -> Json:
+    messages: list[Json] = []
+    for entry in request.transcript.history:
+        role = "assistant" if entry.role == "assistant" else "user"
+        if not (blocks := _blocks(entry)):
+            continue
+        if messages and messages[-1]["role"] == role:
+            messages[-1]["content"] += blocks
+        else:
+            messages.append({"role": role, "content": blocks})
+    # One mark for the prefix that all of an agent's conversations share, and one for this conversation so far.
+    messages[-1]["content"][-1]["cache_control"] = CACHED
+    fields: Json = {
+        "model": model_id,
+        "stream": True,
+        "max_tokens": request.max_output_tokens,
+        "system": [{"type": "text", "text": request.system, "cache_control": CACHED}],
+        "messages": messages,
+    }
+    if request.tools:
+        fields["tools"] = [
+            {"name": tool.name, "description": tool.description, "input_schema": tool.schema} for tool in request.tools
+        ]
+    if request.schema:
+        fields["output_config"] = {"format": {"type": "json_schema", "schema": request.schema}}
+    return fields
+
+
+def _blocks(entry: Entry) -> list[Json]:
+    # Thinking must open its message, and blank text is refused.
+    parts = sorted(entry.parts, key=lambda part: not isinstance(part, Reasoning))
+    return [_block(part) for part in parts if not isinstance(part, str) or part.strip()]
+
+
+def _block(part: Part) -> Json:
+    match part:
+        case Reasoning():
+            return part.block
+        case ToolCall():
+            return {"type": "tool_use", "id": part.id, "name": part.name, "input": part.arguments}
+        case ToolResult():
+            content = part.output if part.output.strip() else "(no output)"
+            return {"type": "tool_result", "tool_use_id": part.id, "content": content, "is_error": part.is_error}
+    return {"type": "text", "text": part}
+
+
+async def read(stream: AsyncIterator[Json], reply: Reply) -> None:
+    calls: dict[int, PartialCall] = {}
+    usage: Json = {}
+    async for event in stream:
+        match event["type"]:
+            case "content_block_delta":
+                delta = event["delta"]
+                if delta["type"] == "text_delta":
+                    reply.say(delta["text"])
+                elif delta["type"] == "input_json_delta":
+                    calls[event["index"]].arguments.append(reply.count(delta["partial_json"]))
+                elif delta["type"] in ("thinking_delta", "signature_delta"):
+                    key = delta["type"].removesuffix("_delta")
+                    reply.reasoning[-1][key] = reply.reasoning[-1].get(key, "") + reply.count(delta[key])
+            case "content_block_start":
+                block = event["content_block"]
+                if block["type"] == "tool_use":
+                    calls[event["index"]] = PartialCall(block["id"], block["name"])
+                elif block["type"] in ("thinking", "redacted_thinking"):
+                    reply.reasoning.append(block)
+                elif block.get("text"):
+                    reply.say(block["text"])
+            case "message_start" | "message_delta":
+                counts = event.get("message", event).get("usage") or {}
+                usage |= {name: count for name, count in counts.items() if count is not None}
+                if "input_tokens" in usage:
+                    reply.tokens = _tokens(usage)
+                if stop_reason := event.get("delta", {}).get("stop_reason"):
+                    reply.ending = ENDINGS.get(stop_reason, "done")
+                    reply.counted = reply.tokens is not None and "output_tokens" in counts
+    reply.calls = [call.finished() for call in calls.values()]
+
+
+def _tokens(usage: Json) -> Tokens:
+    """Anthropic's `input_tokens` leaves out what was read from, or written to, the cache."""
+    read, written = usage.get("cache_read_input_tokens", 0), usage.get("cache_creation_input_tokens", 0)
+    return Tokens(usage["input_tokens"] + read + written, usage.get("output_tokens", 0), read, written)

@@ -1,0 +1,94 @@
+"""One model call, in no provider's format."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pydantic_core import from_json
+
+from runtime.events import ToolCall
+from runtime.tools.tool import Tool
+from runtime.transcript import Transcript
+
+ENTRY_FRAMING_BYTES = 16
+
+Json = dict[str, Any]
+Ending = Literal["done", "length", "refusal", "context"]
+
+
+@dataclass(frozen=True)
+class Request:
+    system: str
+    transcript: Transcript
+    max_output_tokens: int
+    tools: Sequence[Tool] = ()
+    schema: Json | None = None
+    """Constrains the reply to this JSON Schema, with no randomness."""
+
+    @property
+    def size(self) -> int:
+        history = self.transcript.history_bytes + ENTRY_FRAMING_BYTES * len(self.transcript.history)
+        schema = len(str(self.schema).encode()) if self.schema else 0
+        return len(self.system.encode()) + history + schema + sum(tool.size for tool in self.tools)
+
+
+@dataclass(frozen=True)
+class Tokens:
+    input: int = 0
+    """All of the input, cached or not."""
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+
+
+@dataclass
+class PartialCall:
+    id: str = ""
+    name: str = ""
+    arguments: list[str] = field(default_factory=list)
+    provider_data: Json = field(default_factory=dict)
+
+    def finished(self) -> ToolCall:
+        try:
+            arguments = from_json("".join(self.arguments).strip() or "{}", allow_inf_nan=False)
+        except (ValueError, TypeError):
+            arguments = None
+        whole = isinstance(arguments, dict)
+        return ToolCall(
+            id=self.id,
+            name=self.name or "unnamed",
+            arguments=arguments if whole else {},
+            malformed=not whole,
+            provider_data=self.provider_data,
+        )
+
+
+@dataclass
+class Reply:
+    """Filled in as the stream arrives, so that a call which breaks off can still be billed."""
+
+    on_text: Callable[[str], None]
+    began: bool = False
+    calls: list[ToolCall] = field(default_factory=list)
+    reasoning: list[Json] = field(default_factory=list)
+    ending: Ending | None = None
+    billable: bool = True
+    tokens: Tokens | None = None
+    counted: bool = False
+    """Whether `tokens` is the provider's final count."""
+    bytes_received: int = 0
+
+    def say(self, piece: str) -> None:
+        self.began = True
+        self.count(piece)
+        self.on_text(piece)
+
+    def count(self, piece: str) -> str:
+        self.bytes_received += len(piece.encode(errors="replace"))
+        return piece
+
+
+class ProviderError(Exception):
+    def __init__(self, message: str, passing: bool = False, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.passing, self.retry_after = passing, retry_after

@@ -1,0 +1,59 @@
+"""The built-in model as a provider. Its server starts with the first call and ends with this process."""
+
+import asyncio
+import secrets
+import subprocess
+import sys
+import tempfile
+import threading
+from pathlib import Path
+
+from runtime.events import EndTurn
+from runtime.models.local.install import missing_packages
+from runtime.models.provider import Provider
+
+
+class LocalProvider(Provider):
+    def __init__(self, path: Path) -> None:
+        super().__init__("openai", "", secrets.token_hex(16), free=True)
+        self.path = path
+        self._process: subprocess.Popen[str] | None = None
+        self._starting = threading.Lock()
+
+    def lacks(self) -> str | None:
+        absent = "The local model is not downloaded yet. An admin can get it on the Model page."
+        return missing_packages() if self.path.is_file() else absent
+
+    async def prepare(self) -> None:
+        if self._client is None or not self._serving:
+            await asyncio.to_thread(self._start)
+
+    async def close(self) -> None:
+        await super().close()
+        if self._process:
+            await asyncio.to_thread(self._process.communicate)
+            self._process = None
+
+    @property
+    def _serving(self) -> bool:
+        return self._process is not None and self._process.poll() is None
+
+    def _start(self) -> None:
+        if advice := self.lacks():
+            raise EndTurn("failed", advice)
+        with self._starting, tempfile.TemporaryFile("w+", errors="replace") as errors:
+            if self._serving:
+                return
+            command = [sys.executable, "-P", "-m", "runtime.models.local.server", str(self.path)]
+            pipe = subprocess.PIPE
+            process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=errors, text=True, process_group=0)
+            assert process.stdin and process.stdout
+            print(self.api_key, file=process.stdin, flush=True)
+            address = next((line.strip() for line in process.stdout if line.startswith("http://")), None)
+            if address is None:
+                process.communicate()
+                errors.seek(0)
+                raise EndTurn("failed", f"The local model did not load: {errors.read().strip()[-300:]}")
+            self.base_url = f"{address}/v1"
+            self._connect()
+            self._process = process

@@ -1,0 +1,107 @@
+"""A provider's address and key, its SDK client, and its failures in plain words."""
+
+import asyncio
+import importlib
+import math
+import re
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from runtime.models import anthropic_messages, openai_chat
+from runtime.models.calls import ProviderError, Reply, Request
+
+Dialect = Literal["anthropic", "openai"]
+DEFAULT_URLS = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}
+CONNECT_SECONDS = 10
+SILENCE_SECONDS = 300
+TOO_LONG = re.compile(r"too long|context (length|size|window)", re.IGNORECASE)
+
+
+@dataclass
+class Provider:
+    dialect: Dialect
+    base_url: str
+    api_key: str = field(repr=False)
+    free: bool = False
+    _sdk: Any = field(default=None, init=False, repr=False, compare=False)
+    _client: Any = field(default=None, init=False, repr=False, compare=False)
+
+    def lacks(self) -> str | None:
+        return None
+
+    async def prepare(self) -> None:
+        if self._client is None:
+            await asyncio.to_thread(self._connect)
+
+    async def close(self) -> None:
+        if self._client:
+            await self._client.close()
+            self._client = None
+
+    def _connect(self) -> None:
+        """Importing an SDK takes most of a second."""
+        sdk = self._sdk = importlib.import_module(self.dialect)
+        client = sdk.AsyncAnthropic if self.dialect == "anthropic" else sdk.AsyncOpenAI
+        timeout = sdk.Timeout(SILENCE_SECONDS, connect=CONNECT_SECONDS)
+        # The meter retries, so that each attempt is reserved and settled.
+        self._client = client(api_key=self.api_key or "none", base_url=self.base_url, max_retries=0, timeout=timeout)
+
+    async def stream(self, model_id: str, request: Request, reply: Reply) -> None:
+        import httpx2
+
+        sdk, dialect = self._sdk, anthropic_messages if self.dialect == "anthropic" else openai_chat
+        body = dialect.body(model_id, request, self.base_url)
+        accepted = False
+        try:
+            # The SDK's typed methods rebuild every message and every piece, which costs more than all our own work.
+            stream = await self._client.post(
+                dialect.PATH, body=body, cast_to=object, stream=True, stream_cls=sdk.AsyncStream[object]
+            )
+            accepted = True
+            async with stream:
+                await dialect.read(stream, reply)
+        except (sdk.APIError, httpx2.HTTPError) as error:
+            if not accepted and isinstance(error, sdk.APIStatusError):
+                reply.billable = False
+                raise self._refusal(error, model_id) from error
+            if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.UnsupportedProtocol):
+                reply.billable = False
+                message = f"Cannot reach {self._host}. Check the address and the network."
+                raise ProviderError(message, passing=True) from error
+            reply.ending = None
+        except (KeyError, TypeError, ValueError, AttributeError, IndexError) as error:
+            raise ProviderError(f"{self._host} sent a reply that Greenroom cannot read.") from error
+        if reply.ending is None:
+            message = f"The reply was cut off: {self._host} stopped answering. Send a message to carry on."
+            raise ProviderError(message, passing=True)
+
+    @property
+    def _host(self) -> str:
+        return str(self._client.base_url.netloc.decode())
+
+    def _refusal(self, error: Any, model_id: str) -> ProviderError:
+        status, body = error.status_code, error.body
+        detail = body.get("error", body) if isinstance(body, dict) else body
+        said = str(detail.get("message", "") if isinstance(detail, dict) else detail or "")
+        said = (said.replace(self.api_key, "[key]") if self.api_key else said)[:300]
+        if status == 401:
+            return ProviderError(f"{self._host} rejected the API key. An admin can replace it on the Model page.")
+        if status == 404:
+            return ProviderError(f'{self._host} does not know the model "{model_id}". Check its name and the address.')
+        if status == 429:
+            message = f"{self._host} is limiting requests (rate limit). Wait a little and try again. It said: {said}"
+            return ProviderError(message, passing=True, retry_after=_retry_after(error))
+        if status in (408, 409) or status >= 500:
+            message = f"{self._host} is having trouble (error {status}). Try again in a moment."
+            return ProviderError(message, passing=True, retry_after=_retry_after(error))
+        if status == 413 or TOO_LONG.search(said):
+            return ProviderError("This conversation has grown too long for the model. Start a new one.")
+        return ProviderError(f"{self._host} refused the request (error {status}). It said: {said}")
+
+
+def _retry_after(error: Any) -> float | None:
+    try:
+        seconds = float(error.response.headers.get("retry-after", ""))
+    except ValueError:
+        return None
+    return seconds if math.isfinite(seconds) else None

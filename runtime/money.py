@@ -1,0 +1,22 @@
+"""Amounts are whole billionths of a dollar, which is finer than any price per token."""
+
+import math
+from decimal import Decimal
+
+UNITS_PER_USD = 10**9
+
+
+def from_usd(usd: float | Decimal) -> int:
+    return math.ceil(Decimal(str(usd)) * UNITS_PER_USD)
+
+
+def to_usd(amount: int) -> float:
+    return amount / UNITS_PER_USD
+
+
+def dollars(amount: int) -> str:
+    """Show cents, and more digits only where a small amount needs them."""
+    usd = to_usd(amount)
+    if 0 < usd < 0.0001:
+        return "<$0.0001"
+    return f"${usd:,.2f}" if usd >= 1 or round(usd, 2) == usd else f"${usd:.4f}"

@@ -1,0 +1,110 @@
+"""The bubblewrap command line: nothing of the host but its programs and what was granted."""
+
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from runtime.sandbox.grants import Mount
+
+HERE = Path(__file__).parent
+WORKER_FOLDER = Path("/run/greenroom")
+SCRATCH_BYTES = 256 * 2**20
+SYSTEM_FILES = ("/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime", "/etc/ssl/certs", "/etc/pki/tls/certs")
+ISOLATION = (
+    *("--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"),
+    *("--uid", "1000", "--gid", "1000", "--hostname", "sandbox"),
+    *("--as-pid-1", "--new-session", "--die-with-parent"),
+)
+
+
+def python() -> Path:
+    return Path(sys.executable).resolve()
+
+
+def command(mounts: Sequence[Mount], cwd: Path, hidden: Sequence[Path]) -> list[str]:
+    program = shutil.which("bwrap") if sys.platform == "linux" else None
+    if program is None:
+        raise FileNotFoundError("bwrap was not found")
+    arguments = [program, *ISOLATION]
+    system = list(_system_mounts())
+    # A grant of "/" comes first, so that it cannot cover the sandbox's own /proc, /dev and /tmp.
+    whole = [mount for mount in mounts if mount.target == Path("/")]
+    arguments += _bind(whole) if whole else [*_bind(system), *_links(), *_identity()]
+    arguments += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/run"]
+    for scratch in ("/tmp", "/dev/shm"):
+        arguments += ["--size", str(SCRATCH_BYTES), "--tmpfs", scratch]
+    arguments += _bind([mount for mount in mounts if mount not in whole])
+    arguments += ["--ro-bind", str(HERE / "worker"), str(WORKER_FOLDER)]
+    for mask in _masks([*system, *mounts], [*hidden, Path("/usr/src")]):
+        arguments += ["--tmpfs", str(mask), "--remount-ro", str(mask)]
+    return [*arguments, "--remount-ro", "/dev", "--remount-ro", "/run", "--remount-ro", "/", "--chdir", str(cwd)]
+
+
+def _masks(mounts: Sequence[Mount], hidden: Sequence[Path]) -> Iterator[Path]:
+    """The places where a hidden folder would show through a wider mount."""
+    for folder in (path.resolve() for path in hidden if path.is_dir()):
+        for mount in mounts:
+            if folder.is_relative_to(mount.source):
+                mask = mount.target / folder.relative_to(mount.source)
+                if not any(other.target.is_relative_to(mask) for other in mounts):
+                    yield mask
+
+
+def _bind(mounts: Sequence[Mount]) -> list[str]:
+    return [
+        word
+        for mount in mounts
+        for word in ("--bind" if mount.writable else "--ro-bind-try", str(mount.source), str(mount.target))
+    ]
+
+
+def _system_mounts() -> Iterator[Mount]:
+    paths = [Path("/usr"), *map(Path, SYSTEM_FILES), *(path for path in _top_folders() if not path.is_symlink())]
+    if not python().is_relative_to("/usr"):
+        paths += [python(), Path(sys.base_prefix) / sys.platlibdir]
+    return (Mount(path, path, writable=False) for path in paths)
+
+
+def _top_folders() -> list[Path]:
+    return [Path("/", name) for name in ("bin", "sbin", "lib", "lib64")]
+
+
+def _links() -> list[str]:
+    links = [path for path in _top_folders() if path.is_symlink()]
+    return [word for link in links for word in ("--symlink", str(link.readlink()), str(link))]
+
+
+def _identity() -> list[str]:
+    return _bind([Mount(HERE / "etc" / name, Path("/etc", name), False) for name in ("passwd", "group", "hosts")])
+
+
+def remedy(error: str) -> str:
+    """The narrowest fix for what bubblewrap printed."""
+    if sys.platform != "linux":
+        return "File and shell tools need Linux. Run Greenroom in a Linux virtual machine or under WSL 2."
+    if "not found" in error:
+        return "Install bubblewrap: sudo apt-get install bubblewrap"
+    if "Unknown option" in error:
+        return "Install bubblewrap 0.8 or newer."
+    if _setting("kernel/apparmor_restrict_unprivileged_userns") == "1":
+        return (
+            "AppArmor keeps bubblewrap from making namespaces. Allow it for that one program: "
+            "echo 'profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }' | sudo tee /etc/apparmor.d/bwrap "
+            "&& sudo apparmor_parser -r /etc/apparmor.d/bwrap"
+        )
+    if "proc" in error:
+        return "The container hides parts of /proc. Start it with --security-opt systempaths=unconfined."
+    if _setting("user/max_user_namespaces") == "0":
+        return "User namespaces are off. Turn them on: sudo sysctl user.max_user_namespaces=15000"
+    if _setting("kernel/unprivileged_userns_clone") == "0":
+        return "User namespaces are off. Turn them on: sudo sysctl kernel.unprivileged_userns_clone=1"
+    return (
+        "Allow this user to make user namespaces. In Docker, start the container with "
+        "--security-opt seccomp=unconfined --security-opt apparmor=unconfined."
+    )
+
+
+def _setting(name: str) -> str | None:
+    path = Path("/proc/sys", name)
+    return path.read_text().strip() if path.exists() else None

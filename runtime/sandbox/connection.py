@@ -1,0 +1,138 @@
+"""The server's end of one worker process. Whatever comes back from it is untrusted."""
+
+import asyncio
+import itertools
+import marshal
+import socket
+import subprocess
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+from runtime.sandbox.proxy import Proxy
+
+START_SECONDS = 15
+KILL_SECONDS = 3
+LARGEST_ANSWER = 100_000
+LIMITS = {b"memory": "stopped: it used more than 2 GB of memory", b"processes": "stopped: it ran over 256 processes"}
+
+
+class CannotStart(Exception):
+    """The worker did not come up. The message is what it printed."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    output: str
+    exit_code: int
+    stopped: str = ""
+
+
+DIED = Outcome("", -1, "the sandbox stopped, so the outcome is unknown")
+
+
+class Connection:
+    def __init__(
+        self,
+        process: subprocess.Popen[bytes],
+        streams: tuple[asyncio.StreamReader, asyncio.StreamWriter],
+        proxy: Proxy | None,
+    ) -> None:
+        self._process, self._proxy = process, proxy
+        self._reader, self._writer = streams
+        self._ids = itertools.count(1)
+        self._waiting: dict[int, asyncio.Future[Outcome]] = {}
+        self.ended = asyncio.create_task(self._listen())
+
+    @classmethod
+    async def open(cls, command: Sequence[str], env: Mapping[str, str], cwd: Path, proxy: Proxy | None) -> Self:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            process = subprocess.Popen(
+                command,
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                env=env,
+                cwd=cwd,
+                start_new_session=True,
+            )
+        try:
+            listeners = await asyncio.to_thread(_await_ready, process, ours)
+        except BaseException:
+            process.kill()
+            ours.close()
+            raise
+        if proxy:
+            await proxy.start(socket.socket(fileno=listeners[0]))
+        return cls(process, await asyncio.open_unix_connection(sock=ours), proxy)
+
+    async def run(self, operation: str, arguments: dict[str, Any], seconds: float) -> Outcome:
+        request_id = next(self._ids)
+        answer = self._waiting[request_id] = asyncio.Future[Outcome]()
+        self._send(request_id, operation, arguments)
+        try:
+            await asyncio.wait([answer], timeout=seconds)
+            if answer.done():
+                return answer.result()
+        except asyncio.CancelledError:
+            await self._kill(request_id, answer)
+            raise
+        return replace(await self._kill(request_id, answer), stopped=f"stopped after {seconds:g} seconds")
+
+    def close(self) -> None:
+        self._writer.transport.abort()
+
+    async def _kill(self, request_id: int, answer: asyncio.Future[Outcome]) -> Outcome:
+        self._send(request_id, "kill", {})
+        await asyncio.wait([answer], timeout=KILL_SECONDS)
+        if not answer.done():
+            self.close()
+        return answer.result() if answer.done() else DIED
+
+    def _send(self, request_id: int, operation: str, arguments: dict[str, Any]) -> None:
+        data = marshal.dumps((request_id, operation, arguments))
+        self._writer.write(len(data).to_bytes(4) + data)
+
+    async def _listen(self) -> None:
+        try:
+            while True:
+                request_id, exit_code, limit, size = (await self._reader.readline()).split()
+                output = await self._reader.readexactly(min(int(size), LARGEST_ANSWER))
+                outcome = Outcome(output.decode(errors="replace"), int(exit_code), LIMITS.get(limit, ""))
+                self._waiting.pop(int(request_id)).set_result(outcome)
+        except (ValueError, KeyError, EOFError, OSError):
+            pass  # The worker died, or talks nonsense.
+        finally:
+            self.close()
+            if self._proxy:
+                self._proxy.close()
+            try:
+                await asyncio.to_thread(_end, self._process)
+            finally:
+                for answer in self._waiting.values():
+                    answer.set_result(DIED)
+
+
+def _await_ready(process: subprocess.Popen[bytes], ours: socket.socket) -> list[int]:
+    assert process.stderr
+    with process.stderr:
+        ours.settimeout(START_SECONDS)
+        try:
+            ready, listeners, *_ = socket.recv_fds(ours, 1, 1)
+        except TimeoutError as error:
+            raise CannotStart(f"it did not answer within {START_SECONDS} seconds") from error
+        if not ready:
+            _end(process)
+            raise CannotStart(process.stderr.read(2000).decode(errors="replace").strip())
+    return list(listeners)
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    """A worker whose socket has closed ends its commands and itself."""
+    try:
+        process.wait(KILL_SECONDS)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()

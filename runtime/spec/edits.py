@@ -1,0 +1,158 @@
+"""The everyday choices about an agent, read from its spec and written back into its text with the comments kept."""
+
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.scalarstring import LiteralScalarString
+
+from runtime.policies.builtins import rules_of
+from runtime.policies.cost import CostBudget
+from runtime.policies.safety import AskOnOsTools
+from runtime.spec.schema import OS_TOOLS, READ_TOOLS, SHELL, WRITE_TOOLS, AgentSpec
+
+
+@dataclass(frozen=True)
+class Choices:
+    name: str
+    description: str = ""
+    prompt: str = ""
+    read: bool = False
+    write_paths: tuple[str, ...] = ()
+    shell: bool = False
+    network: bool = False
+    ask_first: bool = False
+    max_cost_usd: float | None = None
+
+
+def choices_of(spec: AgentSpec) -> Choices:
+    tools, rules = set(spec.tool_names), rules_of(spec)
+    sandbox = spec.os_env.sandbox if spec.os_env else None
+    caps = [rule.policy.max_cost_usd for rule in rules if isinstance(rule.policy, CostBudget)]
+    return Choices(
+        name=spec.name,
+        description=spec.description.strip(),
+        prompt=spec.system_prompt.strip(),
+        read=bool(tools & set(READ_TOOLS)),
+        write_paths=() if not sandbox else (".",) if sandbox.type == "none" else tuple(sandbox.write_paths),
+        shell=SHELL in tools,
+        network=bool(sandbox and sandbox.allow_network),
+        ask_first=any(isinstance(rule.policy, AskOnOsTools) and rule.applies_in("tool_call") for rule in rules),
+        max_cost_usd=min((cap for cap in caps if cap is not None), default=None),
+    )
+
+
+def new_file(name: str, description: str, prompt: str) -> str:
+    fields = {"name": name, "description": description, "prompt": _block(prompt)}
+    return _dump(_editor(""), {key: value for key, value in fields.items() if value})
+
+
+def rewrite(source: str, spec: AgentSpec, wanted: Choices) -> str:
+    """Change only the settings in which `wanted` differs from the file."""
+    now = choices_of(spec)
+    if wanted == now:
+        return source
+    editor = _editor(source)
+    data = editor.load(source.replace("\r\n", "\n"))
+    if wanted.name != now.name:
+        data["name"] = wanted.name
+    if wanted.description != now.description:
+        data.insert(list(data).index("name") + 1, "description", wanted.description)
+    if wanted.prompt != now.prompt:
+        data["instructions" if spec.instructions else "prompt"] = _block(wanted.prompt)
+    _set_tools(data, spec, now, wanted)
+    _set_policies(data, spec, now, wanted)
+    text = _dump(editor, data)
+    return text.replace("\n", "\r\n") if "\r\n" in source else text
+
+
+def _set_tools(data: Any, spec: AgentSpec, now: Choices, wanted: Choices) -> None:
+    tools = set(spec.tool_names)
+    for group, was, wish in (
+        (READ_TOOLS, now.read, wanted.read),
+        (WRITE_TOOLS, bool(now.write_paths), bool(wanted.write_paths)),
+        ((SHELL,), now.shell, wanted.shell),
+    ):
+        if wish != was:
+            tools = tools | set(group) if wish else tools - set(group)
+    if tools != set(spec.tool_names):
+        data.pop("tools", None)
+        if not tools:
+            data.pop("os_env", None)
+            data.pop("allowed_tools", None)
+            return
+        _sandbox(data).setdefault("allow_network", False)
+        data["allowed_tools"] = _flow([name for name in OS_TOOLS if name in tools])
+    if wanted.write_paths != now.write_paths:
+        _sandbox(data).pop("type", None)
+        _sandbox(data)["write_paths"] = _flow(wanted.write_paths)
+    if wanted.network != now.network and tools:
+        _sandbox(data)["allow_network"] = wanted.network
+
+
+def _set_policies(data: Any, spec: AgentSpec, now: Choices, wanted: Choices) -> None:
+    rules = rules_of(spec)
+    if wanted.ask_first and not now.ask_first:
+        _add_policy(data, "ask_first", {"handler": "ask_on_os_tools"})
+    for rule in rules:
+        if isinstance(rule.policy, AskOnOsTools) and now.ask_first and not wanted.ask_first:
+            del data["policies"][rule.name]
+    if wanted.max_cost_usd != now.max_cost_usd:
+        budgets = [rule.name for rule in rules if isinstance(rule.policy, CostBudget)]
+        if not budgets:
+            _add_policy(data, "budget", {"handler": "cost_budget", "factory_params": {}})
+        for name in budgets or list(data["policies"])[-1:]:
+            parameters = data["policies"][name]["factory_params"]
+            if wanted.max_cost_usd is None:
+                parameters.pop("max_cost_usd", None)
+            else:
+                parameters["max_cost_usd"] = wanted.max_cost_usd
+            if not parameters.keys() & {"max_cost_usd", "ask_thresholds_usd"}:
+                del data["policies"][name]
+    if rules and not data["policies"]:
+        del data["policies"]
+
+
+def _add_policy(data: Any, name: str, policy: dict[str, Any]) -> None:
+    policies = data.setdefault("policies", CommentedMap())
+    while name in policies:
+        name += "_"
+    policies[name] = {"type": "function", **policy}
+
+
+def _sandbox(data: Any) -> Any:
+    if not data.get("os_env"):
+        data["os_env"] = CommentedMap(type="caller_process")
+    return data["os_env"].setdefault("sandbox", CommentedMap())
+
+
+def _flow(items: Sequence[str]) -> CommentedSeq:
+    sequence = CommentedSeq(items)
+    sequence.fa.set_flow_style()
+    return sequence
+
+
+def _block(text: str) -> Any:
+    return LiteralScalarString(text.strip() + "\n")
+
+
+def _editor(source: str) -> YAML:
+    """An editor that indents as the file does."""
+    editor = YAML()
+    editor.preserve_quotes, editor.width = True, 1_000_000
+    editor.explicit_start = source.startswith("---")
+    nested = re.search(r"^\w+:\s*\n( +)[\w\"']", source, re.MULTILINE)
+    listed = re.search(r"^( *)\w+:\s*\n\1( *)- ", source, re.MULTILINE)
+    offset = len(listed[2]) if listed else 2
+    editor.indent(mapping=len(nested[1]) if nested else 2, sequence=offset + 2, offset=offset)
+    return editor
+
+
+def _dump(editor: YAML, data: Any) -> str:
+    text = io.StringIO()
+    editor.dump(data, text)
+    return text.getvalue()

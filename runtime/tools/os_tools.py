@@ -1,0 +1,65 @@
+"""The file and shell tools. Their work is done inside the sandbox."""
+
+from functools import partial
+
+from runtime.sandbox.sandbox import Sandbox
+from runtime.spec.schema import AgentSpec
+from runtime.tools.tool import TEXT, Arguments, Tool, ToolFailed, arguments_schema
+
+DEFAULT_SECONDS = 120
+LONGEST_SECONDS = 1800
+
+COUNT = {"type": "integer", "minimum": 1}
+REPLACEMENT = {"oldText": TEXT, "newText": TEXT}
+DECLARED = {
+    "sys_os_read": (
+        "Read a text file. offset is the first line, from 1; limit is the number of lines.",
+        arguments_schema({"path": TEXT}, {"offset": COUNT, "limit": COUNT}),
+    ),
+    "sys_os_glob": (
+        "List the files that match a pattern, such as * or **/*.md.",
+        arguments_schema({"pattern": TEXT}, {"path": TEXT}),
+    ),
+    "sys_os_grep": (
+        "Find the lines that match a regular expression, in a file or folder. glob picks files by name.",
+        arguments_schema({"pattern": TEXT}, {"path": TEXT, "glob": TEXT, "ignore_case": {"type": "boolean"}}),
+    ),
+    "sys_os_write": (
+        "Create or replace a text file. Writable: {writable}.",
+        arguments_schema({"path": TEXT, "content": TEXT}),
+    ),
+    "sys_os_edit": (
+        "Replace oldText, which must occur once in the file, with newText. Give edits for several at once.",
+        arguments_schema(
+            {"path": TEXT}, REPLACEMENT | {"edits": {"type": "array", "items": arguments_schema(REPLACEMENT)}}
+        ),
+    ),
+    "sys_os_shell": (
+        "Run a bash command in the working directory. Nothing keeps running after it ends. "
+        "Writable: {writable} and /tmp. Network: {network}. timeout is in seconds.",
+        arguments_schema(
+            {"command": TEXT}, {"timeout": {"type": "number", "exclusiveMinimum": 0, "maximum": LONGEST_SECONDS}}
+        ),
+    ),
+}
+
+
+def os_tools(spec: AgentSpec, sandbox: Sandbox) -> list[Tool]:
+    if spec.os_env is None:
+        return []
+    granted = spec.os_env.sandbox
+    writable = ["."] if granted.type == "none" else [*granted.write_paths, *granted.write_files]
+    facts = {"writable": ", ".join(writable) or "no file", "network": "HTTP only" if granted.allow_network else "off"}
+    return [
+        Tool(name, DECLARED[name][0].format(**facts), DECLARED[name][1], partial(_run, sandbox, name))
+        for name in spec.tool_names
+    ]
+
+
+async def _run(sandbox: Sandbox, name: str, arguments: Arguments) -> str:
+    operation = name.removeprefix("sys_os_")
+    outcome = await sandbox.run(operation, arguments, arguments.get("timeout", DEFAULT_SECONDS))
+    if outcome.exit_code == 0:
+        return outcome.output
+    note = outcome.stopped or (f"exit code {outcome.exit_code}" if operation == "shell" else "")
+    raise ToolFailed(f"{outcome.output.rstrip()}\n[{note}]".lstrip("\n") if note else outcome.output)

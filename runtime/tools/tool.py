@@ -1,0 +1,42 @@
+"""A tool: a name, a description, a schema for its arguments and an async `run`."""
+
+import json
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+Arguments = dict[str, Any]
+
+
+class ToolFailed(Exception):
+    """The tool could not do its job. The message goes back to the model."""
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    schema: dict[str, Any]
+    run: Callable[[Arguments], Awaitable[str]]
+
+    @cached_property
+    def size(self) -> int:
+        return len(json.dumps([self.name, self.description, self.schema]))
+
+    def fault_in(self, arguments: Arguments) -> str | None:
+        import jsonschema  # Slow to import, and most short runs call no tool.
+
+        error = jsonschema.exceptions.best_match(jsonschema.Draft202012Validator(self.schema).iter_errors(arguments))
+        if error is None:
+            return None
+        where = ".".join(map(str, error.absolute_path))
+        return f"{where}: {error.message[-300:]}" if where else error.message[-300:]
+
+
+def arguments_schema(required: dict[str, Any], optional: dict[str, Any] | None = None) -> dict[str, Any]:
+    properties = required | (optional or {})
+    return {"type": "object", "properties": properties, "required": list(required), "additionalProperties": False}
+
+
+TEXT = {"type": "string"}

@@ -1,0 +1,37 @@
+#!/bin/sh
+# Install whichever of the named system parts are missing: venv, bubblewrap, curl, git, chromium.
+set -eu
+
+has() { command -v "$1" >/dev/null 2>&1; }
+
+apt_install() {
+    if ! has apt-get; then
+        echo "Install $1 with your system's package manager, then run this again." >&2
+        exit 1
+    fi
+    echo "Installing $1 with apt-get"
+    sudo=$([ "$(id -u)" = 0 ] || echo sudo)
+    $sudo apt-get update -qq
+    $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" ca-certificates >/dev/null
+}
+
+install_chromium() {
+    if [ "$(uname)" = Linux ] && ! grep -qi '^ID.*ubuntu' /etc/os-release; then
+        apt_install chromium fonts-dejavu-core
+    elif [ ! -e .venv/chromium-installed ]; then
+        # Ubuntu's own Chromium is a snap, which tests cannot drive, and macOS has no package manager.
+        echo "Installing Playwright's build of Chromium"
+        .venv/bin/playwright install --with-deps chromium
+        touch .venv/chromium-installed
+    fi
+}
+
+for part; do
+    case $part in
+    venv) "$PYTHON" -c 'import ensurepip' 2>/dev/null ||
+        apt_install "$("$PYTHON" -c 'import sys; print("python%d.%d-venv" % sys.version_info[:2])')" ;;
+    bubblewrap) [ "$(uname)" != Linux ] || has bwrap || apt_install bubblewrap ;;
+    chromium) [ -n "${CHROMIUM:-}" ] || has chromium || has google-chrome || install_chromium ;;
+    *) has "$part" || apt_install "$part" ;;
+    esac
+done

@@ -1,0 +1,144 @@
+// A conversation: the server sends rendered events, and messages, answers and Stop travel back.
+
+const NEAR_THE_END = 80;
+const LONGEST_RETRY_MS = 5000;
+
+function parse(html) {
+  const template = document.createElement("template");
+  template.innerHTML = html;
+  return template.content;
+}
+
+class LiveChat extends HTMLElement {
+  retryMs = 250;
+  queued = [];
+
+  connectedCallback() {
+    this.events = this.querySelector(".events");
+    this.scroller = this.querySelector(".scroller");
+    this.box = this.querySelector("textarea");
+    this.files = this.querySelector(".files");
+    this.querySelector(".composer").addEventListener("submit", (event) => this.submit(event));
+    this.addEventListener("click", (event) => this.act(event.target.closest("[data-action]")));
+    this.followTheEnd();
+    this.connect();
+  }
+
+  disconnectedCallback() {
+    this.socket.close();
+  }
+
+  part(name) {
+    return this.querySelector(`[data-part=${name}]`);
+  }
+
+  // New content scrolls into view, unless the reader has scrolled up.
+  followTheEnd() {
+    const scroller = this.scroller;
+    let top = 0;
+    this.following = true;
+    scroller.addEventListener("scroll", () => {
+      const atEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_THE_END;
+      if (atEnd || scroller.scrollTop < top) this.following = atEnd;
+      top = scroller.scrollTop;
+    });
+    const observer = new ResizeObserver(() => this.following && (scroller.scrollTop = scroller.scrollHeight));
+    for (const element of [scroller, ...scroller.children]) observer.observe(element);
+  }
+
+  connect() {
+    if (!this.isConnected) return;
+    const address = `${location.origin.replace("http", "ws")}${this.dataset.socket}?after=${this.dataset.after}`;
+    this.socket = new WebSocket(address);
+    this.socket.onopen = () => {
+      this.part("offline").hidden = true;
+      for (const command of this.queued.splice(0)) this.send(command);
+    };
+    this.socket.onmessage = (message) => this.receive(JSON.parse(message.data));
+    this.socket.onclose = () => {
+      this.part("offline").hidden = false;
+      this.giveBackUnsent();
+      setTimeout(() => this.connect(), this.retryMs);
+      this.retryMs = Math.min(this.retryMs * 2, LONGEST_RETRY_MS);
+    };
+  }
+
+  send(command) {
+    if (this.socket.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(command));
+    else this.queued.push(command);
+  }
+
+  submit(event) {
+    event.preventDefault();
+    if (!this.box.value.trim() || this.dataset.state !== "idle" || this.unsent) return;
+    this.unsent = this.box.value;
+    this.box.value = "";
+    this.following = true;
+    this.part("error").hidden = true;
+    this.send({ kind: "message", text: this.unsent });
+  }
+
+  giveBackUnsent() {
+    if (this.unsent) this.box.value = this.unsent + this.box.value;
+    this.unsent = null;
+    this.queued = this.queued.filter((command) => command.kind !== "message");
+  }
+
+  act(button) {
+    const action = button?.dataset.action;
+    if (action === "stop") this.send({ kind: "cancel" });
+    if (action === "allow" || action === "refuse") {
+      for (const choice of button.parentElement.children) choice.disabled = true;
+      this.send({ kind: "approval", id: button.dataset.approval, allow: action === "allow" });
+    }
+    if (action === "files") {
+      this.files.hidden = !this.files.hidden;
+      button.setAttribute("aria-expanded", !this.files.hidden);
+      this.refreshFiles();
+    }
+  }
+
+  refreshFiles() {
+    if (this.files && !this.files.hidden) htmx.trigger(this.files, "files-wanted");
+  }
+
+  receive(frame) {
+    if (frame.kind === "error") {
+      Object.assign(this.part("error"), { textContent: frame.reason, hidden: false });
+      return this.giveBackUnsent();
+    }
+    this.retryMs = 250;
+    for (const patch of frame.patches) this.apply(patch);
+    if (frame.state === "idle" && this.dataset.state !== "idle") this.refreshFiles();
+    Object.assign(this.dataset, { after: frame.after, state: frame.state });
+    this.part("spent").textContent = frame.spent;
+    if (frame.today) document.getElementById("spent-today").textContent = frame.today;
+  }
+
+  apply(patch) {
+    const openEnd = this.events.lastElementChild?.querySelector(":scope > .open-end");
+    if ("text" in patch) {
+      let last = openEnd;
+      while (last.lastElementChild?.matches("p, pre, code, ul, ol, li, blockquote")) last = last.lastElementChild;
+      last.append(patch.text);
+    } else if ("end" in patch) {
+      openEnd.before(parse(patch.before));
+      openEnd.replaceChildren(parse(patch.end));
+    } else {
+      for (const element of [...parse(patch.put ?? patch.replace).children]) this.place(element, "put" in patch);
+    }
+  }
+
+  place(element, mayBeNew) {
+    const old = document.getElementById(element.id);
+    if (old) old.replaceWith(element);
+    else if (mayBeNew) this.events.append(element);
+    if (element.matches(".said")) this.unsent = null;
+    if (element.matches("[data-saved]")) {
+      htmx.process(element);
+      htmx.trigger(document.body, "agent-changed");
+    }
+  }
+}
+
+customElements.define("live-chat", LiveChat);

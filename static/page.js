@@ -1,0 +1,39 @@
+// What every page does: toasts, confirmations and small form comforts.
+
+let hiding;
+function toast(text) {
+  const box = document.getElementById("toast");
+  box.textContent = text;
+  clearTimeout(hiding);
+  hiding = setTimeout(() => (box.textContent = ""), 5000);
+}
+
+document.addEventListener("toast", (event) => toast(event.detail.text));
+document.addEventListener("htmx:sendError", () => toast("Greenroom cannot be reached. Try again in a moment."));
+document.addEventListener("htmx:responseError", () => toast("That did not work. Reload the page and try again."));
+
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+document.addEventListener("keydown", (event) => {
+  const sends = event.key === "Enter" && !event.shiftKey && !event.isComposing;
+  if (sends && event.target.matches(".composer textarea")) {
+    event.preventDefault();
+    event.target.form.requestSubmit();
+  }
+});
+
+document.addEventListener("click", (event) => {
+  const example = event.target.dataset.example;
+  if (!example) return;
+  const box = document.getElementById("description");
+  box.value = example;
+  box.focus();
+});
+
+document.addEventListener("change", ({ target }) => {
+  const field = target.dataset.suggests;
+  if (field) target.form.elements[field].value = target.selectedOptions[0].dataset.suggestion;
+});
