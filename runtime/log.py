@@ -26,6 +26,7 @@ class Log:
         for event in self.events:
             self.transcript.apply(event)
         self.failure: Exception | None = None
+        self.broken = asyncio.Event()
         self._store = store
         self._stored = len(self.events)
         self._pieces: list[str] = []
@@ -106,6 +107,7 @@ class Log:
                 self._stored += len(batch)
             except Exception as error:
                 self.failure = error
+                self.broken.set()
             self._advanced.send()
             if isinstance(batch[-1], Text):
                 with contextlib.suppress(TimeoutError):

@@ -7,56 +7,45 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from authoring.builder.proposal import Change, NewAgent, propose
+from authoring.builder.proposal import Change, NewAgent, Wish, propose
 from authoring.builder.tools import DraftTools
 from runtime.events import DraftSaved, EndTurn, ToolCall, new_call_id
 from runtime.money import dollars, from_usd
 from runtime.policies.verdict import ALLOW, Check, Policy, Rule, Verdict
 from runtime.spec.edits import Choices, choices_of, new_file, rewrite
 from runtime.spec.explain import name_from
+from runtime.spec.schema import AgentSpec
 from runtime.tools.tool import TEXT, Arguments, Tool, ToolFailed, arguments_schema
 from runtime.turn import Turn
 
-OUTPUT_FOLDER = "output"
-PROPOSALS = ("allow", "forbid", "set_budget")
-# For each permission: how it is put to the person, the choices that grant it, and those that take it away.
-PERMISSIONS: dict[str, tuple[str, dict[str, Any], dict[str, Any]]] = {
-    "read files": (
-        "read the files that you give it",
-        {"read": True},
-        {"read": False, "shell": False, "network": False},
-    ),
-    "write files": (
-        f"save files in the folder {OUTPUT_FOLDER}/",
-        {"write_paths": (OUTPUT_FOLDER,)},
-        {"write_paths": ()},
-    ),
-    "run commands": (
-        "run commands in a sandbox, where they can read the files that you give it",
-        {"shell": True},
-        {"shell": False, "network": False},
-    ),
-    "use the internet": (
-        "run commands that reach any website",
-        {"shell": True, "network": True},
-        {"network": False},
-    ),
-    "act without asking": ("use its tools without asking you each time", {"ask_first": False}, {"ask_first": True}),
+PROPOSALS = ("set_permission", "set_budget", "add_instruction")
+NO_COMMANDS = {"shell": False, "network": False}
+# How each wish is put to the person, and the choices that a yes makes.
+WISHES: dict[Wish, tuple[str, dict[str, Any]]] = {
+    "may read files": ("Let the agent read the files that you give it?", {"read": True}),
+    "must not read files": ("Stop the agent from reading files and running commands?", {"read": False} | NO_COMMANDS),
+    "may write files": ("Let the agent save files in the folder output/?", {"write_paths": ("output",)}),
+    "must not write files": ("Stop the agent from changing files?", {"write_paths": ()}),
+    "may run commands": ("Let the agent run commands, in a sandbox, on the files that you give it?", {"shell": True}),
+    "must not run commands": ("Stop the agent from running commands?", NO_COMMANDS),
+    "may use the internet": ("Let the agent run commands that reach any website?", {"shell": True, "network": True}),
+    "must not use the internet": ("Stop the agent from reaching the internet?", {"network": False}),
+    "may act without asking": ("Let the agent use its tools without asking you each time?", {"ask_first": False}),
+    "must ask first": ("Have the agent ask you before each file or command?", {"ask_first": True}),
 }
 
 
 class ConfirmEach(Policy):
-    """A small model can turn "50 cents" into $50, so no permission or amount counts until the person says yes."""
+    """A small model can turn "50 cents" into $50, so nothing that it proposes counts until the person says yes."""
 
     async def judge(self, check: Check) -> Verdict:
-        assert check.call
-        name, arguments = check.call.name, check.call.arguments
-        if name == "set_budget":
-            return Verdict("ask", f"Limit the agent to {dollars(from_usd(arguments['usd']))} in each conversation?")
-        if name == "allow":
-            return Verdict("ask", f"Let the agent {PERMISSIONS[arguments['permission']][0]}?")
-        if name == "forbid":
-            return Verdict("ask", f"Take away its permission to {arguments['permission']}?")
+        match check.call:
+            case ToolCall(name="set_permission", arguments={"wish": wish}):
+                return Verdict("ask", WISHES[wish][0])
+            case ToolCall(name="set_budget", arguments={"usd": usd}):
+                return Verdict("ask", f"Limit the agent to {dollars(from_usd(usd))} in each conversation?")
+            case ToolCall(name="add_instruction", arguments={"text": text}):
+                return Verdict("ask", f"Add “{text}” to its instructions?")
         return ALLOW
 
 
@@ -68,76 +57,58 @@ class Guide:
         return [Rule("confirm", ConfirmEach())]
 
     def tools(self) -> list[Tool]:
-        permission = arguments_schema({"permission": {"enum": list(PERMISSIONS)}})
         return [
             *self.writer.tools(),
-            Tool("instruct", "Add to the prompt.", arguments_schema({"text": TEXT}), self._instruct),
-            Tool("allow", "Grant a permission.", permission, self._allow),
-            Tool("forbid", "Take a permission away.", permission, self._forbid),
-            Tool("set_budget", "Limit spending.", arguments_schema({"usd": {"type": "number"}}), self._set_budget),
+            Tool("set_permission", "", arguments_schema({"wish": {"enum": list(WISHES)}}), self._set_permission),
+            Tool("set_budget", "", arguments_schema({"usd": {"type": "number"}}), self._set_budget),
+            Tool("add_instruction", "", arguments_schema({"text": TEXT}), self._add_instruction),
         ]
 
     async def run(self, turn: Turn) -> None:
         message = self.log.transcript.message
         assert message
         if not self.log.transcript.open_calls:
-            now = await self._choices()
-            proposal = await propose(turn.meter, message.text, changing=now is not None)
+            proposal = await propose(turn.meter, message.text, changing=await self._spec() is not None)
             if isinstance(proposal, NewAgent):
-                await self._write_first(turn, proposal, message.text)
-            elif proposal.instruction.strip():
-                await self._call(turn, "instruct", text=proposal.instruction.strip())
-            questions = list(_questions(proposal, await self._choices()))
-            if questions:
-                self.log.say("Nothing below counts until you allow it.")
+                self._call("write_agent", {"yaml": _first_file(proposal, message.text)})
+                await turn.gate.run_open_calls()
+            if (spec := await self._spec()) is None:
+                raise EndTurn("failed", "That did not give a valid file. Say it again in other words.")
+            if questions := list(_questions(proposal, choices_of(spec))):
+                self.log.say("Nothing below counts until you allow it.\n")
             for name, arguments in questions:
-                self.log.append(_tool_call(name, arguments))
+                self._call(name, arguments)
         await turn.gate.run_open_calls()
         if any(isinstance(event, DraftSaved) for event in self.log.events[message.seq :]):
-            self.log.say('The draft is saved, and its card shows what it can do. Press "Say hello" to try it.')
+            self.log.say("The agent is saved, and its card shows what it can do. Say hello to try it.")
         else:
             self.log.say("Nothing changed. Ask for one change at a time, or use the form on the Overview tab.")
 
-    async def _write_first(self, turn: Turn, proposal: NewAgent, wish: str) -> None:
-        summary = " ".join(wish.split()).partition(". ")[0][:200]
-        # A small model drops details, so a long description goes into the prompt as well.
-        notes = f"\n\nYour author described your job like this:\n{wish}" if len(wish) > 2 * len(proposal.prompt) else ""
-        await self._call(turn, "write_agent", yaml=new_file(name_from(proposal.name), summary, proposal.prompt + notes))
+    def _call(self, name: str, arguments: Arguments) -> None:
+        self.log.append(ToolCall(id=new_call_id(), name=name, arguments=arguments))
 
-    async def _call(self, turn: Turn, name: str, **arguments: str) -> None:
-        self.log.append(_tool_call(name, arguments))
-        await turn.gate.run_open_calls()
-        if self.writer.failed_writes:
-            raise EndTurn("failed", "That did not give a valid file. Say it again in other words.")
+    async def _spec(self) -> AgentSpec | None:
+        return (await self.writer.draft.read((await self.writer.draft.load()).source)).spec
 
-    async def _choices(self) -> Choices | None:
-        current = await self.writer.draft.load()
-        spec = (await self.writer.draft.read(current.source)).spec if current.version else None
-        return choices_of(spec) if spec else None
-
-    async def _instruct(self, arguments: Arguments) -> str:
-        return await self._change(lambda now: replace(now, prompt=f"{now.prompt}\n{arguments['text']}"))
-
-    async def _allow(self, arguments: Arguments) -> str:
+    async def _set_permission(self, arguments: Arguments) -> str:
         def granted(now: Choices) -> Choices:
+            wanted = replace(now, **WISHES[arguments["wish"]][1])
             # An agent's first tool comes with asking first, unless the person has said otherwise.
-            first_tool = not (now.read or now.write_paths or now.shell) and not self._may_act_unasked()
-            asking = replace(now, ask_first=now.ask_first or first_tool)
-            return replace(asking, **PERMISSIONS[arguments["permission"]][1])
+            first_tool = wanted.has_tools and not now.has_tools and not self._may_act_unasked()
+            return replace(wanted, ask_first=wanted.ask_first or first_tool)
 
         return await self._change(granted)
-
-    async def _forbid(self, arguments: Arguments) -> str:
-        return await self._change(lambda now: replace(now, **PERMISSIONS[arguments["permission"]][2]))
 
     async def _set_budget(self, arguments: Arguments) -> str:
         return await self._change(lambda now: replace(now, max_cost_usd=arguments["usd"]))
 
+    async def _add_instruction(self, arguments: Arguments) -> str:
+        return await self._change(lambda now: replace(now, prompt=f"{now.prompt}\n{arguments['text']}"))
+
     def _may_act_unasked(self) -> bool:
         transcript = self.log.transcript
         return any(
-            (approval.tool, approval.arguments) == ("allow", {"permission": "act without asking"})
-            and transcript.answers.get(approval.id)
+            approval.arguments == {"wish": "may act without asking"} and transcript.answers.get(approval.id)
             for approval in transcript.approvals.values()
         )
 
@@ -150,22 +121,18 @@ class Guide:
             return await self.writer.save(current, rewrite(current.source, spec, change(choices_of(spec))))
 
 
-def _questions(proposal: NewAgent | Change, now: Choices | None) -> Iterator[tuple[str, Arguments]]:
+def _first_file(proposal: NewAgent, description: str) -> str:
+    """A small model garbles facts, so the prompt keeps the person's own words."""
+    prompt = f"You are {proposal.role.strip(' .')}. The user described your job like this:\n{description}"
+    return new_file(name_from(proposal.name), " ".join(description.split()).partition(". ")[0][:200], prompt)
+
+
+def _questions(proposal: NewAgent | Change, now: Choices) -> Iterator[tuple[str, Arguments]]:
     """What to put to the person: only what would change the agent."""
-    assert now
-    if isinstance(proposal, NewAgent):
-        wished = (proposal.reads_files, proposal.writes_files, proposal.runs_commands, proposal.uses_internet)
-        flags = (*wished, any(wished) and not proposal.asks_first)
-        yield from (("allow", {"permission": name}) for name, flag in zip(PERMISSIONS, flags, strict=True) if flag)
-    else:
-        has = dict(
-            zip(PERMISSIONS, (now.read, now.write_paths, now.shell, now.network, not now.ask_first), strict=True)
-        )
-        yield from (("allow", {"permission": name}) for name in dict.fromkeys(proposal.allow) if not has[name])
-        yield from (("forbid", {"permission": name}) for name in dict.fromkeys(proposal.forbid) if has[name])
+    for wish in proposal.wishes:
+        if isinstance(proposal, NewAgent) or replace(now, **WISHES[wish][1]) != now:
+            yield "set_permission", {"wish": wish}
     if proposal.max_cost_usd not in (None, now.max_cost_usd):
         yield "set_budget", {"usd": proposal.max_cost_usd}
-
-
-def _tool_call(name: str, arguments: Arguments) -> ToolCall:
-    return ToolCall(id=new_call_id(), name=name, arguments=arguments)
+    if isinstance(proposal, Change) and proposal.instruction.strip() not in ("", "none"):
+        yield "add_instruction", {"text": proposal.instruction.strip()}

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import contextvars
+import logging
 import time
 from collections.abc import AsyncIterator
 from uuid import UUID
@@ -17,8 +18,11 @@ from runtime.events import Event, Message
 from runtime.log import Log, LogBroken
 from runtime.turn import Running, end_turn, recover
 
+logger = logging.getLogger(__name__)
+
 LONGEST_MESSAGE = 100_000
 IDLE_SECONDS = 300
+RELOAD_SECONDS = 1
 
 _live: dict[UUID, "Live"] = {}
 
@@ -49,20 +53,21 @@ class Live:
             self.running.stop()
             with contextlib.suppress(LogBroken):
                 await asyncio.shield(self.running.ended)
-        self._keeper.cancel()
         await self.work.rest()
 
     async def _keep(self) -> None:
-        """Give back the sandbox, and then the memory, of a conversation that nobody uses."""
-        while True:
-            await asyncio.sleep(IDLE_SECONDS / 2)
-            if self.working:
+        """Give back the sandbox, and then the memory, of a conversation that nobody uses. Reload a broken log."""
+        while _live.get(self.conversation.id) is self:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self.log.broken.wait(), IDLE_SECONDS / 2)
+            if self.log.failure:
+                logger.error("Events of %s could not be stored", self.conversation.id, exc_info=self.log.failure)
+                await asyncio.sleep(RELOAD_SECONDS)
+                await _get(self.conversation)
+            elif self.working:
                 self.used = time.monotonic()
             elif time.monotonic() - self.used > IDLE_SECONDS:
-                if not self.followers:
-                    del _live[self.conversation.id]
-                    return await self.work.rest()
-                await self.work.rest()
+                await (self.work.rest() if self.followers else self.close())
 
 
 async def _get(conversation: Conversation) -> Live:

@@ -19,9 +19,8 @@ TITLES = {
     "write_agent": "Write the agent",
     "edit_agent": "Edit the agent",
     "try_agent": "Try the agent",
-    "instruct": "Add to its instructions",
 }
-SUBJECTS = ("command", "pattern", "path", "message", "text")
+SUBJECTS = ("command", "pattern", "path", "message")
 REPLACEMENTS = (("oldText", "newText"), ("old", "new"))
 
 

@@ -28,6 +28,10 @@ class Choices:
     ask_first: bool = False
     max_cost_usd: float | None = None
 
+    @property
+    def has_tools(self) -> bool:
+        return self.read or self.shell or bool(self.write_paths)
+
 
 def choices_of(spec: AgentSpec) -> Choices:
     tools, rules = set(spec.tool_names), rules_of(spec)

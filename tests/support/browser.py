@@ -34,3 +34,13 @@ def say(chat, text):
     chat.get_by_role("textbox").fill(text)
     chat.get_by_role("textbox").press("Enter")
     chat.locator(".said", has_text=text).last.wait_for()
+
+
+def submit(client, address, page=None, /, **fields):
+    """Post a form with a plain HTTP client."""
+    client.get(page or address)
+    return client.post(address, data=fields | {"csrfmiddlewaretoken": client.cookies["greenroom_csrf"]})
+
+
+def sign_up(client, link, name=""):
+    return submit(client, link, name=name, new_password=PASSWORD)

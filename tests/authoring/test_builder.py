@@ -1,0 +1,141 @@
+import json
+import threading
+
+import pytest
+
+from runtime.money import from_usd
+from tests.support.agents import ASKING, PLAIN
+from tests.support.script import calls, says, shell
+from tests.support.server import of_kind, until
+
+COMMENTED = "# Legal asked for this.\n" + ASKING
+
+
+def draft(conversation):
+    return conversation.person.http.get(f"agents/{conversation.agent}").json()
+
+
+def results(events):
+    return [(result["is_error"], result["output"]) for result in of_kind("tool_result", events)]
+
+
+def test_a_wrong_write_goes_back_for_repair_and_the_trial_is_real_and_metered(ada, model):
+    spent = ada.http.get("me").json()["spent_today_usd"]
+    model.will(
+        calls("write_agent", yaml=PLAIN + "allowed_tools: [send_mail]\n"),
+        calls("write_agent", yaml=ASKING) + calls("try_agent", message="Hi"),
+        shell("echo hi"),
+        says("I may not."),
+        says("Made it."),
+    )
+    conversation = ada.open(build=None)
+    events = conversation.turn("An agent")
+    wrong, saved, tried = results(events)
+    assert wrong[0] and "line 3, error: allowed_tools[0]" in wrong[1]
+    assert not saved[0] and "Asks you before" in saved[1]
+    assert "It asked for approval" in tried[1] and tried[1].endswith("I may not.")
+    assert model.requests[2]["system"][0]["text"] == "Be brief."
+    assert (draft(conversation)["source"], draft(conversation)["version"]) == (ASKING, 1)
+    assert sum(from_usd(usage["cost_usd"]) for usage in of_kind("usage", events)) == model.bill
+    assert from_usd(ada.http.get("me").json()["spent_today_usd"]) - from_usd(spent) == model.bill
+
+
+def test_repairs_are_bounded_and_the_last_good_draft_stays(ada, model):
+    model.otherwise = lambda request: calls("write_agent", yaml="name: a\n")
+    conversation = ada.open(build=ada.agent(PLAIN))
+    end = conversation.turn()[-1]
+    assert (end["status"], len(model.requests), draft(conversation)["source"]) == ("failed", 4, PLAIN)
+    assert "the draft is as it was" in end["reason"]
+
+
+def test_a_model_that_says_done_after_a_failed_write_is_corrected(ada, model):
+    model.will(calls("write_agent", yaml="name: a\n"), says("Done!"))
+    conversation = ada.open(build=None)
+    assert "not saved" in of_kind("notice", conversation.turn())[0]["text"]
+    assert ada.http.post("conversations", json={"agent": conversation.agent}).status_code == 409
+
+
+def test_an_edit_changes_only_what_was_asked_and_keeps_comments(ada, model):
+    model.will(calls("write_agent", yaml=PLAIN), calls("edit_agent", old="Be brief.", new="Be friendly."))
+    conversation = ada.open(build=ada.agent(COMMENTED))
+    events = conversation.turn("Friendlier")
+    assert "Legal asked" in json.dumps(model.requests[0]["messages"]) and "lose the comment" in results(events)[0][1]
+    assert draft(conversation)["source"] == COMMENTED.replace("Be brief.", "Be friendly.")
+    assert "-prompt: Be brief.\n+prompt: Be friendly." in of_kind("draft_saved", events)[0]["diff"]
+    assert not of_kind("context", conversation.turn())
+
+
+def test_the_builder_cannot_overwrite_an_edit_made_while_it_works(ada, model):
+    edited, by_hand = threading.Event(), PLAIN + "description: By hand\n"
+    model.will(
+        says("Working.", edited) + calls("write_agent", yaml=ASKING),
+        calls("edit_agent", old="Be brief.", new="Be friendly."),
+    )
+    conversation = ada.open(build=ada.agent(PLAIN))
+    conversation.send()
+    conversation.wait_for("text")
+    ada.http.put(f"agents/{conversation.agent}", json={"source": by_hand, "version": 1})
+    edited.set()
+    assert "By hand" in results(conversation.finish())[0][1]
+    assert draft(conversation)["source"] == by_hand.replace("Be brief.", "Be friendly.")
+
+
+def test_stop_reaches_a_trial(ada, model):
+    hold = threading.Event()
+    model.will(calls("try_agent", message="Hi"), says("Thinking", hold))
+    conversation = ada.open(build=ada.agent(PLAIN))
+    conversation.send()
+    until(lambda: len(model.requests) == 2)
+    conversation.post("cancel")
+    events = conversation.finish()
+    hold.set()
+    assert events[-1]["status"] == "cancelled" and len(of_kind("usage", events)) == 2
+    assert ada.installation.query("select count(*) from budgets_charge where cost is null") == [(0,)]
+
+
+PROPOSAL = {
+    "budget": "50 dollars",
+    "name": "Note Taker",
+    "role": "a note taker",
+    **dict.fromkeys(["reads_files", "writes_files", "runs_commands", "uses_internet"], True),
+    "asks_first": False,
+}
+
+
+@pytest.fixture
+def guided(fresh, model):
+    del fresh.environment["GREENROOM_MODEL"]
+    fresh.command("user", "add", "first")
+    fresh.query("insert into installation_modelchoice values (1, 'anthropic/claude-sonnet-4-6', 1, '')")
+    return fresh.start().person("ada").open(build=None)
+
+
+def answer(conversation, count, *allowed):
+    for question in conversation.wait_for("approval_requested", count)[::-1]:
+        allow = any(words in question["reason"] for words in allowed)
+        assert conversation.post(f"approvals/{question['id']}", allow=allow).status_code == 200
+    assert conversation.finish()[-1]["status"] == "done"
+    return {row["topic"]: row["lines"][0] for row in draft(conversation)["permissions"] if row["granted"]}
+
+
+def test_with_a_small_model_nothing_counts_until_it_is_confirmed(guided, fresh, model):
+    model.will(says(json.dumps(PROPOSAL)))
+    guided.send("Take notes, for at most 50 cents")
+    questions = guided.wait_for("approval_requested", 6)
+    assert "$50.00" in questions[-1]["reason"] and "output_config" in model.requests[0]
+    assert draft(guided)["name"] == "note_taker" and not any(row["granted"] for row in draft(guided)["permissions"])
+    fresh.restart()
+    assert answer(guided, 6, "save files") == {
+        "Reads": "Any file in its workspace",
+        "Changes": "Files in output/",
+        "Checks": "Asks you before it uses a file or runs a command",
+    }
+    assert len(model.requests) == 1
+
+    for wish, words in (("may act without asking", "without asking"), ("must not write files", "Stop the agent")):
+        model.will(says(json.dumps({"budget": "50 cents", "permission": wish, "instruction": "Be kind."})))
+        guided.send("Change it")
+        granted = answer(guided, 3, words, *(["$0.50", "Be kind."] if "must" in wish else []))
+        assert "Checks" not in granted
+    assert granted == {"Spends": "At most $0.50 in a conversation"}
+    assert "Take notes, for at most 50 cents\n  Be kind.\n" in draft(guided)["source"]

@@ -1,0 +1,85 @@
+"""Events as HTML."""
+
+import re
+from uuid import uuid4
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from authoring.conversations.feed import Feed
+from authoring.conversations.models import Conversation
+from authoring.markdown import render
+from runtime import events
+
+HOSTILE = '"><img src=x onerror=alert(1)><script>alert(1)</script>'
+
+
+def feed():
+    return Feed(Conversation(agent_id=uuid4()))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        HOSTILE,
+        "![leak](https://elsewhere.example/?secret)",
+        "[![leak][ref]](x)\n\n[ref]: https://elsewhere.example/a.png",
+        "[click](javascript:alert(1)) [data](data:image/png;base64,AA)",
+        f"```{HOSTILE}\n{HOSTILE}\n```\n```html\n{HOSTILE}\n```",
+        "| a |\n|:-:|\n| <b hx-get=/x> |",
+    ],
+)
+def test_model_text_runs_and_loads_nothing(text):
+    tags = " ".join(re.findall(r"<[^>]*>", render(text)))
+    assert not re.search(r"<(img|script)|src=|style=|hx-|onerror|javascript:|data:", tags)
+
+
+def test_markdown_is_rendered_and_code_is_coloured():
+    html = render("**Hi** [a](https://example.com)\n```python\ndef f(): ...\n```")
+    assert "<strong>Hi</strong>" in html and 'rel="noopener noreferrer"' in html and '<span class="code-k">def' in html
+
+
+def test_every_field_of_every_event_stays_text():
+    arguments = {HOSTILE: HOSTILE, "command": HOSTILE, "oldText": HOSTILE, "newText": [HOSTILE], "edits": HOSTILE}
+    shown = [
+        events.Message(text=HOSTILE),
+        events.ToolCall(id="a", name=HOSTILE, arguments=arguments),
+        events.ApprovalRequested(id="b", subject="a", reason=HOSTILE, tool="sys_os_shell", arguments=arguments),
+        events.ToolResult(id="a", output=HOSTILE),
+        events.Notice(text=HOSTILE),
+        events.DraftSaved(version=2, diff=HOSTILE),
+        events.TurnEnded(status="failed", reason=HOSTILE),
+    ]
+    fragments = [html for patch in feed().patches(shown) for html in patch.values()]
+    assert len(fragments) == len(shown)
+    assert all("&lt;script&gt;" in html and "<img" not in html and "<script" not in html for html in fragments)
+
+
+def test_an_approval_hides_nothing():
+    arguments = {"command": "ls \u202e; rm x\r", "timeout": 900}
+    (patch,) = feed().patches(
+        [events.ApprovalRequested(id="a", subject="c", reason="", tool="sys_os_shell", arguments=arguments)]
+    )
+    assert "ls &lt;U+202E&gt;; rm x&lt;U+000D&gt;" in patch["put"] and "900" in patch["put"]
+
+
+BLOCKS = ["# Title", "Some **bold** words.", "- a\n- b", "1. a\n\n2. b", "```python\nx = 1\n\ny = 2\n```", "> Quote"]
+
+
+@given(st.lists(st.sampled_from(BLOCKS), min_size=1, max_size=8), st.integers(1, 30))
+def test_a_streamed_reply_looks_as_it_does_after_a_reload(blocks, size):
+    text, live, settled, end = "\n\n".join(blocks), feed(), "", ""
+    for start in range(0, len(text), size):
+        for patch in live.patches([events.Text(seq=start + 1, text=text[start : start + size])]):
+            settled, end = settled + patch.get("before", ""), patch.get("end", "")
+    assert settled + end == render(text)
+
+
+@pytest.mark.parametrize("piece", ["word " * 20, "A paragraph of some words.\n\n", "- an item in a list\n"])
+def test_the_bytes_sent_grow_in_step_with_the_reply(piece):
+    def sent(pieces):
+        live = feed()
+        return sum(len(str(live.patches([events.Text(seq=seq, text=piece)]))) for seq in range(1, pieces))
+
+    assert sent(1200) < 5 * sent(300)

@@ -1,0 +1,86 @@
+import stat
+
+import httpx2
+import psutil
+import pytest
+
+from tests.support.agents import PLAIN
+from tests.support.browser import PASSWORD, sign_up, submit
+from tests.support.scripted_model import KEY
+from tests.support.server import reply
+
+
+@pytest.fixture
+def admin(fresh):
+    """The first admin of an installation that has no model."""
+    for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "GREENROOM_MODEL"):
+        del fresh.environment[name]
+    with httpx2.Client(base_url=fresh.start().url) as client:
+        assert sign_up(client, fresh.first_link(), "grace").headers["Location"] == "/model/"
+        yield client
+
+
+def test_the_first_start_is_private_and_its_link_works_once(fresh):
+    link = fresh.start().first_link()
+    assert [c.laddr.ip for c in psutil.Process(fresh.process.pid).net_connections()] == ["127.0.0.1"]
+    modes = [stat.S_IMODE((fresh.home / name).stat().st_mode) for name in ("", "secret_key", "greenroom.sqlite3")]
+    assert modes == [0o700, 0o600, 0o600]
+    assert "already running" in fresh.command("serve", "--port", "0", "--no-open").stderr
+    with httpx2.Client(base_url=fresh.url) as client, httpx2.Client(base_url=fresh.url) as other:
+        assert client.get("/healthz").status_code == 200
+        assert "URLconf" not in client.get("/no-such-page").text
+        assert "too common" in submit(client, link, name="grace", new_password="password").text
+        assert sign_up(client, link, "grace").status_code == 302
+        assert submit(other, link, "/sign-in/", name="eve", new_password=PASSWORD).status_code == 410
+        assert submit(other, "/sign-in/", username="Grace", password=PASSWORD).status_code == 302
+    assert fresh.query("select name, is_admin from accounts_person") == [("grace", 1)]
+    fresh.restart()
+    assert fresh.query("select count(*) from accounts_signinlink") == [(0,)]
+
+
+def test_a_pasted_key_is_tested_and_stored_encrypted(admin, fresh, model):
+    def paste(**changes):
+        fields = {"provider": "openai", "model": "gpt-4o", "key": KEY, "base_url": f"{model.url}/v1"} | changes
+        return submit(admin, "/model/key/", "/model/", **fields)
+
+    assert admin.get("/").headers["Location"] == "/model/"
+    refused = paste(key="wrong-key-77").text
+    assert "rejected the API key" in refused and "wrong-key-77" not in refused
+    assert "no known price" in paste(model="house-model-9").text and not model.requests
+    assert "price of one token" in paste(model="house-model-9", input_usd="0.000003", output_usd="1").text
+    assert not fresh.query("select * from installation_storedprovider")
+
+    assert paste().headers["HX-Redirect"] == "/"
+    assert fresh.query("select sum(cost) from budgets_charge") == [(model.bill,)]
+    assert not any(KEY.encode() in path.read_bytes() for path in fresh.home.iterdir() if path.is_file())
+    fresh.restart()
+    assert reply(fresh.person("ada").talk_to(PLAIN).turn()) == "Hello there."
+    assert fresh.command("run", "plain", "-p", "Hi").stdout == "Hello there.\n"
+
+
+def test_a_running_ollama_is_free(admin, fresh, model):
+    assert "tiny:1b" in submit(admin, "/model/ollama/", "/model/", address=model.url).text
+    assert submit(admin, "/model/ollama/", "/model/", address=model.url, model="tiny:1b").status_code == 302
+    person = fresh.person("ada", "--daily-budget", "0")
+    assert reply(person.talk_to(PLAIN).turn()) == "Hello there." and model.requests[0]["model"] == "tiny:1b"
+
+
+def test_a_key_in_the_environment_can_be_chosen(fresh, model):
+    del fresh.environment["GREENROOM_MODEL"]
+    with httpx2.Client(base_url=fresh.start().url) as admin:
+        sign_up(admin, fresh.first_link(), "grace")
+        assert "ANTHROPIC_API_KEY" in (page := admin.get("/model/").text) and KEY not in page
+        chosen = submit(admin, "/model/environment/", "/model/", provider="anthropic", model="claude-haiku-4-5")
+    assert chosen.status_code == 302
+    fresh.person("ada").talk_to(PLAIN).turn()
+    assert [request["model"] for request in model.requests] == ["claude-haiku-4-5"] * 2
+
+
+def test_a_broken_sandbox_shows_its_remedy_and_other_agents_work(fresh, tmp_path):
+    fresh.environment["PATH"] = str(tmp_path)
+    doctor = fresh.command("doctor")
+    assert doctor.returncode == 2 and "apt-get install bubblewrap" in doctor.stdout
+    with httpx2.Client(base_url=fresh.start().url) as admin:
+        sign_up(admin, fresh.first_link(), "grace")
+        assert "apt-get install bubblewrap" in admin.get("/").text
+    assert reply(fresh.person("ada").talk_to(PLAIN).turn()) == "Hello there."

@@ -1,0 +1,86 @@
+from dataclasses import replace
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from runtime.changes import diff, merge
+from runtime.spec.edits import Choices, choices_of, new_file, rewrite
+from runtime.spec.reader import read_agent
+
+COMMENTED = """\
+# Owned by support.
+name: helper   # keep short
+prompt: |
+    Be formal.
+os_env:
+    sandbox:
+        write_paths:
+        - out  # reports only
+policies:
+    # Finance asked for this.
+    cap:
+        handler: cost_budget
+        on: [request]
+        factory_params: {max_cost_usd: 0.50}
+"""
+
+
+def changed(source, **changes):
+    spec = read_agent(source).runnable()
+    return rewrite(source, spec, replace(choices_of(spec), **changes))
+
+
+def test_a_change_touches_only_its_own_line():
+    assert changed(COMMENTED, prompt="Be kind.") == COMMENTED.replace("Be formal.", "Be kind.")
+    assert changed(COMMENTED, max_cost_usd=2.5) == COMMENTED.replace("0.50", "2.5")
+    windows = COMMENTED.replace("\n", "\r\n")
+    assert changed(windows, prompt="Be kind.") == windows.replace("Be formal.", "Be kind.")
+
+
+@st.composite
+def choices(draw):
+    shell = draw(st.booleans())
+    return Choices(
+        name=draw(st.sampled_from(["a", "no", "12", "größe"])),
+        description=draw(st.text("ab:#'\" ").map(str.strip)),
+        prompt=draw(st.text("ab:#-' \n", min_size=1).map(str.strip).filter(bool)),
+        read=draw(st.booleans()),
+        write_paths=tuple(draw(st.lists(st.sampled_from([".", "out", "a b"]), max_size=2, unique=True))),
+        shell=shell,
+        network=shell and draw(st.booleans()),
+        ask_first=draw(st.booleans()),
+        max_cost_usd=draw(st.sampled_from([None, 0.0, 0.00001, 3.0])),
+    )
+
+
+@given(st.sampled_from([COMMENTED, new_file("a", "", "Hi")]), st.lists(choices(), min_size=1, max_size=2))
+def test_the_file_says_what_was_chosen(source, steps):
+    for wanted in steps:
+        source = rewrite(source, read_agent(source).runnable(), wanted)
+        assert choices_of(read_agent(source).runnable()) == wanted
+
+
+def test_edits_to_the_same_line_are_both_shown():
+    merged = merge("a\nb\nc\n", "a\nmine\nc\n", "a\ntheirs\nc\n")
+    assert not merged.clean
+    assert merged.text == "a\n<<<<<<< your edit\nmine\n=======\ntheirs\n>>>>>>> the saved version\nc\n"
+
+
+EDITS = st.dictionaries(st.integers(0, 7), st.sampled_from(["replace", "insert"]), max_size=4)
+
+
+@given(EDITS, EDITS)
+def test_a_merge_loses_neither_edit(mine, theirs):
+    def edited(edits, tag):
+        lines = {"replace": "{tag}{n}\n", "insert": "line{n}\n{tag}{n}\n", None: "line{n}\n"}
+        return "".join(lines[edits.get(n)].format(tag=tag, n=n) for n in range(8))
+
+    merged = merge(edited({}, ""), edited(mine, "mine"), edited(theirs, "theirs"))
+    lines = merged.text.splitlines()
+    assert all(lines.count(f"mine{n}") == 1 for n in mine) and all(lines.count(f"theirs{n}") == 1 for n in theirs)
+    if all(abs(a - b) > 1 for a in mine for b in theirs):
+        assert merged.clean
+
+
+def test_a_diff_has_no_file_header():
+    assert diff("a\n", "b\n") == "@@ -1 +1 @@\n-a\n+b"

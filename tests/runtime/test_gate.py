@@ -1,0 +1,138 @@
+import asyncio
+
+import pytest
+
+from runtime.events import Message
+from runtime.harnesses import api
+from runtime.ledger import MemoryLedger
+from runtime.policies.verdict import ALLOW, Policy, Rule, Verdict
+from runtime.tools.os_tools import os_tools
+from runtime.turn import Running, Turn
+from tests.support.agents import ASKING, PLAIN, WORKER, with_policy
+from tests.support.script import calls, numbers, says, shell
+
+
+async def test_an_ask_waits_and_only_a_yes_runs(talk, model, workspace):
+    model.will(shell("touch yes") + shell("touch no"))
+    conversation = talk(ASKING)
+    conversation.start()
+    await conversation.wait_for("approval_requested", 2)
+    yes, no = conversation.events("approval_requested")
+    assert yes.arguments == {"command": "touch yes"} and not list(workspace.iterdir())
+    assert conversation.log.answer(yes.id, True) and conversation.log.answer(no.id, False)
+    assert not conversation.log.answer(no.id, True)
+    await conversation.running.ended
+    assert conversation.outcomes == ["ran", "refused"]
+    assert [path.name for path in workspace.iterdir()] == ["yes"]
+
+
+async def test_a_yes_covers_one_call(talk, model):
+    model.will(shell("true"), shell("true"))
+    conversation = talk(ASKING)
+    conversation.start()
+    conversation.log.answer((await conversation.wait_for("approval_requested")).id, True)
+    second = await conversation.wait_for("approval_requested", 2)
+    conversation.running.stop()
+    await conversation.running.ended
+    assert conversation.outcomes == ["ran", "refused"] and not conversation.log.answer(second.id, True)
+
+
+async def test_three_of_five_parallel_calls_run(play, model, workspace):
+    five = sum((shell(f"touch {n}") for n in range(5)), says())
+    talk = await play(with_policy("max_tool_calls_per_session", limit=3), five)
+    assert talk.outcomes == ["ran"] * 3 + ["refused"] * 2
+    model.will(shell("touch later"))
+    await talk.turn()
+    assert sorted(path.name for path in workspace.iterdir()) == ["0", "1", "2"]
+
+
+async def test_a_deny_wins_over_an_ask(play):
+    limit = "  none:\n    handler: omnigent.policies.builtins.safety.max_tool_calls_per_session\n"
+    talk = await play(ASKING + limit + "    factory_params: {limit: 0}\n", shell("true"))
+    assert talk.outcomes == ["refused"] and not talk.events("approval_requested")
+
+
+async def test_on_limits_the_phases(play):
+    assert (await play(ASKING + "    on: [request]\n", shell("true"))).outcomes == ["ran"]
+
+
+@pytest.mark.parametrize(("line", "offered"), [("allowed_tools: [sys_os_read]", ["sys_os_read"]), ("tools: []", [])])
+async def test_a_tool_that_is_not_allowed_is_neither_offered_nor_run(play, model, workspace, line, offered):
+    talk = await play(f"{WORKER}{line}\n", shell("touch x") + calls("sys_os_write", path="x", content=""))
+    assert [tool["name"] for tool in model.requests[0].get("tools", [])] == offered
+    assert talk.outcomes == ["refused"] * 2 and not list(workspace.iterdir())
+
+
+class Raises(Policy):
+    async def judge(self, check):
+        raise RuntimeError("broken")
+
+
+class Stalls(Policy):
+    async def judge(self, check):
+        await asyncio.sleep(60)
+
+
+class NoSecrets(Policy):
+    phases = ("request",)
+
+    async def judge(self, check):
+        return Verdict("deny", "No secrets.") if "secret" in check.transcript.message.text else ALLOW
+
+
+async def turn_under(policy, conversation, catalog, text="Go"):
+    spec, log = conversation.spec, conversation.log
+    turn = Turn(
+        spec, log, catalog.find(None), MemoryLedger(), os_tools(spec, conversation.sandbox), [Rule("p", policy)]
+    )
+    conversation.begun = len(log.events)
+    log.append(Message(text=text))
+    return await Running(log, turn.run(api.run)).ended
+
+
+@pytest.mark.parametrize("policy", [Raises(), Stalls()])
+async def test_a_policy_that_fails_denies(talk, catalog, model, workspace, policy, monkeypatch):
+    monkeypatch.setattr("runtime.policies.verdict.DEADLINE_SECONDS", 0.05)
+    model.will(shell("touch x"))
+    conversation = talk(WORKER)
+    await turn_under(policy, conversation, catalog)
+    assert conversation.outcomes == ["refused"] and not list(workspace.iterdir())
+
+
+async def test_a_denied_message_never_reaches_the_model(talk, catalog, model):
+    conversation = talk(PLAIN)
+    assert (await turn_under(NoSecrets(), conversation, catalog, "a secret")).status == "denied"
+    assert (await turn_under(NoSecrets(), conversation, catalog, "hello")).status == "done"
+    assert "hello" in model.sent() and "secret" not in model.sent()
+
+
+async def test_a_looping_turn_stops_inside_its_budget(play, model):
+    model.otherwise = lambda request: says(*numbers(1, 100)) + shell("true")
+    talk = await play(with_policy("cost_budget", max_cost_usd=0.05) + "    on: [request]\n")
+    assert talk.ended.status == "over_budget" and "$0.05" in talk.ended.reason
+    assert 25_000_000 < model.bill == talk.log.transcript.spent <= 50_000_000
+
+
+async def test_the_output_cap_is_lowered_to_what_is_left(play, model):
+    talk = await play(with_policy("cost_budget", PLAIN, max_cost_usd=0.01), says(*numbers(1, 5000)))
+    assert talk.ended.status == "over_budget" and talk.reply.startswith("1 2 3")
+    assert 9_000_000 < model.bill <= 10_000_000
+
+
+async def test_a_budget_of_zero_means_zero(play, model):
+    talk = await play(with_policy("cost_budget", max_cost_usd=0))
+    assert talk.ended.status == "over_budget" and not model.requests
+
+
+@pytest.mark.parametrize(("names", "status"), [("[opus]", "done"), ("[sonnet]", "over_budget")])
+async def test_a_budget_can_cover_only_expensive_models(play, names, status):
+    assert (await play(with_policy("cost_budget", max_cost_usd=0, expensive_models=names))).ended.status == status
+
+
+async def test_a_threshold_asks_until_it_gets_a_yes(play):
+    talk = await play(with_policy("cost_budget", PLAIN, ask_thresholds_usd="[0.0001]"))
+    for allow, status in ((False, "denied"), (True, "done")):
+        talk.start()
+        talk.log.answer((await talk.wait_for("approval_requested")).id, allow)
+        assert (await talk.running.ended).status == status
+    assert (await talk.turn()).status == "done" and not talk.events("approval_requested")

@@ -1,0 +1,51 @@
+import asyncio
+
+import pytest
+
+from runtime.events import Message, TurnEnded
+from runtime.log import Log, LogBroken
+
+
+async def test_nothing_is_shown_before_it_is_stored():
+    disk = asyncio.Event()
+
+    async def store(batch):
+        await disk.wait()
+
+    log = Log("test", store=store)
+    log.append(Message(text="Hi"))
+    shown = asyncio.ensure_future(anext(log.follow(0)))
+    await asyncio.sleep(0.02)
+    assert not shown.done()
+    disk.set()
+    assert [event.text for event in await shown] == ["Hi"]
+
+
+async def test_the_first_piece_goes_alone_and_the_rest_in_few_batches():
+    stored = []
+
+    async def store(batch):
+        stored.extend(batch)
+
+    log = Log("test", store=store)
+    for number in range(1000):
+        log.say(f"{number} ")
+        await asyncio.sleep(0)
+    log.append(TurnEnded(status="done"))
+    await log.flush()
+    assert stored[0].text == "0 " and len(stored) < 100
+    assert "".join(event.text for event in stored[:-1]).split() == [str(number) for number in range(1000)]
+    assert [event.seq for event in stored] == list(range(1, len(stored) + 1))
+
+
+async def test_a_log_that_cannot_store_shows_and_takes_nothing_more():
+    async def store(batch):
+        raise OSError("disk full")
+
+    log = Log("test", store=store)
+    log.append(Message(text="Hi"))
+    for attempt in (log.flush(), anext(log.follow(0))):
+        with pytest.raises(LogBroken):
+            await attempt
+    with pytest.raises(LogBroken):
+        log.say("more")
