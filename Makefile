@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-full lint bench pins
+.PHONY: run test test-full lint bench docs pins
 
 run: .venv/run-installed
 	@sh scripts/install-system.sh bubblewrap || echo "Going on without a sandbox: agents will have no file or shell tools."
@@ -24,6 +24,9 @@ test-full: test
 bench: .venv/dev-installed
 	@sh scripts/install-system.sh bubblewrap
 	$(BIN)/python -m tests.benchmarks.run
+
+docs: .venv/dev-installed
+	$(BIN)/python scripts/write_reference.py
 
 # Rewrite constraints.txt from the newest versions that pyproject.toml allows.
 pins: .venv/created

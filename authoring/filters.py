@@ -3,9 +3,12 @@
 import json
 import unicodedata
 from collections.abc import Iterator
+from datetime import datetime, timedelta
 
 from django import template
+from django.utils import timezone
 from django.utils.safestring import SafeString
+from django.utils.timesince import timesince
 
 from authoring.markdown import render
 from runtime import money
@@ -37,6 +40,11 @@ def exact(value: object) -> str:
         f"<U+{ord(char):04X}>" if unicodedata.category(char) in ("Cc", "Cf") and char not in "\n\t" else char
         for char in text
     )
+
+
+@register.filter
+def ago(moment: datetime) -> str:
+    return "just now" if timezone.now() - moment < timedelta(minutes=1) else f"{timesince(moment, depth=1)} ago"
 
 
 @register.filter

@@ -48,6 +48,8 @@ class YamlEditor extends HTMLElement {
       textInputAriaLabel: "The agent file",
       placeholder: "name: my_agent\nprompt: You are…",
     });
+    // The stylesheet colours the text, in light and in dark.
+    this.editor.setTheme({ cssClass: "ace-greenroom" });
     this.editor.renderer.setScrollMargin(12, 12);
     this.editor.commands.addCommand({ name: "save", bindKey: { win: "Ctrl-S", mac: "Cmd-S" }, exec: () => this.save() });
     this.editor.on("change", () => this.replacing || this.typed());

@@ -1,4 +1,7 @@
+import socket
 import stat
+import sys
+from pathlib import Path
 
 import httpx2
 import psutil
@@ -7,7 +10,7 @@ import pytest
 from tests.support.agents import PLAIN
 from tests.support.browser import PASSWORD, sign_up, submit
 from tests.support.scripted_model import KEY
-from tests.support.server import reply
+from tests.support.server import ended, receive_until, reply, until
 
 
 @pytest.fixture
@@ -84,3 +87,14 @@ def test_a_broken_sandbox_shows_its_remedy_and_other_agents_work(fresh, tmp_path
         sign_up(admin, fresh.first_link(), "grace")
         assert "apt-get install bubblewrap" in admin.get("/").text
     assert reply(fresh.person("ada").talk_to(PLAIN).turn()) == "Hello there."
+
+
+def test_runserver_works_with_its_sockets(fresh):
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        port = spare.getsockname()[1]
+    fresh.start([sys.executable, Path(__file__).parents[2] / "manage.py", "runserver", "--noreload", str(port)])
+    until(lambda: psutil.Process(fresh.process.pid).net_connections())
+    assert httpx2.get(f"{fresh.url}/static/greenroom.css").status_code == 200
+    with fresh.person("ada").talk_to(PLAIN).socket() as connection:
+        connection.send('{"kind": "message", "text": "Hi"}')
+        assert reply(receive_until(connection, ended)) == "Hello there."

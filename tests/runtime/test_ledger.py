@@ -25,7 +25,8 @@ def test_racing_calls_never_pass_any_limit(first, second, calls):
             for _ in range(pauses):
                 await asyncio.sleep(0)
             billed.append(int(hold.amount * share))
-            return await ledger.settle(hold, Bill(billed[-1]))
+            await ledger.settle(hold, Bill(billed[-1]))
+            return
         assert min(first, second) - sum(billed) < least, "refused although it could have fitted"
 
     async def race():

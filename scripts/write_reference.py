@@ -1,0 +1,10 @@
+"""Rewrite the last section of docs/agent-file.md from the spec."""
+
+from pathlib import Path
+
+from runtime.spec.reference import reference
+
+HEADING = "## Reference\n"
+
+page = Path(__file__).parents[1] / "docs/agent-file.md"
+page.write_text(f"{page.read_text().partition(HEADING)[0]}{HEADING}\n{reference()}\n")

@@ -1,0 +1,45 @@
+"""The smallest real model: downloaded, converted and served. It proves the plumbing, not the answers."""
+
+import psutil
+import pytest
+
+from tests.support.agents import PLAIN
+from tests.support.server import Installation, of_kind, reply, until
+
+pytestmark = pytest.mark.slow
+
+LOCAL = {
+    "GREENROOM_MODEL": "local",
+    "GREENROOM_LOCAL_MODEL": "HuggingFaceTB/SmolLM2-135M-Instruct",
+    "GREENROOM_LOCAL_THREADS": "1",
+}
+
+
+def test_with_no_key_an_agent_is_built_and_answers(tmp_path):
+    installation = Installation(tmp_path / "home", LOCAL)
+    (tmp_path / "a.yaml").write_text(PLAIN + "executor: {max_output_tokens: 60}\n")
+    asked = installation.command("run", "a.yaml", input="What is the capital of France?\n" * 3, timeout=900)
+    assert "Paris" in asked.stdout, asked.stderr
+
+    with installation as server:
+        person = server.person("ada", "--daily-budget", "0")
+        building = person.open(build=None)
+        building.send("An agent that reads my files and summarises them, for at most 50 cents.")
+
+        def refuse_everything():
+            events = building.events()
+            for question in of_kind("approval_requested", events):
+                building.post(f"approvals/{question['id']}", allow=False)
+            return of_kind("turn_ended", events)
+
+        assert until(refuse_everything, seconds=180)[0]["status"] == "done"
+        agent = person.http.get(f"agents/{building.agent}").json()
+        assert agent["problems"] == [] and not any(row["granted"] for row in agent["permissions"])
+
+        talking = person.open(agent=building.agent)
+        talking.send("Say hello")
+        assert reply(talking.wait_for("text", seconds=120))
+        talking.post("cancel")
+        assert of_kind("usage", talking.finish())[0]["cost_usd"] == 0
+        (model_server,) = psutil.Process(server.process.pid).children()
+    until(lambda: not model_server.is_running() or model_server.status() == "zombie")
