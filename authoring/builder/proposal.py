@@ -2,7 +2,7 @@
 
 import json
 from decimal import Decimal
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -14,7 +14,6 @@ from runtime.transcript import Transcript
 MAX_TOKENS = 300
 
 Wish = Literal[
-    "unchanged",
     "may read files",
     "must not read files",
     "may write files",
@@ -26,18 +25,24 @@ Wish = Literal[
     "may act without asking",
     "must ask first",
 ]
+Amount = Annotated[str, Field(pattern=r"^(none|[0-9]{1,4}(\.[0-9]{1,2})? (cents|dollars))$")]
+Ability = Literal["reading files", "writing files", "running commands", "internet"]
+Decision = Literal["allow", "forbid"]
+ACCESS: dict[Ability, dict[Decision, Wish]] = {
+    "reading files": {"allow": "may read files", "forbid": "must not read files"},
+    "writing files": {"allow": "may write files", "forbid": "must not write files"},
+    "running commands": {"allow": "may run commands", "forbid": "must not run commands"},
+    "internet": {"allow": "may use the internet", "forbid": "must not use the internet"},
+}
 
 
-class Proposal(BaseModel):
-    budget: str = Field(pattern=r"^(none|[0-9]{1,4}(\.[0-9]{1,2})? (cents|dollars))$")
-
-    @property
-    def max_cost_usd(self) -> float | None:
-        number, _, unit = self.budget.partition(" ")
-        return float(Decimal(number) / (100 if unit == "cents" else 1)) if unit else None
+def _usd(amount: str) -> float | None:
+    number, _, unit = amount.partition(" ")
+    return float(Decimal(number) / (100 if unit == "cents" else 1)) if unit else None
 
 
-class NewAgent(Proposal):
+class NewAgent(BaseModel):
+    budget: Amount
     name: str = Field(max_length=40)
     role: str = Field(max_length=120)
     reads_files: bool
@@ -45,6 +50,10 @@ class NewAgent(Proposal):
     runs_commands: bool
     uses_internet: bool
     asks_first: bool
+
+    @property
+    def max_cost_usd(self) -> float | None:
+        return _usd(self.budget)
 
     @property
     def wishes(self) -> list[Wish]:
@@ -58,13 +67,49 @@ class NewAgent(Proposal):
         return [wish for wish, flag in wanted.items() if flag]
 
 
-class Change(Proposal):
-    permission: Wish
+class Instruction(BaseModel):
+    about: Literal["replies"]
     instruction: str = Field(max_length=300)
+
+
+class Access(BaseModel):
+    about: Ability
+    decision: Decision
+
+    @property
+    def wish(self) -> Wish:
+        return ACCESS[self.about][self.decision]
+
+
+class Asking(BaseModel):
+    about: Literal["approval"]
+    asks_user: bool
+
+    @property
+    def wish(self) -> Wish:
+        return "must ask first" if self.asks_user else "may act without asking"
+
+
+class Budget(BaseModel):
+    about: Literal["money"]
+    budget: Amount
+
+
+class Change(BaseModel):
+    # The topic comes first and decides the other field, because a small model fills in every field that it is offered.
+    changes: list[Instruction | Access | Asking | Budget] = Field(max_length=3)
 
     @property
     def wishes(self) -> list[Wish]:
-        return [] if self.permission == "unchanged" else [self.permission]
+        return list(dict.fromkeys(part.wish for part in self.changes if isinstance(part, Access | Asking)))
+
+    @property
+    def max_cost_usd(self) -> float | None:
+        return next((_usd(part.budget) for part in self.changes if isinstance(part, Budget)), None)
+
+    @property
+    def instruction(self) -> str:
+        return " ".join(part.instruction for part in self.changes if isinstance(part, Instruction))
 
 
 def _new(name: str, role: str, wanted: str = "", budget: str = "none") -> NewAgent:
@@ -72,8 +117,8 @@ def _new(name: str, role: str, wanted: str = "", budget: str = "none") -> NewAge
     return NewAgent(budget=budget, name=name, role=role, **flags)
 
 
-def _change(permission: Wish = "unchanged", instruction: str = "none", budget: str = "none") -> Change:
-    return Change(budget=budget, permission=permission, instruction=instruction)
+def _change(*parts: Instruction | Access | Asking | Budget) -> Change:
+    return Change(changes=list(parts))
 
 
 NEW_AGENT_TASK = "Turn the description of an assistant into JSON. Set a field to true only if the description needs it."
@@ -92,15 +137,22 @@ NEW_AGENT_EXAMPLES = {
         "test_runner", "a test engineer", "reads_files runs_commands"
     ),
 }
-CHANGE_TASK = "Turn the request to change an assistant into JSON. Change only what the request mentions."
+CHANGE_TASK = (
+    "Turn the request to change an assistant into JSON. First say what it is about. "
+    "A request on how the assistant talks or what it says is about its replies."
+)
 CHANGE_EXAMPLES = {
-    "Make it more formal.": _change(instruction="Use a formal tone."),
-    "Let it save its results.": _change("may write files"),
-    "It should stay offline.": _change("must not use the internet"),
-    "Cap it at 80 cents.": _change(budget="80 cents"),
-    "It should answer in German.": _change(instruction="Answer in German."),
-    "It has to check with me before doing anything.": _change("must ask first"),
-    "I don't want to approve every step.": _change("may act without asking"),
+    "Make it more formal.": _change(Instruction(about="replies", instruction="Use a formal tone.")),
+    "Let it save its results.": _change(Access(about="writing files", decision="allow")),
+    "It should stay offline, and cap it at 80 cents.": _change(
+        Access(about="internet", decision="forbid"), Budget(about="money", budget="80 cents")
+    ),
+    "It has to check with me before doing anything.": _change(Asking(about="approval", asks_user=True)),
+    "Always start with a summary.": _change(Instruction(about="replies", instruction="Always start with a summary.")),
+    "It can execute scripts.": _change(Access(about="running commands", decision="allow")),
+    "I don't want to approve every step.": _change(Asking(about="approval", asks_user=False)),
+    "Don't mention competitors.": _change(Instruction(about="replies", instruction="Do not mention competitors.")),
+    "Stop it from looking at my files.": _change(Access(about="reading files", decision="forbid")),
 }
 
 

@@ -132,10 +132,14 @@ def test_with_a_small_model_nothing_counts_until_it_is_confirmed(guided, fresh, 
     }
     assert len(model.requests) == 1
 
-    for wish, words in (("may act without asking", "without asking"), ("must not write files", "Stop the agent")):
-        model.will(says(json.dumps({"budget": "50 cents", "permission": wish, "instruction": "Be kind."})))
+    others = [{"about": "money", "budget": "50 cents"}, {"about": "replies", "instruction": "Be kind."}]
+    for change, allowed in (
+        ({"about": "approval", "asks_user": False}, ["without asking"]),
+        ({"about": "writing files", "decision": "forbid"}, ["Stop the agent", "$0.50", "Be kind."]),
+    ):
+        model.will(says(json.dumps({"changes": [change, *others]})))
         guided.send("Change it")
-        granted = answer(guided, 3, words, *(["$0.50", "Be kind."] if "must" in wish else []))
+        granted = answer(guided, 3, *allowed)
         assert "Checks" not in granted
     assert granted == {"Spends": "At most $0.50 in a conversation"}
     assert "Take notes, for at most 50 cents\n  Be kind.\n" in draft(guided)["source"]
