@@ -10,9 +10,9 @@ import gguf
 import numpy as np
 from numpy.typing import NDArray
 
+from runtime.models.local.template import CHAT_TEMPLATE
+
 Q8 = gguf.GGMLQuantizationType.Q8_0
-# SmolLM2's own template leaves tools out.
-CHAT_TEMPLATE = Path(__file__).with_name("chat_template.jinja")
 
 
 def convert(folder: Path, target: Path) -> None:

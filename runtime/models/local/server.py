@@ -2,11 +2,16 @@
 
 import os
 import sys
+from pathlib import Path
 
 import xllamacpp
 
+from runtime.models.local.template import current_template
+
 CONTEXT_TOKENS = 4096
 PROMPT_CACHE_MIB = 1024
+# At the default of 0.8, a small model invents tools and paths.
+TEMPERATURE = 0.2
 
 
 def main(path: str) -> None:
@@ -17,6 +22,8 @@ def main(path: str) -> None:
     settings.n_ctx, settings.n_parallel, settings.cache_ram_mib = CONTEXT_TOKENS, 1, PROMPT_CACHE_MIB
     settings.ui = settings.endpoint_slots = False
     settings.verbosity = 1
+    if template := current_template(Path(path)):
+        settings.chat_template, settings.sampling.temp = template, TEMPERATURE
     threads = int(os.environ.get("GREENROOM_LOCAL_THREADS", min(os.cpu_count() or 1, 8)))
     settings.cpuparams.n_threads = settings.cpuparams_batch.n_threads = threads
     server = xllamacpp.Server(settings)
