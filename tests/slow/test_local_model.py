@@ -3,6 +3,7 @@
 import psutil
 import pytest
 
+from runtime.models.local.template import CHAT_TEMPLATE, current_template
 from tests.support.agents import PLAIN
 from tests.support.server import Installation, of_kind, reply, until
 
@@ -43,3 +44,16 @@ def test_with_no_key_an_agent_is_built_and_answers(tmp_path):
         assert of_kind("usage", talking.finish())[0]["cost_usd"] == 0
         (model_server,) = psutil.Process(server.process.pid).children()
     until(lambda: not model_server.is_running() or model_server.status() == "zombie")
+
+
+def test_only_a_converted_model_gets_the_current_template(tmp_path):
+    gguf = pytest.importorskip("gguf")
+    current = CHAT_TEMPLATE.read_text()
+    first = r"{{ 'You can call these functions:\n<tools>' }}"
+    for stored, applied in ((current, current), (first, current), ("{{ messages }}", None)):
+        writer = gguf.GGUFWriter(tmp_path / "model.gguf", "llama")
+        writer.add_chat_template(stored)
+        writer.write_header_to_file()
+        writer.write_kv_data_to_file()
+        writer.close()
+        assert current_template(tmp_path / "model.gguf") == applied
