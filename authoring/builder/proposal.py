@@ -153,6 +153,8 @@ CHANGE_EXAMPLES = {
     "I don't want to approve every step.": _change(Asking(about="approval", asks_user=False)),
     "Don't mention competitors.": _change(Instruction(about="replies", instruction="Do not mention competitors.")),
     "Stop it from looking at my files.": _change(Access(about="reading files", decision="forbid")),
+    "Get my OK before it runs a script or opens a file.": _change(Asking(about="approval", asks_user=True)),
+    "Let it look through my folders.": _change(Access(about="reading files", decision="allow")),
 }
 
 
