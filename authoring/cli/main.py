@@ -3,6 +3,7 @@
 import argparse
 import gc
 import importlib
+import io
 import sys
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
@@ -65,6 +66,8 @@ def parser() -> argparse.ArgumentParser:
 
 def main() -> int:
     arguments = parser().parse_args()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     # Importing the SDKs makes a million lasting objects, which the default threshold would scan over and over.
     gc.set_threshold(100_000, 20, 20)
     try:

@@ -98,6 +98,11 @@ class AgentSpec(Strict):
     def _bare_text_is_a_model(cls, value: object) -> object:
         return {"model": value} if isinstance(value, str) else value
 
+    @field_validator("description", mode="before")
+    @classmethod
+    def _may_be_left_blank(cls, value: object) -> object:
+        return "" if value is None else value
+
     @property
     def system_prompt(self) -> str:
         return self.instructions or self.prompt

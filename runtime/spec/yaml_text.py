@@ -78,8 +78,10 @@ def _syntax_error(error: yaml.MarkedYAMLError, source: str) -> YamlError:
     number = min(mark.line, len(lines) - 1) if mark else 0
     if re.match(r" *\t", lines[number]):
         message = "This line is indented with a tab. YAML needs spaces."
-    elif re.match(r" *\u00a0", lines[number]):
-        message = "This line is indented with no-break spaces. Type ordinary spaces."
+    elif lines[number].startswith("```"):
+        message = "The ``` lines belong to Markdown, not to the file. Remove them."
+    elif pasted := [n for n in (number, number - 1) if n >= 0 and re.match(r" *([\w-]+:|-)?\u00a0", lines[n])]:
+        number, message = pasted[0], "This line has a no-break space, as text from a web page does. Retype its spaces."
     elif error.problem and error.problem.startswith("mapping values are not allowed"):
         message = 'A colon here starts a new key. Put text that holds ": " in quotes, or check the indentation.'
     elif "${" in lines[number] and "flow" in (error.context or ""):

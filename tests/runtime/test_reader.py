@@ -52,6 +52,8 @@ DEEP_ALIASES = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in r
         ("", 1, "", "is empty"),
         ("- name: a\n", 1, "", "not a map"),
         (PLAIN + "os_env:\n\ttype: caller_process\n", 4, "", "tab"),
+        (f"```yaml\n{PLAIN}```\n", 1, "", "Markdown"),
+        ("name:\u00a0a\nprompt: Hi\n", 1, "", "no-break space"),
         ("name: a\nprompt: Rule: be kind\n", 2, "", "in quotes"),
         ('name: a\nprompt: "open\ndescription: b\n', 2, "", "quoted"),
         (PLAIN + "metadata: {KEY: ${VAR}}\n", 3, "", "${NAME} in quotes"),
