@@ -48,8 +48,12 @@ def os_tools(spec: AgentSpec, sandbox: Sandbox) -> list[Tool]:
     if spec.os_env is None:
         return []
     granted = spec.os_env.sandbox
-    writable = ["."] if granted.type == "none" else [*granted.write_paths, *granted.write_files]
-    facts = {"writable": ", ".join(writable) or "no file", "network": "HTTP only" if granted.allow_network else "off"}
+    writable = [f"{path.rstrip('/')}/" for path in (["."] if granted.type == "none" else granted.write_paths)]
+    writable += granted.write_files
+    facts = {
+        "writable": ", ".join(writable) or "no file",
+        "network": "HTTP and HTTPS" if granted.allow_network else "off",
+    }
     return [
         Tool(name, DECLARED[name][0].format(**facts), DECLARED[name][1], partial(_run, sandbox, name))
         for name in spec.tool_names

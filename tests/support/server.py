@@ -27,7 +27,9 @@ def until(condition, seconds=20):
 class Installation:
     def __init__(self, home, environment=None, program=GREENROOM):
         self.home, self.program, self.port = Path(home), program, 0
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("ANTHROPIC_", "OPENAI_", "GREENROOM_"))}
+        inherited = {
+            k: v for k, v in os.environ.items() if not k.startswith(("ANTHROPIC_", "OPENAI_", "GREENROOM_", "DJANGO_"))
+        }
         self.environment = inherited | {"GREENROOM_HOME": str(home)} | (environment or {})
         self.errors = self.home.with_name(f"{self.home.name}.log")
         self.process = None
