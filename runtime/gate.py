@@ -30,7 +30,7 @@ class Gate:
             async with asyncio.TaskGroup() as group:
                 for call in list(self.log.transcript.open_calls.values()):
                     group.create_task(self._answer(call))
-        except* Exception as errors:
+        except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
 
     async def _answer(self, call: ToolCall) -> None:
@@ -46,12 +46,17 @@ class Gate:
         verdict = await self._verdict(Check("tool_call", self.log.transcript, self.model, call), call.id)
         if verdict.action != "allow":
             return refused(call, verdict.reason)
+        await self.log.until(lambda: not self._follows_a_write(call))
         started = time.monotonic()
         try:
             output, failed = await tool.run(call.arguments), False
         except ToolFailed as failure:
             output, failed = str(failure), True
         return ToolResult(id=call.id, output=output, is_error=failed, seconds=round(time.monotonic() - started, 3))
+
+    def _follows_a_write(self, call: ToolCall) -> bool:
+        earlier = (other.name for other in self.log.transcript.open_calls.values() if other.seq < call.seq)
+        return any(name in self.tools and self.tools[name].ordered for name in earlier)
 
     async def _verdict(self, check: Check, subject: str) -> Verdict:
         verdict = await decide(self.rules, check)
@@ -73,6 +78,9 @@ class Gate:
         await self.log.until(lambda: approval.id in answers)
         await self.log.flush()
         if not answers[approval.id]:
+            # Telling the model would take another paid call, just after the person said to spend no more.
+            if approval.remember:
+                raise EndTurn("denied", DECLINED)
             return Verdict("deny", DECLINED)
         # A yes answers the question. It does not outrank a limit that was reached during the wait.
         verdict = await decide(self.rules, check)

@@ -17,6 +17,8 @@ from runtime.tools.tool import Tool
 
 logger = logging.getLogger(__name__)
 
+INTERRUPTED = "Greenroom stopped during this turn. Send a message to carry on."
+
 Harness = Callable[["Turn"], Awaitable[None]]
 
 
@@ -46,11 +48,13 @@ class Running:
     def __init__(self, log: Log, work: Awaitable[None]) -> None:
         self.log = log
         self._work = asyncio.ensure_future(work)
+        self._stopped: tuple[Status, str] = "cancelled", "Stopped."
         self.ended = asyncio.create_task(self._finish())
 
-    def stop(self) -> None:
+    def stop(self, status: Status = "cancelled", reason: str = "Stopped.") -> None:
         # A second cancellation would interrupt the clean-up that the first began.
         if not self._work.cancelling():
+            self._stopped = status, reason
             self._work.cancel()
 
     async def _finish(self) -> TurnEnded:
@@ -61,7 +65,7 @@ class Running:
         except EndTurn as end:
             status, reason = end.status, end.reason
         except asyncio.CancelledError:
-            status, reason = "cancelled", "Stopped."
+            status, reason = self._stopped
         except LogBroken:
             raise
         except Exception:
@@ -83,11 +87,10 @@ def end_turn(log: Log, status: Status, reason: str) -> TurnEnded:
 
 def recover(log: Log) -> None:
     """Mend a log whose process died. A turn that waits for a person goes on waiting."""
-    reason = "Greenroom stopped during this turn."
     if log.transcript.waiting:
-        _close_calls(log, reason)
+        _close_calls(log, INTERRUPTED)
     elif log.transcript.message:
-        end_turn(log, "interrupted", f"{reason} Send a message to carry on.")
+        end_turn(log, "interrupted", INTERRUPTED)
 
 
 def _close_calls(log: Log, reason: str) -> None:

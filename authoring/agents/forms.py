@@ -5,6 +5,8 @@ from django import forms
 
 from runtime.spec.edits import Choices
 
+PATH_LISTS = ("write_paths", "write_files")
+
 
 class AgentForm(forms.Form):
     base = forms.IntegerField(min_value=1, max_value=2**31 - 1)
@@ -13,6 +15,7 @@ class AgentForm(forms.Form):
     prompt = forms.CharField()
     read = forms.BooleanField(required=False)
     write_paths = forms.CharField(required=False)
+    write_files = forms.CharField(required=False)
     shell = forms.BooleanField(required=False)
     network = forms.BooleanField(required=False)
     ask_first = forms.BooleanField(required=False)
@@ -20,7 +23,8 @@ class AgentForm(forms.Form):
 
     @classmethod
     def showing(cls, choices: Choices, version: int) -> Self:
-        return cls(initial=asdict(choices) | {"write_paths": ", ".join(choices.write_paths), "base": version})
+        lines = {name: "\n".join(getattr(choices, name)) for name in PATH_LISTS}
+        return cls(initial=asdict(choices) | lines | {"base": version})
 
     def clean(self) -> dict[str, Any] | None:
         if self.cleaned_data.get("network") and not self.cleaned_data.get("shell"):
@@ -29,7 +33,8 @@ class AgentForm(forms.Form):
 
     def choices(self) -> Choices:
         fields = {name: value for name, value in self.cleaned_data.items() if name != "base"}
-        fields["write_paths"] = tuple(path.strip() for path in fields["write_paths"].split(",") if path.strip())
+        for name in PATH_LISTS:
+            fields[name] = tuple(path.strip() for path in fields[name].splitlines() if path.strip())
         for name in ("description", "prompt"):
             fields[name] = fields[name].replace("\r\n", "\n")
         return Choices(**fields)

@@ -18,7 +18,7 @@ from authoring.agents.forms import AgentForm
 from authoring.agents.models import Agent
 from authoring.refusals import Invalid, Refused
 from runtime.changes import diff
-from runtime.spec.edits import choices_of, rewrite
+from runtime.spec.edits import CannotRewrite, choices_of, rewrite
 from runtime.spec.reader import Reading
 
 
@@ -48,7 +48,7 @@ def form(request: SignedIn, agent_id: UUID) -> HttpResponse:
             return _changed(render(request, "agents/form.html", {"agent": agent, "form": form_of(agent)}), "Saved.")
         except drafts.Overlap:
             filled.add_error(None, "The same setting was changed while you edited. Copy your text, then discard.")
-        except Refused as refusal:
+        except (Refused, CannotRewrite) as refusal:
             filled.add_error(None, str(refusal))
     return render(request, "agents/form.html", {"agent": agent, "form": filled})
 

@@ -29,7 +29,7 @@ async def build(draft: Draft, log: Log, host: Host) -> None:
         guide = Guide(writer)
         return await Turn(builder_spec(), log, model, host.ledger, guide.tools(), guide.rules()).run(guide.run)
     turn = Turn(builder_spec(), log, model, host.ledger, writer.tools())
-    await turn.run(lambda turn: api.run(turn, between_rounds=writer.give_up_if_stuck))
+    await turn.run(lambda turn: api.run(turn, between_rounds=writer.end_round))
     if writer.failed_writes:
         log.append(Notice(text="The builder's last change had errors and was not saved."))
     return None

@@ -9,10 +9,10 @@ from typing import Any
 
 from authoring.builder.proposal import Change, NewAgent, Wish, propose
 from authoring.builder.tools import DraftTools
-from runtime.events import DraftSaved, EndTurn, ToolCall, new_call_id
+from runtime.events import DraftSaved, EndTurn, Notice, ToolCall, new_call_id
 from runtime.money import dollars, from_usd
 from runtime.policies.verdict import ALLOW, Check, Policy, Rule, Verdict
-from runtime.spec.edits import Choices, choices_of, new_file, rewrite
+from runtime.spec.edits import CannotRewrite, Choices, choices_of, new_file, rewrite
 from runtime.spec.explain import name_from
 from runtime.spec.schema import AgentSpec
 from runtime.tools.tool import TEXT, Arguments, Tool, ToolFailed, arguments_schema
@@ -25,7 +25,7 @@ WISHES: dict[Wish, tuple[str, dict[str, Any]]] = {
     "may read files": ("Let the agent read the files that you give it?", {"read": True}),
     "must not read files": ("Stop the agent from reading files and running commands?", {"read": False} | NO_COMMANDS),
     "may write files": ("Let the agent save files in the folder output/?", {"write_paths": ("output",)}),
-    "must not write files": ("Stop the agent from changing files?", {"write_paths": ()}),
+    "must not write files": ("Stop the agent from changing files?", {"write_paths": (), "write_files": ()}),
     "may run commands": ("Let the agent run commands, in a sandbox, on the files that you give it?", {"shell": True}),
     "must not run commands": ("Stop the agent from running commands?", NO_COMMANDS),
     "may use the internet": ("Let the agent run commands that reach any website?", {"shell": True, "network": True}),
@@ -118,7 +118,11 @@ class Guide:
             spec = (await self.writer.draft.read(current.source)).spec
             if spec is None:
                 raise ToolFailed("The file has errors. Mend them on the YAML tab first.")
-            return await self.writer.save(current, rewrite(current.source, spec, change(choices_of(spec))))
+            try:
+                return await self.writer.save(current, rewrite(current.source, spec, change(choices_of(spec))))
+            except CannotRewrite as error:
+                self.log.append(Notice(text=str(error)))
+                raise ToolFailed(str(error)) from error
 
 
 def _first_file(proposal: NewAgent, description: str) -> str:
@@ -130,7 +134,8 @@ def _first_file(proposal: NewAgent, description: str) -> str:
 def _questions(proposal: NewAgent | Change, now: Choices) -> Iterator[tuple[str, Arguments]]:
     """What to put to the person: only what would change the agent."""
     for wish in proposal.wishes:
-        if isinstance(proposal, NewAgent) or replace(now, **WISHES[wish][1]) != now:
+        has_it = now.writes if wish == "may write files" else replace(now, **WISHES[wish][1]) == now
+        if isinstance(proposal, NewAgent) or not has_it:
             yield "set_permission", {"wish": wish}
     if proposal.max_cost_usd not in (None, now.max_cost_usd):
         yield "set_budget", {"usd": proposal.max_cost_usd}

@@ -19,7 +19,7 @@ MOST_FAILED_WRITES = 4
 class DraftTools:
     def __init__(self, draft: Draft, log: Log, host: Host) -> None:
         self.draft, self.log, self.host = draft, log, host
-        self.seen = version_seen(log)
+        self.seen = self._shown = version_seen(log)
         self.failed_writes = 0
         self.in_order = asyncio.Lock()
         self._own_versions: set[int] = set()
@@ -95,7 +95,7 @@ class DraftTools:
         return f"Saved as version {self.seen}. Its permission card:\n{card_text(reading.spec)}\n{_listed(reading)}"
 
     def _conflict(self, current: Saved) -> ToolFailed:
-        self.seen = current.version
+        self._shown = current.version
         message = "Not saved: the person edited the file meanwhile. Keep their edit, and redo your change on it."
         return self._failure(f"{message} {shown(current)}")
 
@@ -103,7 +103,9 @@ class DraftTools:
         self.failed_writes += 1
         return ToolFailed(message)
 
-    def give_up_if_stuck(self) -> None:
+    def end_round(self) -> None:
+        """The model now reads its results, and so knows a file that a conflict has shown it."""
+        self.seen = max(self.seen, self._shown)
         if self.failed_writes >= MOST_FAILED_WRITES:
             reason = (
                 f"The builder could not write a valid file in {MOST_FAILED_WRITES} tries, so the draft is as it was. "

@@ -1,10 +1,12 @@
 import argparse
+import asyncio
 import ipaddress
 import os
 import socket
 import sys
 import threading
 import webbrowser
+from typing import Any
 
 from authoring import startup
 from authoring.cli.exits import SUCCESS, SetupError
@@ -35,8 +37,10 @@ def listen(host: str, port: int) -> socket.socket:
 def serve(listener: socket.socket, open_browser: bool) -> None:
     from daphne.server import Server
     from django.conf import settings
+    from twisted.internet import defer, reactor
 
     from authoring.asgi import application
+    from authoring.conversations.live import interrupt_all
 
     host, port = listener.getsockname()[:2]
     address = ipaddress.ip_address(host)
@@ -47,4 +51,8 @@ def serve(listener: socket.socket, open_browser: bool) -> None:
     # With no screen, `webbrowser` would start a text browser in this terminal.
     if open_browser and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()):
         threading.Thread(target=webbrowser.open, args=(page,), daemon=True).start()
+    twisted: Any = reactor
+    twisted.addSystemEventTrigger(
+        "before", "shutdown", lambda: defer.Deferred.fromFuture(asyncio.ensure_future(interrupt_all()))
+    )
     Server(application, endpoints=[f"fd:fileno={listener.detach()}"]).run()

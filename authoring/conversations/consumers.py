@@ -11,6 +11,7 @@ from django.conf import settings
 from django.http import Http404, QueryDict
 from pydantic import BaseModel, Field, StrictBool, TypeAdapter, ValidationError
 
+from authoring.accounts.models import Person
 from authoring.accounts.tokens import person_for_token
 from authoring.budgets.ledger import spent_today
 from authoring.conversations import live
@@ -65,6 +66,9 @@ class EventSocket(AsyncWebsocketConsumer):
             self.follower.cancel()
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        if await in_database(self._person) is None:
+            await self.close()
+            return
         try:
             match COMMAND.validate_json(text_data or bytes_data or ""):
                 case Say(text=text):
@@ -87,18 +91,24 @@ class EventSocket(AsyncWebsocketConsumer):
 
     def _admit(self) -> Conversation | None:
         scope: Any = self.scope
+        with contextlib.suppress(Http404):
+            if person := self._person():
+                return find_conversation(person, scope["url_route"]["kwargs"]["conversation_id"])
+        return None
+
+    def _person(self) -> Person | None:
+        """Asked again for each command, because a session or a token can end while its socket is open."""
+        scope: Any = self.scope
         headers = {name.decode(): value.decode("latin-1") for name, value in scope["headers"]}
         origin = headers.get("origin")
         ours = origin == settings.PUBLIC_URL or (origin or "").partition("://")[2] == headers.get("host")
         scheme, _, token = headers.get("authorization", "").partition(" ")
         # A browser sends its cookie to any page's socket, and always says which page. Programs need not say.
         if scheme.lower() == "bearer" and (ours or origin is None):
-            person = person_for_token(token)
-        else:
-            person = scope["user"] if ours and origin and scope["user"].is_authenticated else None
-        with contextlib.suppress(Http404):
-            return find_conversation(person, scope["url_route"]["kwargs"]["conversation_id"]) if person else None
-        return None
+            return person_for_token(token)
+        session = scope["session"]
+        signed_in = scope["user"].is_authenticated and session.exists(session.session_key)
+        return scope["user"] if ours and origin and signed_in else None
 
     async def _follow(self, after: int) -> None:
         try:

@@ -16,13 +16,14 @@ from authoring.database import in_database
 from authoring.refusals import Conflict, Refused
 from runtime.events import Event, Message
 from runtime.log import Log, LogBroken
-from runtime.turn import Running, end_turn, recover
+from runtime.turn import INTERRUPTED, Running, end_turn, recover
 
 logger = logging.getLogger(__name__)
 
 LONGEST_MESSAGE = 100_000
 IDLE_SECONDS = 300
 RELOAD_SECONDS = 1
+SHUTDOWN_SECONDS = 10
 
 _live: dict[UUID, "Live"] = {}
 
@@ -136,6 +137,15 @@ async def watching(conversation: Conversation) -> AsyncIterator[Log]:
 async def close_all_of(agent_id: UUID) -> None:
     for live in [live for live in _live.values() if live.conversation.agent_id == agent_id]:
         await live.close()
+
+
+async def interrupt_all() -> None:
+    """End the turns in flight, so that each is billed for what it used. One that waits for a person stays."""
+    turns = [live.running for live in _live.values() if live.running and not live.log.transcript.waiting]
+    for running in turns:
+        running.stop("interrupted", INTERRUPTED)
+    if turns:
+        await asyncio.wait([running.ended for running in turns], timeout=SHUTDOWN_SECONDS)
 
 
 async def recover_all() -> None:

@@ -79,11 +79,12 @@ def use_key(request: SignedIn) -> HttpResponse:
     if form.is_valid():
         name, model = form.cleaned_data["provider"], form.cleaned_data["model"]
         provider = provider_named(name, form.cleaned_data["base_url"] or DEFAULT_URLS[name], form.cleaned_data["key"])
-        if price := form.price():
-            store_price(price)
-        if error := _test(request, name, model, provider):
+        price = form.price()
+        if error := _test(request, name, model, provider, price):
             form.add_error(None, error)
         else:
+            if price:
+                store_price(price)
             choose(f"{name}/{model}", provider)
             return HttpResponseClientRedirect(reverse("home"))
     # Only the errors are swapped in, so the key stays in its field and never comes back from the server.
@@ -123,8 +124,9 @@ def set_price(request: SignedIn) -> HttpResponse:
     return _page(request, section="prices", price_form=form)
 
 
-def _test(request: SignedIn, name: str, model: str, provider: Provider) -> str | None:
-    return async_to_sync(fault_of)(Catalog({name: provider}, f"{name}/{model}", catalog().prices), request.user.id)
+def _test(request: SignedIn, name: str, model: str, provider: Provider, price: ModelPrice | None = None) -> str | None:
+    prices = {model: (price.input_usd, price.output_usd)} if price else catalog().prices
+    return async_to_sync(fault_of)(Catalog({name: provider}, f"{name}/{model}", prices), request.user.id)
 
 
 def _local() -> dict[str, Any]:

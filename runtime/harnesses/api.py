@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from runtime.events import EndTurn, Reasoning, new_call_id
+from runtime.events import EndTurn, Notice, Reasoning, new_call_id
 from runtime.models.calls import Request
 from runtime.turn import Turn
 
@@ -23,6 +23,8 @@ async def run(turn: Turn, between_rounds: Callable[[], None] = lambda: None) -> 
     for _ in range(executor.max_iterations):
         reply = await turn.meter.call(request, on_text=log.say)
         if not reply.calls:
+            if not reply.began and log.transcript.history[-1].role == "user":
+                log.append(Notice(text="The model sent an empty reply. Try again, or reword the message."))
             return
         for block in reply.reasoning:
             log.append(Reasoning(block=block))

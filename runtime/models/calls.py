@@ -11,6 +11,7 @@ from runtime.tools.tool import Tool
 from runtime.transcript import Transcript
 
 ENTRY_FRAMING_BYTES = 16
+DEEPEST_ARGUMENTS = 50
 
 Json = dict[str, Any]
 Ending = Literal["done", "length", "refusal", "context"]
@@ -53,7 +54,7 @@ class PartialCall:
             arguments = from_json("".join(self.arguments).strip() or "{}", allow_inf_nan=False)
         except (ValueError, TypeError):
             arguments = None
-        whole = isinstance(arguments, dict)
+        whole = isinstance(arguments, dict) and _fits(arguments, DEEPEST_ARGUMENTS)
         return ToolCall(
             id=self.id,
             name=self.name or "unnamed",
@@ -61,6 +62,12 @@ class PartialCall:
             malformed=not whole,
             provider_data=self.provider_data,
         )
+
+
+def _fits(value: object, depth: int) -> bool:
+    """An event that is nested too deep could be stored, and not read back."""
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return depth >= 0 and all(_fits(item, depth - 1) for item in inner)
 
 
 @dataclass

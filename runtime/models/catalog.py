@@ -39,7 +39,7 @@ class Catalog:
         provider_name, model_id = self.split(name)
         provider = self.providers[provider_name]
         if model_id in self.prices:
-            price = price_per_million(*self.prices[model_id])
+            price = price_per_million(*self.prices[model_id], provider.dialect)
         elif listed := FREE if provider.free else listed_price(model_id, provider.base_url):
             price = listed
         else:

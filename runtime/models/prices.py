@@ -46,10 +46,12 @@ class Price:
 FREE = Price(None)
 
 
-def price_per_million(input_usd: Decimal, output_usd: Decimal) -> Price:
+def price_per_million(input_usd: Decimal, output_usd: Decimal, dialect: str) -> Price:
     from genai_prices.types import ModelPrice
 
-    return Price(ModelPrice(input_mtok=input_usd, output_mtok=output_usd))
+    # Anthropic's cache costs fixed shares of the input price. Elsewhere, cached tokens are counted at the full price.
+    cache = {"cache_write_mtok": input_usd * 5 / 4, "cache_read_mtok": input_usd / 10} if dialect == "anthropic" else {}
+    return Price(ModelPrice(input_mtok=input_usd, output_mtok=output_usd, **cache))
 
 
 def listed_price(model_id: str, base_url: str) -> Price | None:

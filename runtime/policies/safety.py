@@ -25,7 +25,7 @@ class MaxToolCallsPerSession(Policy):
 
     async def judge(self, check: Check) -> Verdict:
         if check.call and check.transcript.calls_before(check.call) >= self.limit:
-            return Verdict("deny", f"This conversation has used its {self.limit:,} tool calls.")
+            return Verdict("deny", f"All {self.limit:,} tool calls of this conversation are used or waiting to run.")
         return ALLOW
 
     def promises(self) -> list[str]:

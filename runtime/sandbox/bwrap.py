@@ -87,6 +87,8 @@ def remedy(error: str) -> str:
         return "Install bubblewrap: sudo apt-get install bubblewrap"
     if "Unknown option" in error:
         return "Install bubblewrap 0.8 or newer."
+    if not any(word in error for word in ("namespace", "Permission denied", "not permitted")):
+        return "Check that each path in os_env is the kind of thing that the file says."
     if _setting("kernel/apparmor_restrict_unprivileged_userns") == "1":
         return (
             "AppArmor keeps bubblewrap from making namespaces. Allow it for that one program: "

@@ -37,21 +37,37 @@ def mounts_for(os_env: OsEnv, place: Place) -> list[Mount]:
     wanted = [(path, False) for path in map(os_env.locate, (".", *os_env.sandbox.read_paths))]
     wanted += [(path, True) for path in (*os_env.writable, *files)]
     place.workspace.mkdir(parents=True, exist_ok=True)
-    mounts: list[Mount] = []
-    for path, writable in wanted:
-        mount = _mount(path, writable, place)
-        if path in files:
-            mount.source.parent.mkdir(parents=True, exist_ok=True)
-            mount.source.open("a").close()
-        elif (writable or not mounts) and not mount.source.exists():
-            mount.source.mkdir(parents=True)
-        mounts.append(mount)
+    root = place.workspace.resolve()
     kept: list[Mount] = []
-    for mount in sorted(mounts, key=lambda mount: (len(mount.target.parts), not mount.writable)):
-        # Nothing is mounted from inside a writable folder, where the agent could swap it for a link.
-        if not any(mount.target.is_relative_to(other.target) and other.writable >= mount.writable for other in kept):
-            kept.append(mount)
-    return kept
+    for path, writable in sorted(wanted, key=lambda grant: (len(_as_written(grant[0], root).parts), not grant[1])):
+        written = _as_written(path, root)
+        target = place.seen_as / written.relative_to(root) if written.is_relative_to(root) else written
+        # Nothing inside a writable folder is mounted or opened: the agent may have swapped it for a link or a pipe.
+        covered = any(target.is_relative_to(other.target) and other.writable >= writable for other in kept)
+        if covered and (os.path.lexists(written) or written.resolve() != written):
+            continue
+        mount = _mount(path, writable, place)
+        if writable and not is_outside(path) and mount.source != written:
+            raise ToolFailed(f"Nothing ran: {path} is a link, and a link cannot be granted for writing.")
+        _create(mount, path in files, needed=writable or path == wanted[0][0])
+        kept += [] if covered else [mount]
+    return sorted(kept, key=lambda mount: len(mount.target.parts))
+
+
+def _as_written(path: str, root: Path) -> Path:
+    return Path(os.path.normpath(root / _expanded(path)))
+
+
+def _create(mount: Mount, is_file: bool, needed: bool) -> None:
+    if needed and not mount.source.exists():
+        mount.source.parent.mkdir(parents=True, exist_ok=True)
+        (mount.source.touch if is_file else mount.source.mkdir)(exist_ok=False)
+    elif is_file and not mount.source.is_file():
+        raise ToolFailed(f"Nothing ran: {mount.target} is in write_files, and is not a file.")
+
+
+def _expanded(path: str) -> str:
+    return os.path.expanduser(path)  # noqa: PTH111  # Path's own raises for an unknown user.
 
 
 def working_directory(os_env: OsEnv, place: Place) -> Path:
@@ -60,11 +76,15 @@ def working_directory(os_env: OsEnv, place: Place) -> Path:
 
 def _mount(path: str, writable: bool, place: Place) -> Mount:
     workspace = place.workspace.resolve()
-    source = (workspace / os.path.expanduser(path)).resolve()  # noqa: PTH111  # Path's own raises for unknown users.
-    if source.is_relative_to(workspace):
+    source = (workspace / _expanded(path)).resolve()
+    inside = source.is_relative_to(workspace)
+    hidden = [folder for folder in map(Path.resolve, place.hidden) if not (inside and workspace.is_relative_to(folder))]
+    if any(source.is_relative_to(folder) for folder in hidden):
+        raise ToolFailed(f"Nothing ran: {path} is in Greenroom's own data, and cannot be granted.")
+    if inside:
         return Mount(source, place.seen_as / source.relative_to(workspace), writable)
     if not is_outside(path):
         raise ToolFailed(f"Nothing ran: {path} is a link that leads out of the workspace.")
-    if not place.outside_paths or any(source.is_relative_to(folder.resolve()) for folder in place.hidden):
+    if not place.outside_paths:
         raise ToolFailed(f"Nothing ran: {path} is outside the workspace, and cannot be granted here.")
     return Mount(source, source, writable)

@@ -21,17 +21,14 @@ class Sandbox:
     def __init__(self, os_env: OsEnv | None, place: Place) -> None:
         self.os_env, self.place = os_env or OsEnv(), place
         self._connection: Connection | None = None
-        self._in_order = asyncio.Lock()
+        self._starting = asyncio.Lock()
         self._slots = asyncio.Semaphore(AT_ONCE)
 
     async def run(self, operation: str, arguments: dict[str, Any], seconds: float) -> Outcome:
         async with self._slots:
-            # Calls run side by side, but each sees the writes and edits that were asked for ahead of it.
-            async with self._in_order:
+            async with self._starting:
                 if self._connection is None or self._connection.ended.done():
                     self._connection = await self._start()
-                if operation in ("write", "edit"):
-                    return await self._connection.run(operation, arguments, seconds)
             return await self._connection.run(operation, arguments, seconds)
 
     async def close(self) -> None:

@@ -8,12 +8,17 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import LiteralScalarString
 
 from runtime.policies.builtins import rules_of
 from runtime.policies.cost import CostBudget
 from runtime.policies.safety import AskOnOsTools
 from runtime.spec.schema import OS_TOOLS, READ_TOOLS, SHELL, WRITE_TOOLS, AgentSpec
+
+
+class CannotRewrite(Exception):
+    pass
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,7 @@ class Choices:
     prompt: str = ""
     read: bool = False
     write_paths: tuple[str, ...] = ()
+    write_files: tuple[str, ...] = ()
     shell: bool = False
     network: bool = False
     ask_first: bool = False
@@ -30,24 +36,35 @@ class Choices:
 
     @property
     def has_tools(self) -> bool:
-        return self.read or self.shell or bool(self.write_paths)
+        return self.read or self.shell or self.writes
+
+    @property
+    def writes(self) -> bool:
+        return bool(self.write_paths or self.write_files)
 
 
 def choices_of(spec: AgentSpec) -> Choices:
     tools, rules = set(spec.tool_names), rules_of(spec)
     sandbox = spec.os_env.sandbox if spec.os_env else None
-    caps = [rule.policy.max_cost_usd for rule in rules if isinstance(rule.policy, CostBudget)]
+    caps = _caps(spec).values()
     return Choices(
         name=spec.name,
         description=spec.description.strip(),
         prompt=spec.system_prompt.strip(),
         read=bool(tools & set(READ_TOOLS)),
         write_paths=() if not sandbox else (".",) if sandbox.type == "none" else tuple(sandbox.write_paths),
+        write_files=tuple(sandbox.write_files if sandbox else ()),
         shell=SHELL in tools,
         network=bool(sandbox and sandbox.allow_network),
         ask_first=any(isinstance(rule.policy, AskOnOsTools) and rule.applies_in("tool_call") for rule in rules),
         max_cost_usd=min((cap for cap in caps if cap is not None), default=None),
     )
+
+
+def _caps(spec: AgentSpec) -> dict[str, float | None]:
+    """The budgets that cover every model."""
+    budgets = {rule.name: rule.policy for rule in rules_of(spec) if isinstance(rule.policy, CostBudget)}
+    return {name: budget.max_cost_usd for name, budget in budgets.items() if not budget.expensive_models}
 
 
 def new_file(name: str, description: str, prompt: str) -> str:
@@ -61,7 +78,10 @@ def rewrite(source: str, spec: AgentSpec, wanted: Choices) -> str:
     if wanted == now:
         return source
     editor = _editor(source)
-    data = editor.load(source.replace("\r\n", "\n"))
+    try:
+        data = editor.load(source.replace("\r\n", "\n"))
+    except (YAMLError, ValueError) as error:
+        raise CannotRewrite("This file's layout cannot be kept. Make the change on the YAML tab.") from error
     if wanted.name != now.name:
         data["name"] = wanted.name
     if wanted.description != now.description:
@@ -78,13 +98,14 @@ def _set_tools(data: Any, spec: AgentSpec, now: Choices, wanted: Choices) -> Non
     tools = set(spec.tool_names)
     for group, was, wish in (
         (READ_TOOLS, now.read, wanted.read),
-        (WRITE_TOOLS, bool(now.write_paths), bool(wanted.write_paths)),
+        (WRITE_TOOLS, now.writes, wanted.writes),
         ((SHELL,), now.shell, wanted.shell),
     ):
         if wish != was:
             tools = tools | set(group) if wish else tools - set(group)
     if tools != set(spec.tool_names):
-        data.pop("tools", None)
+        if data.get("tools") == []:
+            del data["tools"]
         if not tools:
             data.pop("os_env", None)
             data.pop("allowed_tools", None)
@@ -94,6 +115,8 @@ def _set_tools(data: Any, spec: AgentSpec, now: Choices, wanted: Choices) -> Non
     if wanted.write_paths != now.write_paths:
         _sandbox(data).pop("type", None)
         _sandbox(data)["write_paths"] = _flow(wanted.write_paths)
+    if wanted.write_files != now.write_files:
+        _sandbox(data)["write_files"] = _flow(wanted.write_files)
     if wanted.network != now.network and tools:
         _sandbox(data)["allow_network"] = wanted.network
 
@@ -106,7 +129,7 @@ def _set_policies(data: Any, spec: AgentSpec, now: Choices, wanted: Choices) -> 
         if isinstance(rule.policy, AskOnOsTools) and now.ask_first and not wanted.ask_first:
             del data["policies"][rule.name]
     if wanted.max_cost_usd != now.max_cost_usd:
-        budgets = [rule.name for rule in rules if isinstance(rule.policy, CostBudget)]
+        budgets = list(_caps(spec))
         if not budgets:
             _add_policy(data, "budget", {"handler": "cost_budget", "factory_params": {}})
         for name in budgets or list(data["policies"])[-1:]:

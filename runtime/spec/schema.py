@@ -103,6 +103,13 @@ class AgentSpec(Strict):
     def _may_be_left_blank(cls, value: object) -> object:
         return "" if value is None else value
 
+    @field_validator("allowed_tools", mode="before")
+    @classmethod
+    def _blank_must_not_mean_all(cls, value: object) -> object:
+        if value is None:
+            raise ValueError("this list is blank. Write [] for none, or remove the key for all")
+        return value
+
     @property
     def system_prompt(self) -> str:
         return self.instructions or self.prompt

@@ -3,7 +3,7 @@
 from functools import partial
 
 from runtime.sandbox.sandbox import Sandbox
-from runtime.spec.schema import AgentSpec
+from runtime.spec.schema import WRITE_TOOLS, AgentSpec
 from runtime.tools.tool import TEXT, Arguments, Tool, ToolFailed, arguments_schema
 
 DEFAULT_SECONDS = 120
@@ -14,7 +14,7 @@ REPLACEMENT = {"oldText": TEXT, "newText": TEXT}
 DECLARED = {
     "sys_os_read": (
         "Read a text file. offset is the first line, from 1; limit is the number of lines.",
-        arguments_schema({"path": TEXT}, {"offset": COUNT, "limit": COUNT}),
+        arguments_schema({"path": TEXT}, {"offset": COUNT, "limit": COUNT, "column": COUNT}),
     ),
     "sys_os_glob": (
         "List the files that match a pattern, such as * or **/*.md.",
@@ -55,7 +55,13 @@ def os_tools(spec: AgentSpec, sandbox: Sandbox) -> list[Tool]:
         "network": "HTTP and HTTPS" if granted.allow_network else "off",
     }
     return [
-        Tool(name, DECLARED[name][0].format(**facts), DECLARED[name][1], partial(_run, sandbox, name))
+        Tool(
+            name,
+            DECLARED[name][0].format(**facts),
+            DECLARED[name][1],
+            partial(_run, sandbox, name),
+            name in WRITE_TOOLS,
+        )
         for name in spec.tool_names
     ]
 

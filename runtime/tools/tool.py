@@ -19,6 +19,8 @@ class Tool:
     description: str
     schema: dict[str, Any]
     run: Callable[[Arguments], Awaitable[str]]
+    ordered: bool = False
+    """Whether the calls after it in a reply wait for it to end."""
 
     @cached_property
     def size(self) -> int:

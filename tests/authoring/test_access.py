@@ -6,7 +6,7 @@ import httpx2
 import pytest
 from django.test import Client
 from django.urls import get_resolver
-from websockets.exceptions import InvalidStatus
+from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from authoring.accounts.models import Person
@@ -122,3 +122,9 @@ def test_who_may_open_a_socket(server, ada, prefix):
         assert not opens(cookie, origin)
     assert not opens(person.headers, "http://elsewhere.example")
     assert not any(opens(headers, server.url) for headers in ({}, ada.headers, {"Authorization": "Bearer wrong"}))
+
+    with connect(address, additional_headers=cookie, origin=server.url, proxy=None) as socket:
+        server.query("delete from django_session where session_key = ?", cookie["Cookie"].partition("=")[2])
+        socket.send('{"kind": "message", "text": "Still here?"}')
+        with pytest.raises(ConnectionClosed):
+            socket.recv(timeout=10)

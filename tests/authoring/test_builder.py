@@ -68,7 +68,7 @@ def test_an_edit_changes_only_what_was_asked_and_keeps_comments(ada, model):
 def test_the_builder_cannot_overwrite_an_edit_made_while_it_works(ada, model):
     edited, by_hand = threading.Event(), PLAIN + "description: By hand\n"
     model.will(
-        says("Working.", edited) + calls("write_agent", yaml=ASKING),
+        says("Working.", edited) + calls("write_agent", yaml=ASKING) + calls("write_agent", yaml=ASKING),
         calls("edit_agent", old="Be brief.", new="Be friendly."),
     )
     conversation = ada.open(build=ada.agent(PLAIN))

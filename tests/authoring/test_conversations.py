@@ -116,3 +116,18 @@ def test_a_conversation_recovers_from_a_database_that_refused_its_events(fresh, 
     model.will(says("Lost"))
     assert conversation.turn()[-1]["status"] == "interrupted"
     assert reply(conversation.turn()) == "Hello there." and "disk full" in fresh.errors.read_text()
+
+
+def test_a_normal_stop_bills_only_what_was_used(fresh, model):
+    hold = threading.Event()
+    model.will(says("Begun ", hold))
+    conversation = fresh.start().person("ada").talk_to(PLAIN)
+    conversation.send()
+    conversation.wait_for("text")
+    fresh.process.terminate()
+    fresh.process.wait(20)
+    hold.set()
+    fresh.restart()
+    ((spent, held),) = fresh.query("select spent, held from budgets_tally")
+    assert model.bill <= spent < 2 * model.bill and held == 0
+    assert conversation.finish()[-1]["status"] == "interrupted" and fresh.errors.read_text() == ""

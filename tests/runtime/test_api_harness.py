@@ -38,9 +38,10 @@ async def test_parallel_calls_really_overlap(play, model):
 
 async def test_a_models_mistakes_return_to_it(play, workspace):
     cut_off = Step(calls=[("sys_os_shell", '{"command": "touch x')])
+    cut_off += Step(calls=[("sys_os_shell", f'{{"command": {"[" * 199}{"]" * 199}}}')])
     talk = await play(WORKER, cut_off + calls("erase") + calls("sys_os_shell", cmd="touch x"), says("Sorry."))
-    assert (talk.outcomes, talk.ended.status) == (["refused"] * 3, "done")
-    assert "complete JSON" in talk.results[0].output and "sys_os_read" in talk.results[1].output
+    assert (talk.outcomes, talk.ended.status) == (["refused"] * 4, "done")
+    assert "complete JSON" in talk.results[1].output and "sys_os_read" in talk.results[2].output
     assert not list(workspace.iterdir())
 
 

@@ -84,3 +84,9 @@ def test_a_merge_loses_neither_edit(mine, theirs):
 
 def test_a_diff_has_no_file_header():
     assert diff("a\n", "b\n") == "@@ -1 +1 @@\n-a\n+b"
+
+
+def test_a_budget_for_some_models_and_other_tools_are_left_alone():
+    source = COMMENTED.replace("0.50}", "0.50, expensive_models: [opus]}") + "tools: {}\n"
+    after = changed(source, max_cost_usd=2.0, shell=False)
+    assert after.count("max_cost_usd") == 2 and "0.50, expensive_models" in after and "tools: {}" in after

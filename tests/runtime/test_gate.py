@@ -136,3 +136,24 @@ async def test_a_threshold_asks_until_it_gets_a_yes(play):
         talk.log.answer((await talk.wait_for("approval_requested")).id, allow)
         assert (await talk.running.ended).status == status
     assert (await talk.turn()).status == "done" and not talk.events("approval_requested")
+
+
+async def test_a_refused_spend_question_ends_the_turn(talk, model):
+    model.otherwise = lambda request: shell("true")
+    conversation = talk(with_policy("cost_budget", ask_thresholds_usd="[0.0001]"))
+    conversation.start()
+    conversation.log.answer((await conversation.wait_for("approval_requested")).id, False)
+    assert ((await conversation.running.ended).status, len(model.requests)) == ("denied", 1)
+
+
+async def test_calls_see_the_writes_ahead_of_them_in_whatever_order_they_are_allowed(talk, model):
+    edits = [calls("sys_os_edit", path="n", oldText=f"<{n}>", newText=f"<{n + 1}>") for n in range(3)]
+    model.will(sum([*edits, shell("cat n")], calls("sys_os_write", path="n", content="<0>")))
+    conversation = talk(ASKING)
+    conversation.start()
+    await conversation.wait_for("approval_requested", 5)
+    for approval in reversed(conversation.events("approval_requested")):
+        conversation.log.answer(approval.id, True)
+        await asyncio.sleep(0.02)
+    await conversation.running.ended
+    assert conversation.results[-1].output == "<3>"

@@ -35,6 +35,7 @@ DEEP_ALIASES = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in r
         (SANDBOX + "    write_paths: out\n", 5, "os_env.sandbox.write_paths", "must be a list"),
         (SANDBOX + "    write_paths:\n    - a\n    - 'b/*'\n", 7, "os_env.sandbox.write_paths[1]", "wildcard"),
         (PLAIN + "allowed_tools: [sys_os_shel]\n", 3, "allowed_tools[0]", 'Did you mean "sys_os_shell"?'),
+        (WORKER + "allowed_tools:\n#  - sys_os_read\n", 6, "allowed_tools", "Write []"),
         (PLAIN + "executor: {harness: codx}\n", 3, "executor.harness", 'Did you mean "codex"?'),
         (PLAIN + "executor: codex\n", 3, "executor.model", "is a harness"),
         (with_policy("cost_budgt"), 8, "policies.limit.handler", 'Did you mean "cost_budget"?'),

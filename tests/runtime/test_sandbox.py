@@ -7,6 +7,7 @@ from functools import partial
 import psutil
 import pytest
 
+from runtime.sandbox import bwrap
 from runtime.sandbox.grants import Place
 from runtime.sandbox.proxy import Reach
 from runtime.sandbox.sandbox import Sandbox, probe
@@ -183,6 +184,11 @@ async def test_output_is_bounded_and_keeps_both_ends(boxed):
     [
         ("for n in $(seq 400); do sleep 300 & done; wait", "over 256 processes"),
         ("for n in 1 2 3; do head -c 1G /dev/zero | tail & done; wait", "2 GB of memory"),
+        (
+            f'{bwrap.python()} -c "import os, time\n'
+            "for _ in range(3): os.posix_fallocate(os.memfd_create('m'), 0, 2**30)\ntime.sleep(30)\"",
+            "2 GB of memory",
+        ),
         ("head -c 300M /dev/zero > /tmp/big", "No space left"),
         ("unshare --user true", "unshare failed"),
     ],
@@ -237,7 +243,8 @@ async def test_reading_pages_through_a_file(boxed, workspace):
     assert (
         await tools.read(path="long.txt", offset=5, limit=2) == "line 5\nline 6\n[More follows. Read on with offset=7.]"
     )
-    assert (await tools.read(path="wide.txt")).endswith("[Line 1 is cut here.]\n[More follows. Read on with offset=2.]")
+    assert (await tools.read(path="wide.txt")).endswith("x\n[More follows. Read on with offset=1 and column=30001.]")
+    assert await tools.read(path="wide.txt", column=99_998) == "xxx\nnext\n"
     assert await tools.read(path="wide.txt", offset=2) == "next\n"
     assert "not UTF-8 text" in await failure(tools.read(path="image.png"))
     assert "not a regular file" in await failure(tools.read(path="pipe"))
@@ -253,10 +260,32 @@ async def test_an_edit_is_exact_and_all_or_nothing(boxed, workspace):
     assert file.read_bytes() == b"1\r\n2\r\ntwo\r\ncaf\xe9\r\n"
 
 
-async def test_calls_in_one_batch_see_the_writes_before_them(boxed):
-    tools = boxed(write_paths=["."])
-    edits = [tools.edit(path="n", oldText=f"<{n}>", newText=f"<{n + 1}>") for n in range(20)]
-    assert (await asyncio.gather(tools.write(path="n", content="<0>"), *edits, tools.read(path="n")))[-1] == "<20>"
+@pytest.mark.parametrize(
+    ("granted", "swap"),
+    [
+        ({"write_files": ["out/log.txt"]}, "ln -sf ../kept.txt out/log.txt"),
+        ({"write_files": ["out/log.txt"]}, "rm out/log.txt; mkfifo out/log.txt"),
+        ({"write_paths": ["out", "out/sub"]}, "rmdir out/sub; ln -s .. out/sub"),
+    ],
+)
+async def test_what_an_agent_leaves_behind_does_not_widen_its_next_sandbox(boxed, workspace, granted, swap):
+    (workspace / "kept.txt").write_text("kept")
+    granted = {"write_paths": ["out"]} | granted
+    await boxed(**granted).sh(swap)
+    assert "Read-only" in await failure(boxed(**granted).sh("touch out/fine && echo x > kept.txt"))
+
+
+async def test_a_workspace_that_holds_the_data_folder_cannot_grant_it(boxed, workspace):
+    (workspace / "data").mkdir()
+    (workspace / "data/marker").touch()
+    place = {"hidden": [workspace / "data"]}
+    assert await boxed(place).sh("ls data") == ""
+    assert "own data" in await failure(boxed(place, write_paths=["data/x"]).sh("ls data"))
+
+
+async def test_forks_that_share_their_memory_are_within_the_limit(boxed):
+    program = "import os, time; held = b'x' * 200_000_000; [os.fork() for _ in range(4)]; time.sleep(0.4)"
+    assert await boxed().sh(f'{bwrap.python()} -c "{program}"; echo fine') == "fine\n"
 
 
 async def test_finding_files_and_lines(boxed, workspace):

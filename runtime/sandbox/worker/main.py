@@ -17,17 +17,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from runtime.sandbox.worker import operations
+    from runtime.sandbox.worker import operations, watch
 else:
     sys.path.append(os.path.dirname(__file__))
     import operations
+    import watch
 
 SERVER = 0
 PROXY_PORT = 3128
 OUTPUT_END_BYTES = 16_000
-MEMORY_BYTES = 2 * 2**30
 FILE_BYTES = 2**30
-PROCESSES = 256
 WATCH_SECONDS = 0.05
 PR_SET_DUMPABLE = 4
 # Only the first process of a sandbox may count, and kill, "every process".
@@ -113,28 +112,13 @@ def kill(pid: int) -> None:
         pass
 
 
-def exceeded() -> str | None:
-    """The limit that all processes together have passed. The kernel's own limits are per process, and spare root."""
-    pids = [name for name in os.listdir("/proc") if name.isdigit()]
-    if len(pids) > PROCESSES:
-        return "processes"
-    pages = 0
-    for pid in pids:
-        try:
-            with open(f"/proc/{pid}/statm", "rb") as file:
-                pages += int(file.read().split()[1])
-        except (OSError, IndexError):
-            continue
-    return "memory" if pages * resource.getpagesize() > MEMORY_BYTES else None
-
-
 def confine() -> None:
     import ctypes
 
     # Commands run as the same user, and must not be able to attach to their warden.
     ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    for kind, most in ((resource.RLIMIT_NPROC, 2 * PROCESSES), (resource.RLIMIT_FSIZE, FILE_BYTES)):
+    for kind, most in ((resource.RLIMIT_NPROC, 2 * watch.PROCESSES), (resource.RLIMIT_FSIZE, FILE_BYTES)):
         resource.setrlimit(kind, (most, most))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     os.nice(5)
@@ -169,7 +153,7 @@ def serve(jobs: "dict[int, Job]") -> None:
             reap(jobs)
         if CONFINED and jobs and time.monotonic() - watched > WATCH_SECONDS:
             watched = time.monotonic()
-            if limit := exceeded():
+            if limit := watch.exceeded():
                 kill(-1)
                 for job in jobs.values():
                     job.limit = limit

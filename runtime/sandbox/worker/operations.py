@@ -23,19 +23,18 @@ def shell(command: str, timeout: float = 0) -> str:
     os.execv("/bin/bash", ["bash", "-c", command])
 
 
-def read(path: str, offset: int = 1, limit: int = 2000) -> str:
+def read(path: str, offset: int = 1, limit: int = 2000, column: int = 1) -> str:
     page = bytearray()
-    number = 1
+    number = at = 1
     with _open(path) as file:
-        while piece := file.readline(PAGE_BYTES):
-            if number >= offset:
-                if number >= offset + limit or (page and len(page) + len(piece) > PAGE_BYTES):
-                    cut = not page.endswith(b"\n")
-                    note = f"\n[Line {number} is cut here.]\n" if cut else ""
-                    page += f"{note}[More follows. Read on with offset={number + cut}.]".encode()
+        while piece := file.readline(min(PAGE_BYTES, column - at) if number == offset and at < column else PAGE_BYTES):
+            if (number, at) >= (offset, column):
+                if number >= offset + limit or len(page) + len(piece) > PAGE_BYTES:
+                    inside = f" and column={at}" if at > 1 else ""
+                    page += f"{chr(10) * bool(inside)}[More follows. Read on with offset={number}{inside}.]".encode()
                     break
                 page += piece
-            number += piece.endswith(b"\n")
+            number, at = (number + 1, 1) if piece.endswith(b"\n") else (number, at + len(piece))
     if b"\0" in page:
         raise ValueError(f"{path} is not UTF-8 text.")
     if not page and offset > 1:
