@@ -16,6 +16,21 @@ class BaseEvent(BaseModel):
 class Message(BaseEvent):
     kind: Literal["message"] = "message"
     text: str
+    timer: str | None = None
+    """The timer that sent it, when no person did."""
+
+
+class Admitted(BaseEvent):
+    """The message has passed the request policies. Until then it is no part of the model's history."""
+
+    kind: Literal["admitted"] = "admitted"
+    text: str | None = None
+    """What a policy replaced it with."""
+
+
+class Started(BaseEvent):
+    kind: Literal["started"] = "started"
+    params: dict[str, Any]
 
 
 class Context(BaseEvent):
@@ -52,6 +67,12 @@ def new_call_id() -> str:
     return f"call_{secrets.token_hex(12)}"
 
 
+class Image(BaseModel):
+    media_type: Literal["image/png", "image/jpeg", "image/gif", "image/webp"]
+    data: str
+    """Base64."""
+
+
 class ToolResult(BaseEvent):
     kind: Literal["tool_result"] = "tool_result"
     id: str
@@ -59,6 +80,8 @@ class ToolResult(BaseEvent):
     is_error: bool = False
     refused: bool = False
     seconds: float | None = None
+    images: list[Image] = []
+    cut: bool = False
 
 
 class ApprovalRequested(BaseEvent):
@@ -71,12 +94,20 @@ class ApprovalRequested(BaseEvent):
     arguments: dict[str, Any] = {}
     remember: list[str] = []
     """Questions that a yes settles for the rest of the conversation."""
+    waivers: list[str] = []
+    """Those that "Allow for this conversation" settles. With none, that is not on offer."""
+    expires_at: float
+    session: str = ""
+    agent: str | None = None
+    """The sub-agent that asks."""
 
 
 class ApprovalAnswered(BaseEvent):
     kind: Literal["approval_answered"] = "approval_answered"
     id: str
     allow: bool
+    for_conversation: bool = False
+    expired: bool = False
 
 
 class Usage(BaseEvent):
@@ -88,6 +119,7 @@ class Usage(BaseEvent):
     estimated: bool = False
     request_bytes: int | None = None
     """The size of the request, when it carried this conversation's history."""
+    session: str = ""
 
 
 class Notice(BaseEvent):
@@ -109,6 +141,64 @@ class TurnEnded(BaseEvent):
     reason: str = ""
 
 
+class SessionOpened(BaseEvent):
+    """A tool call has given work to a sub-agent, or with no `agent`, started another call in the background."""
+
+    kind: Literal["session_opened"] = "session_opened"
+    session: str
+    parent: str
+    call: str
+    agent: str
+    title: str
+
+
+class Nested(BaseEvent):
+    """An event of such a session. Its approvals and its usage are not wrapped, so that no client can miss them."""
+
+    kind: Literal["nested"] = "nested"
+    session: str
+    call: str
+    event: "Event"
+
+
+class HandedOver(BaseEvent):
+    kind: Literal["handed_over"] = "handed_over"
+    agent: str
+
+
+class Compacted(BaseEvent):
+    """The summary takes the place of the first `dropped` entries of the model's history."""
+
+    kind: Literal["compacted"] = "compacted"
+    summary: str
+    dropped: int
+
+
+class PolicyAdded(BaseEvent):
+    kind: Literal["policy_added"] = "policy_added"
+    name: str
+    policy: dict[str, Any]
+
+
+class PolicyState(BaseEvent):
+    kind: Literal["policy_state"] = "policy_state"
+    labels: dict[str, str]
+    state: dict[str, Any]
+
+
+class TimerSet(BaseEvent):
+    kind: Literal["timer_set"] = "timer_set"
+    id: str
+    due_at: float
+    every: float | None
+    note: str
+
+
+class TimerEnded(BaseEvent):
+    kind: Literal["timer_ended"] = "timer_ended"
+    id: str
+
+
 Event = Annotated[
     Message
     | Context
@@ -121,10 +211,25 @@ Event = Annotated[
     | Usage
     | Notice
     | DraftSaved
-    | TurnEnded,
+    | TurnEnded
+    | Admitted
+    | Started
+    | SessionOpened
+    | Nested
+    | HandedOver
+    | Compacted
+    | PolicyAdded
+    | PolicyState
+    | TimerSet
+    | TimerEnded,
     Field(discriminator="kind"),
 ]
+Nested.model_rebuild()
 EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+
+
+def unwrapped(event: Event) -> Event:
+    return event.event if isinstance(event, Nested) else event
 
 
 class EndTurn(Exception):

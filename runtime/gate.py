@@ -1,27 +1,43 @@
-"""The one way to run a tool: check the arguments, get a verdict, ask where it says so, and only then run."""
+"""The one way to run a tool: check the arguments, get a verdict, run, and get a verdict on the result."""
 
 import asyncio
-import secrets
 import time
-from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from runtime.events import ApprovalRequested, EndTurn, Message, ToolCall, ToolResult
-from runtime.log import Log
-from runtime.policies.verdict import Check, Rule, Verdict, decide
-from runtime.tools.tool import Tool, ToolFailed
+from runtime.events import Admitted, EndTurn, ToolCall, ToolResult
+from runtime.judging import Judge
+from runtime.log import Branch
+from runtime.tools.results import cut
+from runtime.tools.tool import Output, Tool, ToolFailed
 
-DECLINED = "The person did not allow this."
+if TYPE_CHECKING:
+    from runtime.turn import Turn
 
 
 class Gate:
-    def __init__(self, rules: Sequence[Rule], tools: Sequence[Tool], log: Log, model: str) -> None:
-        self.rules, self.log, self.model = rules, log, model
-        self.tools: Mapping[str, Tool] = {tool.name: tool for tool in tools}
+    def __init__(self, turn: "Turn", log: Branch) -> None:
+        self.turn, self.log = turn, log
+        self.judge = Judge(turn, log)
 
-    async def admit(self, message: Message) -> None:
-        verdict = await self._verdict(Check("request", self.log.transcript, self.model), f"message-{message.seq}")
-        if verdict.action != "allow":
-            raise EndTurn("denied", verdict.reason)
+    async def admit(self) -> None:
+        message = self.log.transcript.message
+        if message is None or self.log.transcript.admitted:
+            return
+        decision = await self.judge("request", f"message-{message.seq}", text=message.text)
+        if decision.denial:
+            raise EndTurn("denied", decision.denial)
+        self.log.append(Admitted(text=None if decision.check.text == message.text else decision.check.text))
+
+    @property
+    def holds_replies(self) -> bool:
+        return any(rule.applies_in("response") for rule, _ in self.turn.rules())
+
+    async def release(self, reply: str, subject: str) -> None:
+        """Show a reply that was held back, if the policies let it through."""
+        decision = await self.judge("response", subject, text=reply)
+        if decision.denial:
+            raise EndTurn("denied", decision.denial)
+        self.log.say(decision.check.text)
 
     async def run_open_calls(self) -> None:
         """Give every call that lacks a result its result, all at once."""
@@ -37,54 +53,51 @@ class Gate:
         self.log.append(await self.call_tool(call))
 
     async def call_tool(self, call: ToolCall) -> ToolResult:
-        tool = self.tools.get(call.name)
+        tool, transcript = self.turn.tools.get(call.name), self.log.transcript
         if tool is None:
-            offered = ", ".join(self.tools) or "none"
+            offered = ", ".join(self.turn.tools) or "none"
             return refused(call, f'There is no tool "{call.name}". The tools on offer: {offered}.')
+        named = call.model_copy(update={"name": tool.identity or tool.name})
+        if held := transcript.approval_for(f"result-{call.id}"):
+            # It ran before a restart, and its result has waited for the person since.
+            return await self._screen(named, ToolResult(id=call.id, output=held.arguments["text"]))
         if fault := "they are not one complete JSON object" if call.malformed else tool.fault_in(call.arguments):
             return refused(call, f"Nothing ran, because the arguments are wrong: {fault}.")
-        verdict = await self._verdict(Check("tool_call", self.log.transcript, self.model, call), call.id)
-        if verdict.action != "allow":
-            return refused(call, verdict.reason)
+        if call.id not in transcript.tree.session_of_call:
+            decision = await self.judge("tool_call", call.id, call=named)
+            named = decision.check.call or named
+            if decision.denial:
+                return refused(call, decision.denial)
+            if named.arguments != call.arguments and (fault := tool.fault_in(named.arguments)):
+                return refused(call, f"Nothing ran, because a policy made the arguments wrong: {fault}.")
         await self.log.until(lambda: not self._follows_a_write(call))
+        return await self._screen(named, await self._run(tool, named))
+
+    async def _run(self, tool: Tool, call: ToolCall) -> ToolResult:
         started = time.monotonic()
         try:
-            output, failed = await tool.run(call.arguments), False
+            output, failed = await tool.run(call), False
         except ToolFailed as failure:
             output, failed = str(failure), True
-        return ToolResult(id=call.id, output=output, is_error=failed, seconds=round(time.monotonic() - started, 3))
+        text, images = (output.text, output.images) if isinstance(output, Output) else (output, [])
+        return ToolResult(
+            id=call.id,
+            output=self.turn.host.masked(text),
+            images=images,
+            is_error=failed,
+            seconds=round(time.monotonic() - started, 3),
+        )
+
+    async def _screen(self, call: ToolCall, result: ToolResult) -> ToolResult:
+        decision = await self.judge("tool_result", f"result-{call.id}", text=result.output, call=call)
+        if decision.denial:
+            withheld = f"The tool ran, and its result is withheld. {decision.denial}"
+            return result.model_copy(update={"output": withheld, "images": [], "is_error": True})
+        return await cut(result.model_copy(update={"output": decision.check.text}), self.turn)
 
     def _follows_a_write(self, call: ToolCall) -> bool:
         earlier = (other.name for other in self.log.transcript.open_calls.values() if other.seq < call.seq)
-        return any(name in self.tools and self.tools[name].ordered for name in earlier)
-
-    async def _verdict(self, check: Check, subject: str) -> Verdict:
-        verdict = await decide(self.rules, check)
-        # After a restart the question may be in the log already, with its answer.
-        approval = self.log.transcript.approval_for(subject)
-        if verdict.action == "ask" and approval is None:
-            approval = ApprovalRequested(
-                id=secrets.token_hex(8),
-                subject=subject,
-                reason=verdict.reason,
-                remember=list(verdict.remember),
-                tool=check.call.name if check.call else None,
-                arguments=check.call.arguments if check.call else {},
-            )
-            self.log.append(approval)
-        if approval is None:
-            return verdict
-        answers = self.log.transcript.answers
-        await self.log.until(lambda: approval.id in answers)
-        await self.log.flush()
-        if not answers[approval.id]:
-            # Telling the model would take another paid call, just after the person said to spend no more.
-            if approval.remember:
-                raise EndTurn("denied", DECLINED)
-            return Verdict("deny", DECLINED)
-        # A yes answers the question. It does not outrank a limit that was reached during the wait.
-        verdict = await decide(self.rules, check)
-        return verdict if verdict.action == "deny" else Verdict("allow")
+        return any(name in self.turn.tools and self.turn.tools[name].ordered for name in earlier)
 
 
 def refused(call: ToolCall, reason: str) -> ToolResult:

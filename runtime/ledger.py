@@ -11,6 +11,7 @@ from runtime.events import EndTurn
 from runtime.signal import Signal
 
 POLL_SECONDS = 0.25
+UNLIMITED = 2**62
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def fit(claim: Claim, tallies: Iterable[tuple[Limit, Tally]]) -> Hold | None:
             amount, lowered_by = left, limit
     if amount and any(tally.spent + tally.held + amount > limit.amount for limit, tally in tallies):
         return None
-    return Hold(amount, [limit.key for limit, _ in tallies], lowered_by)
+    return Hold(amount, list(dict.fromkeys(limit.key for limit, _ in tallies)), lowered_by)
 
 
 class Ledger(ABC):

@@ -5,7 +5,17 @@ import contextlib
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 
-from runtime.events import ApprovalAnswered, Event, Text
+from runtime.events import (
+    ApprovalAnswered,
+    ApprovalRequested,
+    Event,
+    Nested,
+    PolicyState,
+    SessionOpened,
+    Text,
+    Usage,
+    unwrapped,
+)
 from runtime.signal import Signal
 from runtime.transcript import Transcript
 
@@ -18,51 +28,89 @@ class LogBroken(Exception):
     """Events could not be stored. This copy of the log is no longer the truth: load it again."""
 
 
-class Log:
+class Branch:
+    """One session's view of the log. The log itself is the top agent's."""
+
+    def __init__(self, root: "Log", transcript: Transcript, name: str) -> None:
+        self.root, self.transcript, self.name = root, transcript, name
+
+    @property
+    def session(self) -> str:
+        return self.transcript.session
+
+    def append(self, event: Event) -> None:
+        self.root.add(self._addressed(event))
+
+    def say(self, piece: str) -> None:
+        """Add to the reply. Pieces that arrive while others are being stored become one event."""
+        self.root.add_piece(self.session, piece)
+
+    def answer(self, approval_id: str, allow: bool, for_conversation: bool = False, expired: bool = False) -> bool:
+        """Answer a waiting approval. False when it does not wait, or has expired and so is refused."""
+        approval = next((approval for approval in self.transcript.waiting if approval.id == approval_id), None)
+        if approval is None:
+            return False
+        expired = expired or approval.expires_at <= time.time()
+        allow, lasting = allow and not expired, for_conversation and bool(approval.waivers)
+        self.append(ApprovalAnswered(id=approval_id, allow=allow, for_conversation=allow and lasting, expired=expired))
+        return not expired
+
+    def open_session(self, call_id: str, session: str, agent: str = "", title: str = "") -> "Branch":
+        self.append(SessionOpened(session=session, parent=self.session, call=call_id, agent=agent, title=title))
+        return self.branch(session)
+
+    def branch(self, session: str) -> "Branch":
+        return Branch(self.root, self.transcript.tree.sessions[session], f"{self.root.name}/{session}")
+
+    def busy_children(self) -> list["Branch"]:
+        return [self.branch(child.session) for child in self.transcript.children if child.busy]
+
+    async def flush(self) -> None:
+        await self.root.store_all()
+
+    async def until(self, condition: Callable[[], bool]) -> None:
+        while not condition():
+            self.root.check()
+            await self.root.advanced.next.wait()
+
+    def _addressed(self, event: Event) -> Event:
+        if isinstance(event, Usage | ApprovalRequested):
+            event.session = self.session
+        elif self.session and not isinstance(event, ApprovalAnswered | SessionOpened | PolicyState):
+            return Nested(session=self.session, call=self.transcript.opened_by, event=event)
+        return event
+
+
+class Log(Branch):
     def __init__(self, name: str, stored: Iterable[Event] = (), store: Store | None = None) -> None:
-        self.name = name
+        super().__init__(self, Transcript(), name)
         self.events = list(stored)
-        self.transcript = Transcript()
         for event in self.events:
             self.transcript.apply(event)
         self.failure: Exception | None = None
-        self.broken = asyncio.Event()
+        self.broken, self.advanced, self.deciding = asyncio.Event(), Signal(), asyncio.Lock()
         self._store = store
         self._stored = len(self.events)
-        self._pieces: list[str] = []
+        self._pieces: dict[str, list[str]] = {}
         self._writer: asyncio.Task[None] | None = None
         self._urgent = asyncio.Event()
-        self._advanced = Signal()
 
-    def append(self, event: Event) -> None:
+    def add(self, event: Event) -> None:
         self._close_text()
         self._number(event)
         self._urgent.set()
         self._start_writer()
 
-    def say(self, piece: str) -> None:
-        """Add to the reply. Pieces that arrive while others are being stored become one event."""
-        self._pieces.append(piece)
+    def add_piece(self, session: str, piece: str) -> None:
+        self._pieces.setdefault(session, []).append(piece)
         self._start_writer()
 
-    def answer(self, approval_id: str, allow: bool) -> bool:
-        """Answer a waiting approval. False when it does not wait."""
-        if all(approval.id != approval_id for approval in self.transcript.waiting):
-            return False
-        self.append(ApprovalAnswered(id=approval_id, allow=allow))
-        return True
-
-    async def flush(self) -> None:
+    async def store_all(self) -> None:
         self._close_text()
         count = len(self.events)
         if self._stored < count:
             self._urgent.set()
         await self.until(lambda: self._stored >= count)
-
-    async def until(self, condition: Callable[[], bool]) -> None:
-        while not condition():
-            self._check()
-            await self._advanced.next.wait()
 
     async def follow(self, after: int) -> AsyncIterator[list[Event]]:
         """Yield each stored event once, in batches, for ever."""
@@ -75,24 +123,25 @@ class Log:
             batch, after = self.events[after : self._stored], self._stored
             yield batch
 
+    def check(self) -> None:
+        if self.failure:
+            raise LogBroken from self.failure
+
     def _number(self, event: Event) -> None:
-        event.seq, event.at = len(self.events) + 1, round(time.time(), 3)
+        for each in (event, unwrapped(event)):
+            each.seq, each.at = len(self.events) + 1, round(time.time(), 3)
         self.transcript.apply(event)
         self.events.append(event)
 
     def _close_text(self) -> None:
-        if self._pieces:
+        for session, pieces in self._pieces.items():
             # A provider may split a character's two halves across pieces, or send one half alone.
-            text = "".join(self._pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-            self._pieces.clear()
-            self._number(Text(text=text))
-
-    def _check(self) -> None:
-        if self.failure:
-            raise LogBroken from self.failure
+            text = "".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            self._number((self.branch(session) if session else self)._addressed(Text(text=text)))
+        self._pieces.clear()
 
     def _start_writer(self) -> None:
-        self._check()
+        self.check()
         if self._writer is None or self._writer.done():
             self._writer = asyncio.create_task(self._write())
 
@@ -108,8 +157,8 @@ class Log:
             except Exception as error:
                 self.failure = error
                 self.broken.set()
-            self._advanced.send()
-            if isinstance(batch[-1], Text):
+            self.advanced.send()
+            if isinstance(unwrapped(batch[-1]), Text):
                 with contextlib.suppress(TimeoutError):
                     async with asyncio.timeout(TEXT_BATCH_SECONDS):
                         await self._urgent.wait()

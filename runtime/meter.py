@@ -8,7 +8,7 @@ from dataclasses import replace
 from runtime import money
 from runtime.events import EndTurn, Usage
 from runtime.ledger import Bill, Claim, Ledger, Limit
-from runtime.log import Log
+from runtime.log import Branch
 from runtime.models.calls import ProviderError, Reply, Request, Tokens
 from runtime.models.model import Model
 
@@ -21,8 +21,16 @@ TOOL_FRAMING_TOKENS = 1000
 
 
 class Meter:
-    def __init__(self, model: Model, ledger: Ledger, log: Log, limits: Sequence[Limit] = ()) -> None:
+    def __init__(
+        self,
+        model: Model,
+        ledger: Ledger,
+        log: Branch,
+        limits: Callable[[], Sequence[Limit]] = list,
+        retry: bool = True,
+    ) -> None:
         self.model, self.ledger, self.log, self.limits = model, ledger, log, limits
+        self.attempts = ATTEMPTS if retry else 1
 
     async def call(self, request: Request, on_text: Callable[[str], None] = lambda piece: None) -> Reply:
         """Return a whole reply, or end the turn and say why there is none."""
@@ -36,7 +44,7 @@ class Meter:
             except ProviderError as error:
                 wait = error.retry_after if error.retry_after is not None else random.uniform(0.25, 0.5) * 2**attempt
                 # Words that the person has seen cannot be taken back, so a reply that began is not repeated.
-                if not error.passing or reply.began or attempt == ATTEMPTS or wait > LONGEST_RETRY_WAIT_SECONDS:
+                if not error.passing or reply.began or attempt == self.attempts or wait > LONGEST_RETRY_WAIT_SECONDS:
                     raise EndTurn("failed", str(error)) from error
             await asyncio.sleep(wait)
             attempt += 1
@@ -46,7 +54,7 @@ class Meter:
         input_bound = self._input_bound(request)
         base, most = price.worst_case(input_bound, 0), price.worst_case(input_bound, cap)
         least = base - (base - most) * min(SHORTEST_USEFUL_REPLY, cap) // cap
-        hold = await self.ledger.reserve(Claim(self.model.name, least, most, self.limits))
+        hold = await self.ledger.reserve(Claim(self.model.name, least, most, self.limits()))
         if hold.lowered_by:
             cap = (hold.amount - base) * cap // (most - base)
         try:
@@ -65,7 +73,7 @@ class Meter:
         if reply.ending == "refusal":
             raise EndTurn("failed", "The model declined to answer. Reword the message, or start a new conversation.")
         if reply.ending == "context":
-            raise EndTurn("failed", "This conversation has grown too long for the model. Start a new one.")
+            raise EndTurn("failed", "The reply was cut off: it filled the model's window. Ask it to continue.")
 
     def _input_bound(self, request: Request) -> int:
         """What the provider last counted, plus a token for each new byte."""

@@ -1,90 +1,209 @@
-"""What the events of a conversation add up to: the model's history, the open questions and the spend."""
+"""What the events of a conversation add up to: each agent's history, the open questions and the spend."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from runtime import events, money
 from runtime.events import ApprovalRequested, Event, Reasoning, ToolCall, ToolResult
+from runtime.spec.policy_spec import PolicySpec
+
+IMAGE_TOKENS = 5000
 
 Part = str | Reasoning | ToolCall | ToolResult
+Role = Literal["user", "assistant", "tool"]
 
 
 @dataclass
 class Entry:
     """One message of the model's history, in no provider's format."""
 
-    role: Literal["user", "assistant", "tool"]
+    role: Role
     parts: list[Part]
 
     @property
     def text(self) -> str:
         return ("\n\n" if self.role == "user" else "").join(part for part in self.parts if isinstance(part, str))
 
+    @property
+    def size(self) -> int:
+        return sum(map(size_of, self.parts))
+
 
 @dataclass
-class Transcript:
-    history: list[Entry] = field(default_factory=list)
-    history_bytes: int = 0
-    message: events.Message | None = None
-    """The message that began the turn in progress."""
+class Tree:
+    """What the agent and all of its sub-agents share."""
+
+    sessions: dict[str, "Transcript"] = field(default_factory=dict)
+    session_of_call: dict[str, str] = field(default_factory=dict)
     call_ids: set[str] = field(default_factory=set)
-    open_calls: dict[str, ToolCall] = field(default_factory=dict)
-    calls_made: int = 0
-    """Finished calls that the gate let through."""
     approvals: dict[str, ApprovalRequested] = field(default_factory=dict)
-    answers: dict[str, bool] = field(default_factory=dict)
+    """Of the turn in progress."""
+    answers: dict[str, events.ApprovalAnswered] = field(default_factory=dict)
     remembered: set[str] = field(default_factory=set)
-    spent: int = 0
-    last_counted: events.Usage | None = None
-
-    @property
-    def waiting(self) -> list[ApprovalRequested]:
-        return [approval for approval in self.approvals.values() if approval.id not in self.answers]
-
-    def approval_for(self, subject: str) -> ApprovalRequested | None:
-        return next((approval for approval in self.approvals.values() if approval.subject == subject), None)
-
-    def calls_before(self, call: ToolCall) -> int:
-        """Calls that ran, or may yet run, ahead of this one."""
-        return self.calls_made + sum(other.seq < call.seq for other in self.open_calls.values())
+    params: dict[str, Any] = field(default_factory=dict)
+    policies: dict[str, PolicySpec] = field(default_factory=dict)
+    labels: dict[str, str] = field(default_factory=dict)
+    state: dict[str, Any] = field(default_factory=dict)
+    timers: dict[str, events.TimerSet] = field(default_factory=dict)
 
     def apply(self, event: Event) -> None:
         match event:
+            case ApprovalRequested():
+                self.approvals[event.id] = event
+            case events.ApprovalAnswered():
+                self.answers[event.id] = event
+                if event.allow:
+                    approval = self.approvals[event.id]
+                    self.remembered.update(approval.remember, approval.waivers if event.for_conversation else ())
+            case events.Started():
+                self.params = event.params
+            case events.PolicyAdded():
+                self.policies[event.name] = PolicySpec.model_validate(event.policy)
+            case events.PolicyState():
+                self.labels |= event.labels
+                self.state = {key: value for key, value in (self.state | event.state).items() if value is not None}
+            case events.TimerSet():
+                self.timers[event.id] = event
+            case events.TimerEnded():
+                del self.timers[event.id]
+
+
+@dataclass
+class Transcript:
+    """One session: the top agent's, a sub-agent's, or a background call's."""
+
+    tree: Tree = field(default_factory=Tree)
+    parent: "Transcript | None" = None
+    opened: events.SessionOpened | None = None
+    children: list["Transcript"] = field(default_factory=list)
+    history: list[Entry] = field(default_factory=list)
+    history_bytes: int = 0
+    busy: bool = False
+    message: events.Message | None = None
+    """The message that began the turn in progress."""
+    admitted: bool = False
+    answered: bool = False
+    """Whether the model has said or called anything since."""
+    open_calls: dict[str, ToolCall] = field(default_factory=dict)
+    handed_to: list[str] = field(default_factory=list)
+    has_cut_results: bool = False
+    last_counted: events.Usage | None = None
+    # These count its sub-agents too.
+    calls_made: int = 0
+    """Finished calls that the gate let through."""
+    spent: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    @property
+    def session(self) -> str:
+        return self.opened.session if self.opened else ""
+
+    @property
+    def opened_by(self) -> str:
+        return self.opened.call if self.opened else ""
+
+    @property
+    def waiting(self) -> list[ApprovalRequested]:
+        """Its own questions, and those of the sessions below it."""
+        unanswered = (approval for approval in self.tree.approvals.values() if approval.id not in self.tree.answers)
+        return [approval for approval in unanswered if any(t is self for t in self._of(approval.session).upwards())]
+
+    @classmethod
+    def of(cls, *texts: str) -> "Transcript":
+        """A history for a call outside any conversation: the user's text, the model's, the user's and so on."""
+        transcript = cls()
+        for index, text in enumerate(texts):
+            transcript._add("assistant" if index % 2 else "user", text)
+        return transcript
+
+    def upwards(self) -> Iterator["Transcript"]:
+        yield self
+        yield from self.parent.upwards() if self.parent else ()
+
+    def approval_for(self, subject: str) -> ApprovalRequested | None:
+        return next((approval for approval in self.tree.approvals.values() if approval.subject == subject), None)
+
+    def calls_before(self, call: ToolCall) -> int:
+        """Calls that ran, or may yet run, ahead of this one."""
+        return self.calls_made + self._open_before(call)
+
+    def apply(self, event: Event) -> None:
+        """Take in the next event of the whole conversation."""
+        match event:
+            case events.Nested():
+                self._of(event.session)._apply_own(event.event)
+            case events.Usage():
+                self._of(event.session)._apply_own(event)
+            case events.SessionOpened():
+                self._open(event)
+            case _:
+                self.tree.apply(event)
+                self._apply_own(event)
+
+    def _open(self, event: events.SessionOpened) -> None:
+        if event.session not in self.tree.sessions:
+            parent = self._of(event.parent)
+            parent.children.append(self.tree.sessions.setdefault(event.session, Transcript(self.tree, parent)))
+        child = self.tree.sessions[event.session]
+        child.opened, child.busy = event, True
+        self.tree.session_of_call[event.call] = event.session
+
+    def _apply_own(self, event: Event) -> None:
+        match event:
             case events.Message():
-                self.message = event
-                self._add("user", event.text)
+                self.message, self.busy, self.admitted, self.answered = event, True, False, False
+            case events.Admitted() if self.message:
+                self.admitted = True
+                if event.text is not None:
+                    self.message = self.message.model_copy(update={"text": event.text})
+                self._add("user", self.message.text)
             case events.Context():
                 self._add("user", event.text)
-            case events.Text():
-                self._add("assistant", event.text)
-            case Reasoning():
-                self._add("assistant", event)
+            case events.Text() | Reasoning():
+                self._add("assistant", event.text if isinstance(event, events.Text) else event)
             case ToolCall():
-                self.call_ids.add(event.id)
+                self.tree.call_ids.add(event.id)
                 self.open_calls[event.id] = event
                 self._add("assistant", event)
             case ToolResult():
                 del self.open_calls[event.id]
-                self.calls_made += not event.refused
+                self.has_cut_results |= event.cut
+                for transcript in self.upwards():
+                    transcript.calls_made += not event.refused
                 self._add("tool", event)
-            case ApprovalRequested():
-                self.approvals[event.id] = event
-            case events.ApprovalAnswered():
-                self.answers[event.id] = event.allow
-                if event.allow:
-                    self.remembered.update(self.approvals[event.id].remember)
             case events.Usage():
-                self.spent += money.from_usd(event.cost_usd)
-                if event.request_bytes is not None and not event.estimated:
-                    self.last_counted = event
+                self._count(event)
+            case events.HandedOver():
+                self.handed_to.append(event.agent)
+                self.last_counted = None
+            case events.Compacted():
+                self.history = [Entry("user", [event.summary]), *self.history[event.dropped :]]
+                self.history_bytes, self.last_counted = sum(entry.size for entry in self.history), None
             case events.TurnEnded():
-                if event.status == "denied" and self.history[-1].role == "user":
-                    self._forget_message()
-                self.message = None
-                self.approvals.clear()
+                self.message, self.busy = None, False
+                if self.parent is None:
+                    self.tree.approvals.clear()
 
-    def _add(self, role: Literal["user", "assistant", "tool"], part: Part) -> None:
+    def _count(self, usage: events.Usage) -> None:
+        for transcript in self.upwards():
+            transcript.spent += money.from_usd(usage.cost_usd)
+            transcript.input_tokens += usage.input_tokens
+            transcript.output_tokens += usage.output_tokens
+        if usage.request_bytes is not None and not usage.estimated:
+            self.last_counted = usage
+
+    def _of(self, session: str) -> "Transcript":
+        return self.tree.sessions[session] if session else list(self.upwards())[-1]
+
+    def _open_before(self, call: ToolCall) -> int:
+        own = sum(other.seq < call.seq for other in self.open_calls.values())
+        return own + sum(child._open_before(call) for child in self.children if child.busy)
+
+    def _add(self, role: Role, part: Part) -> None:
         self.history_bytes += size_of(part)
+        self.answered |= role == "assistant"
         if not self.history or self.history[-1].role != role:
             self.history.append(Entry(role, []))
         parts = self.history[-1].parts
@@ -93,12 +212,9 @@ class Transcript:
         else:
             parts.append(part)
 
-    def _forget_message(self) -> None:
-        """A denied message must not reach the model with the next one."""
-        self.history_bytes -= size_of(self.history[-1].parts.pop())
-        if not self.history[-1].parts:
-            self.history.pop()
-
 
 def size_of(part: Part) -> int:
+    """In bytes, which are never fewer than tokens. An image counts as the most tokens that a provider gives one."""
+    if isinstance(part, ToolResult):
+        return len(part.model_dump_json(exclude={"images"}).encode()) + IMAGE_TOKENS * len(part.images)
     return len((part if isinstance(part, str) else part.model_dump_json()).encode())

@@ -1,105 +1,81 @@
-"""One turn of a conversation, from a stored message to `turn_ended`."""
+"""What a harness acts through for one turn of one agent."""
 
-import asyncio
-import logging
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
-from runtime.events import EndTurn, Status, ToolResult, TurnEnded
-from runtime.gate import Gate, refused
-from runtime.ledger import Ledger
-from runtime.log import Log, LogBroken
+from runtime.gate import Gate
+from runtime.host import Host
+from runtime.ledger import UNLIMITED, Limit
+from runtime.log import Branch
 from runtime.meter import Meter
 from runtime.models.model import Model
-from runtime.policies.builtins import rules_of
+from runtime.policies.builtins import rules_from, rules_of
 from runtime.policies.verdict import Rule
-from runtime.spec.schema import AgentSpec
+from runtime.spec.schema import AgentBody, AgentSpec
+from runtime.tools.background import Background
+from runtime.tools.kit import Kit
 from runtime.tools.tool import Tool
 
-logger = logging.getLogger(__name__)
 
-INTERRUPTED = "Greenroom stopped during this turn. Send a message to carry on."
-
-Harness = Callable[["Turn"], Awaitable[None]]
-
-
+@dataclass
 class Turn:
-    """What a harness acts through. It holds no state of its own, so a new one can take over from the log."""
+    """It holds no state that matters, so a new one can take over from the log."""
 
-    def __init__(
-        self, spec: AgentSpec, log: Log, model: Model, ledger: Ledger, tools: Sequence[Tool], rules: Sequence[Rule] = ()
-    ) -> None:
-        self.spec, self.log = spec, log
-        rules = [*rules_of(spec), *rules]
-        limits = [limit for rule in rules for limit in rule.policy.limits(f"{log.name}/{rule.name}", model.name)]
-        self.meter = Meter(model, ledger, log, limits)
-        self.gate = Gate(rules, tools, log, model.name)
+    name: str
+    kit: Kit
+    log: Branch
+    model: Model
+    parent: "Turn | None" = None
+    handoffs: int = 0
+    """How many times the conversation was handed over to reach this agent."""
+    extra_rules: Sequence[Rule] = ()
+    system: str = ""
+    tools: Mapping[str, Tool] = field(default_factory=dict)
 
-    async def run(self, harness: Harness) -> None:
-        transcript = self.log.transcript
-        await self.log.flush()
-        if transcript.message and not transcript.open_calls:
-            await self.gate.admit(transcript.message)
-        await harness(self)
+    def __post_init__(self) -> None:
+        self.system = self.system or self.spec.system_prompt
+        self.gate, self.background = Gate(self, self.log), Background(self)
+        self.meter = Meter(self.model, self.host.ledger, self.log, self.limits, self.spec.executor.retry_on_error)
+        self._own_rules = [*rules_of(self.spec), *self.extra_rules]
 
+    @property
+    def spec(self) -> AgentBody:
+        return self.kit.spec
 
-class Running:
-    """A turn's work as a task. However the work ends, the log is left whole and says why."""
+    @property
+    def host(self) -> Host:
+        return self.kit.host
 
-    def __init__(self, log: Log, work: Awaitable[None]) -> None:
-        self.log = log
-        self._work = asyncio.ensure_future(work)
-        self._stopped: tuple[Status, str] = "cancelled", "Stopped."
-        self.ended = asyncio.create_task(self._finish())
+    @property
+    def top(self) -> AgentSpec:
+        spec = next(self.lineage()).spec
+        assert isinstance(spec, AgentSpec)
+        return spec
 
-    def stop(self, status: Status = "cancelled", reason: str = "Stopped.") -> None:
-        # A second cancellation would interrupt the clean-up that the first began.
-        if not self._work.cancelling():
-            self._stopped = status, reason
-            self._work.cancel()
+    @property
+    def handed_over(self) -> bool:
+        return len(self.log.transcript.handed_to) > self.handoffs
 
-    async def _finish(self) -> TurnEnded:
-        status: Status
-        try:
-            await self._work
-            status, reason = "done", ""
-        except EndTurn as end:
-            status, reason = end.status, end.reason
-        except asyncio.CancelledError:
-            status, reason = self._stopped
-        except LogBroken:
-            raise
-        except Exception:
-            logger.exception("A turn of %s failed", self.log.name)
-            status, reason = "failed", "Greenroom hit an error of its own. The server's log has the details."
-        ended = end_turn(self.log, status, reason)
-        await self.log.flush()
-        return ended
+    def lineage(self) -> Iterator["Turn"]:
+        """From the top agent down to this one."""
+        yield from self.parent.lineage() if self.parent else ()
+        yield self
 
+    def offer(self, tools: Sequence[Tool]) -> None:
+        """Add tools, less those that this agent or one above it does not allow."""
+        allowed = (tool for tool in tools if all(turn.spec.allows(*tool.names) for turn in self.lineage()))
+        self.tools = {**self.tools, **{tool.name: tool for tool in allowed}}
 
-def end_turn(log: Log, status: Status, reason: str) -> TurnEnded:
-    for approval in log.transcript.waiting:
-        log.answer(approval.id, allow=False)
-    _close_calls(log, reason)
-    ended = TurnEnded(status=status, reason=reason)
-    log.append(ended)
-    return ended
+    def rules(self) -> list[tuple[Rule, "Turn"]]:
+        """In order, each with its owner: the conversation's, those of each agent down to this one, the server's."""
+        top = next(self.lineage())
+        return [
+            *((rule, top) for rule in rules_from(self.log.transcript.tree.policies)),
+            *((rule, turn) for turn in self.lineage() for rule in turn._own_rules),
+            *((rule, top) for rule in rules_from(self.host.settings().policies, waivable=False)),
+        ]
 
-
-def recover(log: Log) -> None:
-    """Mend a log whose process died. A turn that waits for a person goes on waiting."""
-    if log.transcript.waiting:
-        _close_calls(log, INTERRUPTED)
-    elif log.transcript.message:
-        end_turn(log, "interrupted", INTERRUPTED)
-
-
-def _close_calls(log: Log, reason: str) -> None:
-    """Providers reject a history in which a call has no result."""
-    transcript = log.transcript
-    for call in list(transcript.open_calls.values()):
-        approval = transcript.approval_for(call.id)
-        if approval is None or transcript.answers.get(approval.id):
-            output = f"{reason} The outcome of this call is unknown: check before repeating it."
-            log.append(ToolResult(id=call.id, output=output, is_error=True))
-        elif approval.id in transcript.answers:
-            log.append(refused(call, f"{reason} This call did not run."))
+    def limits(self) -> list[Limit]:
+        # Spend is tallied where nothing limits it yet, so that a limit which is added later counts all of it.
+        limits = [Limit(turn.log.name, UNLIMITED, "") for turn in self.lineage()]
+        return limits + [x for rule, owner in self.rules() for x in rule.policy.limits(owner.log.name, self.model.name)]

@@ -10,8 +10,8 @@ from authoring.accounts.middleware import SignedIn
 from authoring.agents import drafts
 from authoring.agents.access import find_agent
 from authoring.agents.models import Agent
+from runtime.spec.base import is_outside
 from runtime.spec.card import card
-from runtime.spec.schema import is_outside
 from runtime.spec.yaml_text import MAX_BYTES
 
 router = Router()

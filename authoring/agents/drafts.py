@@ -10,10 +10,11 @@ from authoring.agents.models import Agent, Version
 from authoring.installation.catalog import catalog
 from authoring.refusals import Conflict, Invalid
 from runtime.changes import merge
-from runtime.spec.checks import paths_in
+from runtime.spec.base import is_outside
+from runtime.spec.own_files import Given
 from runtime.spec.problems import Finding
 from runtime.spec.reader import Reading, read_agent
-from runtime.spec.schema import AgentSpec, is_outside
+from runtime.spec.schema import AgentSpec
 
 
 class Overlap(Conflict):
@@ -40,15 +41,17 @@ def read_change(agent: Agent, source: str) -> Reading:
 
 @lru_cache(maxsize=64)
 def _read(source: str, filename: str, files: tuple[tuple[str, str], ...]) -> Reading:
-    return read_agent(source, filename, dict(files).get)
+    return read_agent(source, filename, Given(dict(files)))
 
 
 def _needs(spec: AgentSpec) -> Iterator[Finding]:
     if spec.executor.model and (lack := catalog().lacks(spec.executor.model)):
         yield Finding("needs", ("executor", "model"), lack)
-    for location, path in paths_in(spec.os_env) if spec.os_env else ():
+    for location, path in spec.os_env.paths() if spec.os_env else ():
         if is_outside(path):
-            yield Finding("needs", location, f"{path} is outside the workspace. On a server, use a path inside it.")
+            yield Finding(
+                "needs", ("os_env", *location), f"{path} is outside the workspace. On a server, use a path inside it."
+            )
 
 
 @transaction.atomic

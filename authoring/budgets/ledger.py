@@ -36,7 +36,7 @@ def hold(payer_id: int, agent_id: UUID | None, claim: Claim) -> Hold | None:
     # Locking the payer puts all of their calls in a line, also before the day has a tally.
     budget = Person.objects.select_for_update().values_list("daily_budget", flat=True).get(id=payer_id)
     limits = [*claim.limits, _daily_limit(payer_id, budget)]
-    keys = [limit.key for limit in limits]
+    keys = list(dict.fromkeys(limit.key for limit in limits))
     rows = Tally.objects.filter(key__in=keys)
     tallies = {key: ledger.Tally(spent, held) for key, spent, held in rows.values_list("key", "spent", "held")}
     granted = ledger.fit(claim, ((limit, tallies.get(limit.key, ledger.Tally())) for limit in limits))

@@ -8,11 +8,12 @@ from authoring.builder.guided import Guide
 from authoring.builder.tools import DraftTools
 from runtime.events import Notice
 from runtime.harnesses import api
+from runtime.host import Host
 from runtime.log import Log
-from runtime.run import Host
 from runtime.spec.folder import read_path
 from runtime.spec.reference import reference
 from runtime.spec.schema import AgentSpec
+from runtime.tools.kit import Kit
 from runtime.turn import Turn
 
 
@@ -23,13 +24,13 @@ def builder_spec() -> AgentSpec:
 
 
 async def build(draft: Draft, log: Log, host: Host) -> None:
-    model = await host.catalog.model(None)
-    writer = DraftTools(draft, log, host)
-    if host.catalog.small_default:
-        guide = Guide(writer)
-        return await Turn(builder_spec(), log, model, host.ledger, guide.tools(), guide.rules()).run(guide.run)
-    turn = Turn(builder_spec(), log, model, host.ledger, writer.tools())
-    await turn.run(lambda turn: api.run(turn, between_rounds=writer.end_round))
-    if writer.failed_writes:
+    spec, writer = builder_spec(), DraftTools(draft, log, host)
+    guide = Guide(writer) if host.catalog.small_default else None
+    model, rules = await host.catalog.model(None), guide.rules() if guide else ()
+    turn = Turn(spec.name, Kit(spec, spec.files, host), log, model, extra_rules=rules)
+    turn.offer((guide or writer).tools())
+    await log.flush()
+    await turn.gate.admit()
+    await (guide.run(turn) if guide else api.run(turn, between_rounds=writer.end_round))
+    if writer.failed_writes and not guide:
         log.append(Notice(text="The builder's last change had errors and was not saved."))
-    return None

@@ -54,7 +54,7 @@ class Guide:
         self.writer, self.log = writer, writer.log
 
     def rules(self) -> list[Rule]:
-        return [Rule("confirm", ConfirmEach())]
+        return [Rule("confirm", ConfirmEach(), waivable=False)]
 
     def tools(self) -> list[Tool]:
         return [
@@ -90,26 +90,28 @@ class Guide:
     async def _spec(self) -> AgentSpec | None:
         return (await self.writer.draft.read((await self.writer.draft.load()).source)).spec
 
-    async def _set_permission(self, arguments: Arguments) -> str:
+    async def _set_permission(self, call: ToolCall) -> str:
         def granted(now: Choices) -> Choices:
-            wanted = replace(now, **WISHES[arguments["wish"]][1])
+            wanted = replace(now, **WISHES[call.arguments["wish"]][1])
             # An agent's first tool comes with asking first, unless the person has said otherwise.
             first_tool = wanted.has_tools and not now.has_tools and not self._may_act_unasked()
             return replace(wanted, ask_first=wanted.ask_first or first_tool)
 
         return await self._change(granted)
 
-    async def _set_budget(self, arguments: Arguments) -> str:
-        return await self._change(lambda now: replace(now, max_cost_usd=arguments["usd"]))
+    async def _set_budget(self, call: ToolCall) -> str:
+        return await self._change(lambda now: replace(now, max_cost_usd=call.arguments["usd"]))
 
-    async def _add_instruction(self, arguments: Arguments) -> str:
-        return await self._change(lambda now: replace(now, prompt=f"{now.prompt}\n{arguments['text']}"))
+    async def _add_instruction(self, call: ToolCall) -> str:
+        return await self._change(lambda now: replace(now, prompt=f"{now.prompt}\n{call.arguments['text']}"))
 
     def _may_act_unasked(self) -> bool:
-        transcript = self.log.transcript
+        tree = self.log.transcript.tree
         return any(
-            approval.arguments == {"wish": "may act without asking"} and transcript.answers.get(approval.id)
-            for approval in transcript.approvals.values()
+            approval.arguments == {"wish": "may act without asking"}
+            and approval.id in tree.answers
+            and tree.answers[approval.id].allow
+            for approval in tree.approvals.values()
         )
 
     async def _change(self, change: Callable[[Choices], Choices]) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from runtime.events import EndTurn, Message, Text
+from runtime.events import EndTurn
 from runtime.meter import Meter
 from runtime.models.calls import Request
 from runtime.transcript import Transcript
@@ -160,11 +160,9 @@ CHANGE_EXAMPLES = {
 
 async def propose(meter: Meter, text: str, changing: bool) -> NewAgent | Change:
     shape = Change if changing else NewAgent
-    transcript = Transcript()
-    for question, answer in (CHANGE_EXAMPLES if changing else NEW_AGENT_EXAMPLES).items():
-        transcript.apply(Message(text=question))
-        transcript.apply(Text(text=json.dumps(answer.model_dump())))
-    transcript.apply(Message(text=text))
+    examples = (CHANGE_EXAMPLES if changing else NEW_AGENT_EXAMPLES).items()
+    shown = (said for question, answer in examples for said in (question, json.dumps(answer.model_dump())))
+    transcript = Transcript.of(*shown, text)
     pieces: list[str] = []
     task = CHANGE_TASK if changing else NEW_AGENT_TASK
     await meter.call(Request(task, transcript, MAX_TOKENS, schema=shape.model_json_schema()), pieces.append)

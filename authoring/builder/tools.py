@@ -5,13 +5,13 @@ import asyncio
 from authoring.builder.draft import Draft, Saved, Stale, shown, version_seen
 from authoring.builder.trial import try_out
 from runtime.changes import diff
-from runtime.events import DraftSaved, EndTurn
+from runtime.events import DraftSaved, EndTurn, ToolCall
+from runtime.host import Host
 from runtime.log import Log
-from runtime.run import Host
 from runtime.spec.card import card_text
 from runtime.spec.reader import Reading
 from runtime.spec.yaml_text import YamlError, comments
-from runtime.tools.tool import TEXT, Arguments, Tool, ToolFailed, arguments_schema
+from runtime.tools.tool import TEXT, Tool, ToolFailed, arguments_schema
 
 MOST_FAILED_WRITES = 4
 
@@ -47,18 +47,18 @@ class DraftTools:
             ),
         ]
 
-    async def write(self, arguments: Arguments) -> str:
+    async def write(self, call: ToolCall) -> str:
         async with self.in_order:
-            current, source = await self.draft.load(), arguments["yaml"]
+            current, source = await self.draft.load(), call.arguments["yaml"]
             if current.version != self.seen:
                 raise self._conflict(current)
             if current.version not in self._own_versions and (lost := _lost_comments(current.source, source)):
                 raise self._failure(f'Not saved: it would lose the comment "{lost}". Use edit_agent.')
             return await self.save(current, source)
 
-    async def edit(self, arguments: Arguments) -> str:
+    async def edit(self, call: ToolCall) -> str:
         async with self.in_order:
-            current, old, new = await self.draft.load(), arguments["old"], arguments["new"]
+            current, old, new = await self.draft.load(), call.arguments["old"], call.arguments["new"]
             if not current.version:
                 raise self._failure("There is no draft yet. Use write_agent.")
             if current.version != self.seen:
@@ -69,7 +69,7 @@ class DraftTools:
                 raise self._failure(f"Not saved: old must occur once, and occurs {count} times. {shown(current)}")
             return await self.save(current, current.source.replace(old, new))
 
-    async def try_agent(self, arguments: Arguments) -> str:
+    async def try_agent(self, call: ToolCall) -> str:
         async with self.in_order:
             current = await self.draft.load()
         if not current.version:
@@ -77,7 +77,7 @@ class DraftTools:
         reading = await self.draft.read(current.source)
         if reading.spec is None or reading.blocking:
             raise ToolFailed(f"The draft cannot run here yet:\n{_listed(reading)}")
-        return await try_out(reading.spec, arguments["message"], self.log, self.host)
+        return await try_out(reading.spec, call.arguments["message"], self.log, self.host)
 
     async def save(self, current: Saved, source: str) -> str:
         reading = await self.draft.read(source)

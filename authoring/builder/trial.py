@@ -6,13 +6,13 @@ import tempfile
 from pathlib import Path
 
 from runtime import events
+from runtime.agent import Agent
+from runtime.host import Host
 from runtime.log import Log
-from runtime.run import Host, run_agent
+from runtime.running import Running
 from runtime.sandbox.grants import Place
-from runtime.sandbox.sandbox import Sandbox
 from runtime.spec.schema import AgentSpec
 from runtime.tools.tool import ToolFailed
-from runtime.turn import Running
 
 TRIAL_SECONDS = 180
 MOST_ITERATIONS = 8
@@ -27,21 +27,22 @@ async def try_out(spec: AgentSpec, message: str, builder_log: Log, host: Host) -
     async def pass_on(batch: list[events.Event]) -> None:
         for event in batch:
             if isinstance(event, events.Usage):
-                builder_log.append(event.model_copy(update={"request_bytes": None}))
+                builder_log.append(event.model_copy(update={"request_bytes": None, "session": ""}))
             elif isinstance(event, events.ApprovalRequested):
                 log.answer(event.id, allow=False)
 
     log = Log(f"trial-{secrets.token_hex(8)}", store=pass_on)
     log.append(events.Message(text=message))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        sandbox = Sandbox(spec.os_env, Place(Path(folder), hidden=host.place.hidden))
-        running = Running(log, run_agent(spec, sandbox, log, host))
+        place = Place(Path(folder, "workspace"), hidden=host.place.hidden)
+        agent = Agent.of(spec)
+        running = Running(log, agent.run(log, Host(host.catalog, host.ledger, place, Path(folder), {}, host.settings)))
         try:
             await asyncio.wait([running.ended], timeout=TRIAL_SECONDS)
         finally:
             running.stop()
             ended = await running.ended
-            await sandbox.close()
+            await agent.close()
     report = "".join(map(_described, log.events)).strip()[-LONGEST_REPORT:]
     if ended.status != "done":
         raise ToolFailed(f"{report}\n[The trial ended as {ended.status}. {ended.reason}]".lstrip())

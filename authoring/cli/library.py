@@ -6,6 +6,7 @@ from pathlib import Path
 from authoring import home
 from authoring.cli.exits import SetupError
 from runtime.spec.folder import read_path
+from runtime.spec.own_files import Given
 from runtime.spec.reader import Reading, read_agent
 
 
@@ -28,5 +29,5 @@ def find(path: str, executor: dict[str, str] | None = None) -> Reading:
         if len(drafts) > 1:
             raise SetupError(f'Several agents are called "{path}". Download the one you mean, and name its file.')
         if drafts:
-            return read_agent(drafts[0].source, path, drafts[0].files.get, executor)
+            return read_agent(drafts[0].source, path, Given(drafts[0].files), executor)
     return read_path(Path(path), executor)

@@ -1,6 +1,7 @@
 import argparse
 import asyncio
 import sys
+import tempfile
 from functools import partial
 from pathlib import Path
 
@@ -11,8 +12,8 @@ from authoring.cli.exits import FAILED, SUCCESS, SetupError
 from authoring.cli.models import catalog_with
 from authoring.cli.printing import note
 from authoring.cli.terminal import Terminal
+from runtime.host import Host
 from runtime.ledger import MemoryLedger
-from runtime.run import Host
 from runtime.sandbox.grants import Place
 from runtime.spec.card import card_text
 from runtime.spec.reader import Reading, read_agent
@@ -41,8 +42,9 @@ def main(arguments: argparse.Namespace) -> int:
     if output and not output.parent.is_dir():
         raise SetupError(f"The folder {output.parent} does not exist.")
     draft = MemoryDraft()
-    host = Host(catalog_with(None), MemoryLedger(), Place(Path.cwd(), hidden=[home.folder()]))
-    went_well = asyncio.run(converse(draft, host, arguments))
+    with tempfile.TemporaryDirectory() as results:
+        host = Host(catalog_with(None), MemoryLedger(), Place(Path.cwd(), hidden=[home.folder()]), Path(results))
+        went_well = asyncio.run(converse(draft, host, arguments))
     spec = read_agent(draft.saved.source).spec
     if spec is None:
         note("No agent was written.")

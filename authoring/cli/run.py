@@ -1,6 +1,8 @@
 import argparse
 import asyncio
+import tempfile
 from functools import partial
+from pathlib import Path
 
 from authoring import home
 from authoring.cli.exits import FAILED, SUCCESS, WRONG_SETUP, SetupError
@@ -9,11 +11,11 @@ from authoring.cli.models import catalog_with
 from authoring.cli.printing import note
 from authoring.cli.terminal import Terminal
 from authoring.cli.trust import require_trust
+from runtime.agent import Agent
+from runtime.host import Host
 from runtime.ledger import MemoryLedger
-from runtime.run import Host, run_agent
+from runtime.network import Reach
 from runtime.sandbox.grants import Place
-from runtime.sandbox.proxy import Reach
-from runtime.sandbox.sandbox import Sandbox
 from runtime.spec.schema import AgentSpec
 
 
@@ -36,12 +38,14 @@ def main(arguments: argparse.Namespace) -> int:
     if not arguments.trust:
         require_trust(spec, arguments.path, workspace)
     place = Place(workspace, workspace, [home.folder()], True, Reach(["*"]), may_opt_out=arguments.unsandboxed)
-    return asyncio.run(converse(spec, Host(catalog_with(spec.executor.model), MemoryLedger(), place), arguments))
+    with tempfile.TemporaryDirectory() as results:
+        host = Host(catalog_with(spec.executor.model), MemoryLedger(), place, Path(results))
+        return asyncio.run(converse(spec, host, arguments))
 
 
 async def converse(spec: AgentSpec, host: Host, arguments: argparse.Namespace) -> int:
-    terminal, sandbox = Terminal(arguments.yes, arguments.json), Sandbox(spec.os_env, host.place)
-    work = partial(run_agent, spec, sandbox, terminal.log, host)
+    terminal, agent = Terminal(arguments.yes, arguments.json), Agent.of(spec)
+    work = partial(agent.run, terminal.log, host)
     went_well = True
     try:
         if arguments.prompt is not None:
@@ -51,7 +55,7 @@ async def converse(spec: AgentSpec, host: Host, arguments: argparse.Namespace) -
             while text := await terminal.next_message():
                 went_well = await terminal.turn(text, work)
     finally:
-        await sandbox.close()
+        await agent.close()
         await host.catalog.close()
     terminal.show_spend()
     return SUCCESS if went_well else FAILED

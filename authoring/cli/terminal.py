@@ -12,7 +12,7 @@ from authoring.cli.printing import note, plain
 from runtime import events
 from runtime.log import Log
 from runtime.money import dollars
-from runtime.turn import Running
+from runtime.running import Running
 
 SHOWN = 200
 
@@ -68,7 +68,7 @@ class Terminal:
         return line
 
     async def _ask(self, approval: events.ApprovalRequested, running: Running) -> None:
-        if approval.id in self.log.transcript.answers:
+        if approval.id in self.log.transcript.tree.answers:
             return
         note(f"? {approval.reason}")
         allow = self.yes

@@ -7,15 +7,15 @@ from pathlib import Path
 from authoring import home
 from authoring.cli.exits import SetupError
 from authoring.cli.printing import confirm, note
+from runtime.spec.base import is_outside
 from runtime.spec.card import card_text
-from runtime.spec.checks import paths_in
-from runtime.spec.schema import AgentSpec, is_outside
+from runtime.spec.schema import AgentSpec
 
 
 def reaches_outside(spec: AgentSpec) -> bool:
-    if spec.os_env is None or not spec.tool_names:
+    if spec.os_env is None or not spec.os_tool_names:
         return False
-    return spec.os_env.sandbox.allow_network or any(is_outside(path) for _, path in paths_in(spec.os_env))
+    return spec.os_env.sandbox.allow_network or any(is_outside(path) for _, path in spec.os_env.paths())
 
 
 def require_trust(spec: AgentSpec, filename: str, workspace: Path) -> None:

@@ -99,7 +99,21 @@ def _is_shown(event: Event) -> bool:
     if isinstance(event, ToolCall):
         return not is_proposal(event.name)
     quiet_end = isinstance(event, TurnEnded) and event.status == "done"
-    return not quiet_end and not isinstance(event, Context | Reasoning | Usage)
+    return (
+        not quiet_end
+        and not isinstance(event, Context | Reasoning | Usage)
+        and event.kind
+        in (
+            "message",
+            "text",
+            "tool_result",
+            "approval_requested",
+            "approval_answered",
+            "notice",
+            "draft_saved",
+            "turn_ended",
+        )
+    )
 
 
 def _render(conversation: Conversation, event: Event, **context: Any) -> SafeString:

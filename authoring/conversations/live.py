@@ -16,7 +16,7 @@ from authoring.database import in_database
 from authoring.refusals import Conflict, Refused
 from runtime.events import Event, Message
 from runtime.log import Log, LogBroken
-from runtime.turn import INTERRUPTED, Running, end_turn, recover
+from runtime.running import INTERRUPTED, Running, end_turn, recover
 
 logger = logging.getLogger(__name__)
 
@@ -106,7 +106,7 @@ async def send(conversation: Conversation, text: str) -> None:
 async def answer(conversation: Conversation, approval_id: str, allow: bool) -> bool:
     """False when this conversation never asked that question."""
     live = await _get(conversation)
-    if approval_id in live.log.transcript.answers:
+    if approval_id in live.log.transcript.tree.answers:
         raise Conflict("That question has been answered already.")
     if not live.log.answer(approval_id, allow):
         return False

@@ -32,6 +32,10 @@ class Conversation(models.Model):
     def workspace(self) -> Path:
         return home.workspaces() / self.id.hex
 
+    @property
+    def results(self) -> Path:
+        return home.folder() / "results" / self.id.hex
+
 
 class StoredEvent(models.Model):
     pk = models.CompositePrimaryKey("conversation_id", "seq")

@@ -25,7 +25,7 @@ def start_building(person: Person, agent: Agent | None) -> Conversation:
 
 
 def delete_agent(agent: Agent) -> None:
-    workspaces = [conversation.workspace for conversation in agent.conversations.all()]
+    workspaces = [folder for each in agent.conversations.all() for folder in (each.workspace, each.results)]
     agent.delete()
     for workspace in workspaces:
         shutil.rmtree(workspace, ignore_errors=True)

@@ -14,13 +14,12 @@ from authoring.conversations.models import Conversation
 from authoring.database import in_database
 from authoring.installation.catalog import current_catalog
 from authoring.refusals import Conflict
+from runtime import agent as runtime
+from runtime.host import Host
 from runtime.log import Log
-from runtime.run import Host, run_agent
+from runtime.network import Reach
 from runtime.sandbox.grants import Place
-from runtime.sandbox.proxy import Reach
-from runtime.sandbox.sandbox import Sandbox
 from runtime.spec.reader import Reading
-from runtime.spec.schema import AgentSpec
 
 
 class StoredDraft:
@@ -55,23 +54,23 @@ class Work:
     def __init__(self, conversation: Conversation, log: Log) -> None:
         self.conversation, self.log = conversation, log
         self.draft = StoredDraft(conversation) if conversation.version is None else None
-        self._agent: tuple[AgentSpec, Sandbox] | None = None
+        self._agent: runtime.Agent | None = None
 
     async def run(self) -> None:
         ledger = DatabaseLedger(self.conversation.person_id, self.conversation.agent_id)
-        host = Host(await current_catalog(), ledger, place_for(self.conversation.workspace))
+        host = Host(await current_catalog(), ledger, place_for(self.conversation.workspace), self.conversation.results)
         if self.draft:
             return await build(self.draft, self.log, host)
         if self._agent is None:
             assert self.conversation.version
             spec = drafts.read_version(self.conversation.agent, self.conversation.version).runnable()
-            self._agent = spec, Sandbox(spec.os_env, host.place)
-        return await run_agent(*self._agent, self.log, host)
+            self._agent = runtime.Agent.of(spec)
+        return await self._agent.run(self.log, host)
 
     async def rest(self) -> None:
         """Give back the sandbox. The next tool call starts another."""
         if self._agent:
-            await self._agent[1].close()
+            await self._agent.close()
 
 
 def place_for(workspace: Path) -> Place:

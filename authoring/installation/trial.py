@@ -1,7 +1,7 @@
 """Test a model on the spot, before it is chosen."""
 
 from authoring.budgets.ledger import DatabaseLedger
-from runtime.events import EndTurn, Message
+from runtime.events import Admitted, EndTurn, Message
 from runtime.log import Log
 from runtime.meter import Meter
 from runtime.models.calls import Request
@@ -12,7 +12,7 @@ ENOUGH_TOKENS = 32
 
 async def fault_of(catalog: Catalog, payer_id: int) -> str | None:
     """Make one tiny, metered call to the catalog's default model."""
-    log = Log("key test", [Message(seq=1, text="Reply with the word OK.")])
+    log = Log("key test", [Message(text="Reply with the word OK."), Admitted()])
     try:
         meter = Meter(await catalog.model(None), DatabaseLedger(payer_id), log)
         await meter.call(Request("Be brief.", log.transcript, ENOUGH_TOKENS))

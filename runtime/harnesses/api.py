@@ -3,40 +3,90 @@
 import re
 from collections.abc import Callable
 
+from runtime.compaction import compact, is_full
 from runtime.events import EndTurn, Notice, Reasoning, new_call_id
-from runtime.models.calls import Request
+from runtime.models.calls import Reply, Request, TooLong
 from runtime.turn import Turn
 
 PORTABLE_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
 
 
 async def run(turn: Turn, between_rounds: Callable[[], None] = lambda: None) -> None:
-    log, executor = turn.log, turn.spec.executor
-    request = Request(
-        system=turn.spec.system_prompt,
-        transcript=log.transcript,
-        tools=list(turn.gate.tools.values()),
-        max_output_tokens=executor.max_output_tokens,
-    )
-    if log.transcript.open_calls:
-        await turn.gate.run_open_calls()
-    for _ in range(executor.max_iterations):
-        reply = await turn.meter.call(request, on_text=log.say)
-        if not reply.calls:
-            if not reply.began and log.transcript.history[-1].role == "user":
-                log.append(Notice(text="The model sent an empty reply. Try again, or reword the message."))
+    transcript, limit = turn.log.transcript, turn.spec.executor.max_iterations
+    if await _resume(turn):
+        return
+    for _ in range(limit):
+        if turn.handed_over:
             return
-        for block in reply.reasoning:
-            log.append(Reasoning(block=block))
-        for call in reply.calls:
-            # Some servers number every reply's calls from one, or give them no id.
-            if call.id in log.transcript.call_ids or not PORTABLE_ID.fullmatch(call.id):
-                call.id = new_call_id()
-            log.append(call)
+        reply = await _ask(turn)
+        if reply.calls:
+            _record_calls(turn, reply)
+            await turn.gate.run_open_calls()
+            between_rounds()
+        elif not await turn.background.deliver():
+            if not transcript.answered:
+                turn.log.append(Notice(text="The model sent an empty reply. Try again, or reword the message."))
+            return
+    advice = "Ask it to continue, or raise executor.max_iterations."
+    raise EndTurn("failed", f"The agent called the model {limit:,} times without finishing. {advice}")
+
+
+async def _resume(turn: Turn) -> bool:
+    """Take up whatever waited for a person through a restart. True when that was the end of the turn."""
+    transcript = turn.log.transcript
+    turn.background.resume()
+    if transcript.open_calls:
         await turn.gate.run_open_calls()
-        between_rounds()
-    raise EndTurn(
-        "failed",
-        f"The agent called the model {executor.max_iterations:,} times without finishing. "
-        "Ask it to continue, or raise executor.max_iterations.",
+    elif held := transcript.approval_for(_reply_subject(turn)):
+        await turn.gate.release(held.arguments["text"], held.subject)
+        await turn.log.flush()
+    return transcript.history[-1].role == "assistant" and not await turn.background.deliver()
+
+
+async def _ask(turn: Turn) -> Reply:
+    if is_full(turn, _request(turn)):
+        await compact(turn)
+    try:
+        return await _call(turn)
+    except TooLong:
+        if not await compact(turn, keep_recent=False):
+            raise
+        return await _call(turn)
+
+
+async def _call(turn: Turn) -> Reply:
+    if not turn.gate.holds_replies:
+        reply = await turn.meter.call(_request(turn), on_text=turn.log.say)
+    else:
+        pieces: list[str] = []
+        reply = await turn.meter.call(_request(turn), on_text=pieces.append)
+        if pieces:
+            await turn.gate.release("".join(pieces).encode(errors="replace").decode(), _reply_subject(turn))
+            await turn.log.flush()
+    return reply
+
+
+def _request(turn: Turn) -> Request:
+    executor = turn.spec.executor
+    return Request(
+        system=turn.system,
+        transcript=turn.log.transcript,
+        tools=list(turn.tools.values()),
+        max_output_tokens=executor.max_output_tokens,
+        temperature=executor.temperature,
+        effort=executor.reasoning_effort,
     )
+
+
+def _reply_subject(turn: Turn) -> str:
+    return f"reply-{turn.log.session}-{turn.log.transcript.history_bytes}"
+
+
+def _record_calls(turn: Turn, reply: Reply) -> None:
+    for block in reply.reasoning:
+        turn.log.append(Reasoning(block=block))
+    for call in reply.calls:
+        # Some servers number every reply's calls from one, or give them no id.
+        if call.id in turn.log.transcript.tree.call_ids or not PORTABLE_ID.fullmatch(call.id):
+            call.id = new_call_id()
+        turn.log.append(call)

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic_core import from_json
 
-from runtime.events import ToolCall
+from runtime.events import EndTurn, ToolCall
 from runtime.tools.tool import Tool
 from runtime.transcript import Transcript
 
@@ -25,6 +25,8 @@ class Request:
     tools: Sequence[Tool] = ()
     schema: Json | None = None
     """Constrains the reply to this JSON Schema, with no randomness."""
+    temperature: float | None = None
+    effort: str | None = None
 
     @property
     def size(self) -> int:
@@ -93,6 +95,11 @@ class Reply:
     def count(self, piece: str) -> str:
         self.bytes_received += len(piece.encode(errors="replace"))
         return piece
+
+
+class TooLong(EndTurn):
+    def __init__(self) -> None:
+        super().__init__("failed", "This is too long for the model. Send less at once, or start a new conversation.")
 
 
 class ProviderError(Exception):

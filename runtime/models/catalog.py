@@ -13,6 +13,7 @@ from runtime.models.prices import FREE, listed_price, price_per_million
 from runtime.models.provider import DEFAULT_URLS, Dialect, Provider
 
 LOCAL = "local"
+USUAL_WINDOW = 128_000
 DIALECTS: tuple[Dialect, ...] = ("anthropic", "openai")
 SUGGESTED = {"anthropic": "claude-sonnet-5-6", "openai": "gpt-5.4"}
 BARE_IDS = {"anthropic": re.compile(r"claude-"), "openai": re.compile(r"gpt-|chatgpt-|o\d")}
@@ -45,7 +46,13 @@ class Catalog:
         else:
             advice = "An admin can set one on the Model page, under Prices."
             raise EndTurn("failed", f'The model "{model_id}" has no known price, so it is not called. {advice}')
-        model = Model(LOCAL if provider_name == LOCAL else model_id, model_id, provider, price)
+        model = Model(
+            LOCAL if provider_name == LOCAL else model_id,
+            model_id,
+            provider,
+            price,
+            provider.window or price.window or USUAL_WINDOW,
+        )
         self._found[name or ""] = _today(), model
         return model
 
@@ -93,6 +100,14 @@ def providers_in(environ: Mapping[str, str]) -> dict[str, Provider]:
         if key or url:
             providers[str(dialect)] = Provider(dialect, url or DEFAULT_URLS[dialect], key.strip())
     return providers
+
+
+def maker_of(name: str) -> tuple[Dialect, str]:
+    """The dialect and the id of a model that is called with a key of the agent's own."""
+    for dialect in DIALECTS:
+        if name.startswith(f"{dialect}/"):
+            return dialect, name.partition("/")[2]
+    return "anthropic" if BARE_IDS["anthropic"].match(name) else "openai", name
 
 
 def suggested_model(providers: Mapping[str, Provider]) -> str | None:

@@ -13,6 +13,8 @@ class Model:
     id: str
     provider: Provider
     price: Price
+    window: int
+    """In tokens."""
 
     async def prepare(self) -> None:
         await self.provider.prepare()

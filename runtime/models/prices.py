@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 class Price:
     rates: "ModelPrice | None"
     """None for a model that is known to cost nothing."""
+    window: int | None = None
+    """The price list also knows how many tokens a model holds."""
 
     def cost(self, tokens: Tokens) -> int:
         if self.rates is None:
@@ -60,5 +62,8 @@ def listed_price(model_id: str, base_url: str) -> Price | None:
 
     for url in (base_url, None):
         with contextlib.suppress(LookupError):
-            return Price(calc_price(Usage(), model_id, provider_api_url=url).model_price)
+            listed = calc_price(
+                Usage(), model_id if url else model_id.removeprefix("databricks-"), provider_api_url=url
+            )
+            return Price(listed.model_price, listed.model.context_window)
     return None

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from runtime.models import anthropic_messages, openai_chat
-from runtime.models.calls import ProviderError, Reply, Request
+from runtime.models.calls import ProviderError, Reply, Request, TooLong
+from runtime.network import Reach
 
 Dialect = Literal["anthropic", "openai"]
 DEFAULT_URLS = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}
@@ -23,6 +24,9 @@ class Provider:
     base_url: str
     api_key: str = field(repr=False)
     free: bool = False
+    reach: Reach | None = None
+    """For an address that a file gave, rather than the operator."""
+    window: int | None = None
     _sdk: Any = field(default=None, init=False, repr=False, compare=False)
     _client: Any = field(default=None, init=False, repr=False, compare=False)
 
@@ -44,7 +48,15 @@ class Provider:
         client = sdk.AsyncAnthropic if self.dialect == "anthropic" else sdk.AsyncOpenAI
         timeout = sdk.Timeout(SILENCE_SECONDS, connect=CONNECT_SECONDS)
         # The meter retries, so that each attempt is reserved and settled.
-        self._client = client(api_key=self.api_key or "none", base_url=self.base_url, max_retries=0, timeout=timeout)
+        options: dict[str, Any] = {"max_retries": 0, "timeout": timeout}
+        if self.reach:
+            from runtime.http import checked_client
+
+            options["http_client"] = checked_client(self.reach)
+        self._client = client(api_key=self.api_key or "none", base_url=self.base_url, **options)
+        if self.reach:
+            # The SDKs take headers and an organisation from the environment. Those are the installation's.
+            self._client._custom_headers, self._client.organization, self._client.project = {}, None, None
 
     async def stream(self, model_id: str, request: Request, reply: Reply) -> None:
         import httpx2
@@ -66,7 +78,7 @@ class Provider:
                 raise self._refusal(error, model_id) from error
             if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.UnsupportedProtocol):
                 reply.billable = False
-                message = f"Cannot reach {self._host}. Check the address and the network."
+                message = f"Cannot reach {self._host} ({error.__cause__}). Check the address and the network."
                 raise ProviderError(message, passing=True) from error
             reply.ending = None
         except (KeyError, TypeError, ValueError, AttributeError, IndexError) as error:
@@ -79,7 +91,7 @@ class Provider:
     def _host(self) -> str:
         return str(self._client.base_url.netloc.decode())
 
-    def _refusal(self, error: Any, model_id: str) -> ProviderError:
+    def _refusal(self, error: Any, model_id: str) -> Exception:
         status, body = error.status_code, error.body
         detail = body.get("error", body) if isinstance(body, dict) else body
         said = str(detail.get("message", "") if isinstance(detail, dict) else detail or "")
@@ -95,7 +107,7 @@ class Provider:
             message = f"{self._host} is having trouble (error {status}). Try again in a moment."
             return ProviderError(message, passing=True, retry_after=_retry_after(error))
         if status == 413 or TOO_LONG.search(said):
-            return ProviderError("This conversation has grown too long for the model. Start a new one.")
+            return TooLong()
         return ProviderError(f"{self._host} refused the request (error {status}). It said: {said}")
 
 

@@ -29,9 +29,9 @@ class CostBudget(Policy):
         return self
 
     async def judge(self, check: Check) -> Verdict:
-        spent = check.transcript.spent
+        spent = check.owner.log.transcript.spent
         passed = {f"spent {usd}" for usd in self.ask_thresholds_usd if spent >= from_usd(usd)}
-        if unconfirmed := passed - check.transcript.remembered:
+        if unconfirmed := passed - check.owner.log.transcript.tree.remembered:
             return Verdict("ask", f"This conversation has spent {dollars(spent)}. Go on?", tuple(sorted(unconfirmed)))
         return ALLOW
 

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from runtime.policies.verdict import ALLOW, Check, Policy, Verdict
-from runtime.spec.schema import OS_TOOLS
+from runtime.spec.os_env import OS_TOOLS
 
 
 class AskOnOsTools(Policy):
@@ -24,7 +24,7 @@ class MaxToolCallsPerSession(Policy):
     limit: int = Field(100, ge=0)
 
     async def judge(self, check: Check) -> Verdict:
-        if check.call and check.transcript.calls_before(check.call) >= self.limit:
+        if check.call and check.owner.log.transcript.calls_before(check.call) >= self.limit:
             return Verdict("deny", f"All {self.limit:,} tool calls of this conversation are used or waiting to run.")
         return ALLOW
 

@@ -46,7 +46,9 @@ class Connection:
         self.ended = asyncio.create_task(self._listen())
 
     @classmethod
-    async def open(cls, command: Sequence[str], env: Mapping[str, str], cwd: Path, proxy: Proxy | None) -> Self:
+    async def open(
+        cls, command: Sequence[str], env: Mapping[str, str], cwd: Path, proxy: Proxy | None, inherited: Sequence[int]
+    ) -> Self:
         ours, theirs = socket.socketpair()
         with theirs:
             process = subprocess.Popen(
@@ -56,6 +58,7 @@ class Connection:
                 stderr=subprocess.PIPE,
                 env=env,
                 cwd=cwd,
+                pass_fds=inherited,
                 start_new_session=True,
             )
         try:
@@ -68,7 +71,9 @@ class Connection:
             await proxy.start(socket.socket(fileno=listeners[0]))
         return cls(process, await asyncio.open_unix_connection(sock=ours), proxy)
 
-    async def run(self, operation: str, arguments: dict[str, Any], seconds: float) -> Outcome:
+    async def run(self, operation: str, arguments: dict[str, Any], seconds: float | None) -> Outcome:
+        if self._writer.is_closing():
+            return DIED
         request_id = next(self._ids)
         answer = self._waiting[request_id] = asyncio.Future[Outcome]()
         self._send(request_id, operation, arguments)

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from runtime.sandbox.proxy import Reach
-from runtime.spec.schema import OsEnv, is_outside
+from runtime.network import Reach
+from runtime.spec.base import is_outside
+from runtime.spec.os_env import OsEnv
 from runtime.tools.tool import ToolFailed
+
+OWN_FILES = Path("/agent")
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,8 @@ class Place:
     reach: Reach | None = None
     """What `allow_network` opens. None keeps the network off whatever the file says."""
     may_opt_out: bool = False
+    own_files: Path | None = None
+    """A copy of the agent's own files, seen at `OWN_FILES`."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,7 @@ def mounts_for(os_env: OsEnv, place: Place) -> list[Mount]:
             raise ToolFailed(f"Nothing ran: {path} is a link, and a link cannot be granted for writing.")
         _create(mount, path in files, needed=writable or path == wanted[0][0])
         kept += [] if covered else [mount]
+    kept += [Mount(place.own_files, OWN_FILES, writable=False)] if place.own_files else []
     return sorted(kept, key=lambda mount: len(mount.target.parts))
 
 

@@ -2,30 +2,14 @@
 
 import asyncio
 import contextlib
-import ipaddress
 import socket
-from collections.abc import Sequence
-from dataclasses import dataclass
 from urllib.parse import urlsplit
+
+from runtime.network import Reach
 
 CONNECT_SECONDS = 30
 MOST_CONNECTIONS = 64
 HOP_HEADERS = (b"connection:", b"proxy-connection:", b"proxy-authorization:")
-# IPv6 ranges that carry an IPv4 address inside them.
-TRANSLATED = tuple(map(ipaddress.ip_network, ("::/96", "::ffff:0:0/96", "64:ff9b::/96", "2002::/16", "fec0::/10")))
-
-
-@dataclass(frozen=True)
-class Reach:
-    """Public addresses, and the private hosts (`host` or `host:port`, or `*` for all) that an admin has listed."""
-
-    private_hosts: Sequence[str] = ()
-
-    def allows(self, host: str, port: int, address: str) -> bool:
-        if {"*", host, f"{host}:{port}"} & set(self.private_hosts):
-            return True
-        ip = ipaddress.ip_address(address)
-        return ip.is_global and not ip.is_multicast and not any(ip in network for network in TRANSLATED)
 
 
 class Proxy:
@@ -79,14 +63,11 @@ class Proxy:
         return reader, writer
 
     async def _open(self, host: str, port: int) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
-        failure: OSError = PermissionError(f"{host} is a private address, which an admin has not allowed")
-        for *_, (address, *_) in await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM):
-            if self.reach.allows(host, port, str(address)):
-                try:
-                    return await asyncio.open_connection(str(address), port)
-                except OSError as error:
-                    failure = error
-        raise failure
+        *first, last = await self.reach.addresses(host, port)
+        for address in first:
+            with contextlib.suppress(OSError):
+                return await asyncio.open_connection(address, port)
+        return await asyncio.open_connection(last, port)
 
 
 async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:

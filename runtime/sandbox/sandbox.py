@@ -2,6 +2,7 @@
 
 import asyncio
 import tempfile
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from runtime.sandbox import bwrap
 from runtime.sandbox.connection import CannotStart, Connection, Outcome
 from runtime.sandbox.grants import Place, mounts_for, working_directory
 from runtime.sandbox.proxy import Proxy
-from runtime.spec.schema import OsEnv
+from runtime.spec.os_env import OsEnv
 from runtime.tools.tool import ToolFailed
 
 AT_ONCE = 16
@@ -18,8 +19,8 @@ PROXY_ENVIRONMENT = dict.fromkeys(("http_proxy", "https_proxy", "HTTP_PROXY", "H
 
 
 class Sandbox:
-    def __init__(self, os_env: OsEnv | None, place: Place) -> None:
-        self.os_env, self.place = os_env or OsEnv(), place
+    def __init__(self, os_env: OsEnv | None, place: Place, secrets: Mapping[str, str] | None = None) -> None:
+        self.os_env, self.place, self.secrets = os_env or OsEnv(), place, secrets or {}
         self._connection: Connection | None = None
         self._starting = asyncio.Lock()
         self._slots = asyncio.Semaphore(AT_ONCE)
@@ -28,7 +29,7 @@ class Sandbox:
         async with self._slots:
             async with self._starting:
                 if self._connection is None or self._connection.ended.done():
-                    self._connection = await self._start()
+                    self._connection = await self.start()
             return await self._connection.run(operation, arguments, seconds)
 
     async def close(self) -> None:
@@ -37,7 +38,7 @@ class Sandbox:
             connection.close()
             await connection.ended
 
-    async def _start(self) -> Connection:
+    async def start(self, inherited: Sequence[int] = ()) -> Connection:
         try:
             mounts = mounts_for(self.os_env, self.place)
         except OSError as error:
@@ -45,12 +46,16 @@ class Sandbox:
         cwd, granted = working_directory(self.os_env, self.place), self.os_env.sandbox
         python = [str(bwrap.python()), "-I", "-S"]
         if granted.type == "none" and self.place.may_opt_out:
-            return await Connection.open([*python, str(bwrap.HERE / "worker/main.py")], ENVIRONMENT, cwd, None)
+            return await Connection.open(
+                [*python, str(bwrap.HERE / "worker/main.py")], ENVIRONMENT, cwd, None, inherited
+            )
         proxy = Proxy(self.place.reach) if granted.allow_network and self.place.reach else None
         worker = [*python, str(bwrap.WORKER_FOLDER / "main.py"), *(["--proxy"] if proxy else [])]
         try:
             command = [*bwrap.command(mounts, cwd, self.place.hidden), *worker]
-            return await Connection.open(command, ENVIRONMENT | (PROXY_ENVIRONMENT if proxy else {}), Path("/"), proxy)
+            return await Connection.open(
+                command, ENVIRONMENT | (PROXY_ENVIRONMENT if proxy else {}), Path("/"), proxy, inherited
+            )
         except (CannotStart, OSError) as error:
             remedy = bwrap.remedy(str(error))
             raise ToolFailed(f"The sandbox cannot start, so no file or shell tool runs ({error}). {remedy}") from error

@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from runtime.money import dollars, from_usd
 from runtime.policies.builtins import rules_of
 from runtime.policies.cost import CostBudget
-from runtime.spec.schema import READ_TOOLS, SHELL, WRITE_TOOLS, AgentSpec, is_outside
+from runtime.spec.base import is_outside
+from runtime.spec.os_env import READ_TOOLS, SHELL, WRITE_TOOLS
+from runtime.spec.schema import AgentSpec
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,7 @@ class Row:
 
 
 def card(spec: AgentSpec) -> list[Row]:
-    tools, os_env = set(spec.tool_names), spec.os_env
+    tools, os_env = set(spec.os_tool_names), spec.os_env
     reads: list[str] = []
     changes: list[str] = []
     if os_env and tools - {"sys_os_write"}:

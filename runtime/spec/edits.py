@@ -14,7 +14,8 @@ from ruamel.yaml.scalarstring import LiteralScalarString
 from runtime.policies.builtins import rules_of
 from runtime.policies.cost import CostBudget
 from runtime.policies.safety import AskOnOsTools
-from runtime.spec.schema import OS_TOOLS, READ_TOOLS, SHELL, WRITE_TOOLS, AgentSpec
+from runtime.spec.os_env import OS_TOOLS, READ_TOOLS, SHELL, WRITE_TOOLS
+from runtime.spec.schema import AgentSpec
 
 
 class CannotRewrite(Exception):
@@ -44,13 +45,13 @@ class Choices:
 
 
 def choices_of(spec: AgentSpec) -> Choices:
-    tools, rules = set(spec.tool_names), rules_of(spec)
+    tools, rules = set(spec.os_tool_names), rules_of(spec)
     sandbox = spec.os_env.sandbox if spec.os_env else None
     caps = _caps(spec).values()
     return Choices(
         name=spec.name,
         description=spec.description.strip(),
-        prompt=spec.system_prompt.strip(),
+        prompt=spec.base_prompt.strip(),
         read=bool(tools & set(READ_TOOLS)),
         write_paths=() if not sandbox else (".",) if sandbox.type == "none" else tuple(sandbox.write_paths),
         write_files=tuple(sandbox.write_files if sandbox else ()),
@@ -95,7 +96,7 @@ def rewrite(source: str, spec: AgentSpec, wanted: Choices) -> str:
 
 
 def _set_tools(data: Any, spec: AgentSpec, now: Choices, wanted: Choices) -> None:
-    tools = set(spec.tool_names)
+    tools = set(spec.os_tool_names)
     for group, was, wish in (
         (READ_TOOLS, now.read, wanted.read),
         (WRITE_TOOLS, now.writes, wanted.writes),
@@ -103,7 +104,7 @@ def _set_tools(data: Any, spec: AgentSpec, now: Choices, wanted: Choices) -> Non
     ):
         if wish != was:
             tools = tools | set(group) if wish else tools - set(group)
-    if tools != set(spec.tool_names):
+    if tools != set(spec.os_tool_names):
         if data.get("tools") == []:
             del data["tools"]
         if not tools:

@@ -9,6 +9,7 @@ from runtime.spec.fields import keys_at, walk
 from runtime.spec.problems import Finding, Location, closest, did_you_mean, dotted
 
 MOST_FINDINGS = 50
+UNION_MEMBER = re.compile(r"<\w+>|(literal|list|function-\w+)\[.*|\[key\]")
 EXPECTED = {
     "bool_type": "true or false, without quotes",
     "string_type": "text",
@@ -34,7 +35,12 @@ OTHER_WORDS = {
 
 def explain(error: ValidationError, model: type[BaseModel], prefix: Location = ()) -> list[Finding]:
     details = error.errors(include_url=False)[:MOST_FINDINGS]
-    return [Finding("error", (*prefix, *detail["loc"]), _sentence(detail, model)) for detail in details]
+    return [Finding("error", (*prefix, *_in_the_file(detail["loc"])), _sentence(detail, model)) for detail in details]
+
+
+def _in_the_file(location: Location) -> Location:
+    """pydantic adds a step for the member of a union that it tried."""
+    return tuple(part for part in location if not UNION_MEMBER.fullmatch(str(part)))
 
 
 def _sentence(detail: ErrorDetails, model: type[BaseModel]) -> str:
@@ -46,13 +52,13 @@ def _sentence(detail: ErrorDetails, model: type[BaseModel]) -> str:
     if kind == "literal_error":
         choices = re.findall(r"'([^']*)'", detail["ctx"]["expected"])
         return f"{_shown(value).capitalize()} is not known here. {did_you_mean(str(value), choices)}"
-    if kind == "string_pattern_mismatch":
+    if kind == "string_pattern_mismatch" and location[-1] == "name":
         return f'Use only letters, digits, "_" and "-", as in "{name_from(value)}".'
     if kind in EXPECTED:
         advice = " Put it in quotes." if kind == "string_type" and isinstance(value, int | float) else ""
         return f"This must be {EXPECTED[kind]}, not {_shown(value)}.{advice}"
     message = detail["msg"].removeprefix("Value error, ").replace("Input should", "this must")
-    return f"{message[0].upper()}{message[1:]}."
+    return f"{message[0].upper()}{message[1:]}{'' if message.endswith('?') else '.'}"
 
 
 def name_from(text: str) -> str:
@@ -62,11 +68,11 @@ def name_from(text: str) -> str:
 def _unknown_key(model: type[BaseModel], location: Location) -> str:
     key, siblings = str(location[-1]), keys_at(model, location[:-1])
     meant = OTHER_WORDS.get(key.lower(), key)
-    homes = {path[-1]: path for path, _ in reversed(list(walk(model)))}
+    homes = {path[-1]: path for path, _ in sorted(walk(model), key=lambda field: -len(field[0]))}
     if match := closest(meant, siblings, cutoff=0.8):
         return f'Unknown key "{key}". Did you mean "{match}"?'
     if match := closest(meant, homes, cutoff=0.8):
-        where = f"under {dotted(homes[match][:-1])}" if len(homes[match]) > 1 else "at the top level"
+        where = f"under {dotted(_in_the_file(homes[match][:-1]))}" if len(homes[match]) > 1 else "at the top level"
         return f'"{key}" does not belong here. Did you mean "{match}" {where}?'
     return f'Unknown key "{key}". {did_you_mean(key, siblings) if siblings else "Nothing belongs here."}'
 

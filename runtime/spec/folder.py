@@ -1,8 +1,10 @@
 """Read an agent from disk, with the files beside it."""
 
-from functools import partial
+import itertools
+from collections.abc import Iterable
 from pathlib import Path
 
+from runtime.spec.own_files import MOST_FILES
 from runtime.spec.reader import Reading, read_agent, unreadable
 from runtime.spec.yaml_text import MAX_BYTES
 
@@ -12,12 +14,23 @@ def read_path(path: Path, executor: dict[str, str] | None = None) -> Reading:
         source = _text_of(path)
     except ValueError as error:
         return unreadable(str(path), str(error))
-    return read_agent(source, str(path), partial(_own_file, path.parent), executor)
+    return read_agent(source, str(path), Folder(path.parent.resolve()), executor)
 
 
-def _own_file(folder: Path, name: str) -> str | None:
-    path = (folder / name).resolve()
-    return _text_of(path) if path.is_relative_to(folder.resolve()) and path.is_file() else None
+class Folder:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def read(self, path: str) -> str | None:
+        return _text_of(self.root / path) if self._holds(self.root / path) else None
+
+    def names_in(self, folder: str) -> Iterable[str]:
+        inside = (path.relative_to(self.root) for path in (self.root / folder).rglob("*") if self._holds(path))
+        kept = (path for path in inside if not any(part.startswith((".", "__pycache__")) for part in path.parts))
+        return map(str, itertools.islice(kept, MOST_FILES + 1))
+
+    def _holds(self, path: Path) -> bool:
+        return path.is_file() and path.resolve().is_relative_to(self.root)
 
 
 def _text_of(path: Path) -> str:

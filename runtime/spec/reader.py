@@ -1,23 +1,19 @@
 """The one reader of agent files. Editor, builder, API and command line all get its verdict."""
 
 import posixpath
-import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
 from pydantic import ValidationError
 
 from runtime.events import EndTurn
-from runtime.spec import checks, yaml_text
+from runtime.spec import yaml_text
+from runtime.spec.checks.whole import check, set_aside_unsupported
 from runtime.spec.explain import explain
-from runtime.spec.problems import Finding, Problem, dotted
-from runtime.spec.schema import AgentSpec, is_outside
-
-Files = Callable[[str], str | None]
-"""The text of one of the agent's own files, by its relative path."""
-
-FILE_NAME = re.compile(r"\S+\.(md|markdown|txt|mdc|prompt)|\.{1,2}/\S+", re.IGNORECASE)
+from runtime.spec.own_files import Given, OwnFiles, Source
+from runtime.spec.problems import Finding, Location, Problem, dotted
+from runtime.spec.references import Resolver
+from runtime.spec.schema import AgentSpec
 
 
 @dataclass(frozen=True)
@@ -25,8 +21,9 @@ class Reading:
     filename: str
     document: yaml_text.Document
     spec: AgentSpec | None = None
-    """Present when no problem is an error."""
+    """Present when no problem is an error. Its `files` holds every file that the agent needs."""
     problems: tuple[Problem, ...] = ()
+    included: Mapping[Location, tuple[str, yaml_text.Document]] = field(default_factory=dict)
 
     @property
     def blocking(self) -> list[Problem]:
@@ -38,13 +35,19 @@ class Reading:
         return self.spec
 
     def including(self, findings: Iterable[Finding]) -> "Reading":
-        found = (
-            Problem(f.severity, self.filename, self.document.line_of(f.location), dotted(f.location), f.message)
-            for f in findings
-        )
-        problems = tuple(sorted((*self.problems, *found), key=lambda problem: problem.line))
+        found = dict.fromkeys((*self.problems, *map(self._placed, findings)))
+        problems = tuple(sorted(found, key=lambda problem: (problem.file != self.filename, problem.line)))
         valid = all(problem.severity != "error" for problem in problems)
         return replace(self, problems=problems, spec=self.spec if valid else None)
+
+    def _placed(self, finding: Finding) -> Problem:
+        file, document, location = self.filename, self.document, finding.location
+        for start in range(len(location) - 1, 0, -1):
+            if included := self.included.get(location[:start]):
+                file = posixpath.join(posixpath.dirname(self.filename), included[0])
+                document, location = included[1], location[start:]
+                break
+        return Problem(finding.severity, file, document.line_of(location), dotted(finding.location), finding.message)
 
 
 def unreadable(filename: str, message: str, line: int = 1, path: str = "") -> Reading:
@@ -52,10 +55,7 @@ def unreadable(filename: str, message: str, line: int = 1, path: str = "") -> Re
 
 
 def read_agent(
-    source: str,
-    filename: str = "agent.yaml",
-    files: Files = lambda path: None,
-    executor: dict[str, str] | None = None,
+    source: str, filename: str = "agent.yaml", beside: Source | None = None, executor: dict[str, str] | None = None
 ) -> Reading:
     """Read a file. `executor` overrides its harness or model for one run."""
     try:
@@ -65,38 +65,17 @@ def read_agent(
     if not isinstance(document.data, dict):
         what = "is empty" if document.data is None else "is not a map of keys"
         return unreadable(filename, f'The file {what}. An agent starts with a "name:" line and a "prompt:" line.')
-    data, findings = checks.set_aside_unsupported(_without_empty_tools(document.data))
+    data, findings = set_aside_unsupported(document.data)
+    inline = data["files"].items() if isinstance(data.get("files"), dict) else ()
+    files = OwnFiles({path: text for path, text in inline if isinstance(text, str)}, beside or Given({}))
+    resolver = Resolver(files, findings)
+    data = resolver.agent(data, data.get("name"))
+    reading = Reading(filename, document, included=resolver.included)
     try:
         spec = AgentSpec.model_validate(data)
     except ValidationError as error:
-        return Reading(filename, document).including([*findings, *explain(error, AgentSpec)])
+        return reading.including([*findings, *explain(error, AgentSpec)])
     if executor:
         spec = spec.model_copy(update={"executor": spec.executor.model_copy(update=executor)})
-    try:
-        spec = spec.model_copy(update={"instructions": _instructions(spec.instructions, files)})
-    except ValueError as error:
-        findings.append(Finding("error", ("instructions",), str(error)))
-    return Reading(filename, document, spec).including([*findings, *checks.check(spec)])
-
-
-def _without_empty_tools(data: dict[str, Any]) -> dict[str, Any]:
-    """`tools: []` means no tools at all. `tools: {}` declares none besides those of os_env."""
-    if data.get("tools") not in ([], {}):
-        return data
-    rest = {key: value for key, value in data.items() if key != "tools"}
-    return rest | {"allowed_tools": []} if data["tools"] == [] else rest
-
-
-def _instructions(value: str, files: Files) -> str:
-    """The text of the file that `value` names, or else `value` itself."""
-    name = value.strip()
-    if not name or "\n" in name or "\0" in name or len(name.encode()) > 255:
-        return value
-    path = posixpath.normpath(name)
-    if not is_outside(path) and (text := files(path)) is not None:
-        if not text.strip():
-            raise ValueError(f'The file "{name}" is empty.')
-        return text
-    if FILE_NAME.fullmatch(name):
-        raise ValueError(f'There is no file "{name}" among the agent\'s own. Add it, or write the instructions here.')
-    return value
+    findings += check(spec, files)
+    return replace(reading, spec=spec.model_copy(update={"files": files.taken})).including(findings)

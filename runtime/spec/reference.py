@@ -14,7 +14,10 @@ TYPE_NAMES = {str: "text", int: "whole number", float: "number", bool: "true or 
 
 
 def reference() -> str:
-    rows = [f"| `{'.'.join(path)}` | {_kind(info)} | {info.description} |" for path, info in walk(AgentSpec)]
+    rows = [
+        f"| `{'.'.join(path).replace('.[]', '[]').replace('.<', '<')}` | {_kind(info)} | {info.description} |"
+        for path, info in walk(AgentSpec)
+    ]
     policies = [
         f"| `{name}` | {'; '.join(f'`{path[0]}`: {_kind(info)}' for path, info in walk(policy)) or 'none'} "
         f"| {policy.__doc__} |"

@@ -1,97 +1,73 @@
 """AgentSpec: what an agent file can say. Validation, the builder's reference and the docs all derive from it."""
 
-import posixpath
-from typing import Annotated, Any, Literal, get_args
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import Discriminator, Field, Tag, field_validator
 
-Phase = Literal["request", "response", "tool_call", "tool_result"]
-OsTool = Literal["sys_os_read", "sys_os_glob", "sys_os_grep", "sys_os_write", "sys_os_edit", "sys_os_shell"]
-OS_TOOLS: tuple[str, ...] = get_args(OsTool)
-READ_TOOLS, WRITE_TOOLS, SHELL = OS_TOOLS[:3], OS_TOOLS[3:5], OS_TOOLS[5]
+from runtime.spec.base import Seconds, Strict, Word
+from runtime.spec.executor import Executor
+from runtime.spec.os_env import OS_TOOLS, WRITE_TOOLS, OsEnv, TerminalSpec
+from runtime.spec.policy_spec import LabelSpec, PolicySpec
+from runtime.spec.problems import Location
+from runtime.spec.tool_specs import BuiltinSpec, FunctionSpec, McpSpec
 
-PathText = Annotated[str, Field(min_length=1, max_length=1024)]
-
-
-def is_outside(located: str) -> bool:
-    """Whether a normalised path leaves the workspace."""
-    return f"{located}/".startswith(("/", "~", "../"))
-
-
-class Strict(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, defer_build=True)
+T = TypeVar("T")
+ParamValue = bool | int | float | str
+NAME = r"^[\w-]+$"
 
 
-class Executor(Strict):
-    harness: str = Field("api", description="What runs the model loop. `api` is Greenroom's own.")
-    model: str | None = Field(
-        None,
-        min_length=1,
-        description="`anthropic/ID`, `openai/ID`, `ollama/ID`, a bare known id, or `local`. "
-        "Leave it out to use the installation's model.",
-    )
-    max_output_tokens: int = Field(8192, ge=1, le=1_000_000, description="The longest reply to one model call.")
-    max_iterations: int = Field(1000, ge=1, le=100_000, description="The most model calls in one turn.")
+class RuleSpec(Strict):
+    id: Word = Field(description="Short and unique, such as R001.")
+    name: str = Field("", description="For people.")
+    rule: str = Field(min_length=1, description="One imperative sentence, under 200 characters.")
+    category: Literal["correctness", "safety", "ops", "style"] | None = Field(None, description="Shown beside the id.")
+    priority: int = Field(0, description="Higher comes first.")
 
 
-class SandboxSpec(Strict):
-    type: Literal["auto", "linux_bwrap", "darwin_seatbelt", "windows_jobobject", "none"] = Field(
-        "auto", description="Leave it out. `none` still runs confined, with the working directory writable."
-    )
-    read_paths: list[PathText] = Field([], description="Folders to read besides the working directory.")
-    write_paths: list[PathText] = Field(
-        [], description="Folders that it may change, made if missing. `.` is the whole working directory."
-    )
-    write_files: list[PathText] = Field([], description="Single files that it may change, made if missing.")
-    allow_network: bool = Field(False, description="Whether shell commands may reach the internet.")
-
-    @field_validator("type", mode="before")
-    @classmethod
-    def _null_means_none(cls, value: object) -> object:
-        return "none" if value is None else value
+class ParamSpec(Strict):
+    type: Literal["string", "integer", "number", "boolean"] = Field("string", description="Of its value.")
+    description: str = Field("", description="Shown when it is asked for.")
+    default: ParamValue | None = Field(None, description="Without one, it must be given.")
 
 
-class OsEnv(Strict):
-    type: Literal["caller_process"] = Field("caller_process", description="The only kind.")
-    cwd: PathText = Field(".", description="The working directory, relative to the workspace. Always readable.")
-    sandbox: SandboxSpec = Field(default_factory=SandboxSpec, description="What the tools can reach.")
-
-    def locate(self, path: str) -> str:
-        """A granted path as seen from the workspace."""
-        return posixpath.normpath(path if path.startswith("~") else posixpath.join(self.cwd, path))
-
-    def contains(self, located: str) -> bool:
-        cwd = posixpath.normpath(self.cwd)
-        return not is_outside(located) if cwd == "." else f"{located}/".startswith(f"{cwd}/")
-
-    @property
-    def writable(self) -> list[str]:
-        """The folders that may be changed. Opting out of the sandbox gets the working directory instead."""
-        opted_out = ["."] if self.sandbox.type == "none" else []
-        return [self.locate(path) for path in (*opted_out, *self.sandbox.write_paths)]
+def _tool_kind(value: Any) -> str | None:
+    kind = value.get("type", "function") if isinstance(value, dict) else getattr(value, "type", None)
+    return f"<{'agent' if kind == 'handoff' else kind}>"
 
 
-class PolicySpec(Strict):
-    type: Literal["function"] = Field("function", description="The only kind.")
-    handler: str = Field(description="The name of a built-in policy.")
-    factory_params: dict[str, Any] = Field({}, description="The policy's parameters.")
-    on: list[Phase] | None = Field(
-        None, min_length=1, description="The phases in which its verdict counts. Leave it out for all."
-    )
+ToolSpec = Annotated[
+    Annotated[McpSpec, Tag("<mcp>")]
+    | Annotated[FunctionSpec, Tag("<function>")]
+    | Annotated[BuiltinSpec, Tag("<builtin>")]
+    | Annotated["SubAgentSpec", Tag("<agent>")],
+    Discriminator(
+        _tool_kind,
+        custom_error_type="tool_kind",
+        custom_error_message="a tool is inherit, self, or a map whose type is mcp, function, builtin, agent or handoff",
+    ),
+]
 
 
-class AgentSpec(Strict):
-    name: str = Field(pattern=r"^[\w-]+$", max_length=100, description="Letters, digits, `_` and `-`.")
-    description: str = Field("", description="One sentence for people who browse agents.")
-    prompt: str = Field("", description="The agent's system prompt. Give this or `instructions`.")
+class AgentBody(Strict):
+    """What an agent and a sub-agent can both say."""
+
+    description: str = Field("", description="One sentence on what it is for.")
+    prompt: str = Field("", description="The system prompt. Give this or `instructions`.")
     instructions: str = Field("", description="The system prompt, or the path of a file that holds it. Wins.")
+    rules: list[RuleSpec] = Field([], description="Join the prompt. Or the path of a rules file.")
     executor: Executor = Field(default_factory=Executor, description="The harness, the model and their limits.")
-    os_env: OsEnv | None = Field(None, description="Gives the agent file and shell tools, inside a sandbox.")
-    allowed_tools: list[OsTool] | None = Field(
-        None, description="Keeps only these of its tools. Leave it out to keep all; `[]` keeps none."
+    os_env: OsEnv | None = Field(None, description="Gives file and shell tools, inside a sandbox.")
+    terminals: dict[str, TerminalSpec] = Field({}, description="Interactive programs that it can launch.")
+    tools: dict[str, ToolSpec] = Field({}, description="By a name of your choice.")
+    allowed_tools: list[str] | None = Field(
+        None, description="Keeps only these tools, for its sub-agents too. `*` is a wildcard; `[]` keeps none."
     )
+    skills: Literal["all", "none"] | list[str] = Field("all", description="Which of `skills/*/SKILL.md` it may load.")
     policies: dict[str, PolicySpec] = Field({}, description="Checks by a name of your choice, run in order.")
-    metadata: dict[str, Any] = Field({}, description="Your own notes. Greenroom does not read them.")
+    ask_timeout: Seconds = Field(86400, description="Seconds until an unanswered approval is refused.")
+    async_: bool = Field(True, alias="async", description="Lets it run slow tools in the background.")
 
     @field_validator("executor", mode="before")
     @classmethod
@@ -111,14 +87,67 @@ class AgentSpec(Strict):
         return value
 
     @property
-    def system_prompt(self) -> str:
+    def base_prompt(self) -> str:
         return self.instructions or self.prompt
 
     @property
-    def tool_names(self) -> list[str]:
-        """The tools that the model is offered, and the only ones that the gate runs."""
+    def system_prompt(self) -> str:
+        ranked = sorted(self.rules, key=lambda rule: -rule.priority)
+        lines = [f"{rule.id}{f' [{rule.category}]' if rule.category else ''}: {rule.rule.strip()}" for rule in ranked]
+        return "\n".join([self.base_prompt.rstrip(), "", "Operational rules:", *lines]) if lines else self.base_prompt
+
+    @property
+    def os_tool_names(self) -> list[str]:
         if self.os_env is None:
             return []
         can_write = self.os_env.writable or self.os_env.sandbox.write_files
-        names = [name for name in OS_TOOLS if can_write or name not in WRITE_TOOLS]
-        return [name for name in names if self.allowed_tools is None or name in self.allowed_tools]
+        return [name for name in OS_TOOLS if (can_write or name not in WRITE_TOOLS) and self.allows(name)]
+
+    def allows(self, *names: str) -> bool:
+        """Whether `allowed_tools` keeps a tool that goes by any of these names."""
+        patterns = self.allowed_tools
+        return patterns is None or any(fnmatchcase(name, pattern) for name in names for pattern in patterns)
+
+    def tools_of(self, kind: type[T]) -> dict[str, T]:
+        return {name: tool for name, tool in self.tools.items() if isinstance(tool, kind)}
+
+    def family(self, location: Location = ()) -> Iterator[tuple[Location, "AgentBody"]]:
+        """This agent and all of its sub-agents, each with its place in the file."""
+        yield location, self
+        for name, child in self.tools_of(SubAgentSpec).items():
+            if child.spec != "self":
+                yield from child.family((*location, "tools", name))
+
+
+class SubAgentSpec(AgentBody):
+    type: Literal["agent", "handoff"] = Field(
+        description="A sub-agent, with any field from `description` to `async`. A `handoff` takes over the chat."
+    )
+    config: str | None = Field(None, description="The path of its own agent file, instead of those fields.")
+    spec: Literal["self"] | None = Field(None, description="A copy of this agent, instead of those fields.")
+    pass_history: bool = Field(False, description="Whether it is shown the conversation so far.")
+    max_sessions: int = Field(8, ge=1, le=64, description="How many may work at once.")
+
+
+class AgentSpec(AgentBody):
+    name: str = Field(pattern=NAME, max_length=100, description="Letters, digits, `_` and `-`.")
+    team: str = Field("", max_length=100, description="A group, shown beside its name.")
+    params: dict[str, ParamSpec] = Field({}, description="Values asked for when a conversation starts.")
+    labels: dict[str, Word] = Field({}, description="Starting values of the labels that policies read and write.")
+    label_schema: dict[str, LabelSpec] = Field({}, description="A write outside these values is dropped.")
+    timers: bool = Field(False, description="Lets it set timers that wake it.")
+    cancellable: bool = Field(True, description="`false` hides Stop from everyone but admins.")
+    feature_flags: list[str] = Field([], description="It runs only while an admin has all of these on.")
+    files: dict[str, str] = Field({}, description="Its own files, inline: the text of each by its path.")
+    metadata: dict[str, Any] = Field({}, description="Your own notes. Greenroom does not read them.")
+
+    @field_validator("params", mode="before")
+    @classmethod
+    def _a_bare_value_is_a_default(cls, params: object) -> object:
+        kinds = {bool: "boolean", int: "integer", float: "number"}
+        if not isinstance(params, dict):
+            return params
+        return {
+            name: value if isinstance(value, dict) else {"type": kinds.get(type(value), "string"), "default": value}
+            for name, value in params.items()
+        }

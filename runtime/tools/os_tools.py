@@ -2,9 +2,11 @@
 
 from functools import partial
 
+from runtime.events import ToolCall
 from runtime.sandbox.sandbox import Sandbox
-from runtime.spec.schema import WRITE_TOOLS, AgentSpec
-from runtime.tools.tool import TEXT, Arguments, Tool, ToolFailed, arguments_schema
+from runtime.spec.os_env import WRITE_TOOLS
+from runtime.spec.schema import AgentBody
+from runtime.tools.tool import TEXT, Tool, ToolFailed, arguments_schema
 
 DEFAULT_SECONDS = 120
 LONGEST_SECONDS = 1800
@@ -44,7 +46,7 @@ DECLARED = {
 }
 
 
-def os_tools(spec: AgentSpec, sandbox: Sandbox) -> list[Tool]:
+def os_tools(spec: AgentBody, sandbox: Sandbox) -> list[Tool]:
     if spec.os_env is None:
         return []
     granted = spec.os_env.sandbox
@@ -59,15 +61,15 @@ def os_tools(spec: AgentSpec, sandbox: Sandbox) -> list[Tool]:
             name,
             DECLARED[name][0].format(**facts),
             DECLARED[name][1],
-            partial(_run, sandbox, name),
+            partial(_run, sandbox),
             name in WRITE_TOOLS,
         )
-        for name in spec.tool_names
+        for name in spec.os_tool_names
     ]
 
 
-async def _run(sandbox: Sandbox, name: str, arguments: Arguments) -> str:
-    operation = name.removeprefix("sys_os_")
+async def _run(sandbox: Sandbox, call: ToolCall) -> str:
+    operation, arguments = call.name.removeprefix("sys_os_"), call.arguments
     outcome = await sandbox.run(operation, arguments, arguments.get("timeout", DEFAULT_SECONDS))
     if outcome.exit_code == 0:
         return outcome.output

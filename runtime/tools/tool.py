@@ -1,10 +1,12 @@
 """A tool: a name, a description, a schema for its arguments and an async `run`."""
 
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+
+from runtime.events import Image, ToolCall
 
 Arguments = dict[str, Any]
 
@@ -14,13 +16,27 @@ class ToolFailed(Exception):
 
 
 @dataclass(frozen=True)
+class Output:
+    text: str
+    images: list[Image]
+
+
+@dataclass(frozen=True)
 class Tool:
     name: str
     description: str
     schema: dict[str, Any]
-    run: Callable[[Arguments], Awaitable[str]]
+    run: Callable[[ToolCall], Awaitable[str | Output]]
     ordered: bool = False
     """Whether the calls after it in a reply wait for it to end."""
+    identity: str | None = None
+    """Its own name, which policies match, where `name` had to be changed to suit providers."""
+    aliases: Sequence[str] = ()
+    """Other names by which `allowed_tools` can keep it, such as its server's."""
+
+    @property
+    def names(self) -> list[str]:
+        return [self.identity or self.name, *self.aliases]
 
     @cached_property
     def size(self) -> int:
@@ -41,4 +57,4 @@ def arguments_schema(required: dict[str, Any], optional: dict[str, Any] | None =
     return {"type": "object", "properties": properties, "required": list(required), "additionalProperties": False}
 
 
-TEXT = {"type": "string"}
+TEXT: dict[str, Any] = {"type": "string"}

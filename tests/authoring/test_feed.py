@@ -45,7 +45,9 @@ def test_every_field_of_every_event_stays_text():
     shown = [
         events.Message(text=HOSTILE),
         events.ToolCall(id="a", name=HOSTILE, arguments=arguments),
-        events.ApprovalRequested(id="b", subject="a", reason=HOSTILE, tool="sys_os_shell", arguments=arguments),
+        events.ApprovalRequested(
+            id="b", expires_at=0, subject="a", reason=HOSTILE, tool="sys_os_shell", arguments=arguments
+        ),
         events.ToolResult(id="a", output=HOSTILE),
         events.Notice(text=HOSTILE),
         events.DraftSaved(version=2, diff=HOSTILE),
@@ -59,7 +61,11 @@ def test_every_field_of_every_event_stays_text():
 def test_an_approval_hides_nothing():
     arguments = {"command": "ls \u202e; rm x\r", "timeout": 900}
     (patch,) = feed().patches(
-        [events.ApprovalRequested(id="a", subject="c", reason="", tool="sys_os_shell", arguments=arguments)]
+        [
+            events.ApprovalRequested(
+                id="a", expires_at=0, subject="c", reason="", tool="sys_os_shell", arguments=arguments
+            )
+        ]
     )
     assert "ls &lt;U+202E&gt;; rm x&lt;U+000D&gt;" in patch["put"] and "900" in patch["put"]
 

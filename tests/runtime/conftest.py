@@ -1,14 +1,16 @@
 import pytest
 
+from runtime.agent import Agent
 from runtime.events import Message
+from runtime.host import Host
 from runtime.ledger import MemoryLedger
 from runtime.log import Log
 from runtime.models.catalog import Catalog, providers_in
-from runtime.run import Host, run_agent
+from runtime.network import Reach
+from runtime.running import Running
 from runtime.sandbox.grants import Place
-from runtime.sandbox.sandbox import Sandbox
+from runtime.server_settings import ServerSettings
 from runtime.spec.reader import read_agent
-from runtime.turn import Running
 
 
 @pytest.fixture
@@ -27,12 +29,12 @@ class Talk:
 
     def __init__(self, source, host):
         self.spec, self.host, self.log = read_agent(source).runnable(), host, Log("test")
-        self.sandbox = Sandbox(self.spec.os_env, host.place)
+        self.agent = Agent.of(self.spec)
 
     def start(self, text="Go"):
         self.begun = len(self.log.events)
         self.log.append(Message(text=text))
-        self.running = Running(self.log, run_agent(self.spec, self.sandbox, self.log, self.host))
+        self.running = Running(self.log, self.agent.run(self.log, self.host))
 
     async def turn(self, text="Go"):
         self.start(text)
@@ -71,20 +73,25 @@ async def catalog(model, dialect):
 async def talk(catalog, workspace):
     talks = []
 
-    def begin(source):
-        talks.append(Talk(source, Host(catalog, MemoryLedger(), Place(workspace))))
+    def begin(source, secrets=None, settings=None, private_hosts=()):
+        """`settings` is the server's, as a dict that the test may change later."""
+        place = Place(workspace, reach=Reach(private_hosts))
+        current = lambda: ServerSettings.model_validate({} if settings is None else settings)  # noqa: E731
+        talks.append(
+            Talk(source, Host(catalog, MemoryLedger(), place, workspace.parent / "results", secrets or {}, current))
+        )
         return talks[-1]
 
     yield begin
     for each in talks:
-        await each.sandbox.close()
+        await each.agent.close()
 
 
 @pytest.fixture
 def play(talk, model):
-    async def play(source, *steps):
+    async def play(source, *steps, **options):
         model.will(*steps)
-        conversation = talk(source)
+        conversation = talk(source, **options)
         conversation.ended = await conversation.turn()
         return conversation
 

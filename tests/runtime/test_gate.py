@@ -2,12 +2,8 @@ import asyncio
 
 import pytest
 
-from runtime.events import Message
-from runtime.harnesses import api
-from runtime.ledger import MemoryLedger
-from runtime.policies.verdict import ALLOW, Policy, Rule, Verdict
-from runtime.tools.os_tools import os_tools
-from runtime.turn import Running, Turn
+from runtime.policies.builtins import HANDLERS
+from runtime.policies.verdict import ALLOW, Policy, Verdict
 from tests.support.agents import ASKING, PLAIN, WORKER, with_policy
 from tests.support.script import calls, numbers, says, shell
 
@@ -77,32 +73,27 @@ class NoSecrets(Policy):
     phases = ("request",)
 
     async def judge(self, check):
-        return Verdict("deny", "No secrets.") if "secret" in check.transcript.message.text else ALLOW
+        return Verdict("deny", "No secrets.") if "secret" in check.text else ALLOW
 
 
-async def turn_under(policy, conversation, catalog, text="Go"):
-    spec, log = conversation.spec, conversation.log
-    turn = Turn(
-        spec, log, catalog.find(None), MemoryLedger(), os_tools(spec, conversation.sandbox), [Rule("p", policy)]
-    )
-    conversation.begun = len(log.events)
-    log.append(Message(text=text))
-    return await Running(log, turn.run(api.run)).ended
+def under(policy, monkeypatch):
+    monkeypatch.setitem(HANDLERS, "test_policy", policy)
+    return with_policy("test_policy")
 
 
-@pytest.mark.parametrize("policy", [Raises(), Stalls()])
-async def test_a_policy_that_fails_denies(talk, catalog, model, workspace, policy, monkeypatch):
+@pytest.mark.parametrize("policy", [Raises, Stalls])
+async def test_a_policy_that_fails_denies(talk, model, workspace, policy, monkeypatch):
     monkeypatch.setattr("runtime.policies.verdict.DEADLINE_SECONDS", 0.05)
     model.will(shell("touch x"))
-    conversation = talk(WORKER)
-    await turn_under(policy, conversation, catalog)
+    conversation = talk(under(policy, monkeypatch))
+    await conversation.turn()
     assert conversation.outcomes == ["refused"] and not list(workspace.iterdir())
 
 
-async def test_a_denied_message_never_reaches_the_model(talk, catalog, model):
-    conversation = talk(PLAIN)
-    assert (await turn_under(NoSecrets(), conversation, catalog, "a secret")).status == "denied"
-    assert (await turn_under(NoSecrets(), conversation, catalog, "hello")).status == "done"
+async def test_a_denied_message_never_reaches_the_model(talk, model, monkeypatch):
+    conversation = talk(under(NoSecrets, monkeypatch))
+    assert (await conversation.turn("a secret")).status == "denied"
+    assert (await conversation.turn("hello")).status == "done"
     assert "hello" in model.sent() and "secret" not in model.sent()
 
 

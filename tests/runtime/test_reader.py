@@ -141,7 +141,7 @@ def test_instructions_come_only_from_the_agents_own_folder(tmp_path):
 
 def test_an_empty_tool_list_means_no_tools_and_the_card_says_so():
     spec = read_agent(WORKER + "tools: []\n").runnable()
-    assert spec.tool_names == []
+    assert spec.os_tool_names == []
     assert "it has no tools" in card_text(spec) and "Changes: Nothing" in card_text(spec)
 
 

@@ -7,9 +7,10 @@ from functools import partial
 import psutil
 import pytest
 
+from runtime.events import ToolCall
+from runtime.network import Reach
 from runtime.sandbox import bwrap
 from runtime.sandbox.grants import Place
-from runtime.sandbox.proxy import Reach
 from runtime.sandbox.sandbox import Sandbox, probe
 from runtime.spec.schema import AgentSpec
 from runtime.tools.os_tools import os_tools
@@ -25,7 +26,7 @@ class Tools:
 
     async def call(self, tool, **arguments):
         assert tool.fault_in(arguments) is None
-        return await tool.run(arguments)
+        return await tool.run(ToolCall(id="a", name=tool.name, arguments=arguments))
 
     async def sh(self, command, **options):
         return await self.shell(command=command, **options)

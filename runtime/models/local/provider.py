@@ -12,10 +12,12 @@ from runtime.events import EndTurn
 from runtime.models.local.install import missing_packages
 from runtime.models.provider import Provider
 
+CONTEXT_TOKENS = 4096
+
 
 class LocalProvider(Provider):
     def __init__(self, path: Path) -> None:
-        super().__init__("openai", "", secrets.token_hex(16), free=True)
+        super().__init__("openai", "", secrets.token_hex(16), free=True, window=CONTEXT_TOKENS)
         self.path = path
         self._process: subprocess.Popen[str] | None = None
         self._starting = threading.Lock()

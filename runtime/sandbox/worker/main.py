@@ -163,6 +163,8 @@ def handle(jobs: "dict[int, Job]", request_id: int, operation: str, arguments: "
     if operation != "kill":
         job = Job(request_id, operation, arguments)
         jobs[job.pid] = job
+        if operation == "execute":
+            os.close(arguments["stdio"])
     for job in jobs.values():
         if operation == "kill" and job.id == request_id:
             kill(job.pid)

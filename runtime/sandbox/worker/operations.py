@@ -23,6 +23,16 @@ def shell(command: str, timeout: float = 0) -> str:
     os.execv("/bin/bash", ["bash", "-c", command])
 
 
+def execute(command: "list[str]", env: "dict[str, str]", stdio: int) -> str:
+    os.dup2(stdio, 0)
+    os.dup2(stdio, 1)
+    os.close(stdio)
+    try:
+        os.execvpe(command[0], command, os.environ | env)
+    except FileNotFoundError:
+        raise ValueError(f"{command[0]}: command not found in the sandbox.") from None
+
+
 def read(path: str, offset: int = 1, limit: int = 2000, column: int = 1) -> str:
     page = bytearray()
     number = at = 1

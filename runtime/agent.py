@@ -1,0 +1,112 @@
+"""One agent in one conversation. The server, the command line and the builder's trials all run a turn through here."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+
+from runtime.events import EndTurn
+from runtime.harnesses import api
+from runtime.host import Host
+from runtime.log import Branch
+from runtime.models.auth import model_for
+from runtime.spec.family import as_child
+from runtime.spec.schema import AgentBody, AgentSpec, SubAgentSpec
+from runtime.spec.tool_names import works_in_background
+from runtime.tools.families import declared_tools
+from runtime.tools.kit import Kit
+from runtime.tools.results import offer_reading_on
+from runtime.tools.sub_agents import SubAgents
+from runtime.tools.timers import timer_tools
+from runtime.tools.tool import ToolFailed
+from runtime.turn import Turn
+
+
+class Agent:
+    """It keeps its sandboxes, servers and sub-agents between turns, until it is closed."""
+
+    def __init__(self, spec: AgentBody, name: str, files: Mapping[str, str]) -> None:
+        self.spec, self.name, self.files = spec, name, files
+        self._kit: Kit | None = None
+        self._children: dict[str, Agent] = {}
+
+    @classmethod
+    def of(cls, spec: AgentSpec) -> "Agent":
+        return cls(spec, spec.name, spec.files)
+
+    async def run(self, log: Branch, host: Host, parent: Turn | None = None) -> None:
+        turn = await self.begin(log, host, parent)
+        await within_time(turn, lambda: self._converse(turn))
+
+    async def begin(self, log: Branch, host: Host, parent: Turn | None = None, handoffs: int = 0) -> Turn:
+        """The turn, with no tools yet, once its message is stored."""
+        self._kit = self._kit or Kit(self.spec, self.files, host)
+        self._kit.host = host
+        turn = Turn(self.name, self._kit, log, await model_for(self._kit), parent, handoffs)
+        if params := log.transcript.tree.params:
+            turn.system += f"\n\nParameters of this conversation:\n{json.dumps(params, ensure_ascii=False)}"
+        await log.flush()
+        return turn
+
+    async def close(self) -> None:
+        closing: Sequence[Kit | Agent] = [*([self._kit] if self._kit else []), *self._children.values()]
+        self._kit, self._children = None, {}
+        await asyncio.gather(*(each.close() for each in closing))
+
+    async def _converse(self, turn: Turn) -> None:
+        if not turn.handed_over:
+            await turn.gate.admit()
+            await self._equip(turn)
+            try:
+                await api.run(turn)
+            finally:
+                await turn.background.stop()
+        if turn.handed_over:
+            child = self._child(turn.log.transcript.handed_to[turn.handoffs])
+            successor = await child.begin(turn.log, turn.host, turn, turn.handoffs + 1)
+            await within_time(successor, lambda: child._converse(successor))
+
+    async def _equip(self, turn: Turn) -> None:
+        try:
+            turn.offer(await declared_tools(turn))
+        except ToolFailed as failure:
+            raise EndTurn("failed", turn.host.masked(str(failure))) from failure
+        turn.offer(SubAgents(turn, lambda name, log: self._child(name).run(log, turn.host, turn)).tools())
+        if turn.top.timers and not turn.log.session:
+            turn.offer(timer_tools(turn.log))
+        if works_in_background(self.spec) and turn.tools:
+            turn.offer(turn.background.tools())
+        if turn.log.transcript.has_cut_results:
+            offer_reading_on(turn)
+
+    def _child(self, name: str) -> "Agent":
+        if name not in self._children:
+            self._children[name] = Agent(as_child(self.spec, self.spec.tools_of(SubAgentSpec)[name]), name, self.files)
+        return self._children[name]
+
+
+async def within_time(turn: Turn, work: Callable[[], Awaitable[None]]) -> None:
+    """Hold a turn to its `timeout_seconds`. The clock stands still while a person is asked."""
+    limit = turn.spec.executor.timeout_seconds
+    if limit is None:
+        return await work()
+
+    async def stand_still(clock: asyncio.Timeout) -> None:
+        loop, transcript = asyncio.get_running_loop(), turn.log.transcript
+        while not clock.expired():
+            await turn.log.until(lambda: bool(transcript.waiting))
+            if clock.expired():
+                return
+            left = (clock.when() or 0) - loop.time()
+            clock.reschedule(None)
+            await turn.log.until(lambda: not transcript.waiting)
+            clock.reschedule(loop.time() + left)
+
+    try:
+        async with asyncio.timeout(limit) as clock:
+            keeper = asyncio.create_task(stand_still(clock))
+            try:
+                return await work()
+            finally:
+                keeper.cancel()
+    except TimeoutError:
+        raise EndTurn("failed", f"The turn passed its limit of {limit:g} seconds (executor.timeout_seconds).") from None

@@ -1,0 +1,35 @@
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import quote
+
+from runtime.ledger import Ledger
+from runtime.models.catalog import Catalog
+from runtime.sandbox.grants import Place
+from runtime.server_settings import ServerSettings
+
+SHORTEST_MASKED = 6
+
+
+@dataclass(frozen=True)
+class Host:
+    """What whoever runs an agent supplies."""
+
+    catalog: Catalog
+    ledger: Ledger
+    place: Place
+    results: Path
+    """A folder for the whole text of results that were cut."""
+    secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """The values of `${NAME}`: only those that the agent names."""
+    settings: Callable[[], ServerSettings] = ServerSettings
+    """Asked afresh for each verdict, so that a new server policy reaches turns that have begun."""
+
+    def masked(self, text: str) -> str:
+        """Text from a tool, with every secret replaced by its name and fit to be stored."""
+        for name, value in sorted(self.secrets.items(), key=lambda secret: -len(secret[1])):
+            if len(value) >= SHORTEST_MASKED:
+                for spelling in {value, json.dumps(value)[1:-1], quote(value, safe="")}:
+                    text = text.replace(spelling, f"[secret {name}]")
+        return text.encode(errors="replace").decode()

@@ -1,0 +1,101 @@
+"""From the policies' verdicts to a yes or a no, with the person's answer where one is asked for."""
+
+import asyncio
+import secrets
+import time
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from runtime.events import ApprovalRequested, EndTurn, PolicyState, ToolCall
+from runtime.log import Branch
+from runtime.policies.verdict import Check, Decision, Rule, decide
+from runtime.spec.policy_spec import Phase
+
+if TYPE_CHECKING:
+    from runtime.turn import Turn
+
+DECLINED = "The person did not allow this."
+EXPIRED = "Nobody answered in time, so this was not allowed."
+
+
+class Judge:
+    def __init__(self, turn: "Turn", log: Branch) -> None:
+        self.turn, self.log, self.tree = turn, log, log.transcript.tree
+
+    async def __call__(self, phase: Phase, subject: str, text: str = "", call: ToolCall | None = None) -> Decision:
+        """A decision that asks nothing. `subject` names what waits, so that a restart finds its question again."""
+        check = Check(phase, self.turn, self.turn, text, call)
+        approval = self.log.transcript.approval_for(subject)
+        if approval is None:
+            decision = await self._decide(check, approved=False)
+            if not decision.asks:
+                return decision
+            approval = self._ask(decision, subject)
+        if not await self._answer_to(approval):
+            reason = EXPIRED if self.tree.answers[approval.id].expired else DECLINED
+            # Telling the model would take another paid call, just after the person said to spend no more.
+            if approval.remember:
+                raise EndTurn("denied", reason)
+            return Decision(check, reason)
+        # A yes answers the question. It does not outrank a rule that was added, or a limit reached, during the wait.
+        decision = await self._decide(check, approved=True)
+        if not decision.denial and _shown(decision.check) != approval.arguments:
+            return Decision(check, "A policy changed this after it was allowed.")
+        return decision
+
+    async def _decide(self, check: Check, approved: bool) -> Decision:
+        rules = self.turn.rules()
+        if not any(rule.applies_in(check.phase) for rule, _ in rules):
+            return Decision(check)
+        # One at a time, so that each of several parallel calls sees what the one before wrote.
+        async with self.log.root.deciding:
+            labels, state = self.turn.top.labels | self.tree.labels, dict(self.tree.state)
+            decision = await decide(rules, replace(check, labels=labels, state=state))
+            asks = [(r, v) for r, v in decision.asks if v.remember or _waiver(r, check) not in self.tree.remembered]
+            if asks and not approved:
+                return replace(decision, asks=asks)
+            written = PolicyState(
+                labels={name: value for name, value in decision.check.labels.items() if labels.get(name) != value},
+                state={key: value for key, value in decision.check.state.items() if state.get(key) != value},
+            )
+            if written.labels or written.state:
+                self.log.append(written)
+        return replace(decision, asks=())
+
+    def _ask(self, decision: Decision, subject: str) -> ApprovalRequested:
+        check, asks = decision.check, decision.asks
+        waivers = [_waiver(rule, check) for rule, verdict in asks if not verdict.remember]
+        wait = min(rule.declared.ask_timeout or self.turn.spec.ask_timeout for rule, _ in asks)
+        approval = ApprovalRequested(
+            id=secrets.token_hex(8),
+            subject=subject,
+            reason=" ".join(dict.fromkeys(v.reason or f'The policy "{rule.name}" asks first.' for rule, v in asks)),
+            agent=self.turn.name if self.turn.parent else None,
+            tool=check.call.name if check.call and check.phase == "tool_call" else None,
+            arguments=_shown(check),
+            remember=[key for _, verdict in asks for key in verdict.remember],
+            waivers=[waiver for waiver in waivers if waiver] if all(waivers) else [],
+            expires_at=round(time.time() + wait, 3),
+        )
+        self.log.append(approval)
+        return approval
+
+    async def _answer_to(self, approval: ApprovalRequested) -> bool:
+        try:
+            async with asyncio.timeout(approval.expires_at - time.time()):
+                await self.log.until(lambda: approval.id in self.tree.answers)
+        except TimeoutError:
+            self.log.answer(approval.id, allow=False, expired=True)
+        await self.log.flush()
+        return self.tree.answers[approval.id].allow
+
+
+def _waiver(rule: Rule, check: Check) -> str | None:
+    """ "Allow for this conversation" covers one policy's questions about one tool."""
+    return f"{rule.name} on {check.call.name}" if rule.waivable and check.call and check.phase == "tool_call" else None
+
+
+def _shown(check: Check) -> dict[str, object]:
+    if check.call and check.phase == "tool_call":
+        return check.call.arguments
+    return {} if check.phase == "request" else {"text": check.text}

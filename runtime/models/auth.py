@@ -1,0 +1,53 @@
+"""The model that an agent runs on: the installation's, or one behind a key of its own."""
+
+import asyncio
+from dataclasses import replace
+
+from runtime.events import EndTurn
+from runtime.models.catalog import Catalog, maker_of
+from runtime.models.model import Model
+from runtime.models.provider import DEFAULT_URLS, Provider
+from runtime.server_settings import ServerSettings
+from runtime.spec.executor import Auth, Executor
+from runtime.tools.kit import Kit
+from runtime.tools.tool import ToolFailed
+
+
+def model_name(executor: Executor, settings: ServerSettings) -> str | None:
+    return executor.model or settings.tiers.get(executor.model_tier)
+
+
+def provider_lack(auth: Auth, settings: ServerSettings) -> str | None:
+    name = auth.name or auth.profile
+    if name is None or name in settings.providers:
+        return None
+    where = "in ~/.databrickscfg for the command line, or " if auth.type == "databricks" else ""
+    return f'The provider "{name}" is not set up. Add it {where}under "providers" on the Server page.'
+
+
+async def model_for(kit: Kit) -> Model:
+    executor, settings = kit.spec.executor, kit.host.settings()
+    if executor.auth is None:
+        model = await kit.host.catalog.model(model_name(executor, settings))
+    else:
+        model = await kit.once("model", lambda: _own_model(kit, executor, settings))
+    return replace(model, window=executor.context_window) if executor.context_window else model
+
+
+async def _own_model(kit: Kit, executor: Executor, settings: ServerSettings) -> Model:
+    auth, name = executor.auth, executor.model
+    assert auth and name
+    if lack := provider_lack(auth, settings):
+        raise EndTurn("failed", lack)
+    dialect, model_id = maker_of(name)
+    if named := settings.providers.get(auth.name or auth.profile or ""):
+        provider = Provider(named.dialect, named.base_url, named.api_key)
+    else:
+        try:
+            key = kit.expand(auth.api_key or "")
+            provider = Provider(dialect, auth.base_url or DEFAULT_URLS[dialect], key, reach=kit.reach)
+        except ToolFailed as failure:
+            raise EndTurn("failed", f"The agent's own model cannot be called. {failure}") from failure
+    kit.exits.push_async_callback(provider.close)
+    catalog = Catalog({provider.dialect: provider}, None, kit.host.catalog.prices)
+    return await asyncio.to_thread(catalog.find, f"{provider.dialect}/{model_id}")

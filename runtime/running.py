@@ -1,0 +1,94 @@
+"""A turn's work as a task, and how a turn ends however its work does."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable
+
+from runtime.events import EndTurn, Status, ToolResult, TurnEnded
+from runtime.gate import refused
+from runtime.log import Branch, LogBroken
+
+logger = logging.getLogger(__name__)
+
+INTERRUPTED = "Greenroom stopped during this turn. Send a message to carry on."
+
+
+class Running:
+    """A turn's work as a task. However the work ends, the log is left whole and says why."""
+
+    def __init__(self, log: Branch, work: Awaitable[None]) -> None:
+        self.log = log
+        self._work = asyncio.ensure_future(work)
+        self._stopped: tuple[Status, str] = "cancelled", "Stopped."
+        self.ended = asyncio.create_task(self._finish())
+
+    def stop(self, status: Status = "cancelled", reason: str = "Stopped.") -> None:
+        # A second cancellation would interrupt the clean-up that the first began.
+        if not self._work.cancelling():
+            self._stopped = status, reason
+            self._work.cancel()
+
+    async def _finish(self) -> TurnEnded:
+        status: Status
+        try:
+            await self._work
+            status, reason = "done", ""
+        except EndTurn as end:
+            status, reason = end.status, end.reason
+        except asyncio.CancelledError:
+            status, reason = self._stopped
+        except LogBroken:
+            raise
+        except Exception:
+            logger.exception("A turn of %s failed", self.log.name)
+            status, reason = "failed", "Greenroom hit an error of its own. The server's log has the details."
+        ended = end_turn(self.log, status, reason)
+        await self.log.flush()
+        return ended
+
+
+async def run_to_end(log: Branch, work: Awaitable[None]) -> TurnEnded:
+    """Run a turn inside another. If the outer one is stopped, this one is ended first."""
+    running = Running(log, work)
+    try:
+        return await asyncio.shield(running.ended)
+    finally:
+        running.stop()
+        await running.ended
+
+
+def end_turn(log: Branch, status: Status, reason: str) -> TurnEnded:
+    for approval in log.transcript.waiting:
+        log.answer(approval.id, allow=False)
+    for child in log.busy_children():
+        end_turn(child, status, reason)
+    _close_calls(log, reason)
+    ended = TurnEnded(status=status, reason=reason)
+    log.append(ended)
+    return ended
+
+
+def recover(log: Branch) -> None:
+    """Mend a log whose process died. Whatever waits for a person goes on waiting, and so does all that waits for it."""
+    if log.transcript.waiting:
+        for child in log.busy_children():
+            recover(child)
+        _close_calls(log, INTERRUPTED)
+    elif log.transcript.busy:
+        end_turn(log, "interrupted", INTERRUPTED)
+
+
+def _close_calls(log: Branch, reason: str) -> None:
+    """Providers reject a history in which a call has no result."""
+    transcript, tree = log.transcript, log.transcript.tree
+    waiting = {approval.subject.removeprefix("result-") for approval in transcript.waiting}
+    waiting |= {child.transcript.opened_by for child in log.busy_children() if child.transcript.waiting}
+    for call in list(transcript.open_calls.values()):
+        if call.id in waiting:
+            continue
+        approval = transcript.approval_for(call.id)
+        if approval and not tree.answers[approval.id].allow:
+            log.append(refused(call, f"{reason} This call did not run."))
+        else:
+            output = f"{reason} The outcome of this call is unknown: check before repeating it."
+            log.append(ToolResult(id=call.id, output=output, is_error=True))

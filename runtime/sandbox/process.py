@@ -1,0 +1,40 @@
+"""A lasting program in a sandbox of its own, under the same limits as a command."""
+
+import asyncio
+import socket
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from runtime.sandbox.connection import Connection, Outcome
+from runtime.sandbox.sandbox import Sandbox
+
+LONGEST_LINE = 20_000_000
+
+
+@dataclass
+class Process:
+    stdin: asyncio.StreamWriter
+    stdout: asyncio.StreamReader
+    ended: asyncio.Task[Outcome]
+    """Its exit code, and both ends of what it wrote to standard error."""
+    _connection: Connection
+
+    @classmethod
+    async def start(cls, sandbox: Sandbox, command: Sequence[str], env: Mapping[str, str]) -> Self:
+        ours, theirs = socket.socketpair()
+        reader, writer = await asyncio.open_unix_connection(sock=ours, limit=LONGEST_LINE)
+        with theirs:
+            arguments = {"command": list(command), "env": dict(env), "stdio": theirs.fileno()}
+            try:
+                connection = await sandbox.start(inherited=[theirs.fileno()])
+            except BaseException:
+                writer.close()
+                raise
+        return cls(writer, reader, asyncio.create_task(connection.run("execute", arguments, None)), connection)
+
+    async def close(self) -> None:
+        """End the program and everything that it started."""
+        self.stdin.transport.abort()
+        self._connection.close()
+        await asyncio.wait([self._connection.ended, self.ended])

@@ -1,0 +1,41 @@
+import re
+from collections.abc import Iterator
+
+from runtime.spec.base import variables_in
+from runtime.spec.own_files import OwnFiles
+from runtime.spec.problems import Finding, did_you_mean
+from runtime.spec.schema import AgentBody, AgentSpec
+
+VENDORS = "antigravity claude codex copilot cursor devin goose grok hermes jcode kimi kiro opencode pi qwen".split()  # noqa: SIM905
+HARNESSES = [
+    *("api", "acp", "claude-sdk", "claude-code", "openai-agents", "open-responses"),
+    *VENDORS,
+    *(f"{vendor}-native" for vendor in VENDORS),
+]
+AUTH_KEYS = {"api_key": ("api_key", "base_url"), "provider": ("name",), "databricks": ("profile",)}
+
+
+def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding]:
+    harness, location = agent.executor.harness, ("executor", "harness")
+    if harness not in HARNESSES and not harness.startswith("acp:"):
+        yield Finding("error", location, f'Unknown harness "{harness}". {did_you_mean(harness, HARNESSES)}')
+    elif harness != "api":
+        yield Finding("needs", location, f'The harness "{harness}" is not installed. Use "api" to run it here.')
+    if agent.executor.model in HARNESSES:
+        message = f'"{agent.executor.model}" is a harness, not a model. Write it as executor.harness.'
+        yield Finding("error", ("executor", "model"), message)
+    if auth := agent.executor.auth:
+        keys, location = AUTH_KEYS[auth.type], ("executor", "auth")
+        for key in auth.model_fields_set - {"type", *keys}:
+            yield Finding("error", (*location, key), f'With type {auth.type}, "{key}" is not used. Remove it.')
+        if not getattr(auth, keys[0]):
+            yield Finding("error", location, f'With type {auth.type}, give "{keys[0]}".')
+        if not agent.executor.model:
+            yield Finding("error", location, "Name the model that this key is for, as executor.model.")
+        if auth.api_key and not variables_in(auth.api_key):
+            message = "Everyone who sees this file sees this key. Store it as a secret, and write ${NAME} here."
+            yield Finding("warning", (*location, "api_key"), message)
+        if auth.base_url is not None and not re.fullmatch(r"https?://[\w.:\[\]-]+(/[^\s$]*)?", auth.base_url):
+            yield Finding(
+                "error", (*location, "base_url"), "Write out an address that starts with https:// or http://."
+            )

@@ -1,0 +1,37 @@
+"""Checks that the schema alone cannot make: every setting is enforced, or reported.
+
+Each check takes one agent or sub-agent, and gives places relative to it. A file that it reads joins the agent's own.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from runtime.spec.checks import agents, executor, mcp, policies, python, sandbox, skills, web
+from runtime.spec.own_files import OwnFiles
+from runtime.spec.problems import Finding
+from runtime.spec.schema import AgentSpec
+
+CHECKS = (agents, executor, sandbox, mcp, python, skills, web, policies)
+# Keys of the format that this version cannot enforce. A file that uses one does not run.
+UNSUPPORTED = ("evals", "knowledge", "allowed_harnesses", "orchestration")
+
+
+def set_aside_unsupported(data: dict[str, Any]) -> tuple[dict[str, Any], list[Finding]]:
+    findings = [
+        Finding("needs", (key,), f'This version of Greenroom cannot run an agent that uses "{key}".')
+        for key in UNSUPPORTED
+        if key in data
+    ]
+    return {key: value for key, value in data.items() if key not in UNSUPPORTED}, findings
+
+
+def check(spec: AgentSpec, files: OwnFiles) -> Iterator[Finding]:
+    yield from agents.check_top(spec)
+    for place, agent in spec.family():
+        for module in CHECKS:
+            try:
+                for finding in module.check(agent, spec, files):
+                    yield replace(finding, location=(*place, *finding.location))
+            except ValueError as error:
+                yield Finding("error", place, str(error))

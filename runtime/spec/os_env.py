@@ -1,0 +1,68 @@
+"""What an agent's commands may reach."""
+
+import posixpath
+from collections.abc import Iterator
+from typing import Literal, get_args
+
+from pydantic import Field, field_validator
+
+from runtime.spec.base import PathText, Strict, Word, is_outside
+from runtime.spec.problems import Location
+
+OsTool = Literal["sys_os_read", "sys_os_glob", "sys_os_grep", "sys_os_write", "sys_os_edit", "sys_os_shell"]
+OS_TOOLS: tuple[str, ...] = get_args(OsTool)
+READ_TOOLS, WRITE_TOOLS, SHELL = OS_TOOLS[:3], OS_TOOLS[3:5], OS_TOOLS[5]
+TERMINAL_TOOLS = tuple(f"sys_terminal_{verb}" for verb in ("launch", "send", "read", "list", "close"))
+
+
+class SandboxSpec(Strict):
+    type: Literal["auto", "linux_bwrap", "darwin_seatbelt", "windows_jobobject", "none"] = Field(
+        "auto", description="Leave it out. `none` still runs confined, with the working directory writable."
+    )
+    read_paths: list[PathText] = Field([], description="Folders to read besides the working directory.")
+    write_paths: list[PathText] = Field(
+        [], description="Folders that it may change, made if missing. `.` is the whole working directory."
+    )
+    write_files: list[PathText] = Field([], description="Single files that it may change, made if missing.")
+    allow_network: bool = Field(False, description="Whether shell commands may reach the internet.")
+    egress_rules: list[str] = Field([], description="Limits the network to these hosts: `* api.example.com/**`.")
+    env_passthrough: list[str] = Field([], description="Names of the person's secrets that commands get.")
+
+    @field_validator("type", mode="before")
+    @classmethod
+    def _null_means_none(cls, value: object) -> object:
+        return "none" if value is None else value
+
+
+class OsEnv(Strict):
+    type: Literal["caller_process"] = Field("caller_process", description="The only kind.")
+    cwd: PathText = Field(".", description="The working directory, relative to the workspace. Always readable.")
+    sandbox: SandboxSpec = Field(default_factory=SandboxSpec, description="What the tools can reach.")
+
+    def locate(self, path: str) -> str:
+        """A granted path as seen from the workspace."""
+        return posixpath.normpath(path if path.startswith("~") else posixpath.join(self.cwd, path))
+
+    def contains(self, located: str) -> bool:
+        cwd = posixpath.normpath(self.cwd)
+        return not is_outside(located) if cwd == "." else f"{located}/".startswith(f"{cwd}/")
+
+    @property
+    def writable(self) -> list[str]:
+        """The folders that may be changed. Opting out of the sandbox gets the working directory instead."""
+        opted_out = ["."] if self.sandbox.type == "none" else []
+        return [self.locate(path) for path in (*opted_out, *self.sandbox.write_paths)]
+
+    def paths(self) -> Iterator[tuple[Location, str]]:
+        """Every path that it names, relative to the workspace."""
+        yield ("cwd",), posixpath.normpath(self.cwd)
+        for key in ("read_paths", "write_paths", "write_files"):
+            for index, path in enumerate(getattr(self.sandbox, key)):
+                yield ("sandbox", key, index), self.locate(path)
+
+
+class TerminalSpec(Strict):
+    command: str = Field("bash", min_length=1, description="The program. It runs in the agent's sandbox.")
+    args: list[Word] = Field([], description="Its arguments.")
+    env: dict[str, Word] = Field({}, description="Its variables. `${NAME}` is a secret.")
+    scrollback: int = Field(10_000, ge=0, le=100_000, description="Lines kept above the screen.")

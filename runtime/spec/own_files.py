@@ -1,0 +1,59 @@
+"""The files that come with an agent: those written under `files`, and those beside it that it names."""
+
+import posixpath
+from collections.abc import Iterable, Mapping
+from typing import Protocol
+
+from runtime.spec.base import is_outside
+
+MOST_FILES = 200
+MOST_CHARACTERS = 5_000_000
+
+
+class Source(Protocol):
+    """Where an agent file came from. Raises ValueError for a file that is there and cannot be read."""
+
+    def read(self, path: str) -> str | None: ...
+
+    def names_in(self, folder: str) -> Iterable[str]:
+        """The paths of the files under a folder, at any depth."""
+
+
+class Given:
+    def __init__(self, files: Mapping[str, str]) -> None:
+        self.files = files
+
+    def read(self, path: str) -> str | None:
+        return self.files.get(path)
+
+    def names_in(self, folder: str) -> Iterable[str]:
+        return (path for path in self.files if path.startswith(f"{folder}/"))
+
+
+class OwnFiles:
+    """Whatever is read through here becomes part of the agent, and is all that its sandboxes see of its folder."""
+
+    def __init__(self, inline: Mapping[str, str], source: Source) -> None:
+        self.taken, self._source = dict(inline), source
+
+    def read(self, name: str) -> str | None:
+        path = posixpath.normpath(name)
+        if path not in self.taken:
+            if not is_path(path) or (text := self._source.read(path)) is None:
+                return None
+            self.taken[path] = text
+            if len(self.taken) > MOST_FILES or sum(map(len, self.taken.values())) > MOST_CHARACTERS:
+                del self.taken[path]
+                raise ValueError(f"An agent has at most {MOST_FILES} files and {MOST_CHARACTERS:,} characters in them.")
+        return self.taken[path]
+
+    def names_in(self, name: str) -> list[str]:
+        folder = posixpath.normpath(name)
+        beside = self._source.names_in(folder) if is_path(folder) else ()
+        return sorted({*Given(self.taken).names_in(folder), *beside})
+
+
+def is_path(path: str) -> bool:
+    """Whether this names something inside the agent's folder, in its one plain spelling."""
+    plain = path == posixpath.normpath(path) != "." and path.isprintable()
+    return plain and len(path.encode()) <= 255 and not is_outside(path)

@@ -1,0 +1,35 @@
+"""The names of the tools that a file calls for, as far as they are known before any server has started."""
+
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from runtime.spec.os_env import TERMINAL_TOOLS
+from runtime.spec.schema import AgentBody, AgentSpec, SubAgentSpec
+from runtime.spec.tool_specs import McpSpec
+
+BACKGROUND_TOOLS = ("sys_call_async", "sys_read_inbox", "sys_cancel_async")
+TIMER_TOOLS = ("sys_timer_set", "sys_timer_cancel")
+SKILL_TOOLS = ("load_skill", "read_skill_file")
+SEND, HAND_OFF, READ_ON = "sys_session_send", "sys_handoff", "sys_read_result"
+
+
+def works_in_background(agent: AgentBody) -> bool:
+    """An agent with only file and shell tools gets three more only by asking, since each costs tokens on every call."""
+    return agent.async_ and bool(agent.tools or "async_" in agent.model_fields_set)
+
+
+def known_tools(agent: AgentBody) -> Iterator[str]:
+    """Its own and its sub-agents', whatever `allowed_tools` says."""
+    for _, member in agent.family():
+        yield from member.model_copy(update={"allowed_tools": None}).os_tool_names
+        yield from (*member.tools, *SKILL_TOOLS, READ_ON)
+        yield from TERMINAL_TOOLS if member.terminals else ()
+        yield from BACKGROUND_TOOLS if works_in_background(member) else ()
+        yield from TIMER_TOOLS if isinstance(member, AgentSpec) and member.timers else ()
+        yield from (SEND if child.type == "agent" else HAND_OFF for child in member.tools_of(SubAgentSpec).values())
+        for server, mcp in member.tools_of(McpSpec).items():
+            yield from (f"{server}__{tool}" for tool in (["*"] if mcp.tools is None else mcp.tools))
+
+
+def may_exist(agent: AgentBody, pattern: str) -> bool:
+    return any(fnmatchcase(name, pattern) or fnmatchcase(pattern, name) for name in known_tools(agent))

@@ -1,0 +1,40 @@
+"""How a file declares tools other than sub-agents."""
+
+from typing import Any, Literal
+
+from pydantic import AliasChoices, Field
+
+from runtime.spec.base import Seconds, Strict, Word
+from runtime.spec.os_env import SandboxSpec
+
+WEB_TOOLS = ("web_fetch", "web_search")
+
+
+class McpSpec(Strict):
+    type: Literal["mcp"] = Field(description="An MCP server. Its tools are named `NAME__TOOL`.")
+    description: str = Field("", description="For people.")
+    url: str | None = Field(None, description="A remote server, over streamable HTTP or SSE.")
+    headers: dict[str, Word] = Field({}, description="For `url`. `${NAME}` is a secret.")
+    command: str | None = Field(None, min_length=1, description="A local server, run in a sandbox.")
+    args: list[Word] = Field([], description="For `command`.")
+    env: dict[str, Word] = Field({}, description="For `command`. `${NAME}` is a secret.")
+    sandbox: SandboxSpec | None = Field(
+        None, description="For `command`: its own grants. `npx` and `uvx` need network."
+    )
+    tools: list[str] | None = Field(None, description="Keeps only these of its tools.")
+    timeout: Seconds = Field(60, description="For starting, and for each call.")
+
+
+class FunctionSpec(Strict):
+    type: Literal["function"] = Field("function", description="A Python function, run in a sandbox.")
+    description: str = Field("", description="Default: its docstring.")
+    callable: str = Field(pattern=r"^\w+(\.\w+)+$", description="`module.function`, among the agent's own files.")
+    parameters: dict[str, Any] | None = Field(
+        None, validation_alias=AliasChoices("parameters", "input_schema"), description="Default: from its signature."
+    )
+    timeout: Seconds = Field(60, description="For each call.")
+
+
+class BuiltinSpec(Strict):
+    type: Literal["builtin"] = Field(description="NAME is `web_fetch` or `web_search`.")
+    hosts: list[str] | None = Field(None, min_length=1, description="For `web_fetch`: only these, as `*.example.com`.")

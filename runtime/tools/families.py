@@ -1,0 +1,23 @@
+"""The tools that a file declares, gathered from each family."""
+
+from typing import TYPE_CHECKING
+
+from runtime.tools.functions import function_tools
+from runtime.tools.mcp.tools import mcp_tools
+from runtime.tools.os_tools import os_tools
+from runtime.tools.skills import skill_tools
+from runtime.tools.terminals import terminal_tools
+from runtime.tools.tool import Tool
+from runtime.tools.web import web_tools
+
+if TYPE_CHECKING:
+    from runtime.turn import Turn
+
+
+async def declared_tools(turn: "Turn") -> list[Tool]:
+    """Asked at the start of each turn. A family that cannot supply its tools raises ToolFailed, which ends it."""
+    kit = turn.kit
+    tools = os_tools(kit.spec, kit.sandbox)
+    for family in (terminal_tools, skill_tools, web_tools, function_tools, mcp_tools):
+        tools += await family(kit)
+    return tools

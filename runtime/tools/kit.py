@@ -1,0 +1,78 @@
+"""What one agent's tools and policies are made from, and everything that they keep open between turns."""
+
+import asyncio
+import tempfile
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import AsyncExitStack
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from runtime.host import Host
+from runtime.network import Reach
+from runtime.sandbox.process import Process
+from runtime.sandbox.sandbox import Sandbox
+from runtime.spec.base import VARIABLE
+from runtime.spec.os_env import OsEnv
+from runtime.spec.schema import AgentBody
+from runtime.tools.tool import ToolFailed
+
+T = TypeVar("T")
+
+
+class Kit:
+    def __init__(self, spec: AgentBody, files: Mapping[str, str], host: Host) -> None:
+        self.spec, self.files, self.host = spec, files, host
+        self.exits = AsyncExitStack()
+        """Unwound, from any task, when the conversation goes idle."""
+        self._kept: dict[str, Any] = {}
+        self._making = asyncio.Lock()
+
+    @cached_property
+    def sandbox(self) -> Sandbox:
+        """Where the file and shell tools run."""
+        sandbox = Sandbox(self.spec.os_env, self.host.place, self.host.secrets)
+        self.exits.push_async_callback(sandbox.close)
+        return sandbox
+
+    @property
+    def reach(self) -> Reach:
+        if self.host.place.reach is None:
+            raise ToolFailed("The network is off here.")
+        return self.host.place.reach
+
+    def expand(self, text: str) -> str:
+        """Fill in `${NAME}`. Use the result at once, and keep it out of every message."""
+        if missing := [name for name in VARIABLE.findall(text) if name not in self.host.secrets]:
+            raise ToolFailed(f"The secret {missing[0]} has not been given.")
+        return VARIABLE.sub(lambda found: self.host.secrets[found[1]], text)
+
+    async def spawn(
+        self, command: Sequence[str], os_env: OsEnv | None, env: Mapping[str, str] | None = None
+    ) -> Process:
+        """Start a lasting program in a sandbox of its own, which also sees the agent's own files."""
+        place = replace(self.host.place, own_files=self._folder)
+        process = await Process.start(Sandbox(os_env, place, self.host.secrets), command, env or {})
+        self.exits.push_async_callback(process.close)
+        return process
+
+    async def once(self, key: str, make: Callable[[], Awaitable[T]]) -> T:
+        """The thing with this key, made on first use."""
+        async with self._making:
+            if key not in self._kept:
+                self._kept[key] = await make()
+        kept: T = self._kept[key]
+        return kept
+
+    async def close(self) -> None:
+        await self.exits.aclose()
+
+    @cached_property
+    def _folder(self) -> Path:
+        folder = Path(self.exits.enter_context(tempfile.TemporaryDirectory(prefix="greenroom-agent-")))
+        for name, text in self.files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(text.encode())
+            (folder / name).chmod(0o755 if text.startswith("#!") else 0o644)
+        return folder

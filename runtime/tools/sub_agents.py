@@ -1,0 +1,97 @@
+"""Sending work to a sub-agent, and handing the conversation over to one."""
+
+import json
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING
+
+from runtime import events
+from runtime.compaction import as_text
+from runtime.log import Branch
+from runtime.running import run_to_end
+from runtime.spec.references import DEEPEST
+from runtime.spec.schema import SubAgentSpec
+from runtime.spec.tool_names import HAND_OFF, SEND
+from runtime.tools.tool import TEXT, Tool, ToolFailed, arguments_schema
+
+if TYPE_CHECKING:
+    from runtime.turn import Turn
+
+MOST_BUSY = 64
+HISTORY_CHARACTERS = 100_000
+TASK = {"anyOf": [TEXT, arguments_schema({"input": TEXT}, {"purpose": TEXT})], "description": "The task, in full."}
+
+
+class SubAgents:
+    def __init__(self, turn: "Turn", run_child: Callable[[str, Branch], Awaitable[None]]) -> None:
+        self.turn, self.log, self.run_child = turn, turn.log, run_child
+        self.declared = {
+            name: child
+            for name, child in turn.spec.tools_of(SubAgentSpec).items()
+            if all(above.spec.allows(name, _tool_for(child)) for above in turn.lineage())
+        }
+
+    def tools(self) -> list[Tool]:
+        tools = []
+        if names := self._names("agent"):
+            description = (
+                "Give a task to a sub-agent and get its answer. Several calls in one reply run side by side. "
+                f"The same agent and title continue one session.{self._described(names)}"
+            )
+            schema = arguments_schema({"agent": {"type": "string", "enum": names}, "args": TASK}, {"title": TEXT})
+            tools.append(Tool(SEND, description, schema, self._send, aliases=names))
+        if names := self._names("handoff"):
+            description = f"Hand the conversation over for good, with its history.{self._described(names)}"
+            schema = arguments_schema({"agent": {"type": "string", "enum": names}})
+            tools.append(Tool(HAND_OFF, description, schema, self._hand_off, ordered=True, aliases=names))
+        return tools
+
+    def _names(self, kind: str) -> list[str]:
+        return [name for name, child in self.declared.items() if child.type == kind]
+
+    def _described(self, names: list[str]) -> str:
+        return "".join(f"\n- {name}: {self.declared[name].description}".rstrip(": ") for name in names)
+
+    async def _send(self, call: events.ToolCall) -> str:
+        name, tree = call.arguments["agent"], self.log.transcript.tree
+        # After a restart the session is there already, waiting for a person.
+        child = self.log.branch(tree.session_of_call[call.id]) if call.id in tree.session_of_call else self._open(call)
+        ended = await run_to_end(child, self.run_child(name, child))
+        history = child.transcript.history
+        answer = history[-1].text if history and history[-1].role == "assistant" else ""
+        if ended.status != "done":
+            raise ToolFailed(f"{answer}\n[{name} ended as {ended.status}. {ended.reason}]".lstrip())
+        return answer or f"[{name} said nothing.]"
+
+    def _open(self, call: events.ToolCall) -> Branch:
+        name, title, task = call.arguments["agent"], call.arguments.get("title", ""), call.arguments["args"]
+        declared, transcript = self.declared[name], self.log.transcript
+        sessions = [child for child in transcript.children if child.opened and child.opened.agent == name]
+        earlier = next((child for child in sessions if title and child.opened and child.opened.title == title), None)
+        if len(list(transcript.upwards())) > DEEPEST:
+            raise ToolFailed(f"Sub-agents go at most {DEEPEST} levels deep. Do this yourself.")
+        if earlier and earlier.busy:
+            raise ToolFailed("That session is still working. Wait for its answer, or use another title.")
+        if sum(child.busy for child in sessions) >= declared.max_sessions:
+            raise ToolFailed(f"At most {declared.max_sessions} of {name} may work at once. Wait for an answer first.")
+        if sum(session.busy for session in transcript.tree.sessions.values()) >= MOST_BUSY:
+            raise ToolFailed(f"At most {MOST_BUSY} sub-agents may work at once in a conversation.")
+        session = earlier.session if earlier else f"{name}-{len(transcript.tree.sessions) + 1}"
+        child = self.log.open_session(call.id, session, name, title)
+        if declared.pass_history and not earlier:
+            so_far = as_text(transcript.history, HISTORY_CHARACTERS)
+            child.append(events.Context(text=f"The conversation so far:\n<conversation>\n{so_far}\n</conversation>"))
+        text = task if isinstance(task, str) else task["input"]
+        child.append(events.Message(text=text if text.strip() else json.dumps(task)))
+        return child
+
+    async def _hand_off(self, call: events.ToolCall) -> str:
+        if self.turn.handed_over:
+            raise ToolFailed("The conversation has been handed over already.")
+        if len(list(self.turn.lineage())) > DEEPEST:
+            raise ToolFailed(f"A conversation is handed on at most {DEEPEST} times.")
+        self.log.append(events.HandedOver(agent=call.arguments["agent"]))
+        return f"{call.arguments['agent']} now has the conversation, and answers next."
+
+
+def _tool_for(child: SubAgentSpec) -> str:
+    return SEND if child.type == "agent" else HAND_OFF
