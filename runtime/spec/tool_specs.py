@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import AliasChoices, Field
 
 from runtime.spec.base import Seconds, Strict, Word
-from runtime.spec.os_env import SandboxSpec
+from runtime.spec.os_env import OsEnv, SandboxSpec
 
 WEB_TOOLS = ("web_fetch", "web_search")
 
@@ -23,6 +23,14 @@ class McpSpec(Strict):
     )
     tools: list[str] | None = Field(None, description="Keeps only these of its tools.")
     timeout: Seconds = Field(60, description="For starting, and for each call.")
+
+    def os_env(self, agents: OsEnv | None) -> OsEnv:
+        """What a local server sees: the agent's paths and its own, and network and secrets only by its own block."""
+        base, own = agents or OsEnv(), self.sandbox or SandboxSpec()
+        keys = ("read_paths", "write_paths", "write_files")
+        paths = {key: [*getattr(base.sandbox, key), *getattr(own, key)] for key in keys}
+        kind = own.type if "type" in own.model_fields_set else base.sandbox.type
+        return base.model_copy(update={"sandbox": own.model_copy(update=paths | {"type": kind})})
 
 
 class FunctionSpec(Strict):
