@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 DEADLINE_SECONDS = 30
+RESERVED = "_policy_"
+"""Keys of the state that start with this belong to built-in policies."""
 
 
 @dataclass(frozen=True)
