@@ -27,6 +27,8 @@ class Place:
     may_opt_out: bool = False
     own_files: Path | None = None
     """A copy of the agent's own files, seen at `OWN_FILES`."""
+    borrowed: Sequence["Mount"] = ()
+    """What Greenroom itself lends to a lasting program, such as its Python packages."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ def mounts_for(os_env: OsEnv, place: Place) -> list[Mount]:
         _create(mount, path in files, needed=writable or path == wanted[0][0])
         kept += [] if covered else [mount]
     kept += [Mount(place.own_files, OWN_FILES, writable=False)] if place.own_files else []
-    return sorted(kept, key=lambda mount: len(mount.target.parts))
+    return sorted([*kept, *place.borrowed], key=lambda mount: len(mount.target.parts))
 
 
 def _as_written(path: str, root: Path) -> Path:

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from runtime.host import Host
 from runtime.network import Reach
 from runtime.sandbox.process import Process
+from runtime.sandbox.python import Python
 from runtime.sandbox.sandbox import Sandbox
 from runtime.spec.base import VARIABLE
 from runtime.spec.os_env import OsEnv
@@ -27,6 +28,7 @@ class Kit:
         self.exits = AsyncExitStack()
         """Unwound, from any task, when the conversation goes idle."""
         self._kept: dict[str, Any] = {}
+        self._pythons: dict[bool, Python] = {}
         self._making = asyncio.Lock()
 
     @cached_property
@@ -52,8 +54,10 @@ class Kit:
         self, command: Sequence[str], os_env: OsEnv | None, env: Mapping[str, str] | None = None
     ) -> Process:
         """Start a lasting program in a sandbox of its own, which also sees the agent's own files."""
-        place = replace(self.host.place, own_files=self._folder)
-        process = await Process.start(Sandbox(os_env, place, self.host.secrets), command, env or {})
+        python = self._python(os_env)
+        place = replace(self.host.place, own_files=self._folder, borrowed=python.mounts)
+        sandbox = Sandbox(os_env, place, self.host.secrets)
+        process = await Process.start(sandbox, python.command(command), python.env(env or {}))
         self.exits.push_async_callback(process.close)
         return process
 
@@ -67,6 +71,13 @@ class Kit:
 
     async def close(self) -> None:
         await self.exits.aclose()
+
+    def _python(self, os_env: OsEnv | None) -> Python:
+        confined = not (os_env and os_env.sandbox.type == "none" and self.host.place.may_opt_out)
+        if confined not in self._pythons:
+            folder = Path(self.exits.enter_context(tempfile.TemporaryDirectory(prefix="greenroom-python-")))
+            self._pythons[confined] = Python.make(folder, self._folder, confined)
+        return self._pythons[confined]
 
     @cached_property
     def _folder(self) -> Path:
