@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from runtime.host import Host
 from runtime.network import Reach
+from runtime.sandbox.grants import Mount
 from runtime.sandbox.process import Process
 from runtime.sandbox.python import Python
 from runtime.sandbox.sandbox import Sandbox
@@ -51,11 +52,15 @@ class Kit:
         return VARIABLE.sub(lambda found: self.host.secrets[found[1]], text)
 
     async def spawn(
-        self, command: Sequence[str], os_env: OsEnv | None, env: Mapping[str, str] | None = None
+        self,
+        command: Sequence[str],
+        os_env: OsEnv | None,
+        env: Mapping[str, str] | None = None,
+        borrowed: Sequence[Mount] = (),
     ) -> Process:
         """Start a lasting program in a sandbox of its own, which also sees the agent's own files."""
         python = self._python(os_env)
-        place = replace(self.host.place, own_files=self._folder, borrowed=python.mounts)
+        place = replace(self.host.place, own_files=self._folder, borrowed=[*python.mounts, *borrowed])
         sandbox = Sandbox(os_env, place, self.host.secrets)
         process = await Process.start(sandbox, python.command(command), python.env(env or {}))
         self.exits.push_async_callback(process.close)
