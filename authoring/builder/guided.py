@@ -45,7 +45,7 @@ class ConfirmEach(Policy):
             case ToolCall(name="set_budget", arguments={"usd": usd}):
                 return Verdict("ask", f"Limit the agent to {dollars(from_usd(usd))} in each conversation?")
             case ToolCall(name="add_instruction", arguments={"text": text}):
-                return Verdict("ask", f"Add “{text}” to its instructions?")
+                return Verdict("ask", f"Add “{text}” to its instructions? They guide it, and enforce nothing.")
         return ALLOW
 
 
