@@ -13,6 +13,7 @@ from authoring.agents.api import router as agents
 from authoring.budgets.api import router as budgets
 from authoring.conversations.api import router as conversations
 from authoring.refusals import Refused
+from authoring.secrets.api import router as secrets
 
 
 class Bearer(HttpBearer):
@@ -23,7 +24,7 @@ class Bearer(HttpBearer):
 
 
 api = NinjaAPI(title="Greenroom", auth=Bearer(), docs_url=None, openapi_url=None)
-for router in (agents, budgets, conversations):
+for router in (agents, budgets, conversations, secrets):
     api.add_router("", router)
 
 

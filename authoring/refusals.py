@@ -13,6 +13,10 @@ class Refused(Exception):
         return {"detail": str(self)}
 
 
+class Forbidden(Refused):
+    status = 403
+
+
 class Conflict(Refused):
     status = 409
 

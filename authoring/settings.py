@@ -24,6 +24,7 @@ INSTALLED_APPS = [
     "authoring.agents",
     "authoring.budgets",
     "authoring.conversations",
+    "authoring.secrets",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",

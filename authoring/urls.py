@@ -10,6 +10,7 @@ from authoring.api import api_urls
 from authoring.conversations import views as conversations
 from authoring.conversations.consumers import EventSocket, PageSocket
 from authoring.installation import views as installation
+from authoring.secrets import views as secrets
 
 AGENT = "agents/<uuid:agent_id>/"
 CONVERSATION = "conversations/<uuid:conversation_id>/"
@@ -27,6 +28,9 @@ urlpatterns = [
     path("model/ollama/", installation.use_ollama, name="use_ollama"),
     path("model/local/", installation.use_local, name="use_local"),
     path("model/prices/", installation.set_price, name="set_price"),
+    path("server/", installation.server_page, name="server"),
+    path("secrets/<name>/", secrets.secret, name="secret"),
+    path("examples/<slug:name>/", studio.from_example, name="example"),
     path("sandbox/check/", installation.check_sandbox, name="check_sandbox"),
     path("agents/", studio.describe, name="describe"),
     path(AGENT, studio.studio, name="studio"),
@@ -41,6 +45,7 @@ urlpatterns = [
     path(AGENT + "versions/<int:number>/undo/", agents.undo, name="undo"),
     path(AGENT + "versions/<int:number>/restore/", agents.restore, name="restore"),
     path(CONVERSATION, conversations.conversation_page, name="conversation"),
+    path(CONVERSATION + "limits/", conversations.add_limit, name="add_limit"),
     path(CONVERSATION + "files/", conversations.files, name="files"),
     path(CONVERSATION + "files/<path:name>", conversations.file, name="file"),
 ]

@@ -178,6 +178,7 @@ class PolicyAdded(BaseEvent):
     kind: Literal["policy_added"] = "policy_added"
     name: str
     policy: dict[str, Any]
+    summary: str = ""
 
 
 class PolicyState(BaseEvent):

@@ -88,7 +88,7 @@ class Log(Branch):
         for event in self.events:
             self.transcript.apply(event)
         self.failure: Exception | None = None
-        self.broken, self.advanced, self.deciding = asyncio.Event(), Signal(), asyncio.Lock()
+        self.advanced, self.deciding = Signal(), asyncio.Lock()
         self._store = store
         self._stored = len(self.events)
         self._pieces: dict[str, list[str]] = {}
@@ -156,7 +156,6 @@ class Log(Branch):
                 self._stored += len(batch)
             except Exception as error:
                 self.failure = error
-                self.broken.set()
             self.advanced.send()
             if isinstance(unwrapped(batch[-1]), Text):
                 with contextlib.suppress(TimeoutError):

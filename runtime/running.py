@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable
 
-from runtime.events import EndTurn, Status, ToolResult, TurnEnded
+from runtime.events import EndTurn, Status, TimerEnded, ToolResult, TurnEnded
 from runtime.gate import refused
 from runtime.log import Branch, LogBroken
 
@@ -63,6 +63,10 @@ def end_turn(log: Branch, status: Status, reason: str) -> TurnEnded:
     for child in log.busy_children():
         end_turn(child, status, reason)
     _close_calls(log, reason)
+    woken_by = log.transcript.message.timer if log.transcript.message else None
+    # A timer whose turn has failed would only fail again, for ever.
+    if woken_by in log.transcript.tree.timers and status not in ("done", "interrupted"):
+        log.append(TimerEnded(id=str(woken_by)))
     ended = TurnEnded(status=status, reason=reason)
     log.append(ended)
     return ended

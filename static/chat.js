@@ -17,7 +17,8 @@ class LiveChat extends HTMLElement {
     this.events = this.querySelector(".events");
     this.scroller = this.querySelector(".scroller");
     this.box = this.querySelector("textarea");
-    this.files = this.querySelector(".files");
+    this.files = this.querySelector("#files");
+    this.addEventListener("limit-added", () => this.act(this.querySelector("[data-action=limits]")));
     this.querySelector(".composer").addEventListener("submit", (event) => this.submit(event));
     this.addEventListener("click", (event) => this.act(event.target.closest("[data-action]")));
     this.followTheEnd();
@@ -87,13 +88,12 @@ class LiveChat extends HTMLElement {
   act(button) {
     const action = button?.dataset.action;
     if (action === "stop") this.send({ kind: "cancel" });
-    if (action === "allow" || action === "refuse") {
+    if (button?.dataset.approval) {
       for (const choice of button.parentElement.children) choice.disabled = true;
-      this.send({ kind: "approval", id: button.dataset.approval, allow: action === "allow" });
+      this.send({ kind: "approval", id: button.dataset.approval, allow: action !== "refuse", for_conversation: action === "always" });
     }
-    if (action === "files") {
-      this.files.hidden = !this.files.hidden;
-      button.setAttribute("aria-expanded", !this.files.hidden);
+    if (action === "files" || action === "limits") {
+      button.setAttribute("aria-expanded", !document.getElementById(action).toggleAttribute("hidden"));
       this.refreshFiles();
     }
   }
@@ -110,13 +110,13 @@ class LiveChat extends HTMLElement {
     this.retryMs = 250;
     for (const patch of frame.patches) this.apply(patch);
     if (frame.state === "idle" && this.dataset.state !== "idle") this.refreshFiles();
-    Object.assign(this.dataset, { after: frame.after, state: frame.state });
+    Object.assign(this.dataset, { after: frame.after, state: frame.state, timers: frame.timers });
     this.part("spent").textContent = frame.spent;
     if (frame.today) document.getElementById("spent-today").textContent = frame.today;
   }
 
   apply(patch) {
-    const openEnd = this.events.lastElementChild?.querySelector(":scope > .open-end");
+    const openEnd = document.getElementById(patch.reply)?.lastElementChild;
     if ("text" in patch) {
       let last = openEnd;
       while (last.lastElementChild?.matches("p, pre, code, ul, ol, li, blockquote")) last = last.lastElementChild;
@@ -125,14 +125,14 @@ class LiveChat extends HTMLElement {
       openEnd.before(parse(patch.before));
       openEnd.replaceChildren(parse(patch.end));
     } else {
-      for (const element of [...parse(patch.put ?? patch.replace).children]) this.place(element, "put" in patch);
+      for (const element of [...parse(patch.put ?? patch.replace).children]) this.place(element, patch);
     }
   }
 
-  place(element, mayBeNew) {
+  place(element, patch) {
     const old = document.getElementById(element.id);
     if (old) old.replaceWith(element);
-    else if (mayBeNew) this.events.append(element);
+    else if ("put" in patch) (document.getElementById(patch.into) ?? this.events).append(element);
     if (element.matches(".said")) this.unsent = null;
     if (element.matches("[data-saved]")) {
       htmx.process(element);

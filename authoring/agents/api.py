@@ -65,7 +65,7 @@ def change_agent(request: SignedIn, agent_id: UUID, body: Change) -> dict[str, A
 
 
 def described(agent: Agent) -> dict[str, Any]:
-    reading = drafts.read_version(agent, agent.draft) if agent.draft else None
+    reading = drafts.read_to_run(agent, agent.draft, agent.owner_id) if agent.draft else None
     return {
         "id": agent.id,
         "name": agent.name,

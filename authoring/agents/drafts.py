@@ -7,14 +7,16 @@ from django.db import transaction
 
 from authoring.accounts.models import Person
 from authoring.agents.models import Agent, Version
-from authoring.installation.catalog import catalog
+from authoring.installation.catalog import catalog, server_settings
 from authoring.refusals import Conflict, Invalid
+from authoring.secrets import store
 from runtime.changes import merge
-from runtime.spec.base import is_outside
+from runtime.needs import needs
 from runtime.spec.own_files import Given
 from runtime.spec.problems import Finding
 from runtime.spec.reader import Reading, read_agent
 from runtime.spec.schema import AgentSpec
+from runtime.spec.wants import outside_paths
 
 
 class Overlap(Conflict):
@@ -35,6 +37,16 @@ def read_version(agent: Agent, version: Version) -> Reading:
     return read(version.source, agent.filename, version.files)
 
 
+def read_to_run(agent: Agent, version: Version, person_id: int) -> Reading:
+    """With what this person still has to supply."""
+    reading = read_version(agent, version)
+    return (
+        reading.including(store.missing(reading.spec, store.values_for(person_id, reading.spec)))
+        if reading.spec
+        else reading
+    )
+
+
 def read_change(agent: Agent, source: str) -> Reading:
     return read(source, agent.filename, agent.draft.files if agent.draft else {})
 
@@ -45,13 +57,9 @@ def _read(source: str, filename: str, files: tuple[tuple[str, str], ...]) -> Rea
 
 
 def _needs(spec: AgentSpec) -> Iterator[Finding]:
-    if spec.executor.model and (lack := catalog().lacks(spec.executor.model)):
-        yield Finding("needs", ("executor", "model"), lack)
-    for location, path in spec.os_env.paths() if spec.os_env else ():
-        if is_outside(path):
-            yield Finding(
-                "needs", ("os_env", *location), f"{path} is outside the workspace. On a server, use a path inside it."
-            )
+    yield from needs(spec, catalog(), server_settings())
+    for location, path in outside_paths(spec):
+        yield Finding("needs", location, f"{path} is outside the workspace. On a server, use a path inside it.")
 
 
 @transaction.atomic

@@ -5,26 +5,30 @@ from uuid import UUID
 
 from asgiref.sync import async_to_sync
 from django.core.paginator import Paginator
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_POST
 
 from authoring.accounts.middleware import SignedIn
 from authoring.agents import drafts
 from authoring.agents.access import find_agent
+from authoring.agents.examples import examples
 from authoring.agents.models import Agent
 from authoring.agents.views import form_of
 from authoring.conversations import live
 from authoring.conversations.feed import chat_context
 from authoring.conversations.models import Conversation
 from authoring.conversations.records import delete_agent, start_building, start_talking
-from authoring.installation.catalog import catalog
+from authoring.installation.catalog import catalog, server_settings
 from authoring.refusals import Refused
+from authoring.secrets.store import values_for
+from runtime.models.auth import model_name
 from runtime.spec.card import card
+from runtime.spec.wants import secrets_of
 
 AGENTS_A_PAGE = 24
 LISTED = 50
-EXAMPLES = {
+DESCRIPTIONS = {
     "Meeting notes": "An agent that turns my rough meeting notes into a short summary and a list of action items.",
     "File summariser": "An agent that reads the files I upload and summarises them. It must never change anything.",
     "Data analyst": "A data analyst that runs commands on my CSV files and saves reports. "
@@ -53,6 +57,13 @@ def describe(request: SignedIn) -> HttpResponse:
     return redirect("studio", conversation.agent_id)
 
 
+@require_POST
+def from_example(request: SignedIn, name: str) -> HttpResponse:
+    if name not in examples():
+        raise Http404
+    return redirect("studio", drafts.create(request.user, examples()[name].source, f"{name}.yaml", {}).id)
+
+
 @require_GET
 def studio(request: SignedIn, agent_id: UUID) -> HttpResponse:
     agent = find_agent(request, agent_id)
@@ -71,10 +82,16 @@ def panels(request: SignedIn, agent_id: UUID) -> HttpResponse:
 @require_POST
 def test(request: SignedIn, agent_id: UUID) -> HttpResponse:
     agent = find_agent(request, agent_id)
+    spec = drafts.read_version(agent, agent.draft).spec if agent.draft else None
+    given = {key.removeprefix("param-"): value for key, value in request.POST.items() if key.startswith("param-")}
+    params = [(name, param, given.get(name, param.default)) for name, param in spec.params.items()] if spec else []
+    asking = {"agent": agent, "params": params, "hello": "hello" in request.POST}
+    if params and not given:
+        return render(request, "agents/test.html", asking)
     try:
-        conversation = start_talking(request.user, agent)
+        conversation = start_talking(request.user, agent, given)
     except Refused as refusal:
-        return render(request, "agents/test.html", {"agent": agent, "error": str(refusal)})
+        return render(request, "agents/test.html", asking | {"error": str(refusal)})
     if "hello" in request.POST:
         async_to_sync(live.send)(conversation, "Say hello")
     return render(request, "agents/test.html", _panels(request, agent) | {"chat": chat_context(conversation)})
@@ -92,17 +109,24 @@ def _home(request: SignedIn, **context: Any) -> HttpResponse:
     agents = Agent.objects.visible_to(request.user).select_related("draft").order_by("-updated")
     page = Paginator(agents, AGENTS_A_PAGE).get_page(request.GET.get("page"))
     listed = [(agent, agent.draft and drafts.read_version(agent, agent.draft)) for agent in page]
-    return render(request, "home.html", {"page": page, "agents": listed, "examples": EXAMPLES} | context)
+    return render(
+        request,
+        "home.html",
+        {"page": page, "agents": listed, "descriptions": DESCRIPTIONS, "examples": examples()} | context,
+    )
 
 
 def _panels(request: SignedIn, agent: Agent) -> dict[str, Any]:
-    reading = drafts.read_version(agent, agent.draft) if agent.draft else None
+    reading = drafts.read_to_run(agent, agent.draft, request.user.id) if agent.draft else None
+    spec = reading.spec if reading else None
+    stored = values_for(request.user.id, spec) if spec else {}
     tests = Conversation.objects.of(request.user).filter(agent=agent).exclude(version=None)
     return {
         "agent": agent,
         "reading": reading,
-        "card": card(reading.spec) if reading and reading.spec else None,
-        "model": (reading and reading.spec and reading.spec.executor.model) or catalog().default,
+        "card": card(spec) if spec else None,
+        "secrets": {use.name: use.name in stored for use in secrets_of(spec)} if spec else {},
+        "model": (spec and model_name(spec.executor, server_settings())) or catalog().default,
         "versions": agent.versions.select_related("author").defer("source", "files").order_by("-number"),
         "tests": tests.defer("version__source", "version__files").order_by("-created")[:LISTED],
     }

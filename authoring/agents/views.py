@@ -8,7 +8,6 @@ from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_GET, require_POST
-from django_htmx.http import trigger_client_event
 from pydantic import BaseModel, Field, ValidationError
 
 from authoring.accounts.middleware import SignedIn
@@ -17,6 +16,7 @@ from authoring.agents.access import find_agent
 from authoring.agents.forms import AgentForm
 from authoring.agents.models import Agent
 from authoring.refusals import Invalid, Refused
+from authoring.toasts import agent_changed
 from runtime.changes import diff
 from runtime.spec.edits import CannotRewrite, choices_of, rewrite
 from runtime.spec.reader import Reading
@@ -45,7 +45,9 @@ def form(request: SignedIn, agent_id: UUID) -> HttpResponse:
                 raise Invalid(reading)
             text = rewrite(base.source, reading.spec, filled.choices())
             drafts.save_merged(agent, request.user, text, base.number, "Changed in the form")
-            return _changed(render(request, "agents/form.html", {"agent": agent, "form": form_of(agent)}), "Saved.")
+            return agent_changed(
+                "Saved.", render(request, "agents/form.html", {"agent": agent, "form": form_of(agent)})
+            )
         except drafts.Overlap:
             filled.add_error(None, "The same setting was changed while you edited. Copy your text, then discard.")
         except (Refused, CannotRewrite) as refusal:
@@ -102,8 +104,8 @@ def undo(request: SignedIn, agent_id: UUID, number: int) -> HttpResponse:
     try:
         drafts.save_merged(agent, request.user, before.source, number, f"Undid version {number}")
     except Refused:
-        return _changed(HttpResponse(status=204), "Later changes build on that one. Restore a version instead.")
-    return _changed(HttpResponse(status=204), f"Undid version {number}.")
+        return agent_changed("Later changes build on that one. Restore a version instead.")
+    return agent_changed(f"Undid version {number}.")
 
 
 @require_POST
@@ -113,8 +115,8 @@ def restore(request: SignedIn, agent_id: UUID, number: int) -> HttpResponse:
     try:
         drafts.save(agent, request.user, version.source, agent.version, f"Restored version {number}", version.files)
     except Refused as refusal:
-        return _changed(HttpResponse(status=204), str(refusal))
-    return _changed(HttpResponse(status=204), f"Restored version {number}.")
+        return agent_changed(str(refusal))
+    return agent_changed(f"Restored version {number}.")
 
 
 def _typed(request: SignedIn) -> EditorText | None:
@@ -131,7 +133,3 @@ def _editor(agent: Agent, text: str, version: int, note: str = "", status: int =
 
 def _problems(reading: Reading) -> list[dict[str, Any]]:
     return [asdict(problem) for problem in reading.problems]
-
-
-def _changed(response: HttpResponse, toast: str) -> HttpResponse:
-    return trigger_client_event(trigger_client_event(response, "agent-changed"), "toast", {"text": toast})

@@ -11,7 +11,7 @@ from runtime.host import Host
 from runtime.log import Log
 from runtime.running import Running
 from runtime.sandbox.grants import Place
-from runtime.spec.schema import AgentSpec
+from runtime.spec.schema import AgentSpec, ParamSpec, ParamValue
 from runtime.tools.tool import ToolFailed
 
 TRIAL_SECONDS = 180
@@ -32,6 +32,7 @@ async def try_out(spec: AgentSpec, message: str, builder_log: Log, host: Host) -
                 log.answer(event.id, allow=False)
 
     log = Log(f"trial-{secrets.token_hex(8)}", store=pass_on)
+    log.append(events.Started(params={name: _sample(param) for name, param in spec.params.items()}))
     log.append(events.Message(text=message))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         place = Place(Path(folder, "workspace"), hidden=host.place.hidden)
@@ -47,6 +48,11 @@ async def try_out(spec: AgentSpec, message: str, builder_log: Log, host: Host) -
     if ended.status != "done":
         raise ToolFailed(f"{report}\n[The trial ended as {ended.status}. {ended.reason}]".lstrip())
     return report or "[The agent said nothing.]"
+
+
+def _sample(param: ParamSpec) -> ParamValue:
+    samples: dict[str, ParamValue] = {"string": "example", "boolean": False}
+    return samples.get(param.type, 1) if param.default is None else param.default
 
 
 def _described(event: events.Event) -> str:

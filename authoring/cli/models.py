@@ -1,6 +1,9 @@
 """The installation's models, for commands that call one."""
 
+import configparser
+import os
 import sys
+from pathlib import Path
 
 from authoring import home
 from authoring.cli.exits import SetupError
@@ -8,6 +11,8 @@ from authoring.cli.library import open_installation
 from authoring.installation.environment import Stored, build_catalog, local_source
 from runtime.models.catalog import LOCAL, Catalog
 from runtime.models.local.install import InstallFailed, Progress, install, model_file
+from runtime.server_settings import ProviderSettings, ServerSettings
+from runtime.spec.schema import AgentSpec
 
 
 def stored_settings() -> Stored:
@@ -18,10 +23,12 @@ def stored_settings() -> Stored:
     return load_stored()
 
 
-def catalog_with(model: str | None) -> Catalog:
+def catalog_with(model: str | None, needed: bool = True) -> Catalog:
     """A catalog in which this model can be called. The local one is downloaded if need be."""
     stored = stored_settings()
     catalog, source = build_catalog(stored), local_source(stored)
+    if not needed:
+        return catalog
     if (model or catalog.default) == LOCAL and not model_file(source, home.models()).is_file():
         print(f"Getting the local model {source}. This happens once.", file=sys.stderr)
         try:
@@ -44,3 +51,28 @@ class ProgressLine:
         if (line := f"{progress.step}{share}") != self.last:
             self.last = line
             print(f"\r{line:<40}", end="", file=sys.stderr, flush=True)
+
+
+def settings_for(spec: AgentSpec | None) -> ServerSettings:
+    """The installation's settings, and the caller's own Databricks profiles that the agent names."""
+    settings = ServerSettings()
+    if open_installation():
+        from authoring.installation.catalog import server_settings
+
+        settings = server_settings()
+    named = {auth.profile for _, agent in (spec.family() if spec else ()) if (auth := agent.executor.auth)}
+    profiles = configparser.ConfigParser(interpolation=None)
+    try:
+        profiles.read(
+            os.environ.get("DATABRICKS_CONFIG_FILE", Path.home() / ".databrickscfg") if any(named) else [], "utf-8-sig"
+        )
+        own = {
+            name: ProviderSettings(
+                base_url=f"{profile['host'].rstrip('/')}/serving-endpoints", api_key=profile["token"]
+            )
+            for name, profile in profiles.items()
+            if name in named
+        }
+    except (configparser.Error, KeyError, ValueError) as error:
+        raise SetupError("The Databricks profile needs a host that starts with https://, and a token.") from error
+    return settings.model_copy(update={"providers": settings.providers | own})

@@ -9,9 +9,10 @@ from authoring import home
 from authoring.builder.builder import build
 from authoring.builder.draft import Saved
 from authoring.cli.exits import FAILED, SUCCESS, SetupError
-from authoring.cli.models import catalog_with
+from authoring.cli.models import catalog_with, settings_for
 from authoring.cli.printing import note
 from authoring.cli.terminal import Terminal
+from runtime.events import Message
 from runtime.host import Host
 from runtime.ledger import MemoryLedger
 from runtime.sandbox.grants import Place
@@ -41,9 +42,16 @@ def main(arguments: argparse.Namespace) -> int:
         raise SetupError(f"{output} exists already. Name another file, or remove it.")
     if output and not output.parent.is_dir():
         raise SetupError(f"The folder {output.parent} does not exist.")
-    draft = MemoryDraft()
+    draft, settings = MemoryDraft(), settings_for(None)
     with tempfile.TemporaryDirectory() as results:
-        host = Host(catalog_with(None), MemoryLedger(), Place(Path.cwd(), hidden=[home.folder()]), Path(results))
+        host = Host(
+            catalog_with(None),
+            MemoryLedger(),
+            Place(Path.cwd(), hidden=[home.folder()]),
+            Path(results),
+            {},
+            lambda: settings,
+        )
         went_well = asyncio.run(converse(draft, host, arguments))
     spec = read_agent(draft.saved.source).spec
     if spec is None:
@@ -62,9 +70,9 @@ async def converse(draft: MemoryDraft, host: Host, arguments: argparse.Namespace
     terminal = Terminal(arguments.yes, replies=sys.stderr)
     work = partial(build, draft, terminal.log, host)
     try:
-        went_well = await terminal.turn(arguments.description.encode(errors="replace").decode(), work)
-        while went_well and not draft.saved.version and sys.stdin.isatty() and (text := await terminal.next_message()):
-            went_well = await terminal.turn(text, work)
+        went_well = await terminal.turn(Message(text=arguments.description.encode(errors="replace").decode()), work)
+        while went_well and not draft.saved.version and sys.stdin.isatty() and (more := await terminal.next_message()):
+            went_well = await terminal.turn(more, work)
     finally:
         await host.catalog.close()
     terminal.show_spend()

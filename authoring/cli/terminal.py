@@ -1,10 +1,12 @@
 """A conversation in the terminal: replies on standard output, and everything else on standard error."""
 
 import asyncio
+import contextlib
 import json
 import signal
 import sys
 import threading
+import time
 from collections.abc import Awaitable, Callable
 from typing import TextIO
 
@@ -13,6 +15,7 @@ from runtime import events
 from runtime.log import Log
 from runtime.money import dollars
 from runtime.running import Running
+from runtime.tools import timers
 
 SHOWN = 200
 
@@ -24,10 +27,10 @@ class Terminal:
         self._mid_line = False
         self._lines: asyncio.Queue[str] | None = None
 
-    async def turn(self, text: str, work: Callable[[], Awaitable[None]]) -> bool:
+    async def turn(self, message: events.Message, work: Callable[[], Awaitable[None]]) -> bool:
         """Send one message and show its turn. True when it ended well. Ctrl-C stops it."""
         start, loop = len(self.log.events), asyncio.get_running_loop()
-        self.log.append(events.Message(text=text))
+        self.log.append(message)
         running = Running(self.log, work())
         usual = signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(running.stop))
         try:
@@ -44,14 +47,18 @@ class Terminal:
             signal.signal(signal.SIGINT, usual)
         return False
 
-    async def next_message(self) -> str | None:
-        """None at the end of the input."""
-        while True:
+    async def next_message(self) -> events.Message | None:
+        """What the person types, or a timer's message if that comes first. None at the end of the input."""
+        while not (woken := timers.due(self.log)):
             if sys.stdin.isatty():
                 print("> ", end="", file=sys.stderr, flush=True)
-            line = await self._read_line()
-            if not line or line.strip():
-                return line.strip() or None
+            due_at = timers.next_due(self.log)
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(due_at and due_at - time.time()):
+                    line = await self._read_line()
+                if not line or line.strip():
+                    return events.Message(text=line.strip()) if line else None
+        return woken
 
     def show_spend(self) -> None:
         if self.log.transcript.spent and not self.as_json:
@@ -70,21 +77,28 @@ class Terminal:
     async def _ask(self, approval: events.ApprovalRequested, running: Running) -> None:
         if approval.id in self.log.transcript.tree.answers:
             return
-        note(f"? {approval.reason}")
-        allow = self.yes
+        note(f"? {f'{approval.agent}: ' if approval.agent else ''}{approval.reason}")
+        allow, lasting = self.yes, False
         if self.yes:
             note("  Allowed by --yes.")
         elif not sys.stdin.isatty():
             note("  Refused, because nobody is here to answer. Pass --yes to allow it.")
         else:
-            if approval.tool:
-                note(f"  {approval.tool} {json.dumps(approval.arguments, ensure_ascii=False)}")
-            print("  Allow? [y/N] ", end="", file=sys.stderr, flush=True)
+            if approval.tool or approval.arguments:
+                note(f"  {approval.tool or ''} {json.dumps(approval.arguments, ensure_ascii=False)}")
+            print(
+                f"  Allow? [y/N{', or a for this conversation' * bool(approval.waivers)}] ",
+                end="",
+                file=sys.stderr,
+                flush=True,
+            )
             line = asyncio.create_task(self._read_line())
-            await asyncio.wait([line, running.ended], return_when=asyncio.FIRST_COMPLETED)
-            allow = line.done() and line.result().strip().lower() in ("y", "yes")
+            wait = approval.expires_at - time.time()
+            await asyncio.wait([line, running.ended], timeout=wait, return_when=asyncio.FIRST_COMPLETED)
+            typed = line.result().strip().lower() if line.done() else ""
+            allow, lasting = typed in ("y", "yes", "a"), typed == "a"
             line.cancel()
-        self.log.answer(approval.id, allow)
+        self.log.answer(approval.id, allow, lasting)
 
     def _show(self, event: events.Event) -> None:
         if self.as_json:
@@ -94,18 +108,23 @@ class Terminal:
             print(plain(event.text), end="", file=self.replies, flush=True)
             self._mid_line = not event.text.endswith("\n")
             return
-        if self._mid_line:
+        if self._mid_line and not isinstance(events.unwrapped(event), events.Text):
             print(file=self.replies, flush=True)
             self._mid_line = False
-        match event:
+        who = f"[{event.session}] " if isinstance(event, events.Nested) else ""
+        match event := events.unwrapped(event):
+            case events.HandedOver():
+                note(f"{event.agent} has taken over.")
+            case events.Compacted():
+                note(f"{who}Earlier messages were summarised to make room.")
             case events.ToolCall():
-                note(f"→ {event.name} {json.dumps(event.arguments, ensure_ascii=False)[:SHOWN]}")
+                note(f"{who}→ {event.name} {json.dumps(event.arguments, ensure_ascii=False)[:SHOWN]}")
             case events.ToolResult(is_error=True):
-                note(f"  ✗ {event.output[-2 * SHOWN :]}")
+                note(f"{who}  ✗ {event.output[-2 * SHOWN :]}")
             case events.Notice():
                 note(event.text)
             case events.TurnEnded() if event.status != "done":
-                note(event.reason)
+                note(who + event.reason)
 
 
 def _read_lines(loop: asyncio.AbstractEventLoop, lines: asyncio.Queue[str]) -> None:

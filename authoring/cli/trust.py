@@ -1,4 +1,4 @@
-"""A file that wants more than its workspace shows its card once for that set of permissions."""
+"""A file that wants a variable, the network or an outside path shows its card once for that set of permissions."""
 
 import hashlib
 import sys
@@ -7,15 +7,14 @@ from pathlib import Path
 from authoring import home
 from authoring.cli.exits import SetupError
 from authoring.cli.printing import confirm, note
-from runtime.spec.base import is_outside
 from runtime.spec.card import card_text
 from runtime.spec.schema import AgentSpec
+from runtime.spec.wants import addresses_of, outside_paths, secrets_of
 
 
 def reaches_outside(spec: AgentSpec) -> bool:
-    if spec.os_env is None or not spec.os_tool_names:
-        return False
-    return spec.os_env.sandbox.allow_network or any(is_outside(path) for _, path in spec.os_env.paths())
+    contacts = any(any(addresses_of(agent)) for _, agent in spec.family())
+    return contacts or any(secrets_of(spec)) or any(outside_paths(spec))
 
 
 def require_trust(spec: AgentSpec, filename: str, workspace: Path) -> None:

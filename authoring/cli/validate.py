@@ -38,7 +38,9 @@ def summary(path: str, reading: Reading) -> dict[str, Any]:
         "name": _text(data.get("name")),
         "harness": _text(written.get("harness")),
         "model": _text(written.get("model")),
-        "sub_agents": [name for name, tool in tools.items() if _map(tool).get("type") == "agent"],
+        "sub_agents": [
+            name for name, tool in tools.items() if tool == "self" or _map(tool).get("type") in ("agent", "handoff")
+        ],
         "mcp_servers": [name for name, tool in tools.items() if _map(tool).get("type") == "mcp"],
         "policies": list(_map(data.get("policies"))),
         "evals": [],

@@ -3,13 +3,16 @@ from uuid import UUID
 
 from asgiref.sync import async_to_sync
 from django.http import Http404, HttpResponse
-from ninja import Router, Status
+from django.shortcuts import get_object_or_404
+from ninja import Body, Router, Status
 from pydantic import BaseModel, ConfigDict, Field, StrictBool
 
 from authoring.accounts.middleware import SignedIn
 from authoring.agents.access import find_agent
 from authoring.conversations import live
 from authoring.conversations.access import find_conversation
+from authoring.conversations.limits import policy_event
+from authoring.conversations.models import Conversation
 from authoring.conversations.records import events_after, start_building, start_talking
 from authoring.refusals import Refused
 
@@ -23,6 +26,7 @@ class NewConversation(BaseModel):
     model_config = ConfigDict(extra="forbid")
     agent: UUID | None = None
     build: UUID | None = None
+    params: dict[str, Any] = {}
 
 
 class NewMessage(BaseModel):
@@ -31,12 +35,13 @@ class NewMessage(BaseModel):
 
 class Answer(BaseModel):
     allow: StrictBool
+    for_conversation: StrictBool = False
 
 
 @router.post("conversations", response={201: dict})
 def create_conversation(request: SignedIn, body: NewConversation) -> Status[Any]:
     if body.agent and not body.build:
-        conversation = start_talking(request.user, find_agent(request, body.agent))
+        conversation = start_talking(request.user, find_agent(request, body.agent), body.params)
     elif "build" in body.model_fields_set and not body.agent:
         conversation = start_building(request.user, find_agent(request, body.build) if body.build else None)
     else:
@@ -60,12 +65,25 @@ def list_events(request: SignedIn, conversation_id: UUID, after: int = 0) -> Htt
 
 @router.post(CONVERSATION + "/approvals/{approval_id}")
 def answer_approval(request: SignedIn, conversation_id: UUID, approval_id: str, body: Answer) -> dict[str, Any]:
-    if not async_to_sync(live.answer)(find_conversation(request.user, conversation_id), approval_id, body.allow):
+    if not async_to_sync(live.answer)(
+        find_conversation(request.user, conversation_id), approval_id, body.allow, body.for_conversation
+    ):
         raise Http404
     return {}
 
 
 @router.post(f"{CONVERSATION}/cancel", response={202: dict})
 def cancel(request: SignedIn, conversation_id: UUID) -> Status[Any]:
-    async_to_sync(live.stop)(find_conversation(request.user, conversation_id))
+    """An admin can stop anyone's conversation, and still cannot read it."""
+    person = request.user
+    stoppable = (
+        Conversation.objects.select_related("agent", "version") if person.is_admin else Conversation.objects.of(person)
+    )
+    async_to_sync(live.stop)(get_object_or_404(stoppable, id=conversation_id), person.is_admin)
     return Status(202, {})
+
+
+@router.post(f"{CONVERSATION}/policies", response={201: dict})
+def add_policy(request: SignedIn, conversation_id: UUID, body: Body[dict[str, Any]]) -> Status[Any]:
+    async_to_sync(live.add_policy)(find_conversation(request.user, conversation_id), policy_event(body))
+    return Status(201, {})

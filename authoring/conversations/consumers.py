@@ -16,7 +16,7 @@ from authoring.accounts.tokens import person_for_token
 from authoring.budgets.ledger import spent_today
 from authoring.conversations import live
 from authoring.conversations.access import find_conversation
-from authoring.conversations.feed import Feed, state_of
+from authoring.conversations.feed import Cursor, Feed, state_of
 from authoring.conversations.models import Conversation
 from authoring.database import in_database
 from authoring.refusals import Refused
@@ -38,6 +38,7 @@ class Answer(BaseModel):
     kind: Literal["approval"]
     id: str
     allow: StrictBool
+    for_conversation: StrictBool = False
 
 
 class Cancel(BaseModel):
@@ -66,18 +67,18 @@ class EventSocket(AsyncWebsocketConsumer):
             self.follower.cancel()
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
-        if await in_database(self._person) is None:
+        if (person := await in_database(self._person)) is None:
             await self.close()
             return
         try:
             match COMMAND.validate_json(text_data or bytes_data or ""):
                 case Say(text=text):
                     await live.send(self.conversation, text)
-                case Answer(id=approval_id, allow=allow):
-                    if not await live.answer(self.conversation, approval_id, allow):
+                case Answer(id=approval_id, allow=allow, for_conversation=lasting):
+                    if not await live.answer(self.conversation, approval_id, allow, lasting):
                         raise Refused("There is no such question in this conversation.")
                 case Cancel():
-                    await live.stop(self.conversation)
+                    await live.stop(self.conversation, person.is_admin)
         except ValidationError:
             await self._refuse('Send {"kind": "message", "text": "..."}, an approval or a cancel.')
         except Refused as refusal:
@@ -125,10 +126,12 @@ class EventSocket(AsyncWebsocketConsumer):
 
 class PageSocket(EventSocket):
     feed: Feed | None = None
+    cursor: Cursor | None = None
 
     async def deliver(self, events: list[Event], log: Log) -> None:
-        self.feed = self.feed or Feed(self.conversation)
-        frame = {"patches": self.feed.patches(events), "after": self.feed.resume_after, **state_of(log.transcript)}
+        self.feed = self.feed or Feed(self.conversation, log.transcript)
+        self.cursor = self.cursor or Cursor()
+        frame = {"patches": self.feed.patches(events), "after": self.cursor.advance(events), **state_of(log.transcript)}
         if any(isinstance(event, Usage) for event in events):
             frame["today"] = dollars(await in_database(spent_today, self.conversation.person_id))
         await self.send(json.dumps(frame))

@@ -1,121 +1,169 @@
 """Events as HTML. A reload and a socket render the same templates, `events/<kind>.html`."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
 
 from authoring import markdown
+from authoring.agents.drafts import read_version
 from authoring.conversations.models import Conversation
 from authoring.conversations.records import load_events
 from authoring.conversations.tool_rows import is_proposal
-from runtime.events import ApprovalAnswered, Context, Event, Reasoning, Text, ToolCall, ToolResult, TurnEnded, Usage
+from runtime.events import ApprovalAnswered, Event, Nested, Text, ToolCall, ToolResult, TurnEnded, Usage
 from runtime.money import dollars
 from runtime.transcript import Transcript
 
 ALWAYS_RENDERED = 2000
 REGROWTH = 1.2
+UNSEEN = {"context", "reasoning", "usage", "admitted", "session_opened", "policy_state", "timer_set", "timer_ended"}
 
 Patch = dict[str, str]
-"""`replace` swaps elements by id, and `put` also adds those that are new. The rest grow a reply's open end."""
+"""`replace` swaps elements by id, and `put` also adds new ones `into` a call. The rest grow a reply's open end."""
+
+
+@dataclass
+class Item:
+    """An event, the session that it belongs to, and the tool call under which it shows."""
+
+    event: Event
+    session: str = ""
+    call: str = ""
+
+
+class Renderer:
+    def __init__(self, conversation: Conversation, transcript: Transcript) -> None:
+        self.chat = f"c{conversation.id.hex[:12]}"
+        self._context = {"chat": self.chat, "agent_id": conversation.agent_id}
+        self._sessions = transcript.tree.sessions
+
+    def __call__(self, item: Item, **context: Any) -> SafeString:
+        context |= self._context | {"event": item.event, "session": self._sessions.get(item.session)}
+        return render_to_string(f"events/{item.event.kind}.html", context)
+
+
+@dataclass
+class Cursor:
+    """The last event after which no reply was under way. From there, a replay sends every reply from its start."""
+
+    after: int = 0
+    _speaking: set[str] = field(default_factory=set)
+
+    def advance(self, events: Iterable[Event]) -> int:
+        for event in events:
+            item = _item(event)
+            if not self._speaking:
+                self.after = event.seq - 1
+            (self._speaking.add if isinstance(item.event, Text) else self._speaking.discard)(item.session)
+            if not self._speaking:
+                self.after = event.seq
+        return self.after
 
 
 def chat_context(conversation: Conversation) -> dict[str, Any]:
     events, transcript = load_events(conversation.id), Transcript()
     for event in events:
         transcript.apply(event)
-    outcomes = {event.id: event for event in events if isinstance(event, ToolResult | ApprovalAnswered)}
-    joined = list(_join_text(events))
-    html = "".join(
-        _render(conversation, event, outcome=outcomes.get(getattr(event, "id", "")))
-        for event in joined
-        if _is_shown(event) and not isinstance(event, ToolResult | ApprovalAnswered)
-    )
-    # The socket sends a reply that is still arriving from its start, to replace what the page has of it.
-    after = joined[-1].seq - 1 if joined and isinstance(joined[-1], Text) else len(events)
-    return {"conversation": conversation, "html": mark_safe(html), "after": after, **state_of(transcript)}
+    render, under = Renderer(conversation, transcript), defaultdict[str, list[Item]](list)
+    outcomes: dict[str, Event] = {}
+    for item in filter(_is_shown, _items(events)):
+        if isinstance(item.event, ToolResult | ApprovalAnswered):
+            outcomes[item.event.id] = item.event
+        else:
+            under[item.call].append(item)
+
+    def html(call: str) -> SafeString:
+        keyed = ((item, getattr(item.event, "id", "")) for item in under[call])
+        return mark_safe("".join(render(i, outcome=outcomes.get(key), nested=key and html(key)) for i, key in keyed))
+
+    spec = read_version(conversation.agent, conversation.version).spec if conversation.version else None
+    chat = {"conversation": conversation, "html": html(""), "after": Cursor().advance(events)}
+    return chat | {"cancellable": spec is None or spec.cancellable} | state_of(transcript)
 
 
 def state_of(transcript: Transcript) -> dict[str, Any]:
-    state = "waiting" if transcript.waiting else "working" if transcript.message else "idle"
-    return {"state": state, "spent": dollars(transcript.spent)}
+    state = "waiting" if transcript.waiting else "working" if transcript.busy else "idle"
+    return {"state": state, "spent": dollars(transcript.spent), "timers": len(transcript.tree.timers)}
+
+
+@dataclass
+class _OpenReply:
+    item: Item
+    text: Text
+    open_end: str = ""
+    rendered: int = 0
 
 
 class Feed:
     """Turns a socket's events into patches. What it sends for a reply grows in step with the reply."""
 
-    def __init__(self, conversation: Conversation) -> None:
-        self.conversation = conversation
-        self.resume_after = 0
-        self._reply: Text | None = None
-        self._open_end = ""
-        self._rendered = 0
+    def __init__(self, conversation: Conversation, transcript: Transcript) -> None:
+        self._render = Renderer(conversation, transcript)
+        self._replies: dict[str, _OpenReply] = {}
 
     def patches(self, events: list[Event]) -> list[Patch]:
         patches: list[Patch] = []
-        for event in _join_text(events):
-            if isinstance(event, Text):
-                patches += self._grow(event)
+        for item in _items(events):
+            if isinstance(item.event, Text):
+                patches += self._grow(item, item.event)
                 continue
-            if self._reply:
-                patches.append({"put": _render(self.conversation, self._reply)})
-                self._reply = None
-            if _is_shown(event):
-                how = "replace" if isinstance(event, ToolResult | ApprovalAnswered) else "put"
-                patches.append({how: _render(self.conversation, event)})
-            self.resume_after = event.seq
+            if reply := self._replies.pop(item.session, None):
+                patches.append(self._put(reply.item))
+            if isinstance(item.event, ToolResult | ApprovalAnswered):
+                patches.append({"replace": self._render(item)})
+            elif _is_shown(item):
+                patches.append(self._put(item))
         return patches
 
-    def _grow(self, piece: Text) -> Iterator[Patch]:
-        if self._reply is None:
-            self._reply, self._open_end, self._rendered = Text(seq=piece.seq, text=""), "", 0
-            self.resume_after = piece.seq - 1
-            yield {"put": _render(self.conversation, self._reply, streaming=True)}
-        self._reply.text += piece.text
-        self._open_end += piece.text
-        if ALWAYS_RENDERED < len(self._open_end) < self._rendered * REGROWTH:
-            yield {"text": piece.text}
+    def _put(self, item: Item, **context: Any) -> Patch:
+        into = {"into": f"{self._render.chat}-nested-{item.call}"} if item.call else {}
+        return {"put": self._render(item, **context)} | into
+
+    def _grow(self, item: Item, piece: Text) -> Iterator[Patch]:
+        if item.session not in self._replies:
+            whole = Text(seq=piece.seq, text="")
+            self._replies[item.session] = _OpenReply(Item(whole, item.session, item.call), whole)
+            yield self._put(self._replies[item.session].item, streaming=True)
+        reply = self._replies[item.session]
+        target = {"reply": f"{self._render.chat}-{reply.text.seq}"}
+        reply.text.text += piece.text
+        reply.open_end += piece.text
+        if ALWAYS_RENDERED < len(reply.open_end) < reply.rendered * REGROWTH:
+            yield target | {"text": piece.text}
             return
-        settled, self._open_end = markdown.split_settled(self._open_end)
-        self._rendered = len(self._open_end)
-        yield {"before": markdown.render(settled), "end": markdown.render(self._open_end)}
+        settled, reply.open_end = markdown.split_settled(reply.open_end)
+        reply.rendered = len(reply.open_end)
+        yield target | {"before": markdown.render(settled), "end": markdown.render(reply.open_end)}
 
 
-def _join_text(events: list[Event]) -> Iterator[Event]:
-    pieces: list[Text] = []
-    for event in (*events, None):
-        if isinstance(event, Text):
-            pieces.append(event)
+def _item(event: Event) -> Item:
+    if isinstance(event, Nested):
+        return Item(event.event, event.session, event.call)
+    return Item(event, event.session if isinstance(event, Usage) else "")
+
+
+def _items(events: list[Event]) -> list[Item]:
+    """With each run of one session's pieces joined, in the place of the first."""
+    items: list[Item] = []
+    runs: dict[str, Text] = {}
+    for item in map(_item, events):
+        if not isinstance(item.event, Text):
+            runs.pop(item.session, None)
+        elif item.session in runs:
+            runs[item.session].text += item.event.text
             continue
-        if pieces:
-            yield Text(seq=pieces[0].seq, text="".join(piece.text for piece in pieces))
-            pieces = []
-        if event:
-            yield event
+        else:
+            item.event = runs[item.session] = item.event.model_copy()
+        items.append(item)
+    return items
 
 
-def _is_shown(event: Event) -> bool:
-    if isinstance(event, ToolCall):
-        return not is_proposal(event.name)
-    quiet_end = isinstance(event, TurnEnded) and event.status == "done"
-    return (
-        not quiet_end
-        and not isinstance(event, Context | Reasoning | Usage)
-        and event.kind
-        in (
-            "message",
-            "text",
-            "tool_result",
-            "approval_requested",
-            "approval_answered",
-            "notice",
-            "draft_saved",
-            "turn_ended",
-        )
-    )
-
-
-def _render(conversation: Conversation, event: Event, **context: Any) -> SafeString:
-    context |= {"event": event, "chat": f"c{conversation.id.hex[:12]}", "agent_id": conversation.agent_id}
-    return render_to_string(f"events/{event.kind}.html", context)
+def _is_shown(item: Item) -> bool:
+    if isinstance(item.event, ToolCall):
+        return not is_proposal(item.event.name)
+    if isinstance(item.event, TurnEnded):
+        return bool(item.session) or item.event.status != "done"
+    return item.event.kind not in UNSEEN

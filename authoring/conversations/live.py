@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import contextvars
 import logging
+import math
 import time
 from collections.abc import AsyncIterator
 from uuid import UUID
@@ -13,14 +14,16 @@ from authoring.conversations.models import Conversation
 from authoring.conversations.records import load_events, store_events
 from authoring.conversations.work import Work
 from authoring.database import in_database
-from authoring.refusals import Conflict, Refused
-from runtime.events import Event, Message
+from authoring.refusals import Conflict, Forbidden, Refused
+from runtime.events import Event, Message, PolicyAdded
 from runtime.log import Log, LogBroken
 from runtime.running import INTERRUPTED, Running, end_turn, recover
+from runtime.tools import timers
 
 logger = logging.getLogger(__name__)
 
 LONGEST_MESSAGE = 100_000
+MOST_POLICIES = 20
 IDLE_SECONDS = 300
 RELOAD_SECONDS = 1
 SHUTDOWN_SECONDS = 10
@@ -31,11 +34,13 @@ _live: dict[UUID, "Live"] = {}
 class Live:
     def __init__(self, conversation: Conversation, events: list[Event]) -> None:
         self.conversation = conversation
-        self.log = Log(conversation.id.hex, events, lambda batch: in_database(store_events, conversation.id, batch))
+        self.log = Log(conversation.id.hex, events, self._store)
         self.work = Work(conversation, self.log)
         self.running: Running | None = None
         self.followers = 0
         self.used = time.monotonic()
+        self._awake = self._has_something_ahead
+        self._nudge = asyncio.Event()
         self._keeper = asyncio.create_task(self._keep(), context=contextvars.Context())
         recover(self.log)
 
@@ -46,6 +51,7 @@ class Live:
     def start(self) -> None:
         # A fresh context, so that the turn holds on to nothing of the request that began it.
         self.running = contextvars.Context().run(Running, self.log, self.work.run())
+        self.running.ended.add_done_callback(lambda _: self._nudge.set())
 
     async def close(self) -> None:
         if _live.get(self.conversation.id) is self:
@@ -56,19 +62,50 @@ class Live:
                 await asyncio.shield(self.running.ended)
         await self.work.rest()
 
+    @property
+    def _has_something_ahead(self) -> bool:
+        return self.log.transcript.busy or bool(self.log.transcript.tree.timers)
+
+    async def _store(self, batch: list[Event]) -> None:
+        was, self._awake = self._awake, self._has_something_ahead
+        try:
+            await in_database(store_events, self.conversation.id, batch, None if self._awake == was else self._awake)
+        except Exception:
+            self._nudge.set()
+            raise
+
     async def _keep(self) -> None:
-        """Give back the sandbox, and then the memory, of a conversation that nobody uses. Reload a broken log."""
-        while _live.get(self.conversation.id) is self:
+        """Wake the agent on time, reload a broken log, and give back what a conversation that nobody uses holds."""
+        while True:
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self.log.broken.wait(), IDLE_SECONDS / 2)
+                async with asyncio.timeout(min(IDLE_SECONDS / 2, self._next_wake() - time.time())):
+                    await self._nudge.wait()
+            self._nudge.clear()
+            if _live.get(self.conversation.id) is not self:
+                return
             if self.log.failure:
                 logger.error("Events of %s could not be stored", self.conversation.id, exc_info=self.log.failure)
                 await asyncio.sleep(RELOAD_SECONDS)
                 await _get(self.conversation)
             elif self.working:
                 self.used = time.monotonic()
+            elif self._next_wake() <= time.time():
+                self._wake()
             elif time.monotonic() - self.used > IDLE_SECONDS:
-                await (self.work.rest() if self.followers else self.close())
+                await (self.work.rest() if self.followers or self._has_something_ahead else self.close())
+
+    def _next_wake(self) -> float:
+        if self.working:
+            return math.inf
+        # A question that has waited through a restart has no task to see it expire.
+        expiries = [approval.expires_at for approval in self.log.transcript.waiting]
+        return min(expiries, default=math.inf) if self.log.transcript.busy else timers.next_due(self.log) or math.inf
+
+    def _wake(self) -> None:
+        if not self.log.transcript.busy and (message := timers.due(self.log)):
+            self.log.append(message)
+        self.used = time.monotonic()
+        self.start()
 
 
 async def _get(conversation: Conversation) -> Live:
@@ -103,24 +140,41 @@ async def send(conversation: Conversation, text: str) -> None:
     await live.log.flush()
 
 
-async def answer(conversation: Conversation, approval_id: str, allow: bool) -> bool:
+async def answer(conversation: Conversation, approval_id: str, allow: bool, for_conversation: bool = False) -> bool:
     """False when this conversation never asked that question."""
     live = await _get(conversation)
-    if approval_id in live.log.transcript.tree.answers:
-        raise Conflict("That question has been answered already.")
-    if not live.log.answer(approval_id, allow):
+    tree = live.log.transcript.tree
+    if approval_id in tree.answers:
+        raise Conflict("That question has been answered already, or has expired.")
+    if approval_id not in tree.approvals:
         return False
+    in_time = live.log.answer(approval_id, allow, for_conversation)
     if not live.working:
         live.start()
     await live.log.flush()
+    if not in_time:
+        raise Conflict("That question has expired.")
     return True
 
 
-async def stop(conversation: Conversation) -> None:
+async def add_policy(conversation: Conversation, event: PolicyAdded) -> None:
     live = await _get(conversation)
+    if (count := len(live.log.transcript.tree.policies)) >= MOST_POLICIES:
+        raise Refused(f"A conversation takes at most {MOST_POLICIES} added limits.")
+    live.log.append(event.model_copy(update={"name": f"your limit {count + 1}"}))
+    await live.log.flush()
+
+
+async def stop(conversation: Conversation, by_admin: bool) -> None:
+    """End the turn, and the timers that would start another."""
+    live = await _get(conversation)
+    reading = await live.work.reading()
+    if reading and reading.spec and not reading.spec.cancellable and not by_admin:
+        raise Forbidden("Only an admin can stop this agent.")
+    timers.cancel_all(live.log)
     if live.running and live.working:
         live.running.stop()
-    elif live.log.transcript.message:
+    elif live.log.transcript.busy:
         end_turn(live.log, "cancelled", "Stopped.")
 
 
@@ -149,7 +203,7 @@ async def interrupt_all() -> None:
 
 
 async def recover_all() -> None:
-    """End the turns that the last process left unfinished."""
-    unfinished = Conversation.objects.filter(in_turn=True).select_related("agent", "version")
+    """End the turns that the last process left unfinished, and take up its timers."""
+    unfinished = Conversation.objects.filter(awake=True).select_related("agent", "version")
     for conversation in await in_database(lambda: list(unfinished)):
         await (await _get(conversation)).log.flush()

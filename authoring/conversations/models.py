@@ -20,13 +20,13 @@ class Conversation(models.Model):
     version = models.ForeignKey(Version, models.CASCADE, null=True)
     """The version that it began with and keeps. None when it is with the builder, about the agent."""
     created = models.DateTimeField(auto_now_add=True)
-    in_turn = models.BooleanField(default=False)
-    """Written with the events, so that a restart finds unfinished turns without reading every log."""
+    awake = models.BooleanField(default=False)
+    """Written with the events, so that a restart finds unfinished turns and timers without reading every log."""
 
     objects = Conversations.as_manager()
 
     class Meta:
-        indexes = [models.Index(fields=["in_turn"], condition=models.Q(in_turn=True), name="in_turn")]
+        indexes = [models.Index(fields=["awake"], condition=models.Q(awake=True), name="awake")]
 
     @property
     def workspace(self) -> Path:

@@ -1,22 +1,35 @@
 """Conversations and their events in the database."""
 
 import shutil
+import time
+from collections.abc import Mapping
 from uuid import UUID
 
 from django.db import transaction
 from django.db.models import QuerySet
 
 from authoring.accounts.models import Person
+from authoring.agents.drafts import read_version
 from authoring.agents.models import Agent
 from authoring.conversations.models import Conversation, StoredEvent
-from authoring.refusals import Conflict
-from runtime.events import EVENT, Event, Message, TurnEnded
+from authoring.refusals import Conflict, Refused
+from runtime.events import EVENT, Event, Started
+from runtime.spec.params import parse_params
 
 
-def start_talking(person: Person, agent: Agent) -> Conversation:
+@transaction.atomic
+def start_talking(person: Person, agent: Agent, given: Mapping[str, object] | None = None) -> Conversation:
     if agent.draft is None:
         raise Conflict("This agent has no file yet. Describe it to the builder first.")
-    return Conversation.objects.create(person=person, agent=agent, version=agent.draft)
+    spec = read_version(agent, agent.draft).spec
+    try:
+        params = parse_params(spec, given or {}) if spec else {}
+    except ValueError as error:
+        raise Refused(str(error)) from error
+    conversation = Conversation.objects.create(person=person, agent=agent, version=agent.draft)
+    if params:
+        store_events(conversation.id, [Started(seq=1, at=round(time.time(), 3), params=params)])
+    return conversation
 
 
 @transaction.atomic
@@ -41,9 +54,9 @@ def load_events(conversation_id: UUID) -> list[Event]:
 
 
 @transaction.atomic
-def store_events(conversation_id: UUID, events: list[Event]) -> None:
+def store_events(conversation_id: UUID, events: list[Event], awake: bool | None = None) -> None:
     StoredEvent.objects.bulk_create(
         StoredEvent(conversation_id=conversation_id, seq=event.seq, json=event.model_dump_json()) for event in events
     )
-    if edges := [event for event in events if isinstance(event, Message | TurnEnded)]:
-        Conversation.objects.filter(id=conversation_id).update(in_turn=isinstance(edges[-1], Message))
+    if awake is not None:
+        Conversation.objects.filter(id=conversation_id).update(awake=awake)

@@ -16,17 +16,47 @@ TITLES = {
     "sys_os_glob": "List files",
     "sys_os_grep": "Search",
     "sys_os_shell": "Run",
+    "sys_session_send": "Ask",
+    "sys_handoff": "Hand over to",
+    "sys_call_async": "In the background",
+    "sys_read_inbox": "Check background calls",
+    "sys_cancel_async": "Stop a background call",
+    "sys_read_result": "Read on",
+    "sys_timer_set": "Set a timer",
+    "sys_timer_cancel": "Cancel a timer",
+    "sys_terminal_launch": "Open a terminal",
+    "sys_terminal_send": "Type",
+    "sys_terminal_read": "Read a terminal",
+    "sys_terminal_list": "List terminals",
+    "sys_terminal_close": "Close a terminal",
+    "load_skill": "Load a skill",
+    "read_skill_file": "Read a skill's file",
+    "web_fetch": "Fetch",
+    "web_search": "Search the web",
     "write_agent": "Write the agent",
     "edit_agent": "Edit the agent",
     "try_agent": "Try the agent",
 }
-SUBJECTS = ("command", "pattern", "path", "message")
+SUBJECTS = (
+    "command",
+    "pattern",
+    "path",
+    "message",
+    "agent",
+    "tool",
+    "url",
+    "query",
+    "text",
+    "name",
+    "note",
+    "terminal",
+)
 REPLACEMENTS = (("oldText", "newText"), ("old", "new"))
 
 
 @register.filter
 def tool_title(name: str) -> str:
-    return TITLES.get(name, name)
+    return TITLES.get(name, name.replace("__", ": ", 1))
 
 
 @register.filter

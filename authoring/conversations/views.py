@@ -4,17 +4,22 @@ from collections.abc import AsyncIterator
 from typing import IO
 from uuid import UUID
 
+from asgiref.sync import async_to_sync
 from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
-from django.views.decorators.http import require_GET
+from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import trigger_client_event
 
 from authoring.accounts.middleware import SignedIn
 from authoring.agents.drafts import read_version
-from authoring.conversations import workspace
+from authoring.conversations import live, workspace
 from authoring.conversations.access import find_conversation
 from authoring.conversations.feed import chat_context
+from authoring.conversations.limits import from_form
 from authoring.conversations.models import Conversation
+from authoring.refusals import Refused
+from authoring.toasts import toast
 
 LARGEST_UPLOAD = 50_000_000
 PREVIEW_BYTES = 200_000
@@ -26,6 +31,17 @@ def conversation_page(request: SignedIn, conversation_id: UUID) -> HttpResponse:
     if conversation.version is None:
         return redirect("studio", conversation.agent_id)
     return render(request, "conversations/page.html", {"chat": chat_context(conversation)})
+
+
+@require_POST
+def add_limit(request: SignedIn, conversation_id: UUID) -> HttpResponse:
+    conversation = find_conversation(request.user, conversation_id)
+    try:
+        event = from_form(request.POST.get("kind", ""), request.POST.get("value", ""))
+        async_to_sync(live.add_policy)(conversation, event)
+    except Refused as refusal:
+        return toast(str(refusal))
+    return trigger_client_event(toast("Added."), "limit-added")
 
 
 def files(request: SignedIn, conversation_id: UUID) -> HttpResponse:

@@ -1,6 +1,8 @@
 """What a turn runs on the server: the pinned version of an agent, or the builder on its draft."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from uuid import UUID
 
 from django.conf import settings
 
@@ -12,14 +14,17 @@ from authoring.builder.builder import build
 from authoring.builder.draft import Saved, Stale
 from authoring.conversations.models import Conversation
 from authoring.database import in_database
-from authoring.installation.catalog import current_catalog
+from authoring.installation.catalog import current_catalog, server_settings
 from authoring.refusals import Conflict
+from authoring.secrets import store
 from runtime import agent as runtime
 from runtime.host import Host
 from runtime.log import Log
 from runtime.network import Reach
 from runtime.sandbox.grants import Place
 from runtime.spec.reader import Reading
+from runtime.spec.schema import AgentSpec
+from runtime.spec.wants import secrets_of
 
 
 class StoredDraft:
@@ -55,23 +60,31 @@ class Work:
         self.conversation, self.log = conversation, log
         self.draft = StoredDraft(conversation) if conversation.version is None else None
         self._agent: runtime.Agent | None = None
+        self._secrets: Mapping[str, str] = {}
+
+    async def reading(self) -> Reading | None:
+        """Of the pinned version. What the server lacks is asked afresh, since an admin can switch a flag off."""
+        agent, version = self.conversation.agent, self.conversation.version
+        return await in_database(drafts.read_version, agent, version) if version else None
 
     async def run(self) -> None:
-        ledger = DatabaseLedger(self.conversation.person_id, self.conversation.agent_id)
-        host = Host(await current_catalog(), ledger, place_for(self.conversation.workspace), self.conversation.results)
-        if self.draft:
-            return await build(self.draft, self.log, host)
-        if self._agent is None:
-            assert self.conversation.version
-            spec = drafts.read_version(self.conversation.agent, self.conversation.version).runnable()
-            self._agent = runtime.Agent.of(spec)
+        each, reading = self.conversation, await self.reading()
+        host = await host_for(each.person_id, each.agent_id, reading and reading.spec, each.workspace, each.results)
+        if reading is None:
+            return await build(StoredDraft(each), self.log, host)
+        spec = reading.including(store.missing(reading.runnable(), dict(host.secrets))).runnable()
+        if host.secrets != self._secrets:
+            await self.rest()
+        self._agent, self._secrets = self._agent or runtime.Agent.of(spec), host.secrets
         return await self._agent.run(self.log, host)
 
     async def rest(self) -> None:
-        """Give back the sandbox. The next tool call starts another."""
+        """Give back the sandboxes and servers. The next turn starts them again."""
         if self._agent:
             await self._agent.close()
 
 
-def place_for(workspace: Path) -> Place:
-    return Place(workspace, hidden=[home.folder()], reach=Reach(settings.PRIVATE_HOSTS))
+async def host_for(person_id: int, agent_id: UUID, spec: AgentSpec | None, workspace: Path, results: Path) -> Host:
+    secrets = await in_database(store.values_for, person_id, spec) if spec and any(secrets_of(spec)) else {}
+    place = Place(workspace, hidden=[home.folder()], reach=Reach(settings.PRIVATE_HOSTS))
+    return Host(await current_catalog(), DatabaseLedger(person_id, agent_id), place, results, secrets, server_settings)

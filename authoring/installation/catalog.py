@@ -7,9 +7,13 @@ from django.db import transaction
 
 from authoring.database import in_database
 from authoring.installation.environment import Stored, build_catalog
-from authoring.installation.models import ModelChoice, ModelPrice, StoredProvider, cipher
+from authoring.installation.models import ModelChoice, ModelPrice, ServerText, StoredProvider, cipher
 from runtime.models.catalog import Catalog
 from runtime.models.provider import Provider
+from runtime.server_settings import ServerSettings
+from runtime.settings_reader import read_settings
+
+_settings: list[ServerSettings] = []
 
 
 def load_stored() -> Stored:
@@ -35,6 +39,8 @@ def catalog() -> Catalog:
 
 
 async def current_catalog() -> Catalog:
+    if not _settings:
+        await in_database(server_settings)
     return catalog() if catalog.cache_info().currsize else await in_database(catalog)
 
 
@@ -54,3 +60,22 @@ def choose(model: str, provider: Provider | None = None, guided: bool = False, l
 def store_price(price: ModelPrice) -> None:
     price.save()
     catalog.cache_clear()
+
+
+def settings_text() -> str:
+    """Raises InvalidToken if the secret key was replaced: to run without the admin's policies would be worse."""
+    row = ServerText.objects.first()
+    return cipher().decrypt(row.encrypted).decode() if row else ""
+
+
+def store_settings(text: str) -> None:
+    read_settings(text)
+    ServerText.objects.update_or_create(id=1, defaults={"encrypted": cipher().encrypt(text.encode()).decode()})
+    _settings[:] = [read_settings(text)]
+
+
+def server_settings() -> ServerSettings:
+    """Kept in memory, since every verdict asks."""
+    if not _settings:
+        _settings.append(read_settings(settings_text()))
+    return _settings[0]

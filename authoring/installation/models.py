@@ -31,3 +31,9 @@ class ModelPrice(models.Model):
     model = models.TextField(primary_key=True)
     input_usd = models.DecimalField(max_digits=12, decimal_places=6)
     output_usd = models.DecimalField(max_digits=12, decimal_places=6)
+
+
+class ServerText(models.Model):
+    """The server's settings as the admin wrote them, encrypted because they hold keys. There is at most one row."""
+
+    encrypted = models.TextField()

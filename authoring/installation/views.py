@@ -15,7 +15,15 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from authoring import home
 from authoring.accounts.middleware import SignedIn
-from authoring.installation.catalog import catalog, choose, load_stored, provider_named, store_price
+from authoring.installation.catalog import (
+    catalog,
+    choose,
+    load_stored,
+    provider_named,
+    settings_text,
+    store_price,
+    store_settings,
+)
 from authoring.installation.download import download
 from authoring.installation.environment import local_source
 from authoring.installation.forms import KeyForm, OllamaForm, PriceForm
@@ -54,6 +62,18 @@ def healthz(request: HttpRequest) -> HttpResponse:
 def check_sandbox(request: SignedIn) -> HttpResponse:
     async_to_sync(sandbox_health.check)()
     return redirect("home")
+
+
+@admins_only
+def server_page(request: SignedIn) -> HttpResponse:
+    if request.method != "POST":
+        return render(request, "installation/server.html", {"text": settings_text(), "saved": "saved" in request.GET})
+    text = request.POST.get("text", "").replace("\r\n", "\n")
+    try:
+        store_settings(text)
+    except ValueError as error:
+        return render(request, "installation/server.html", {"text": text, "errors": str(error).split("\n")})
+    return redirect(f"{reverse('server')}?saved")
 
 
 @admins_only

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 
 from runtime.events import Reasoning, ToolCall, ToolResult
+from runtime.models.abilities import effort_for, takes_temperature
 from runtime.models.calls import Ending, Json, PartialCall, Reply, Request, Tokens
 from runtime.transcript import Entry, Part
 
@@ -36,6 +37,10 @@ def body(model_id: str, request: Request, base_url: str) -> Json:
         ]
     if request.schema:
         fields["output_config"] = {"format": {"type": "json_schema", "schema": request.schema}}
+    if request.temperature is not None and takes_temperature(model_id):
+        fields["temperature"] = request.temperature
+    if effort := request.effort and effort_for(model_id, request.effort):
+        fields.setdefault("output_config", {})["effort"] = effort
     return fields
 
 

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Iterator
 from urllib.parse import urlsplit
 
 from runtime.events import ToolCall, ToolResult
+from runtime.models.abilities import REASONS_FIRST, effort_for, takes_temperature
 from runtime.models.calls import Ending, Json, PartialCall, Reply, Request, Tokens
 from runtime.transcript import Entry
 
@@ -16,7 +17,7 @@ def body(model_id: str, request: Request, base_url: str) -> Json:
     history = [message for entry in request.transcript.history for message in _messages(entry)]
     # OpenAI's own reasoning models refuse `max_tokens`, and many other servers know no other name for the cap.
     is_openai = (urlsplit(base_url).hostname or "").endswith((".openai.com", ".azure.com"))
-    cap = "max_completion_tokens" if is_openai or model_id.startswith(("gpt-5", "gpt-6", "o3", "o4")) else "max_tokens"
+    cap = "max_completion_tokens" if is_openai or REASONS_FIRST.search(model_id) else "max_tokens"
     fields: Json = {
         "model": model_id,
         "stream": True,
@@ -31,7 +32,11 @@ def body(model_id: str, request: Request, base_url: str) -> Json:
         ]
     if request.schema:
         fields["response_format"] = {"type": "json_schema", "json_schema": {"name": "reply", "schema": request.schema}}
-        fields["temperature"] = 0
+    temperature = 0 if request.schema else request.temperature
+    if temperature is not None and takes_temperature(model_id):
+        fields["temperature"] = temperature
+    if request.effort and REASONS_FIRST.search(model_id):
+        fields["reasoning_effort"] = effort_for(model_id, request.effort)
     return fields
 
 

@@ -1,16 +1,18 @@
-"""The permission card: what an agent can do, in plain words.
+"""The permission card: what an agent and its sub-agents can do, in plain words.
 
-It is computed from the same tool list, paths and policies that the gate, the sandbox and the meter are given.
+It is computed from the same tools, paths and policies that the gate, the sandbox and the meter are given.
 """
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from runtime.money import dollars, from_usd
 from runtime.policies.builtins import rules_of
 from runtime.policies.cost import CostBudget
 from runtime.spec.base import is_outside
-from runtime.spec.os_env import READ_TOOLS, SHELL, WRITE_TOOLS
-from runtime.spec.schema import AgentSpec
+from runtime.spec.os_env import READ_TOOLS, OsEnv
+from runtime.spec.schema import AgentBody, AgentSpec, SubAgentSpec
+from runtime.spec.wants import addresses_of, programs_of, secrets_of
 
 
 @dataclass(frozen=True)
@@ -21,35 +23,77 @@ class Row:
 
 
 def card(spec: AgentSpec) -> list[Row]:
-    tools, os_env = set(spec.os_tool_names), spec.os_env
-    reads: list[str] = []
-    changes: list[str] = []
-    if os_env and tools - {"sys_os_write"}:
-        extra = [os_env.locate(path) for path in os_env.sandbox.read_paths] + os_env.writable
-        folders = [os_env.locate("."), *(path for path in extra if not os_env.contains(path))]
-        reads = [_files_in(path) for path in dict.fromkeys(folders)]
-    if os_env and tools - set(READ_TOOLS):
-        changes = [_files_in(path) for path in dict.fromkeys(os_env.writable)]
-        changes += [f"The file {os_env.locate(path)}" for path in os_env.sandbox.write_files]
-    runs = ["Shell commands, inside a sandbox"] if SHELL in tools else []
-    contacts = ["Any website"] if os_env and os_env.sandbox.allow_network and runs else []
-    rules = rules_of(spec)
-    caps = [_cap(rule.policy) for rule in rules if isinstance(rule.policy, CostBudget)]
-    promises = [
-        promise for rule in rules if any(map(rule.applies_in, rule.policy.phases)) for promise in rule.policy.promises()
+    family = [agent for _, agent in spec.family()]
+    has_tools = any(agent.os_tool_names or agent.tools or agent.terminals for agent in family)
+    runs = [f"{program.description}, inside a sandbox" for agent in family for program in programs_of(agent)]
+    runs += ["Again by itself, on timers that it sets"] if spec.timers else []
+    occasional = [
+        _row("Delegates", (line for agent in family for line in _delegates(agent)), ""),
+        _row("Secrets", (f"Gives your {use.name} to {use.receiver}" for use in secrets_of(spec)), ""),
     ]
+    caps = (_cap(rule.policy) for rule in rules_of(spec) if type(rule.policy) is CostBudget)
     return [
-        _row("Reads", reads, "No files" if tools & set(WRITE_TOOLS) else "Only what you tell it"),
-        _row("Changes", changes, "Nothing"),
-        _row("Runs", runs, "No commands" if tools else "Nothing: it has no tools"),
-        _row("Contacts", contacts, "Only its model"),
-        _row("Spends", [cap for cap in caps if cap], "No limit of its own"),
-        _row("Checks", promises, "None: it acts without asking" if tools else "None"),
+        _row("Reads", (line for agent in family for line in _reads(agent)), "No files"),
+        _row("Changes", (line for agent in family for line in _changes(agent)), "Nothing" if not runs else "No files"),
+        _row("Runs", runs, "No commands" if has_tools else "Nothing: it has no tools"),
+        _row("Contacts", (line for agent in family for line in addresses_of(agent)), "Only its model"),
+        *(row for row in occasional if row.granted),
+        _row("Spends", filter(None, caps), "No limit of its own"),
+        _row("Checks", _checks(spec), "None: it acts without asking" if has_tools else "None"),
     ]
 
 
-def _row(topic: str, lines: list[str], otherwise: str) -> Row:
-    return Row(topic, bool(lines), lines or [otherwise])
+def card_text(spec: AgentSpec) -> str:
+    return "\n".join(f"{row.topic}: {'; '.join(row.lines)}" for row in card(spec))
+
+
+def _row(topic: str, lines: Iterable[str], otherwise: str) -> Row:
+    distinct = list(dict.fromkeys(lines))
+    return Row(topic, bool(distinct), distinct or [otherwise])
+
+
+def _sandboxes(agent: AgentBody, except_for: Iterable[str]) -> Iterator[OsEnv]:
+    if agent.os_env and set(agent.os_tool_names) - set(except_for):
+        yield agent.os_env
+    yield from (program.os_env for program in programs_of(agent))
+
+
+def _reads(agent: AgentBody) -> Iterator[str]:
+    for os_env in _sandboxes(agent, except_for=["sys_os_write"]):
+        yield _files_in(os_env.locate("."))
+        yield from (_files_in(path) for _, path in os_env.paths() if not os_env.contains(path))
+
+
+def _changes(agent: AgentBody) -> Iterator[str]:
+    for os_env in _sandboxes(agent, except_for=READ_TOOLS):
+        yield from map(_files_in, os_env.writable)
+        yield from (f"The file {os_env.locate(path)}" for path in os_env.sandbox.write_files)
+
+
+def _delegates(agent: AgentBody) -> Iterator[str]:
+    for name, child in agent.tools_of(SubAgentSpec).items():
+        whom = "a copy of itself" if child.spec else name
+        yield f"Hands the conversation to {whom}" if child.type == "handoff" else f"Gives tasks to {whom}"
+
+
+def _checks(spec: AgentSpec) -> Iterator[str]:
+    for place, agent in spec.family():
+        for rule in rules_of(agent):
+            if any(rule.applies_in(phase) for phase in ("request", "response", "tool_call", "tool_result")):
+                scope = [f"for {place[-1]}"] if place else []
+                scope += (
+                    [f"only on {', '.join(on)}"]
+                    if any(":" in entry for entry in (on := rule.declared.on or []))
+                    else []
+                )
+                scope += [f"while {label} is {_either(value)}" for label, value in rule.declared.condition.items()]
+                yield from (f"{line} ({', '.join(scope)})" if scope else line for line in rule.policy.promises())
+    if not spec.cancellable:
+        yield "Only an admin can stop it"
+
+
+def _either(value: str | list[str]) -> str:
+    return value if isinstance(value, str) else " or ".join(value)
 
 
 def _files_in(path: str) -> str:
@@ -63,7 +107,3 @@ def _cap(budget: CostBudget) -> str | None:
         return None
     only = f", when it runs on {' or '.join(budget.expensive_models)}" if budget.expensive_models else ""
     return f"At most {dollars(from_usd(budget.max_cost_usd))} in a conversation{only}"
-
-
-def card_text(spec: AgentSpec) -> str:
-    return "\n".join(f"{row.topic}: {'; '.join(row.lines)}" for row in card(spec))

@@ -60,3 +60,8 @@ def due(log: Branch) -> Message | None:
         timer.model_copy(update={"due_at": time.time() + timer.every}) if timer.every else TimerEnded(id=timer.id)
     )
     return Message(text=f"Your timer {timer.id} has gone off. {timer.note}".strip(), timer=timer.id)
+
+
+def cancel_all(log: Branch) -> None:
+    for timer_id in list(log.transcript.tree.timers):
+        log.append(TimerEnded(id=timer_id))

@@ -9,8 +9,9 @@ from tests.support.agents import WORKER
 
 
 @pytest.fixture(autouse=True)
-def own_catalog():
+def own_catalog(monkeypatch):
     catalog.cache_clear()
+    monkeypatch.setattr("authoring.installation.catalog._settings", [])
 
 
 @pytest.fixture

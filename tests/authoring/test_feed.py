@@ -11,12 +11,13 @@ from authoring.conversations.feed import Feed
 from authoring.conversations.models import Conversation
 from authoring.markdown import render
 from runtime import events
+from runtime.transcript import Transcript
 
 HOSTILE = '"><img src=x onerror=alert(1)><script>alert(1)</script>'
 
 
 def feed():
-    return Feed(Conversation(agent_id=uuid4()))
+    return Feed(Conversation(agent_id=uuid4()), Transcript())
 
 
 @pytest.mark.parametrize(

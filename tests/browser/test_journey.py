@@ -48,7 +48,7 @@ def test_from_a_description_to_a_live_agent(page, fresh, model):
     say(chat, "Note down milk")
     expect(chat.locator(".approval .command")).to_have_text("echo milk | tee notes/list.txt")
     assert not list(fresh.home.glob("workspaces/*/notes/*"))
-    chat.get_by_role("button", name="Allow").click()
+    chat.get_by_role("button", name="Allow", exact=True).click()
     expect(chat.locator(".reply").last).to_have_text("Noted.")
     (note,) = fresh.home.glob("workspaces/*/notes/list.txt")
     assert note.read_text() == "milk\n"

@@ -69,7 +69,7 @@ def test_files_go_in_and_come_out_and_stop_stops(page, studio, model):
     chat = page.locator("#panel-test live-chat")
     chat.get_by_role("button", name="Files").click()
     chat.get_by_label("Upload files").set_input_files({"name": "in.txt", "mimeType": "text/plain", "buffer": b"abc"})
-    expect(chat.locator(".files")).to_contain_text("in.txt")
+    expect(chat.locator("#files")).to_contain_text("in.txt")
     model.will(shell("tr a-z A-Z < in.txt > out.txt"), shell("sleep 300"))
     say(chat, "Shout")
     expect(chat.locator(".call")).to_have_count(2)

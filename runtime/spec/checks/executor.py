@@ -1,6 +1,7 @@
 import re
 from collections.abc import Iterator
 
+from runtime.models.abilities import effort_for, takes_temperature
 from runtime.spec.base import variables_in
 from runtime.spec.own_files import OwnFiles
 from runtime.spec.problems import Finding, did_you_mean
@@ -24,6 +25,12 @@ def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding
     if agent.executor.model in HARNESSES:
         message = f'"{agent.executor.model}" is a harness, not a model. Write it as executor.harness.'
         yield Finding("error", ("executor", "model"), message)
+    if model := agent.executor.model:
+        effort = agent.executor.reasoning_effort
+        if agent.executor.temperature is not None and not takes_temperature(model):
+            yield Finding("warning", ("executor", "temperature"), f"{model} takes no temperature, so none is sent.")
+        if effort and not effort_for(model, effort):
+            yield Finding("warning", ("executor", "reasoning_effort"), f"{model} takes no effort, so none is sent.")
     if auth := agent.executor.auth:
         keys, location = AUTH_KEYS[auth.type], ("executor", "auth")
         for key in auth.model_fields_set - {"type", *keys}:

@@ -1,0 +1,54 @@
+"""Policies that a person adds to one conversation. They can only add checks to the agent's own."""
+
+from typing import Any
+
+from pydantic import ValidationError
+
+from authoring.refusals import Refused
+from runtime.events import PolicyAdded
+from runtime.policies.builtins import rules_from
+from runtime.settings_reader import builtin_faults
+from runtime.spec.explain import explain
+from runtime.spec.policy_spec import PolicySpec
+
+FIXED = "make_fixed_action_callable"
+
+
+def policy_event(declared: dict[str, Any]) -> PolicyAdded:
+    try:
+        policy = PolicySpec.model_validate(declared)
+        findings = builtin_faults((), policy)
+    except ValidationError as error:
+        findings = explain(error, PolicySpec)
+    if findings:
+        raise Refused(" ".join(finding.message for finding in findings))
+    (rule,) = rules_from({"": policy})
+    return PolicyAdded(name="", policy=declared, summary="; ".join(rule.policy.promises()) or policy.handler)
+
+
+def from_form(kind: str, value: str) -> PolicyAdded:
+    value = value.strip()
+    if kind != "ask" and not value:
+        raise Refused("Fill in the limit first.")
+    parameters: dict[str, Any]
+    try:
+        match kind:
+            case "ask":
+                handler, parameters = (
+                    FIXED,
+                    {"action": "ask", "on_phases": ["tool_call"], "reason": "You asked to see every tool call first."},
+                )
+            case "block":
+                handler, parameters = FIXED, {"action": "deny", "on_phases": ["tool_call"], "on_tools": [value]}
+            case "calls":
+                handler, parameters = "max_tool_calls_per_session", {"limit": int(value)}
+            case "spend":
+                handler, parameters = "cost_budget", {"max_cost_usd": float(value.removeprefix("$"))}
+            case _:
+                handler, parameters = "prompt_policy", {"prompt": value}
+    except ValueError as error:
+        raise Refused(f'"{value}" is not a number.') from error
+    event = policy_event({"handler": handler, "factory_params": parameters})
+    return (
+        event.model_copy(update={"summary": f"Spends at most ${value.removeprefix('$')}"}) if kind == "spend" else event
+    )

@@ -1,0 +1,18 @@
+"""Which models take a temperature or an effort. A provider refuses the whole request over one that is not taken."""
+
+import re
+
+REASONS_FIRST = re.compile(r"gpt-([5-9]|\d\d)|(^|/)o\d")
+CLAUDE_WITHOUT_EFFORT = re.compile(r"claude-(3|haiku-4|sonnet-4-[05]|opus-4-[01]|\w+-4-20)")
+
+
+def takes_temperature(model_id: str) -> bool:
+    return "claude-" not in model_id and not REASONS_FIRST.search(model_id)
+
+
+def effort_for(model_id: str, effort: str) -> str | None:
+    """The nearest level that the model knows, or None if it takes none."""
+    if "claude-" in model_id and not CLAUDE_WITHOUT_EFFORT.search(model_id):
+        level = {"none": "low", "minimal": "low", "ultra": "max"}.get(effort, effort)
+        return "high" if level in ("xhigh", "max") and re.search(r"-4-[56]", model_id) else level
+    return {"max": "xhigh", "ultra": "xhigh"}.get(effort, effort) if REASONS_FIRST.search(model_id) else None
