@@ -81,11 +81,8 @@ def _checks(spec: AgentSpec) -> Iterator[str]:
         for rule in rules_of(agent):
             if any(rule.applies_in(phase) for phase in ("request", "response", "tool_call", "tool_result")):
                 scope = [f"for {place[-1]}"] if place else []
-                scope += (
-                    [f"only on {', '.join(on)}"]
-                    if any(":" in entry for entry in (on := rule.declared.on or []))
-                    else []
-                )
+                on = ", ".join(rule.declared.on or [])
+                scope += [f"only on {on}"] if ":" in on else []
                 scope += [f"while {label} is {_either(value)}" for label, value in rule.declared.condition.items()]
                 yield from (f"{line} ({', '.join(scope)})" if scope else line for line in rule.policy.promises())
     if not spec.cancellable:
