@@ -89,6 +89,10 @@ class Connection:
     def close(self) -> None:
         self._writer.transport.abort()
 
+    def kill_all(self) -> None:
+        for request_id in self._waiting:
+            self._send(request_id, "kill", {})
+
     async def _kill(self, request_id: int, answer: asyncio.Future[Outcome]) -> Outcome:
         self._send(request_id, "kill", {})
         await asyncio.wait([answer], timeout=KILL_SECONDS)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from runtime.sandbox.connection import Connection, Outcome
+from runtime.sandbox.connection import KILL_SECONDS, Connection, Outcome
 from runtime.sandbox.sandbox import Sandbox
 
 LONGEST_LINE = 20_000_000
@@ -32,6 +32,11 @@ class Process:
                 writer.close()
                 raise
         return cls(writer, reader, asyncio.create_task(connection.run("execute", arguments, None)), connection)
+
+    async def interrupt(self) -> None:
+        """Kill the program, so that `ended` tells what it printed."""
+        self._connection.kill_all()
+        await asyncio.wait([self.ended], timeout=KILL_SECONDS)
 
     async def close(self) -> None:
         """End the program and everything that it started."""
