@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from runtime.events import Reasoning, ToolCall, ToolResult
 from runtime.models.abilities import effort_for, takes_temperature
 from runtime.models.calls import Ending, Json, PartialCall, Reply, Request, Tokens
+from runtime.models.images import with_recent_images
 from runtime.transcript import Entry, Part
 
 PATH = "/v1/messages"
@@ -14,7 +15,7 @@ ENDINGS: dict[str, Ending] = {"max_tokens": "length", "refusal": "refusal", "mod
 
 def body(model_id: str, request: Request, base_url: str) -> Json:
     messages: list[Json] = []
-    for entry in request.transcript.history:
+    for entry in with_recent_images(request.transcript.history):
         role = "assistant" if entry.role == "assistant" else "user"
         if not (blocks := _blocks(entry)):
             continue
@@ -33,7 +34,8 @@ def body(model_id: str, request: Request, base_url: str) -> Json:
     }
     if request.tools:
         fields["tools"] = [
-            {"name": tool.name, "description": tool.description, "input_schema": tool.schema} for tool in request.tools
+            {"name": tool.name, "description": tool.description, "input_schema": tool.wire_schema}
+            for tool in request.tools
         ]
     if request.schema:
         fields["output_config"] = {"format": {"type": "json_schema", "schema": request.schema}}
@@ -57,7 +59,9 @@ def _block(part: Part) -> Json:
         case ToolCall():
             return {"type": "tool_use", "id": part.id, "name": part.name, "input": part.arguments}
         case ToolResult():
-            content = part.output if part.output.strip() else "(no output)"
+            text = part.output if part.output.strip() else "(no output)"
+            images = [{"type": "image", "source": {"type": "base64", **image.model_dump()}} for image in part.images]
+            content = [{"type": "text", "text": text}, *images] if images else text
             return {"type": "tool_result", "tool_use_id": part.id, "content": content, "is_error": part.is_error}
     return {"type": "text", "text": part}
 

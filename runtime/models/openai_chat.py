@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from runtime.events import ToolCall, ToolResult
 from runtime.models.abilities import REASONS_FIRST, effort_for, takes_temperature
 from runtime.models.calls import Ending, Json, PartialCall, Reply, Request, Tokens
+from runtime.models.images import with_recent_images
 from runtime.transcript import Entry
 
 PATH = "/chat/completions"
@@ -14,7 +15,7 @@ ENDINGS: dict[str, Ending] = {"length": "length", "content_filter": "refusal"}
 
 
 def body(model_id: str, request: Request, base_url: str) -> Json:
-    history = [message for entry in request.transcript.history for message in _messages(entry)]
+    history = [message for entry in with_recent_images(request.transcript.history) for message in _messages(entry)]
     # OpenAI's own reasoning models refuse `max_tokens`, and many other servers know no other name for the cap.
     is_openai = (urlsplit(base_url).hostname or "").endswith((".openai.com", ".azure.com"))
     cap = "max_completion_tokens" if is_openai or REASONS_FIRST.search(model_id) else "max_tokens"
@@ -27,7 +28,10 @@ def body(model_id: str, request: Request, base_url: str) -> Json:
     }
     if request.tools:
         fields["tools"] = [
-            {"type": "function", "function": {"name": t.name, "description": t.description, "parameters": t.schema}}
+            {
+                "type": "function",
+                "function": {"name": t.name, "description": t.description, "parameters": t.wire_schema},
+            }
             for t in request.tools
         ]
     if request.schema:
@@ -45,10 +49,19 @@ def _messages(entry: Entry) -> Iterator[Json]:
         for part in entry.parts:
             if isinstance(part, ToolResult):
                 yield {"role": "tool", "tool_call_id": part.id, "content": part.output or "(no output)"}
+        # A tool's message can hold only text, and nothing may come between the results of one reply.
+        if images := [block for part in entry.parts if isinstance(part, ToolResult) for block in _images(part)]:
+            yield {"role": "user", "content": images}
     elif calls := [_call(part) for part in entry.parts if isinstance(part, ToolCall)]:
         yield {"role": "assistant", "content": entry.text or None, "tool_calls": calls}
     else:
         yield {"role": entry.role, "content": entry.text}
+
+
+def _images(result: ToolResult) -> Iterator[Json]:
+    for number, image in enumerate(result.images, 1):
+        yield {"type": "text", "text": f"Image {number} from the tool call {result.id}, not from the user:"}
+        yield {"type": "image_url", "image_url": {"url": f"data:{image.media_type};base64,{image.data}"}}
 
 
 def _call(call: ToolCall) -> Json:

@@ -1,8 +1,10 @@
 """How a file declares tools other than sub-agents."""
 
+import posixpath
+from collections.abc import Container
 from typing import Any, Literal
 
-from pydantic import AliasChoices, Field
+from pydantic import AliasChoices, Field, field_validator
 
 from runtime.spec.base import Seconds, Strict, Word
 from runtime.spec.os_env import OsEnv, SandboxSpec
@@ -23,6 +25,18 @@ class McpSpec(Strict):
     )
     tools: list[str] | None = Field(None, description="Keeps only these of its tools.")
     timeout: Seconds = Field(60, description="For starting, and for each call.")
+
+    @field_validator("tools", mode="before")
+    @classmethod
+    def _blank_must_not_mean_all(cls, value: object) -> object:
+        if value is None:
+            raise ValueError("this list is blank. Name the tools to keep, or remove the key for all")
+        return value
+
+    def command_line(self, own_files: Container[str]) -> list[str]:
+        """With each word that names one of the agent's own files pointed at it."""
+        words = [self.command or "", *self.args]
+        return [f"/agent/{posixpath.normpath(w)}" if posixpath.normpath(w) in own_files else w for w in words]
 
     def os_env(self, agents: OsEnv | None) -> OsEnv:
         """What a local server sees: the agent's paths and its own, and network and secrets only by its own block."""

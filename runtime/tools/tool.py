@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from runtime.events import Image, ToolCall
+from runtime.tools.schemas import portable
 
 Arguments = dict[str, Any]
 
@@ -39,17 +40,17 @@ class Tool:
         return [self.identity or self.name, *self.aliases]
 
     @cached_property
+    def wire_schema(self) -> dict[str, Any]:
+        return portable(self.schema)
+
+    @cached_property
     def size(self) -> int:
-        return len(json.dumps([self.name, self.description, self.schema]))
+        return len(json.dumps([self.name, self.description, self.wire_schema]))
 
     def fault_in(self, arguments: Arguments) -> str | None:
-        import jsonschema  # Slow to import, and most short runs call no tool.
+        from runtime.tools.validation import fault_in  # Slow to import, and most short runs call no tool.
 
-        error = jsonschema.exceptions.best_match(jsonschema.Draft202012Validator(self.schema).iter_errors(arguments))
-        if error is None:
-            return None
-        where = ".".join(map(str, error.absolute_path))
-        return f"{where}: {error.message[-300:]}" if where else error.message[-300:]
+        return fault_in(self.schema, arguments)
 
 
 def arguments_schema(required: dict[str, Any], optional: dict[str, Any] | None = None) -> dict[str, Any]:

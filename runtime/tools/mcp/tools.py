@@ -1,6 +1,43 @@
+"""The tools of an agent's MCP servers."""
+
+import asyncio
+import importlib
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from runtime.spec.schema import AgentBody
+from runtime.spec.tool_specs import McpSpec
 from runtime.tools.kit import Kit
 from runtime.tools.tool import Tool
 
+if TYPE_CHECKING:
+    from runtime.tools.mcp.server import Server
 
-async def mcp_tools(kit: Kit) -> list[Tool]:
-    return []
+
+async def mcp_tools(kit: Kit, tell: Callable[[str], object]) -> list[Tool]:
+    """Start the servers side by side. `tell` hears, once, of each tool that had to be left out."""
+    servers = [await server_of(kit, name) for name in kit.spec.tools_of(McpSpec) if _may_be_used(kit.spec, name)]
+    try:
+        async with asyncio.TaskGroup() as group:
+            listings = [group.create_task(server.tools(tell)) for server in servers]
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+    return [tool for listing in listings for tool in listing.result()]
+
+
+async def server_of(kit: Kit, name: str) -> "Server":
+    async def make() -> "Server":
+        # The SDK takes half a second to import, which other conversations must not wait for.
+        await asyncio.to_thread(importlib.import_module, "runtime.tools.mcp.server")
+        from runtime.tools.mcp.server import Server
+
+        server = Server(kit, name)
+        kit.exits.push_async_callback(server.close)
+        return server
+
+    return await kit.once(f"mcp {name}", make)
+
+
+def _may_be_used(agent: AgentBody, server: str) -> bool:
+    patterns = agent.allowed_tools or ()
+    return agent.allows(server) or any(p.startswith(f"{server}__") or set(p) & set("*?[") for p in patterns)

@@ -1,0 +1,23 @@
+"""Providers limit the images in one request, and every request carries the whole history."""
+
+from collections.abc import Sequence
+
+from runtime.events import ToolResult
+from runtime.transcript import Entry
+
+MOST_IMAGES = 20
+MOST_BYTES = 20_000_000
+NOTE = "\n[Its images are no longer shown.]"
+
+
+def with_recent_images(history: Sequence[Entry]) -> list[Entry]:
+    """The history, less the images of older results."""
+    entries, count, size = list(history), 0, 0
+    for index in reversed(range(len(entries))):
+        for place, part in reversed(list(enumerate(entries[index].parts))):
+            if isinstance(part, ToolResult) and part.images:
+                count, size = count + len(part.images), size + sum(len(image.data) for image in part.images)
+                if count > MOST_IMAGES or size > MOST_BYTES:
+                    entries[index] = Entry("tool", list(entries[index].parts))
+                    entries[index].parts[place] = part.model_copy(update={"output": part.output + NOTE, "images": []})
+    return entries

@@ -1,0 +1,165 @@
+"""One MCP server in one conversation: its tools, and a connection that is made again when it is lost."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import Any
+
+import mcp.types
+
+from runtime.events import ToolCall
+from runtime.spec.problems import did_you_mean
+from runtime.spec.tool_specs import McpSpec
+from runtime.tools.kit import Kit
+from runtime.tools.mcp.content import output_of
+from runtime.tools.mcp.link import Link
+from runtime.tools.mcp.local import local_client
+from runtime.tools.mcp.names import wire_name
+from runtime.tools.mcp.remote import remote_client
+from runtime.tools.tool import Output, Tool, ToolFailed
+from runtime.tools.validation import flaw_in
+
+MOST_LISTED = 2000
+MOST_OFFERED = 128
+LONGEST_DESCRIPTION = 4000
+LONGEST_SCHEMA = 50_000
+LONGEST_ERROR = 2000
+PROBE_SECONDS = 2
+
+
+class Server:
+    def __init__(self, kit: Kit, name: str) -> None:
+        self.kit, self.name, self.spec = kit, name, kit.spec.tools_of(McpSpec)[name]
+        self._link: Link | None = None
+        self._secrets: Mapping[str, str] = {}
+        self._connecting = asyncio.Lock()
+        self._listed: list[mcp.types.Tool] | None = None
+        self._tools: list[Tool] = []
+
+    async def tools(self, tell: Callable[[str], object]) -> list[Tool]:
+        """Asked afresh each turn, which also finds a connection that was lost while nobody used it."""
+        was_open = self._link is not None and self._link.is_open
+        try:
+            listed = await self._list()
+        except ToolFailed:
+            if not was_open:
+                raise
+            listed = await self._list()
+        if listed != self._listed:
+            self._tools, flaws = await asyncio.to_thread(self._offer, self._filtered(listed))
+            self._listed = listed
+            if flaws:
+                tell(self._named(f"has tools that are left out. {' '.join(flaws)}"))
+        return self._tools
+
+    async def close(self) -> None:
+        if self._link:
+            await self._link.close()
+
+    async def _list(self) -> list[mcp.types.Tool]:
+        listed: list[mcp.types.Tool] = []
+        cursor = None
+        try:
+            async with self._linked() as link:
+                for _ in range(MOST_LISTED):
+                    page = await link.ask(link.client.list_tools(cursor=cursor))
+                    listed += page.tools
+                    if len(listed) > MOST_LISTED:
+                        break
+                    if not (cursor := page.next_cursor):
+                        return listed
+                raise ToolFailed(f"lists more than {MOST_LISTED:,} tools or pages.")
+        except BaseException:
+            await self.close()
+            raise
+
+    async def _call(self, tool: str, call: ToolCall) -> Output:
+        try:
+            async with self._linked() as link:
+                result = await link.ask(link.client.call_tool(tool, call.arguments))
+        except ToolFailed as failure:
+            if isinstance(failure.__cause__, TimeoutError):
+                await self._close_if_stuck()
+            raise
+        output = await asyncio.to_thread(output_of, result)
+        if result.is_error:
+            raise ToolFailed(output.text or "The tool failed, and did not say why.")
+        return output
+
+    @asynccontextmanager
+    async def _linked(self) -> AsyncIterator[Link]:
+        """An open connection, under the deadline. Whatever goes wrong comes out with the server's name."""
+        try:
+            async with asyncio.timeout(self.spec.timeout):
+                yield await self._connected()
+        except TimeoutError as error:
+            said = "" if self._link is None or self._link.is_open else self._link.last_words
+            late = f"did not answer within {self.spec.timeout:g} seconds (its timeout). {said}"
+            raise ToolFailed(self._named(late)) from error
+        except ToolFailed as failure:
+            raise ToolFailed(self._named(str(failure))) from None
+
+    async def _connected(self) -> Link:
+        async with self._connecting:
+            if self._link is None or not self._link.is_open or self._secrets != self.kit.host.secrets:
+                await self.close()
+                self._secrets = dict(self.kit.host.secrets)
+                self._link = Link(partial(remote_client if self.spec.url else local_client, self.kit, self.spec))
+                await self._link.opened()
+            return self._link
+
+    async def _close_if_stuck(self) -> None:
+        """One slow call leaves a server its state. One that answers nothing at all is started again."""
+        if (link := self._link) and link.is_open:
+            try:
+                await asyncio.wait_for(link.ask(link.client.list_tools()), min(PROBE_SECONDS, self.spec.timeout))
+            except (TimeoutError, ToolFailed):
+                await link.close()
+
+    def _filtered(self, listed: list[mcp.types.Tool]) -> list[mcp.types.Tool]:
+        wanted, names = self.spec.tools, [tool.name for tool in listed]
+        if missing := [name for name in wanted or () if name not in names]:
+            advice = did_you_mean(missing[0], names) if names else "It has none."
+            raise ToolFailed(self._named(f'has no tool "{missing[0]}", which "tools" names. {advice}'))
+        kept = [tool for tool in listed if wanted is None or tool.name in wanted]
+        if len(kept) > MOST_OFFERED:
+            raise ToolFailed(self._named(f'has {len(kept)} tools. Keep at most {MOST_OFFERED} with "tools".'))
+        return kept
+
+    def _offer(self, listed: list[mcp.types.Tool]) -> tuple[list[Tool], list[str]]:
+        tools: dict[str, Tool] = {}
+        flaws = []
+        for each in listed:
+            identity = self._masked(f"{self.name}__{each.name}")
+            tool = Tool(
+                wire_name(identity),
+                self._masked(each.description or each.title or "")[:LONGEST_DESCRIPTION],
+                self._masked(each.input_schema),
+                partial(self._call, each.name),
+                identity=None if wire_name(identity) == identity else identity,
+                aliases=[self.name],
+            )
+            if flaw := "another has the same name" if tool.name in tools else _flaw_of(tool):
+                flaws.append(f"{each.name}: {flaw}.")
+            else:
+                tools[tool.name] = tool
+        return list(tools.values()), flaws
+
+    def _masked(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {self._masked(key): self._masked(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [self._masked(inner) for inner in value]
+        return self.kit.host.masked(value) if isinstance(value, str) else value
+
+    def _named(self, text: str) -> str:
+        return self.kit.host.masked(f'The MCP server "{self.name}" {text}').strip()[:LONGEST_ERROR]
+
+
+def _flaw_of(tool: Tool) -> str | None:
+    too_long = f"its schema is longer than {LONGEST_SCHEMA:,} characters"
+    if len(json.dumps(tool.schema)) > LONGEST_SCHEMA:
+        return too_long
+    return flaw_in(tool.schema) or (too_long if len(json.dumps(tool.wire_schema)) > LONGEST_SCHEMA else None)

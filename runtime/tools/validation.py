@@ -1,0 +1,101 @@
+"""Checking arguments against a schema that someone else wrote. It fetches nothing, and cannot be made to hang."""
+
+import itertools
+import time
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Any
+
+import pydantic_core
+from jsonschema import Draft202012Validator, ValidationError, validators
+from jsonschema.exceptions import best_match
+from referencing import Registry, Resource
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import DRAFT202012
+
+CPU_SECONDS = 0.5
+MOST_ERRORS = 20
+
+Keyword = Callable[[Any, Any, Any, Any], Any]
+
+
+def fault_in(schema: dict[str, Any], arguments: dict[str, Any]) -> str | None:
+    try:
+        error = best_match(itertools.islice(_validator(schema).iter_errors(arguments), MOST_ERRORS))
+    except TimeoutError:
+        return "checking them against the tool's schema takes too long"
+    except Exception:  # A wrong schema can make the library raise anything.
+        return f"they cannot be checked, since {flaw_in(schema) or 'the schema is wrong'}"
+    if error is None:
+        return None
+    where = ".".join(map(str, error.absolute_path))
+    return f"{where}: {error.message[-300:]}" if where else error.message[-300:]
+
+
+def flaw_in(schema: dict[str, Any]) -> str | None:
+    """Why no arguments could be checked against this schema."""
+    try:
+        dialect = _dialect(schema)
+        if error := next(dialect(dialect.META_SCHEMA).iter_errors(schema), None):
+            return f"its schema is wrong at {'.'.join(map(str, error.absolute_path))[:100]}: {error.message[-200:]}"
+        root = Resource.from_contents(schema, DRAFT202012)
+        _follow_references(root, Registry().resolver_with_root(root))
+    except Unresolvable as error:
+        return f"its schema refers to {error.ref[:200]}, which is not inside it"
+    except (RecursionError, AttributeError, TypeError, ValueError):
+        return "its schema cannot be read"
+    return None
+
+
+def _follow_references(resource: Any, resolver: Any) -> None:
+    if isinstance(resource.contents, dict) and "$ref" in resource.contents:
+        resolver.lookup(resource.contents["$ref"])
+    for inner in resource.subresources():
+        _follow_references(inner, resolver.in_subresource(inner))
+
+
+def _dialect(schema: dict[str, Any]) -> Any:
+    return validators.validator_for(schema, default=Draft202012Validator)
+
+
+def _validator(schema: dict[str, Any]) -> Any:
+    dialect, deadline = _dialect(schema), time.thread_time() + CPU_SECONDS
+    plain = dialect.VALIDATORS
+
+    def timed(keyword: Keyword) -> Keyword:
+        def check(validator: Any, value: Any, instance: Any, part: Any) -> Any:
+            if time.thread_time() > deadline:
+                raise TimeoutError
+            return keyword(validator, value, instance, part)
+
+        return check
+
+    def additional(validator: Any, value: Any, instance: Any, part: Any) -> Any:
+        return None if "patternProperties" in part else plain["additionalProperties"](validator, value, instance, part)
+
+    # These would run the schema's patterns on Python's engine, which can take years. The tool checks them itself.
+    unchecked = dict.fromkeys(("patternProperties", "unevaluatedProperties"), lambda *_: None)
+    keywords = {**plain, **unchecked, "pattern": _pattern, "additionalProperties": additional}
+    guarded = validators.extend(dialect, {name: timed(keyword) for name, keyword in keywords.items()})  # type: ignore[no-untyped-call]
+    return guarded(_without_dialects(schema), registry=Registry())
+
+
+def _without_dialects(value: Any) -> Any:
+    """A part that names its dialect would be checked by the library's own, unguarded class."""
+    if isinstance(value, dict):
+        return {k: _without_dialects(v) for k, v in value.items() if k != "$schema" or not isinstance(v, str)}
+    return [_without_dialects(inner) for inner in value] if isinstance(value, list) else value
+
+
+def _pattern(validator: Any, pattern: str, instance: Any, part: Any) -> Iterator[ValidationError]:
+    if isinstance(instance, str) and (matcher := _matcher(pattern)) and not matcher.isinstance_python(instance):
+        yield ValidationError(f"{instance!r} does not match {pattern!r}")
+
+
+@lru_cache(maxsize=64)
+def _matcher(pattern: str) -> pydantic_core.SchemaValidator | None:
+    """Pydantic's engine takes linear time. A pattern that it lacks, such as a look-ahead, is left to the tool."""
+    try:
+        return pydantic_core.SchemaValidator(pydantic_core.core_schema.str_schema(pattern=pattern))
+    except pydantic_core.SchemaError:
+        return None

@@ -1,0 +1,67 @@
+import pytest
+
+from runtime.spec.folder import read_path
+from runtime.spec.reader import read_agent
+
+URL = "url: 'https://example.com/mcp'"
+
+
+def source(keys, more=""):
+    return f"name: a\nprompt: Help.\ntools:\n  m: {{type: mcp, {keys}}}\n{more}"
+
+
+@pytest.mark.parametrize(
+    ("keys", "severity", "path", "said"),
+    [
+        ("description: x", "error", "", "Give either"),
+        (f"{URL}, command: x", "error", "", "Give either"),
+        (f"{URL}, env: {{A: b}}", "error", ".env", 'takes no "env"'),
+        (f"{URL}, sandbox: {{allow_network: false}}", "error", ".sandbox", 'takes no "sandbox"'),
+        ("command: x, headers: {A: b}", "error", ".headers", 'takes no "headers"'),
+        (f"{URL}, tools: ", "error", ".tools", "blank"),
+        ("url: example.com", "error", ".url", "whole address"),
+        ("url: 'http://example.com:x/'", "error", ".url", "whole address"),
+        ("url: 'https://example.com/${KEY}'", "error", ".url", '"headers"'),
+        ("url: 'https://a:b@example.com/'", "error", ".url", '"headers"'),
+        (f"{URL}, headers: {{Host: b}}", "error", ".headers.Host", "name of a header"),
+        ("command: x, args: ['--key=${KEY}']", "error", ".args[0]", '"env"'),
+        ("command: npx -y thing", "error", ".command", '"args"'),
+        ("command: python, args: [/agent/absent.py]", "error", ".args[0]", "no file absent.py"),
+        ("command: python, args: [absent.py]", "warning", ".args[0]", "no file absent.py"),
+        ("command: x, sandbox: {write_paths: ['*']}", "error", ".sandbox.write_paths[0]", "wildcard"),
+        ("command: uvx, args: [thing]", "needs", ".command", "allow_network"),
+    ],
+)
+def test_a_problem_says_where_and_what(keys, severity, path, said):
+    (problem,) = read_agent(source(keys)).problems
+    assert (problem.severity, problem.path) == (severity, f"tools.m{path}")
+    assert said in problem.message
+
+
+@pytest.mark.parametrize(
+    "keys", [f"{URL}, headers: {{X-Key: '${{KEY}}'}}", "command: uvx, args: [thing], sandbox: {allow_network: true}"]
+)
+def test_a_good_server_has_no_problem(keys):
+    assert read_agent(source(keys)).problems == ()
+
+
+def test_the_agents_network_is_not_the_servers():
+    reading = read_agent(source("command: npx", "os_env: {sandbox: {allow_network: true}}"))
+    assert any("needs the network" in problem.message for problem in reading.blocking)
+
+
+def test_a_name_that_could_be_a_servers_tool_is_refused():
+    (problem,) = read_agent(source(URL, f"  m__x: {{type: mcp, {URL}}}")).problems
+    assert problem.path == "tools.m__x"
+
+
+def test_only_the_files_that_it_names_or_imports_become_the_agents_own(tmp_path):
+    (tmp_path / "tools").mkdir()
+    files = {"tools/server.py": "import json, helper", "tools/helper.py": "", "tools/other.py": "", "shop.json": "{}"}
+    files["agent.yaml"] = source("command: python, args: [./tools/server.py, shop.json, ., --fast]")
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    spec = read_path(tmp_path / "agent.yaml").runnable()
+    assert sorted(spec.files) == ["shop.json", "tools/helper.py", "tools/server.py"]
+    command = ["python", "/agent/tools/server.py", "/agent/shop.json", ".", "--fast"]
+    assert spec.tools["m"].command_line(spec.files) == command
