@@ -1,5 +1,6 @@
 """Greenroom's own Python for a lasting program: a virtual environment that borrows the installed packages."""
 
+import shutil
 import sys
 import sysconfig
 from collections.abc import Mapping, Sequence
@@ -13,6 +14,7 @@ from runtime.sandbox.sandbox import ENVIRONMENT
 
 # Not where they are on the host, which may be inside a home folder or the checkout.
 SEEN_AS = Path("/run/python")
+CALLS = "greenroom_calls"
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Python:
     @classmethod
     def make(cls, folder: Path, own_files: Path, confined: bool) -> Self:
         """Fill an empty folder. Without a sandbox nothing is mounted, so everything keeps its real path."""
-        sources = [folder, *_package_folders()]
+        sources = [folder, *package_folders()]
         targets = [SEEN_AS / str(number) for number in range(len(sources))] if confined else sources
         own_files = OWN_FILES if confined else own_files
         (folder / "pyvenv.cfg").write_text(f"home = {bwrap.python().parent}\ninclude-system-site-packages = false\n")
@@ -33,6 +35,7 @@ class Python:
             (folder / "bin" / name).symlink_to(bwrap.python())
         site = Path(sysconfig.get_path("purelib", "venv", {"base": str(folder)}))
         site.mkdir(parents=True)
+        shutil.copy(bwrap.HERE / "worker" / f"{CALLS}.py", site)
         (site / "greenroom.pth").write_text("".join(f"{path}\n" for path in (own_files, *targets[1:])))
         mounts = [Mount(source, target, writable=False) for source, target in zip(sources, targets, strict=True)]
         return cls(mounts if confined else (), targets[0] / "bin", own_files)
@@ -46,7 +49,7 @@ class Python:
         return [f"{self.own_files}/{word.removeprefix(prefix)}" if word.startswith(prefix) else word for word in words]
 
 
-def _package_folders() -> list[Path]:
+def package_folders() -> list[Path]:
     """Only these of `sys.path`: the rest is the standard library, the checkout and the current folder."""
     folders = (Path(entry) for entry in sys.path)
     return [path.resolve() for path in folders if path.name in ("site-packages", "dist-packages") and path.is_dir()]

@@ -60,3 +60,10 @@ class FunctionSpec(Strict):
 class BuiltinSpec(Strict):
     type: Literal["builtin"] = Field(description="NAME is `web_fetch` or `web_search`.")
     hosts: list[str] | None = Field(None, min_length=1, description="For `web_fetch`: only these, as `*.example.com`.")
+
+    @field_validator("hosts", mode="before")
+    @classmethod
+    def _blank_must_not_mean_all(cls, value: object) -> object:
+        if value is None:
+            raise ValueError("this list is blank. Name some hosts, or remove the key for all public ones")
+        return value

@@ -9,7 +9,7 @@ from runtime.tools.os_tools import os_tools
 from runtime.tools.skills import skill_tools
 from runtime.tools.terminals import terminal_tools
 from runtime.tools.tool import Tool
-from runtime.tools.web import web_tools
+from runtime.tools.web.tools import web_tools
 
 if TYPE_CHECKING:
     from runtime.turn import Turn
