@@ -15,19 +15,20 @@ def widenings(parent: AgentBody, child: SubAgentSpec) -> Iterator[tuple[Location
     if parent.os_env is None:
         return
     for place, member in child.family():
-        for location in _beyond(parent.os_env, member.os_env) if member.os_env else ():
+        for location in beyond(parent.os_env, member.os_env) if member.os_env else ():
             message = "A sub-agent cannot have more than its parent. Grant this to the parent too, or remove it."
             yield (*place, "os_env", *location), message
 
 
-def _beyond(outer: OsEnv, inner: OsEnv) -> Iterator[Location]:
+def beyond(outer: OsEnv, inner: OsEnv) -> Iterator[Location]:
     writable = [*outer.writable, *map(outer.locate, outer.sandbox.write_files)]
     readable = [*writable, *(path for _, path in outer.paths())]
     for location, path in inner.paths():
         allowed = writable if "write_paths" in location or "write_files" in location else readable
         if not any(_within(path, folder) for folder in allowed):
             yield location
-    if inner.sandbox.type == "none" and outer.sandbox.type != "none":
+    cwd_is_writable = any(_within(inner.locate("."), folder) for folder in writable)
+    if inner.sandbox.type == "none" and not (outer.sandbox.type == "none" and cwd_is_writable):
         yield "sandbox", "type"
     mine, theirs = inner.sandbox, outer.sandbox
     fewer_hosts = not theirs.egress_rules or (mine.egress_rules and set(mine.egress_rules) <= set(theirs.egress_rules))
