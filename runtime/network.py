@@ -2,6 +2,7 @@
 
 import asyncio
 import ipaddress
+import re
 import socket
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -27,10 +28,19 @@ class Reach:
         ip = ipaddress.ip_address(address)
         return ip.is_global and not ip.is_multicast and not any(ip in network for network in TRANSLATED)
 
+    def names(self, host: str, port: int) -> bool:
+        """Whether `only_hosts` has room for this host."""
+        if self.only_hosts is None:
+            return True
+        # The resolver stops at a NUL, and so would look up another name than the one that matched.
+        if not re.fullmatch(r"[\w.:-]+", host):
+            return False
+        names = (host.lower(), f"{host.lower()}:{port}")
+        return any(fnmatchcase(name, pattern.lower()) for name in names for pattern in self.only_hosts)
+
     async def addresses(self, host: str, port: int) -> list[str]:
         """Connect to one of these, and never to the name: it could resolve differently a second time."""
-        names = (host.lower(), f"{host.lower()}:{port}")
-        if self.only_hosts is not None and not any(fnmatchcase(n, p.lower()) for n in names for p in self.only_hosts):
+        if not self.names(host, port):
             raise PermissionError(f"{host} is not among the hosts that this agent may contact")
         found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
         if allowed := [str(address) for *_, (address, *_) in found if self.allows(host, port, str(address))]:

@@ -1,14 +1,19 @@
-"""The bubblewrap command line: nothing of the host but its programs and what was granted."""
+"""Linux: the bubblewrap command line: nothing of the host but its programs and what was granted."""
 
+import contextlib
+import os
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from runtime.sandbox.grants import Mount
+from runtime.sandbox.launch import WORKER, Launch, proxy_variables, python, worker_command
+from runtime.sandbox.pinning import pin
 
 HERE = Path(__file__).parent
 WORKER_FOLDER = Path("/run/greenroom")
+PROXY_PORT = 3128
 SCRATCH_BYTES = 256 * 2**20
 SYSTEM_FILES = ("/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime", "/etc/ssl/certs", "/etc/pki/tls/certs")
 ISOLATION = (
@@ -18,12 +23,27 @@ ISOLATION = (
 )
 
 
-def python() -> Path:
-    return Path(sys.executable).resolve()
+def launch(
+    mounts: Sequence[Mount], cwd: Path, hidden: Sequence[Path], network: bool, held: contextlib.ExitStack
+) -> Launch:
+    """Grants are mounted by descriptor: by name, another sandbox could put a link there after the check."""
+    with contextlib.ExitStack() as opened:
+        pinned: dict[Mount, int] = {}
+        for mount in dict.fromkeys(mounts):
+            # A folder to read need not exist, and "/" cannot be swapped.
+            with contextlib.suppress(*(() if mount.writable else (FileNotFoundError, NotADirectoryError))):
+                if mount.target != Path("/"):
+                    pinned[mount] = pin(mount.source)
+                    opened.callback(os.close, pinned[mount])
+        command = [*_command(mounts, pinned, cwd, hidden), *worker_command(WORKER_FOLDER)]
+        opened.pop_all()
+    if network:
+        return Launch([*command, str(PROXY_PORT)], Path("/"), proxy_variables(PROXY_PORT), list(pinned.values()))
+    return Launch(command, Path("/"), {}, list(pinned.values()))
 
 
-def command(mounts: Sequence[Mount], cwd: Path, hidden: Sequence[Path]) -> list[str]:
-    program = shutil.which("bwrap") if sys.platform == "linux" else None
+def _command(mounts: Sequence[Mount], pinned: Mapping[Mount, int], cwd: Path, hidden: Sequence[Path]) -> list[str]:
+    program = shutil.which("bwrap")
     if program is None:
         raise FileNotFoundError("bwrap was not found")
     arguments = [program, *ISOLATION]
@@ -34,8 +54,9 @@ def command(mounts: Sequence[Mount], cwd: Path, hidden: Sequence[Path]) -> list[
     arguments += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/run"]
     for scratch in ("/tmp", "/dev/shm"):
         arguments += ["--size", str(SCRATCH_BYTES), "--tmpfs", scratch]
-    arguments += _bind([mount for mount in mounts if mount not in whole])
-    arguments += ["--ro-bind", str(HERE / "worker"), str(WORKER_FOLDER)]
+    for mount, descriptor in pinned.items():
+        arguments += ["--bind-fd" if mount.writable else "--ro-bind-fd", str(descriptor), str(mount.target)]
+    arguments += ["--ro-bind", str(WORKER), str(WORKER_FOLDER)]
     for mask in _masks([*system, *mounts], [*hidden, Path("/usr/src")]):
         arguments += ["--tmpfs", str(mask), "--remount-ro", str(mask)]
     return [*arguments, "--remount-ro", "/dev", "--remount-ro", "/run", "--remount-ro", "/", "--chdir", str(cwd)]
@@ -81,12 +102,15 @@ def _identity() -> list[str]:
 
 def remedy(error: str) -> str:
     """The narrowest fix for what bubblewrap printed."""
-    if sys.platform != "linux":
-        return "File and shell tools need Linux. Run Greenroom in a Linux virtual machine or under WSL 2."
     if "not found" in error:
         return "Install bubblewrap: sudo apt-get install bubblewrap"
     if "Unknown option" in error:
-        return "Install bubblewrap 0.8 or newer."
+        return (
+            "Install bubblewrap 0.10 or newer, or an older one that your distribution has given --bind-fd: "
+            "sudo apt-get update && sudo apt-get install bubblewrap"
+        )
+    if "Race condition" in error:
+        return "A granted folder was replaced while the sandbox started. Try again."
     if not any(word in error for word in ("namespace", "Permission denied", "not permitted")):
         return "Check that each path in os_env is the kind of thing that the file says."
     if _setting("kernel/apparmor_restrict_unprivileged_userns") == "1":

@@ -3,13 +3,15 @@
 import asyncio
 import itertools
 import marshal
+import os
 import socket
 import subprocess
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, Self
 
+from runtime.sandbox.launch import Launch
 from runtime.sandbox.proxy import Proxy
 
 START_SECONDS = 15
@@ -37,39 +39,48 @@ class Connection:
         self,
         process: subprocess.Popen[bytes],
         streams: tuple[asyncio.StreamReader, asyncio.StreamWriter],
-        proxy: Proxy | None,
+        held: ExitStack,
     ) -> None:
-        self._process, self._proxy = process, proxy
+        self._process, self._held = process, held
         self._reader, self._writer = streams
         self._ids = itertools.count(1)
         self._waiting: dict[int, asyncio.Future[Outcome]] = {}
         self.ended = asyncio.create_task(self._listen())
 
     @classmethod
-    async def open(
-        cls, command: Sequence[str], env: Mapping[str, str], cwd: Path, proxy: Proxy | None, inherited: Sequence[int]
-    ) -> Self:
+    async def open(cls, launch: Launch, proxy: Proxy | None, inherited: Sequence[int], held: ExitStack) -> Self:
+        """Takes over what is `held`, and lets go of it when the worker has ended."""
         ours, theirs = socket.socketpair()
-        with theirs:
+        held.enter_context(ours)
+        try:
             process = subprocess.Popen(
-                command,
+                launch.command,
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
-                env=env,
-                cwd=cwd,
-                pass_fds=inherited,
+                env=launch.env,
+                cwd=launch.cwd,
+                pass_fds=[*inherited, *launch.descriptors],
                 start_new_session=True,
             )
+        finally:
+            theirs.close()
+            for descriptor in launch.descriptors:
+                os.close(descriptor)
         try:
             listeners = await asyncio.to_thread(_await_ready, process, ours)
+            if proxy:
+                held.callback(proxy.close)
+                await proxy.start(launch.listener or socket.socket(fileno=listeners[0]))
+            streams = await asyncio.open_unix_connection(sock=ours)
         except BaseException:
             process.kill()
-            ours.close()
             raise
-        if proxy:
-            await proxy.start(socket.socket(fileno=listeners[0]))
-        return cls(process, await asyncio.open_unix_connection(sock=ours), proxy)
+        return cls(process, streams, held.pop_all())
+
+    def set_variables(self, variables: Mapping[str, str]) -> None:
+        """For every later command. They travel by the socket, so nothing outside the sandbox starts with them."""
+        self._send(0, "variables", dict(variables))
 
     async def run(self, operation: str, arguments: dict[str, Any], seconds: float | None) -> Outcome:
         if self._writer.is_closing():
@@ -115,13 +126,12 @@ class Connection:
             pass  # The worker died, or talks nonsense.
         finally:
             self.close()
-            if self._proxy:
-                self._proxy.close()
             try:
                 await asyncio.to_thread(_end, self._process)
             finally:
                 for answer in self._waiting.values():
                     answer.set_result(DIED)
+                self._held.close()
 
 
 def _await_ready(process: subprocess.Popen[bytes], ours: socket.socket) -> list[int]:

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from runtime.network import Reach
+from runtime.sandbox.pinning import pin
 from runtime.spec.base import is_outside
 from runtime.spec.os_env import OsEnv
 from runtime.tools.tool import ToolFailed
@@ -58,8 +59,9 @@ def mounts_for(os_env: OsEnv, place: Place) -> list[Mount]:
             raise ToolFailed(f"Nothing ran: {path} is a link, and a link cannot be granted for writing.")
         _create(mount, path in files, needed=writable or path == wanted[0][0])
         kept += [] if covered else [mount]
-    kept += [Mount(place.own_files, OWN_FILES, writable=False)] if place.own_files else []
-    return sorted([*kept, *place.borrowed], key=lambda mount: len(mount.target.parts))
+    lent = [*([Mount(place.own_files, OWN_FILES, writable=False)] if place.own_files else []), *place.borrowed]
+    kept += [replace(mount, source=mount.source.resolve()) for mount in lent]
+    return sorted(kept, key=lambda mount: len(mount.target.parts))
 
 
 def _as_written(path: str, root: Path) -> Path:
@@ -68,8 +70,7 @@ def _as_written(path: str, root: Path) -> Path:
 
 def _create(mount: Mount, is_file: bool, needed: bool) -> None:
     if needed and not mount.source.exists():
-        mount.source.parent.mkdir(parents=True, exist_ok=True)
-        (mount.source.touch if is_file else mount.source.mkdir)(exist_ok=False)
+        os.close(pin(mount.source, make="file" if is_file else "folder"))
     elif is_file and not mount.source.is_file():
         raise ToolFailed(f"Nothing ran: {mount.target} is in write_files, and is not a file.")
 

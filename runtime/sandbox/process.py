@@ -3,13 +3,22 @@
 import asyncio
 import socket
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Self
 
 from runtime.sandbox.connection import KILL_SECONDS, Connection, Outcome
 from runtime.sandbox.sandbox import Sandbox
 
 LONGEST_LINE = 20_000_000
+
+
+@dataclass(frozen=True)
+class Pty:
+    """Asks for a pseudo-terminal, which then carries standard error too."""
+
+    rows: int
+    columns: int
+    cwd: str = "."
 
 
 @dataclass
@@ -21,7 +30,9 @@ class Process:
     _connection: Connection
 
     @classmethod
-    async def start(cls, sandbox: Sandbox, command: Sequence[str], env: Mapping[str, str]) -> Self:
+    async def start(
+        cls, sandbox: Sandbox, command: Sequence[str], env: Mapping[str, str], pty: Pty | None = None
+    ) -> Self:
         ours, theirs = socket.socketpair()
         reader, writer = await asyncio.open_unix_connection(sock=ours, limit=LONGEST_LINE)
         with theirs:
@@ -31,7 +42,8 @@ class Process:
             except BaseException:
                 writer.close()
                 raise
-        return cls(writer, reader, asyncio.create_task(connection.run("execute", arguments, None)), connection)
+        operation, arguments = ("terminal", arguments | asdict(pty)) if pty else ("execute", arguments)
+        return cls(writer, reader, asyncio.create_task(connection.run(operation, arguments, None)), connection)
 
     async def interrupt(self) -> None:
         """Kill the program, so that `ended` tells what it printed."""

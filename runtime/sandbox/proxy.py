@@ -9,7 +9,8 @@ from runtime.network import Reach
 
 CONNECT_SECONDS = 30
 MOST_CONNECTIONS = 64
-HOP_HEADERS = (b"connection:", b"proxy-connection:", b"proxy-authorization:")
+# A Host header of the client's own could ask an allowed address for another site.
+REPLACED_HEADERS = (b"host:", b"connection:", b"proxy-connection:", b"proxy-authorization:")
 
 
 class Proxy:
@@ -53,13 +54,16 @@ class Proxy:
         url = urlsplit(f"//{target}" if method == "CONNECT" else target)
         if not url.hostname:
             raise ValueError("the request names no host")
+        if method != "CONNECT" and url.scheme != "http":
+            raise ValueError("only http:// is fetched, and anything else needs CONNECT")
         reader, writer = await self._open(url.hostname, url.port or 80)
         if method == "CONNECT":
             client.write(b"HTTP/1.1 200 OK\r\n\r\n")
         else:
             line = f"{method} {url.path or '/'}{'?' * bool(url.query)}{url.query} {version}".encode()
-            kept = [header for header in headers if not header.lower().startswith(HOP_HEADERS)]
-            writer.write(b"\r\n".join([line, *kept, b"Connection: close", b"", b""]))
+            kept = [header for header in headers if not header.lower().startswith(REPLACED_HEADERS)]
+            host = f"Host: {url.netloc.rpartition('@')[2]}".encode()
+            writer.write(b"\r\n".join([line, host, *kept, b"Connection: close", b"", b""]))
         return reader, writer
 
     async def _open(self, host: str, port: int) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:

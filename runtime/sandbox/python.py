@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from runtime.sandbox import bwrap
+from runtime.sandbox import launch
 from runtime.sandbox.grants import OWN_FILES, Mount
 from runtime.sandbox.sandbox import ENVIRONMENT
 
@@ -29,10 +29,10 @@ class Python:
         sources = [folder, *package_folders()]
         targets = [SEEN_AS / str(number) for number in range(len(sources))] if confined else sources
         own_files = OWN_FILES if confined else own_files
-        (folder / "pyvenv.cfg").write_text(f"home = {bwrap.python().parent}\ninclude-system-site-packages = false\n")
+        (folder / "pyvenv.cfg").write_text(f"home = {launch.python().parent}\ninclude-system-site-packages = false\n")
         (folder / "bin").mkdir()
         for name in ("python", "python3"):
-            (folder / "bin" / name).symlink_to(bwrap.python())
+            (folder / "bin" / name).symlink_to(launch.python())
         site = Path(sysconfig.get_path("purelib", "venv", {"base": str(folder)}))
         site.mkdir(parents=True)
         shutil.copy(bwrap.HERE / "worker" / f"{CALLS}.py", site)

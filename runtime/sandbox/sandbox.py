@@ -1,21 +1,35 @@
 """A conversation's sandbox. Its worker starts with the first tool call, and again after it has been closed."""
 
 import asyncio
+import re
+import sys
 import tempfile
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from runtime.sandbox import bwrap
+from runtime.sandbox import bwrap, seatbelt
 from runtime.sandbox.connection import CannotStart, Connection, Outcome
 from runtime.sandbox.grants import Place, mounts_for, working_directory
+from runtime.sandbox.launch import Launch, worker_command
 from runtime.sandbox.proxy import Proxy
-from runtime.spec.os_env import OsEnv
+from runtime.spec.os_env import NO_SANDBOX, OsEnv, is_reserved, platform_type
 from runtime.tools.tool import ToolFailed
 
 AT_ONCE = 16
 ENVIRONMENT = {"PATH": "/usr/local/bin:/usr/bin:/bin", "HOME": "/tmp", "LANG": "C.UTF-8", "TERM": "dumb"}
-PROXY_ENVIRONMENT = dict.fromkeys(("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"), "http://127.0.0.1:3128")
+BACKENDS = {"linux_bwrap": bwrap, "darwin_seatbelt": seatbelt}
+
+
+def opts_out(os_env: OsEnv | None, place: Place) -> bool:
+    return os_env is not None and os_env.sandbox.type == "none" and place.may_opt_out
+
+
+def moves_paths(os_env: OsEnv | None, place: Place) -> bool:
+    """Whether a folder can be seen under another name, such as /workspace. Only bubblewrap can do that."""
+    return platform_type() == "linux_bwrap" and not opts_out(os_env, place)
 
 
 class Sandbox:
@@ -39,26 +53,45 @@ class Sandbox:
             await connection.ended
 
     async def start(self, inherited: Sequence[int] = ()) -> Connection:
+        variables = {name: self._secret(name) for name in self.os_env.sandbox.env_passthrough}
+        connection = await self._open(inherited)
+        if variables:
+            connection.set_variables(variables)
+        return connection
+
+    def _secret(self, name: str) -> str:
+        if is_reserved(name):
+            raise ToolFailed(f"Nothing ran: {name} belongs to the sandbox, and cannot be passed in.")
+        if name not in self.secrets:
+            raise ToolFailed(f"Nothing ran: the secret {name}, which env_passthrough names, has not been given.")
+        if re.search("[\0\ud800-\udfff]", self.secrets[name]):
+            raise ToolFailed(f"Nothing ran: the secret {name} has a character that a variable cannot hold.")
+        return self.secrets[name]
+
+    async def _open(self, inherited: Sequence[int]) -> Connection:
+        kind, granted, place = platform_type(), self.os_env.sandbox, self.place
+        if kind is None or granted.type not in ("auto", "none", kind):
+            reason = f"{granted.type} is not available on {sys.platform}." if kind else NO_SANDBOX
+            raise ToolFailed(f"Nothing ran. {reason}")
+        if not moves_paths(self.os_env, place):
+            place = replace(place, seen_as=place.workspace.resolve())
         try:
-            mounts = mounts_for(self.os_env, self.place)
+            mounts = mounts_for(self.os_env, place)
         except OSError as error:
             raise ToolFailed(f"Nothing ran: a granted folder could not be made ({error.strerror}).") from error
-        cwd, granted = working_directory(self.os_env, self.place), self.os_env.sandbox
-        python = [str(bwrap.python()), "-I", "-S"]
-        if granted.type == "none" and self.place.may_opt_out:
-            return await Connection.open(
-                [*python, str(bwrap.HERE / "worker/main.py")], ENVIRONMENT, cwd, None, inherited
-            )
-        proxy = Proxy(self.place.reach) if granted.allow_network and self.place.reach else None
-        worker = [*python, str(bwrap.WORKER_FOLDER / "main.py"), *(["--proxy"] if proxy else [])]
-        try:
-            command = [*bwrap.command(mounts, cwd, self.place.hidden), *worker]
-            return await Connection.open(
-                command, ENVIRONMENT | (PROXY_ENVIRONMENT if proxy else {}), Path("/"), proxy, inherited
-            )
-        except (CannotStart, OSError) as error:
-            remedy = bwrap.remedy(str(error))
-            raise ToolFailed(f"The sandbox cannot start, so no file or shell tool runs ({error}). {remedy}") from error
+        cwd, backend = working_directory(self.os_env, place), BACKENDS[kind]
+        with ExitStack() as held:
+            if opts_out(self.os_env, place):
+                if granted.egress_rules:
+                    raise ToolFailed("Nothing ran: egress_rules cannot be enforced without a sandbox.")
+                return await Connection.open(Launch(worker_command(), cwd, ENVIRONMENT), None, inherited, held)
+            proxy = Proxy(place.reach.limited_to(granted.hosts)) if granted.allow_network and place.reach else None
+            try:
+                launch = backend.launch(mounts, cwd, place.hidden, proxy is not None, held)
+                return await Connection.open(replace(launch, env=ENVIRONMENT | launch.env), proxy, inherited, held)
+            except (CannotStart, OSError) as error:
+                failure = f"The sandbox cannot start, so no file or shell tool runs ({error})."
+                raise ToolFailed(f"{failure} {backend.remedy(str(error))}") from error
 
 
 async def probe() -> str | None:

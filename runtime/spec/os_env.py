@@ -1,18 +1,36 @@
 """What an agent's commands may reach."""
 
 import posixpath
+import re
+import sys
 from collections.abc import Iterator
 from typing import Literal, get_args
 
 from pydantic import Field, field_validator
 
 from runtime.spec.base import PathText, Strict, Word, is_outside
+from runtime.spec.egress import EgressRule
 from runtime.spec.problems import Location
 
 OsTool = Literal["sys_os_read", "sys_os_glob", "sys_os_grep", "sys_os_write", "sys_os_edit", "sys_os_shell"]
 OS_TOOLS: tuple[str, ...] = get_args(OsTool)
 READ_TOOLS, WRITE_TOOLS, SHELL = OS_TOOLS[:3], OS_TOOLS[3:5], OS_TOOLS[5]
 TERMINAL_TOOLS = tuple(f"sys_terminal_{verb}" for verb in ("launch", "send", "read", "list", "close"))
+NO_SANDBOX = "Only Linux and macOS can confine files and the network. On Windows, run Greenroom under WSL 2."
+RESERVED = re.compile(
+    r"PATH|HOME|TMPDIR|ENV|BASH_ENV|BASHOPTS|SHELLOPTS|IFS|GCONV_PATH|PYTHON[A-Z]+|(LD|DYLD|GLIBC)_\w*"
+    r"|(?i:(http|https|ftp|all|no)_proxy)"
+)
+
+
+def platform_type() -> str | None:
+    """The sandbox that `type: auto` means here."""
+    return {"linux": "linux_bwrap", "darwin": "darwin_seatbelt"}.get(sys.platform)
+
+
+def is_reserved(variable: str) -> bool:
+    """Whether it decides which code the sandbox's own programs load, or where the proxy is."""
+    return RESERVED.fullmatch(variable) is not None
 
 
 class SandboxSpec(Strict):
@@ -32,6 +50,14 @@ class SandboxSpec(Strict):
     @classmethod
     def _null_means_none(cls, value: object) -> object:
         return "none" if value is None else value
+
+    @property
+    def hosts(self) -> list[str] | None:
+        """The only hosts that it may contact, or None for any. A rule that cannot be enforced opens nothing."""
+        if not self.egress_rules:
+            return None
+        rules = map(EgressRule.parse, self.egress_rules)
+        return list(dict.fromkeys(rule.host for rule in rules if rule and rule.enforceable))
 
 
 class OsEnv(Strict):
@@ -66,3 +92,13 @@ class TerminalSpec(Strict):
     args: list[Word] = Field([], description="Its arguments.")
     env: dict[str, Word] = Field({}, description="Its variables. `${NAME}` is a secret.")
     scrollback: int = Field(10_000, ge=0, le=100_000, description="Lines kept above the screen.")
+    os_env: OsEnv | None = Field(None, description="`inherit`, the default, or less than the agent's own.")
+    allow_cwd_override: bool = Field(False, description="Lets the agent choose the folder that it starts in.")
+    allow_sandbox_override: bool = Field(False, description="Must be false: an agent cannot choose its sandbox.")
+    log_file: str | None = Field(None, description="Not supported: what is read from it is in the conversation.")
+    session_prefix: str | None = Field(None, description="Has no effect: sessions are not shared with tmux.")
+
+    @field_validator("os_env", mode="before")
+    @classmethod
+    def _inherit_is_the_default(cls, value: object) -> object:
+        return None if value == "inherit" else value

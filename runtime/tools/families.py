@@ -7,7 +7,7 @@ from runtime.tools.functions import function_tools
 from runtime.tools.mcp.tools import mcp_tools
 from runtime.tools.os_tools import os_tools
 from runtime.tools.skills import skill_tools
-from runtime.tools.terminals import terminal_tools
+from runtime.tools.terminals.tools import terminal_tools
 from runtime.tools.tool import Tool
 from runtime.tools.web.tools import web_tools
 

@@ -12,9 +12,9 @@ from typing import Any, TypeVar
 from runtime.host import Host
 from runtime.network import Reach
 from runtime.sandbox.grants import Mount
-from runtime.sandbox.process import Process
+from runtime.sandbox.process import Process, Pty
 from runtime.sandbox.python import Python
-from runtime.sandbox.sandbox import Sandbox
+from runtime.sandbox.sandbox import Sandbox, moves_paths
 from runtime.spec.base import VARIABLE
 from runtime.spec.os_env import OsEnv
 from runtime.spec.schema import AgentBody
@@ -57,12 +57,13 @@ class Kit:
         os_env: OsEnv | None,
         env: Mapping[str, str] | None = None,
         borrowed: Sequence[Mount] = (),
+        pty: Pty | None = None,
     ) -> Process:
         """Start a lasting program in a sandbox of its own, which also sees the agent's own files."""
         python = self._python(os_env)
         place = replace(self.host.place, own_files=self._folder, borrowed=[*python.mounts, *borrowed])
         sandbox = Sandbox(os_env, place, self.host.secrets)
-        process = await Process.start(sandbox, python.command(command), python.env(env or {}))
+        process = await Process.start(sandbox, python.command(command), python.env(env or {}), pty)
         self.exits.push_async_callback(process.close)
         return process
 
@@ -78,7 +79,7 @@ class Kit:
         await self.exits.aclose()
 
     def _python(self, os_env: OsEnv | None) -> Python:
-        confined = not (os_env and os_env.sandbox.type == "none" and self.host.place.may_opt_out)
+        confined = moves_paths(os_env, self.host.place)
         if confined not in self._pythons:
             folder = Path(self.exits.enter_context(tempfile.TemporaryDirectory(prefix="greenroom-python-")))
             self._pythons[confined] = Python.make(folder, self._folder, confined)

@@ -52,9 +52,10 @@ def os_tools(spec: AgentBody, sandbox: Sandbox) -> list[Tool]:
     granted = spec.os_env.sandbox
     writable = [f"{path.rstrip('/')}/" for path in (["."] if granted.type == "none" else granted.write_paths)]
     writable += granted.write_files
+    only = f", only to {', '.join(granted.hosts)}" if granted.hosts else ""
     facts = {
         "writable": ", ".join(writable) or "no file",
-        "network": "HTTP and HTTPS" if granted.allow_network else "off",
+        "network": f"HTTP and HTTPS{only}" if granted.allow_network else "off",
     }
     return [
         Tool(

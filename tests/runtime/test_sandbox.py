@@ -2,6 +2,8 @@
 
 import asyncio
 import os
+import shutil
+from types import SimpleNamespace
 from functools import partial
 
 import psutil
@@ -9,18 +11,21 @@ import pytest
 
 from runtime.events import ToolCall
 from runtime.network import Reach
-from runtime.sandbox import bwrap
-from runtime.sandbox.grants import Place
+from runtime.sandbox import launch
+from runtime.sandbox.grants import Place, mounts_for
 from runtime.sandbox.sandbox import Sandbox, probe
 from runtime.spec.schema import AgentSpec
 from runtime.tools.os_tools import os_tools
 from runtime.tools.tool import ToolFailed
+from runtime.sandbox.worker import watch
+from runtime.spec.reader import read_agent
+from tests.support.script import says, shell
 
 
 class Tools:
-    def __init__(self, place, cwd=".", **granted):
+    def __init__(self, place, cwd=".", secrets=None, **granted):
         spec = AgentSpec.model_validate({"name": "a", "os_env": {"cwd": cwd, "sandbox": granted}})
-        self.sandbox = Sandbox(spec.os_env, place)
+        self.sandbox = Sandbox(spec.os_env, place, secrets)
         for tool in os_tools(spec, self.sandbox):
             setattr(self, tool.name.removeprefix("sys_os_"), partial(self.call, tool))
 
@@ -186,7 +191,7 @@ async def test_output_is_bounded_and_keeps_both_ends(boxed):
         ("for n in $(seq 400); do sleep 300 & done; wait", "over 256 processes"),
         ("for n in 1 2 3; do head -c 1G /dev/zero | tail & done; wait", "2 GB of memory"),
         (
-            f'{bwrap.python()} -c "import os, time\n'
+            f'{launch.python()} -c "import os, time\n'
             "for _ in range(3): os.posix_fallocate(os.memfd_create('m'), 0, 2**30)\ntime.sleep(30)\"",
             "2 GB of memory",
         ),
@@ -286,7 +291,7 @@ async def test_a_workspace_that_holds_the_data_folder_cannot_grant_it(boxed, wor
 
 async def test_forks_that_share_their_memory_are_within_the_limit(boxed):
     program = "import os, time; held = b'x' * 200_000_000; [os.fork() for _ in range(4)]; time.sleep(0.4)"
-    assert await boxed().sh(f'{bwrap.python()} -c "{program}"; echo fine') == "fine\n"
+    assert await boxed().sh(f'{launch.python()} -c "{program}"; echo fine') == "fine\n"
 
 
 async def test_finding_files_and_lines(boxed, workspace):
@@ -299,3 +304,104 @@ async def test_finding_files_and_lines(boxed, workspace):
     assert await tools.grep(pattern=r"größe \d+", glob="*.md", ignore_case=True) == "docs/a.md:1:Größe 17\n"
     assert await tools.grep(pattern="-e") == "b.txt:2:-e\n"
     assert await tools.grep(pattern="$(touch x)") == "Nothing matches."
+
+
+async def test_named_secrets_are_passed_in_and_nothing_else(boxed, monkeypatch):
+    monkeypatch.setenv("DEMO_TOKEN", "from-the-server")
+    secrets = {"DEMO_TOKEN": "plum 4471\nß", "OTHER": "pear-9920"}
+    before = set(psutil.Process().children(recursive=True))
+    tools = boxed(secrets=secrets, env_passthrough=["DEMO_TOKEN"])
+    assert await tools.sh('printf %s "$DEMO_TOKEN$OTHER"') == "plum 4471\nß"
+    started = set(psutil.Process().children(recursive=True)) - before
+    assert started and not any("plum" in " ".join(process.cmdline()) for process in started)
+    assert not any("DEMO_TOKEN" in process.environ() for process in started if process.name() == "bwrap")
+    assert "secret DEMO_TOKEN" in await failure(boxed(env_passthrough=["DEMO_TOKEN"]).sh("true"))
+    broken = boxed(secrets={"DEMO_TOKEN": "a\0b"}, env_passthrough=["DEMO_TOKEN"])
+    assert "cannot hold" in await failure(broken.sh("true"))
+
+
+async def test_a_passed_secret_does_not_reach_the_conversation(play):
+    source = "name: a\nprompt: Go.\nos_env: {sandbox: {env_passthrough: [DEMO_TOKEN]}}\n"
+    talk = await play(source, shell("echo $DEMO_TOKEN"), says("Done."), secrets={"DEMO_TOKEN": "plum-4471"})
+    assert talk.results[0].output == "[secret DEMO_TOKEN]\n"
+
+
+def severities(sandbox):
+    return [problem.severity for problem in read_agent(f"name: a\nprompt: Go.\nos_env: {{sandbox: {sandbox}}}").problems]
+
+
+@pytest.mark.parametrize("name", ["LD_PRELOAD", "PATH", "BASH_ENV", "PYTHONPATH", "Https_Proxy", "NO_PROXY", "A=b", ""])
+def test_a_name_that_would_steer_the_sandbox_is_an_error(name):
+    assert severities(f"{{env_passthrough: [GH_TOKEN, PYTHON_API_KEY, '{name}']}}") == ["error"]
+
+
+@pytest.mark.parametrize(
+    ("platform", "runs"), [("linux", ["auto", "linux_bwrap"]), ("darwin", ["auto", "darwin_seatbelt"]), ("win32", [])]
+)
+def test_a_type_of_another_platform_is_reported(platform, runs, monkeypatch):
+    monkeypatch.setattr("runtime.spec.os_env.sys", SimpleNamespace(platform=platform))
+    for kind in ("auto", "linux_bwrap", "darwin_seatbelt", "windows_jobobject"):
+        assert severities(f"{{type: {kind}}}") == ([] if kind in runs else ["needs"])
+
+
+async def test_on_windows_nothing_runs(boxed, monkeypatch):
+    monkeypatch.setattr("runtime.spec.os_env.sys", SimpleNamespace(platform="win32"))
+    assert "WSL" in await probe() and "WSL" in await failure(boxed({"may_opt_out": True}, type="none").sh("true"))
+
+
+@pytest.mark.parametrize("granted", ["write_paths", "read_paths"])
+@pytest.mark.parametrize("swapped", ["a", "a/data"])
+async def test_a_grant_that_becomes_a_link_after_its_check_is_refused(
+    boxed, workspace, private, monkeypatch, granted, swapped
+):
+    (workspace / "a/data").mkdir(parents=True)
+    tools = boxed(cwd="app", **{granted: ["../a/data"]})
+    assert await tools.sh("ls ../a") == "data\n"
+    await tools.sandbox.close()
+
+    def check_then_swap(*arguments):
+        mounts = mounts_for(*arguments)
+        (workspace / swapped).rename(workspace / "moved")
+        (workspace / swapped).symlink_to(private.parent if swapped == "a/data" else private.parent.parent)
+        return mounts
+
+    monkeypatch.setattr("runtime.sandbox.sandbox.mounts_for", check_then_swap)
+    assert "is a link" in await failure(tools.sh("cat ../a/data/marker.txt"))
+
+
+async def test_the_folder_that_was_opened_is_the_one_that_is_mounted(boxed, workspace, private, tmp_path, monkeypatch):
+    swap = f"mv {workspace}/out {workspace}/moved; ln -s {private.parent} {workspace}/out"
+    (tmp_path / "bwrap").write_text(f'#!/bin/bash\n{swap}\nexec {shutil.which("bwrap")} "$@"\n')
+    (tmp_path / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    await boxed(cwd="app", write_paths=["../out"]).sh("touch ../out/made")
+    assert (workspace / "moved/made").exists() and list(private.parent.iterdir()) == [private]
+
+
+async def test_starting_leaves_no_descriptor_open(boxed):
+    tools = boxed({"reach": Reach()}, write_paths=["out"], read_paths=["missing"], allow_network=True)
+    counts = []
+    for _ in range(3):
+        await tools.sh("true")
+        await tools.sandbox.close()
+        counts.append(psutil.Process().num_fds())
+    assert counts[2] <= counts[0]
+
+
+def test_the_watch_slows_down_only_while_nothing_happens(monkeypatch):
+    ticks = [b"1"]
+    monkeypatch.setattr(watch, "time", SimpleNamespace(monotonic=lambda: 0))
+    monkeypatch.setattr(watch, "_pids", lambda: ["1", "2"])
+    monkeypatch.setattr(watch, "_ticks", lambda pid: list(ticks))
+    pace = watch.Pace()
+    for _ in range(10):
+        pace.advance()
+    assert pace.left() == watch.IDLE_SECONDS
+    ticks[0] = b"2"
+    pace.advance()
+    assert pace.left() == watch.BUSY_SECONDS
+
+
+async def test_limits_hold_after_a_quiet_spell(boxed):
+    command = "sleep 1.2; for n in $(seq 300); do sleep 300 & done; wait"
+    assert "over 256 processes" in await failure(boxed().sh(command, timeout=30))

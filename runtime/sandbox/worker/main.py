@@ -11,7 +11,6 @@ import os
 import resource
 import select
 import sys
-import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,10 +23,8 @@ else:
     import watch
 
 SERVER = 0
-PROXY_PORT = 3128
 OUTPUT_END_BYTES = 16_000
 FILE_BYTES = 2**30
-WATCH_SECONDS = 0.05
 PR_SET_DUMPABLE = 4
 # Only the first process of a sandbox may count, and kill, "every process".
 CONFINED = os.getpid() == 1
@@ -124,13 +121,13 @@ def confine() -> None:
     os.nice(5)
 
 
-def say_ready(with_proxy: bool) -> None:
-    if not with_proxy:
+def say_ready(proxy_port: int) -> None:
+    if not proxy_port:
         return send(b"!")
     import socket
 
     # The socket stays in the sandbox's network, and the server accepts on it from outside.
-    with socket.create_server(("127.0.0.1", PROXY_PORT)) as listener, socket.socket(fileno=os.dup(SERVER)) as server:
+    with socket.create_server(("127.0.0.1", proxy_port)) as listener, socket.socket(fileno=os.dup(SERVER)) as server:
         socket.send_fds(server, [b"!"], [listener.fileno()])
     return None
 
@@ -140,19 +137,20 @@ def serve(jobs: "dict[int, Job]") -> None:
     os.set_blocking(wake, False)
     signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
     signal.signal(signal.SIGCHLD, lambda *_: None)
-    watched = time.monotonic()
+    pace = watch.Pace()
     while True:
         pipes = {job.pipe: job for job in jobs.values() if job.open}
-        ready = select.select([SERVER, woken, *pipes], [], [], WATCH_SECONDS if jobs else None)[0]
+        ready = select.select([SERVER, woken, *pipes], [], [], pace.left() if CONFINED and jobs else None)[0]
         for pipe in pipes.keys() & ready:
             pipes[pipe].collect()
         if SERVER in ready:
             handle(jobs, *marshal.loads(receive(int.from_bytes(receive(4)))))
+            pace.hurry()
         if woken in ready:
             os.read(woken, 4096)
             reap(jobs)
-        if CONFINED and jobs and time.monotonic() - watched > WATCH_SECONDS:
-            watched = time.monotonic()
+        if CONFINED and jobs and not pace.left():
+            pace.advance()
             if limit := watch.exceeded():
                 kill(-1)
                 for job in jobs.values():
@@ -160,10 +158,12 @@ def serve(jobs: "dict[int, Job]") -> None:
 
 
 def handle(jobs: "dict[int, Job]", request_id: int, operation: str, arguments: "dict[str, Any]") -> None:
-    if operation != "kill":
+    if operation == "variables":
+        os.environ.update(arguments)
+    elif operation != "kill":
         job = Job(request_id, operation, arguments)
         jobs[job.pid] = job
-        if operation == "execute":
+        if operation in ("execute", "terminal"):
             os.close(arguments["stdio"])
     for job in jobs.values():
         if operation == "kill" and job.id == request_id:
@@ -187,7 +187,7 @@ def reap(jobs: "dict[int, Job]") -> None:
 def main() -> None:
     if CONFINED:
         confine()
-    say_ready(with_proxy="--proxy" in sys.argv)
+    say_ready(proxy_port=int(sys.argv[1]) if sys.argv[1:] else 0)
     jobs: dict[int, Job] = {}
     try:
         serve(jobs)

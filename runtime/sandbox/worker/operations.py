@@ -33,6 +33,16 @@ def execute(command: "list[str]", env: "dict[str, str]", stdio: int) -> str:
         raise ValueError(f"{command[0]}: command not found in the sandbox.") from None
 
 
+def terminal(cwd: str, **arguments: "Any") -> str:
+    if TYPE_CHECKING:
+        from runtime.sandbox.worker.terminal import run
+    else:
+        from terminal import run
+
+    os.chdir(cwd)
+    os._exit(run(**arguments))
+
+
 def read(path: str, offset: int = 1, limit: int = 2000, column: int = 1) -> str:
     page = bytearray()
     number = at = 1

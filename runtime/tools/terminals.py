@@ -1,6 +1,0 @@
-from runtime.tools.kit import Kit
-from runtime.tools.tool import Tool
-
-
-async def terminal_tools(kit: Kit) -> list[Tool]:
-    return []
