@@ -35,7 +35,7 @@ class Python:
             (folder / "bin" / name).symlink_to(launch.python())
         site = Path(sysconfig.get_path("purelib", "venv", {"base": str(folder)}))
         site.mkdir(parents=True)
-        shutil.copy(bwrap.HERE / "worker" / f"{CALLS}.py", site)
+        shutil.copy(launch.WORKER / f"{CALLS}.py", site)
         (site / "greenroom.pth").write_text("".join(f"{path}\n" for path in (own_files, *targets[1:])))
         mounts = [Mount(source, target, writable=False) for source, target in zip(sources, targets, strict=True)]
         return cls(mounts if confined else (), targets[0] / "bin", own_files)
