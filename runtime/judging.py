@@ -1,6 +1,7 @@
 """From the policies' verdicts to a yes or a no, with the person's answer where one is asked for."""
 
 import asyncio
+import hashlib
 import secrets
 import time
 from dataclasses import replace
@@ -92,7 +93,11 @@ class Judge:
 
 def _waiver(rule: Rule, check: Check) -> str | None:
     """ "Allow for this conversation" covers one policy's questions about one tool."""
-    return f"{rule.name} on {check.call.name}" if rule.waivable and check.call and check.phase == "tool_call" else None
+    if not (rule.waivable and check.call and check.phase == "tool_call"):
+        return None
+    # The conversation, the agent and each sub-agent may all have a policy of this name.
+    digest = hashlib.sha256(repr(rule.declared).encode()).hexdigest()[:12]
+    return f"{rule.name} ({digest}) on {check.call.name}"
 
 
 def _shown(check: Check) -> dict[str, object]:

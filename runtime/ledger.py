@@ -6,12 +6,16 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from datetime import date, timedelta
+from typing import Literal
 
 from runtime.events import EndTurn
 from runtime.signal import Signal
 
 POLL_SECONDS = 0.25
 UNLIMITED = 2**62
+
+Period = Literal["day", "week", "month", "quarter", "year"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,8 @@ class Limit:
     amount: int
     refusal: str
     """What the person is told when this limit stops a call."""
+    period: Period | None = None
+    """Makes it a limit on all that the payer spends in this period. The ledger chooses the tally, and not `key`."""
 
 
 @dataclass
@@ -54,6 +60,16 @@ class Bill:
     estimated: bool = False
 
 
+def first_day(period: Period, today: date) -> date:
+    return {
+        "day": today,
+        "week": today - timedelta(days=today.weekday()),
+        "month": today.replace(day=1),
+        "quarter": today.replace(month=today.month - (today.month - 1) % 3, day=1),
+        "year": today.replace(month=1, day=1),
+    }[period]
+
+
 def fit(claim: Claim, tallies: Iterable[tuple[Limit, Tally]]) -> Hold | None:
     """The hold that fits under every limit. None when it would fit but for other calls' holds."""
     amount, lowered_by = claim.most, None
@@ -66,7 +82,7 @@ def fit(claim: Claim, tallies: Iterable[tuple[Limit, Tally]]) -> Hold | None:
             amount, lowered_by = left, limit
     if amount and any(tally.spent + tally.held + amount > limit.amount for limit, tally in tallies):
         return None
-    return Hold(amount, list(dict.fromkeys(limit.key for limit, _ in tallies)), lowered_by)
+    return Hold(amount, list(dict.fromkeys(limit.key for limit, _ in tallies if not limit.period)), lowered_by)
 
 
 class Ledger(ABC):
@@ -80,6 +96,10 @@ class Ledger(ABC):
     @abstractmethod
     async def record(self, hold: Hold, bill: Bill) -> None:
         """Replace a hold with what the call cost."""
+
+    @abstractmethod
+    async def spent_in(self, period: Period) -> tuple[date, int]:
+        """The day on which the present period began, and all that the payer has spent since."""
 
     async def reserve(self, claim: Claim) -> Hold:
         while True:
@@ -114,14 +134,21 @@ class MemoryLedger(Ledger):
     def __init__(self) -> None:
         super().__init__(Signal())
         self.tallies: defaultdict[str, Tally] = defaultdict(Tally)
+        self._total, self._began = Tally(), date.today()
 
     async def try_hold(self, claim: Claim) -> Hold | None:
-        if hold := fit(claim, ((limit, self.tallies[limit.key]) for limit in claim.limits)):
+        tallies = ((limit, self._total if limit.period else self.tallies[limit.key]) for limit in claim.limits)
+        if hold := fit(claim, tallies):
+            self._total.held += hold.amount
             for key in hold.keys:
                 self.tallies[key].held += hold.amount
         return hold
 
     async def record(self, hold: Hold, bill: Bill) -> None:
-        for key in hold.keys:
-            self.tallies[key].held -= hold.amount
-            self.tallies[key].spent += bill.cost
+        for tally in (self._total, *(self.tallies[key] for key in hold.keys)):
+            tally.held -= hold.amount
+            tally.spent += bill.cost
+
+    async def spent_in(self, period: Period) -> tuple[date, int]:
+        """It knows only of this run, which counts as one period."""
+        return self._began, self._total.spent

@@ -1,18 +1,19 @@
 """The ledger in the database. It adds the payer's daily budget to the limits of every call."""
 
 from collections import defaultdict
+from datetime import date, timedelta
 from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Sum
 from django.utils import timezone
 
 from authoring.accounts.models import Person
 from authoring.budgets.models import Charge, Tally
 from authoring.database import in_database
 from runtime import ledger
-from runtime.ledger import Bill, Claim, Hold, Limit
+from runtime.ledger import Bill, Claim, Hold, Limit, Period
 from runtime.money import dollars
 from runtime.signal import Signal
 
@@ -30,16 +31,23 @@ class DatabaseLedger(ledger.Ledger):
     async def record(self, hold: Hold, bill: Bill) -> None:
         await in_database(settle, hold, bill)
 
+    async def spent_in(self, period: Period) -> tuple[date, int]:
+        today = timezone.localdate()
+        tally = await in_database(_period_tally, self.payer_id, period, today)
+        return ledger.first_day(period, today), tally.spent
+
 
 @transaction.atomic
 def hold(payer_id: int, agent_id: UUID | None, claim: Claim) -> Hold | None:
     # Locking the payer puts all of their calls in a line, also before the day has a tally.
     budget = Person.objects.select_for_update().values_list("daily_budget", flat=True).get(id=payer_id)
-    limits = [*claim.limits, _daily_limit(payer_id, budget)]
+    today = timezone.localdate()
+    limits = [*(limit for limit in claim.limits if not limit.period), _daily_limit(payer_id, budget, today)]
     keys = list(dict.fromkeys(limit.key for limit in limits))
     rows = Tally.objects.filter(key__in=keys)
     tallies = {key: ledger.Tally(spent, held) for key, spent, held in rows.values_list("key", "spent", "held")}
-    granted = ledger.fit(claim, ((limit, tallies.get(limit.key, ledger.Tally())) for limit in limits))
+    periods = [(limit, _period_tally(payer_id, limit.period, today)) for limit in claim.limits if limit.period]
+    granted = ledger.fit(claim, [*periods, *((limit, tallies.get(limit.key, ledger.Tally())) for limit in limits)])
     if granted is None:
         return None
     Tally.objects.bulk_create(Tally(key=key) for key in keys if key not in tallies)
@@ -63,16 +71,25 @@ def settle_abandoned() -> None:
 
 
 def spent_today(person_id: int) -> int:
-    return sum(Tally.objects.filter(key=_today_key(person_id)).values_list("spent", flat=True))
+    return sum(Tally.objects.filter(key=_day_key(person_id, timezone.localdate())).values_list("spent", flat=True))
 
 
-def _today_key(person_id: int) -> str:
-    return f"person/{person_id}/{timezone.localdate()}"
+def _period_tally(person_id: int, period: Period, today: date) -> ledger.Tally:
+    """The sum of its days, so that it counts what was spent before any policy asked."""
+    first = ledger.first_day(period, today)
+    keys = [_day_key(person_id, first + timedelta(days=n)) for n in range((today - first).days + 1)]
+    days = Tally.objects.filter(key__in=keys)
+    sums = days.aggregate(all_spent=Sum("spent", default=0), all_held=Sum("held", default=0))
+    return ledger.Tally(sums["all_spent"], sums["all_held"])
 
 
-def _daily_limit(person_id: int, budget: int) -> Limit:
+def _day_key(person_id: int, day: date) -> str:
+    return f"person/{person_id}/{day}"
+
+
+def _daily_limit(person_id: int, budget: int, today: date) -> Limit:
     refusal = (
         f"What is left of your daily budget of {dollars(budget)} cannot cover more. "
         f"It starts again at midnight ({settings.TIME_ZONE}), or an admin can raise it."
     )
-    return Limit(_today_key(person_id), budget, refusal)
+    return Limit(_day_key(person_id, today), budget, refusal)

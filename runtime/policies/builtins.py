@@ -2,30 +2,82 @@
 
 from collections.abc import Mapping
 
-from runtime.policies.cost import CostBudget
-from runtime.policies.safety import AskOnOsTools, MaxToolCallsPerSession
-from runtime.policies.verdict import Policy, Rule
+from pydantic import ValidationError
+
+from runtime.policies import cost, orchestration, safety
+from runtime.policies.cel import CelPolicy
+from runtime.policies.fixed import FixedAction
+from runtime.policies.pii import DenyPii
+from runtime.policies.prompt import PromptPolicy
+from runtime.policies.python import PythonPolicy
+from runtime.policies.sandbox import EnforceSandbox
+from runtime.policies.verdict import Check, Policy, Rule, Verdict
 from runtime.spec.policy_spec import PolicySpec
 from runtime.spec.schema import AgentBody
 
-OMNIGENT_PREFIX = "omnigent.policies.builtins."
-_BY_PATH: dict[str, type[Policy]] = {
-    "safety.ask_on_os_tools": AskOnOsTools,
-    "safety.max_tool_calls_per_session": MaxToolCallsPerSession,
-    "cost.cost_budget": CostBudget,
+_ORCHESTRATION: dict[str, type[Policy]] = {
+    "blast_radius": orchestration.BlastRadius,
+    "spawn_bounds": orchestration.SpawnBounds,
+    "headless_subagent_purpose_guard": orchestration.PurposeGuard,
+    "read_only_os": orchestration.ReadOnlyOs,
+    "worktree_guard": orchestration.WorktreeGuard,
 }
-BUILTINS = {path.rpartition(".")[2]: policy for path, policy in _BY_PATH.items()}
-HANDLERS = BUILTINS | {OMNIGENT_PREFIX + path: policy for path, policy in _BY_PATH.items()}
+_BY_MODULE: dict[str, dict[str, type[Policy]]] = {
+    "omnigent.policies.builtins.safety": {
+        "ask_on_os_tools": safety.AskOnOsTools,
+        "max_tool_calls_per_session": safety.MaxToolCallsPerSession,
+        "deny_pii_in_llm_request": DenyPii,
+        "detect_loop": safety.DetectLoop,
+        "block_skills": safety.BlockSkills,
+        "enforce_sandbox": EnforceSandbox,
+        "ask_on_scheduled_task_change": safety.AskOnScheduledTaskChange,
+        "ask_on_add_policy": safety.AskOnAddPolicy,
+    },
+    "omnigent.policies.builtins.cost": {
+        "cost_budget": cost.CostBudget,
+        "subagent_cost_budget": cost.SubagentCostBudget,
+        "user_daily_cost_budget": cost.UserDailyCostBudget,
+        "user_period_cost_budget": cost.UserPeriodCostBudget,
+    },
+    "omnigent.policies.builtins.orchestration": _ORCHESTRATION,
+    "omnigent.inner.nessie.policies": _ORCHESTRATION,
+    "omnigent.policies.function": {"make_fixed_action_callable": FixedAction},
+    "omnigent.policies.builtins.cel": {"cel_policy": CelPolicy},
+    "omnigent.policies.builtins.prompt": {"prompt_policy": PromptPolicy},
+}
+BUILTINS = {name: policy for module in _BY_MODULE.values() for name, policy in module.items()}
+HANDLERS = BUILTINS | {f"{path}.{name}": each for path, module in _BY_MODULE.items() for name, each in module.items()}
+
+
+class Unloadable(Policy):
+    """Stands in for a policy that validation would have refused, such as one stored by another version."""
+
+    phases = ("request", "tool_call")
+
+    async def judge(self, check: Check) -> Verdict:
+        return Verdict("deny", "It could not be loaded. Correct its handler or its parameters.")
+
+
+def is_python(handler: str) -> bool:
+    return "." in handler and not handler.startswith("omnigent.")
 
 
 def rules_of(spec: AgentBody) -> list[Rule]:
-    return rules_from(spec.policies)
+    return [
+        Rule(name, PythonPolicy(handler=policy.handler, parameters=policy.factory_params), policy)
+        if is_python(policy.handler)
+        else _builtin_rule(name, policy, waivable=True)
+        for name, policy in spec.policies.items()
+    ]
 
 
 def rules_from(declared: Mapping[str, PolicySpec], waivable: bool = True) -> list[Rule]:
-    """Any handler that is not built in is a problem that keeps the agent from running."""
-    return [
-        Rule(name, HANDLERS[policy.handler].model_validate(policy.factory_params), policy, waivable)
-        for name, policy in declared.items()
-        if policy.handler in HANDLERS
-    ]
+    """A conversation's or the server's. They cannot be Python, which would be read from the agent's own files."""
+    return [_builtin_rule(name, policy, waivable) for name, policy in declared.items()]
+
+
+def _builtin_rule(name: str, declared: PolicySpec, waivable: bool) -> Rule:
+    try:
+        return Rule(name, HANDLERS[declared.handler].model_validate(declared.factory_params), declared, waivable)
+    except (KeyError, ValidationError):
+        return Rule(name, Unloadable(), waivable=waivable)

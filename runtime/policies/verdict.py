@@ -2,15 +2,20 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, get_args
+
+from pydantic import BeforeValidator
 
 from runtime.events import EndTurn, ToolCall
 from runtime.ledger import Limit
 from runtime.spec.base import Strict
 from runtime.spec.policy_spec import Phase, PolicySpec
+from runtime.spec.problems import Finding, Location
+from runtime.spec.schema import AgentBody
+from runtime.spec.tool_names import HAND_OFF, SEND
 from runtime.tools.tool import ToolFailed
 
 if TYPE_CHECKING:
@@ -21,6 +26,12 @@ logger = logging.getLogger(__name__)
 DEADLINE_SECONDS = 30
 RESERVED = "_policy_"
 """Keys of the state that start with this belong to built-in policies."""
+SERVERS_OWN = f"{RESERVED}server"
+PHASES: tuple[Phase, ...] = get_args(Phase)
+SUBJECTS = {"request": "messages", "response": "replies", "tool_call": "tool calls", "tool_result": "tool results"}
+
+ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+Objection = Annotated[Literal["ask", "deny"], ANY_CASE]
 
 
 @dataclass(frozen=True)
@@ -52,6 +63,24 @@ class Check:
     """With the tool's own name, which may not be the one that the model uses."""
     labels: dict[str, str] = field(default_factory=dict)
     state: dict[str, Any] = field(default_factory=dict)
+    by_server: bool = False
+    """Whether the policy that is asked is an admin's."""
+
+    @property
+    def sees_hidden_text(self) -> bool:
+        """A denial here keeps the text from its reader, so the reason must not quote it."""
+        return self.phase in ("response", "tool_result")
+
+    def concerns(self, *patterns: str) -> bool:
+        """Whether one of these names the call's tool, its server, or the sub-agent that it goes to."""
+        if self.call is None:
+            return False
+        names = [self.call.name]
+        if self.call.name in (SEND, HAND_OFF):
+            names.append(str(self.call.arguments.get("agent")))
+        else:
+            names += [name for tool in self.turn.tools.values() if tool.names[0] == names[0] for name in tool.aliases]
+        return any(fnmatchcase(name, pattern) for name in names for pattern in patterns)
 
     def changed_by(self, verdict: Verdict) -> "Check":
         changed = replace(self, labels=self.labels | verdict.labels, state=self.state | verdict.state)
@@ -84,6 +113,14 @@ class Policy(Strict):
         """What the permission card says about this policy."""
         return []
 
+    def named_tools(self) -> Iterator[tuple[Location, str]]:
+        """The tools that its parameters name, so that validation can report one that does not exist."""
+        return iter(())
+
+    def findings(self, agent: AgentBody) -> Iterator[Finding]:
+        """What keeps it from working as written on this agent, by place among its parameters."""
+        return iter(())
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -98,15 +135,28 @@ class Rule:
         return self.policy.acts_in(phase) and (on is None or any(entry.partition(":")[0] == phase for entry in on))
 
     def applies_to(self, check: Check) -> bool:
-        place = f"{check.phase}:{check.call.name if check.call else ''}"
+        on = self.declared.on or [check.phase]
+        tools = [entry.partition(":")[2] for entry in on if entry.startswith(f"{check.phase}:")]
         return (
             self.applies_in(check.phase)
-            and any(entry == check.phase or fnmatchcase(place, entry) for entry in self.declared.on or [check.phase])
+            and (check.phase in on or check.concerns(*tools))
             and all(
                 check.labels.get(label) in ([wanted] if isinstance(wanted, str) else wanted)
                 for label, wanted in self.declared.condition.items()
             )
         )
+
+    def promises(self) -> list[str]:
+        """The policy's promises, with whatever `on` and `condition` take away from them."""
+        phases = [phase for phase in PHASES if self.applies_in(phase)]
+        on, limits = self.declared.on or phases, []
+        if any(self.policy.acts_in(phase) and phase not in on for phase in PHASES) and self.declared.on:
+            places = [entry.partition(":") for entry in on if entry.partition(":")[0] in phases]
+            limits.append("for " + ", ".join(SUBJECTS[at] + (tool and f" of {tool}") for at, _, tool in places))
+        for label, wanted in self.declared.condition.items():
+            limits.append(f"while {label} is {wanted if isinstance(wanted, str) else ' or '.join(wanted)}")
+        only = f" (only {'; '.join(limits)})" if limits else ""
+        return [promise + only for promise in self.policy.promises()] if phases else []
 
 
 @dataclass(frozen=True)
@@ -122,11 +172,12 @@ async def decide(rules: Sequence[tuple[Rule, "Turn"]], check: Check) -> Decision
     asks: list[tuple[Rule, Verdict]] = []
     before = check
     for rule, owner in rules:
-        if not rule.applies_to(check):
+        seen = _as_seen_by(rule, replace(check, owner=owner))
+        if not rule.applies_to(seen):
             continue
         try:
             async with asyncio.timeout(DEADLINE_SECONDS):
-                verdict = _within_its_labels(await rule.policy.judge(replace(check, owner=owner)), rule, owner)
+                verdict = _as_kept(await rule.policy.judge(seen), rule, seen)
             check = check.changed_by(verdict)
         except EndTurn:
             raise
@@ -145,11 +196,22 @@ async def decide(rules: Sequence[tuple[Rule, "Turn"]], check: Check) -> Decision
     return Decision(check, asks=asks)
 
 
-def _within_its_labels(verdict: Verdict, rule: Rule, owner: "Turn") -> Verdict:
-    own, schema = rule.declared.set_labels, owner.top.label_schema
+def _as_seen_by(rule: Rule, check: Check) -> Check:
+    """The server's policies have labels and state of their own, or an agent could switch them off."""
+    if rule.waivable:
+        return check
+    own = check.state.get(SERVERS_OWN, {})
+    return replace(check, by_server=True, labels=own.get("labels", {}), state=own.get("state", {}))
+
+
+def _as_kept(verdict: Verdict, rule: Rule, seen: Check) -> Verdict:
+    own, schema = rule.declared.set_labels, {} if seen.by_server else seen.owner.top.label_schema
     labels = {
         name: value
         for name, value in verdict.labels.items()
         if (own is None or name in own) and (name not in schema or value in schema[name].values)
     }
+    if seen.by_server and (labels or verdict.state):
+        kept = {"labels": seen.labels | labels, "state": seen.state | verdict.state}
+        return replace(verdict, labels={}, state={SERVERS_OWN: kept})
     return replace(verdict, labels=labels)

@@ -1,6 +1,6 @@
 """How a file declares a policy."""
 
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -13,6 +13,8 @@ Phase = Literal["request", "response", "tool_call", "tool_result"]
 def _known_phase(entry: str) -> str:
     if (phase := entry.partition(":")[0]) not in get_args(Phase):
         raise ValueError(f'"{phase}" is not a phase. {did_you_mean(phase, get_args(Phase))}'.removesuffix("."))
+    if ":" in entry and not phase.startswith("tool_"):
+        raise ValueError(f'a {phase} has no tool. Write "{phase}" alone')
     return entry
 
 
@@ -46,6 +48,12 @@ class PolicySpec(Strict):
         if key := next((key for key in ("function", "callable") if key in data), None):
             data["handler"] = data.pop(key)
         return data
+
+    @model_validator(mode="after")
+    def _type_fits_handler(self) -> Self:
+        if self.type == "prompt" and self.handler.rpartition(".")[2] != "prompt_policy":
+            raise ValueError("a policy of type prompt takes a prompt, and no handler")
+        return self
 
 
 class LabelSpec(Strict):

@@ -1,36 +1,99 @@
 from collections.abc import Iterator
+from dataclasses import replace
 
 from pydantic import ValidationError
 
-from runtime.policies.builtins import BUILTINS, HANDLERS, OMNIGENT_PREFIX
+from runtime.policies.builtins import BUILTINS, HANDLERS, is_python, rules_of
+from runtime.policies.cel import CelPolicy
+from runtime.policies.cost import Budget
+from runtime.policies.fixed import FixedAction
+from runtime.policies.python import check_python_policy
+from runtime.policies.verdict import PHASES, Rule
 from runtime.spec.explain import explain
 from runtime.spec.own_files import OwnFiles
 from runtime.spec.policy_spec import PolicySpec
 from runtime.spec.problems import Finding, Location, closest, did_you_mean
 from runtime.spec.schema import AgentBody, AgentSpec
+from runtime.spec.tool_names import known_tools, may_exist
 
 
 def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding]:
     for name, policy in agent.policies.items():
-        yield from check_policy(("policies", name), policy)
+        yield from check_policy(("policies", name), policy, files)
+    for rule in rules_of(agent):
+        own = (replace(each, location=("factory_params", *each.location)) for each in rule.policy.findings(agent))
+        for finding in (*own, *_missing_tools(rule, agent), *_idle_labels(rule, top)):
+            yield replace(finding, location=("policies", rule.name, *finding.location))
 
 
-def check_policy(location: Location, policy: PolicySpec) -> Iterator[Finding]:
-    handler, here = policy.handler, (*location, "handler")
-    if handler not in HANDLERS:
-        meant = closest(handler.rpartition(".")[2], BUILTINS, cutoff=0.88)
-        if "." not in handler:
-            yield Finding("error", here, f'Unknown policy "{handler}". {did_you_mean(handler, BUILTINS)}')
-        elif meant and handler.startswith(OMNIGENT_PREFIX[:9]):
-            yield Finding("error", here, f'Unknown policy "{handler}". Did you mean "{meant}"?')
-        else:
-            yield Finding("needs", here, f'The policy "{handler}" is not available here.')
+def check_policy(location: Location, policy: PolicySpec, files: OwnFiles | None = None) -> Iterator[Finding]:
+    """Without `files` it is a conversation's or the server's, which must be built in."""
+    if is_python(policy.handler) and files is not None:
+        yield from check_python_policy(location, policy, files)
         return
-    builtin = HANDLERS[handler]
+    if policy.handler not in HANDLERS:
+        yield _unknown(policy.handler, (*location, "handler"))
+        return
+    builtin = HANDLERS[policy.handler]
     try:
-        builtin.model_validate(policy.factory_params)
+        rule = Rule("", builtin.model_validate(policy.factory_params), policy)
     except ValidationError as error:
         yield from explain(error, builtin, (*location, "factory_params"))
-    if policy.on and not {entry.partition(":")[0] for entry in policy.on} & set(builtin.phases):
-        message = f"This policy gives its verdict on {' and '.join(builtin.phases)}, so here it never asks or denies."
-        yield Finding("warning", (*location, "on"), message)
+        return
+    if not any(map(rule.applies_in, PHASES)):
+        phases = " and ".join(filter(rule.policy.acts_in, PHASES)) or "nothing"
+        message = f"This policy gives its verdict on {phases}, so here it never asks or denies."
+        yield Finding("warning", (*location, "on") if policy.on else location, message)
+    if policy.condition and isinstance(rule.policy, Budget) and rule.policy.max_cost_usd is not None:
+        yield Finding("warning", (*location, "condition"), "A spending cap holds whatever the condition says.")
+
+
+def _unknown(handler: str, here: Location) -> Finding:
+    if "." not in handler:
+        return Finding("error", here, f'Unknown policy "{handler}". {did_you_mean(handler, BUILTINS)}')
+    if is_python(handler):
+        return Finding("error", here, "Only an agent's own file can have a Python policy. Use a built-in one.")
+    if meant := closest(handler.rpartition(".")[2], BUILTINS, cutoff=0.88):
+        return Finding("error", here, f'Unknown policy "{handler}". Did you mean "{meant}"?')
+    return Finding("needs", here, f'The policy "{handler}" is not available here.')
+
+
+def _missing_tools(rule: Rule, agent: AgentBody) -> Iterator[Finding]:
+    named = [(("factory_params", *place), tool) for place, tool in rule.policy.named_tools()]
+    named += [(("on", i), entry.partition(":")[2]) for i, entry in enumerate(rule.declared.on or ()) if ":" in entry]
+    for location, tool in named:
+        if not may_exist(agent, tool):
+            known = list(known_tools(agent))
+            served = (name.replace("*", tool) for name in known if name.endswith((f"__{tool}", "__*")))
+            meant = closest(tool, known, cutoff=0.8) or next(served, None)
+            advice = f' Did you mean "{meant}"?' if meant else ""
+            yield Finding("warning", location, f'This agent has no tool "{tool}", so this matches nothing.{advice}')
+
+
+def _idle_labels(rule: Rule, top: AgentSpec) -> Iterator[Finding]:
+    def never_takes(label: str, value: str) -> bool:
+        return label in top.label_schema and value not in top.label_schema[label].values
+
+    for label, wanted in rule.declared.condition.items():
+        if not _may_be_set(label, top):
+            yield Finding("warning", ("condition", label), f'Nothing sets the label "{label}", so this never runs.')
+        for value in [wanted] if isinstance(wanted, str) else wanted:
+            if never_takes(label, value):
+                advice = did_you_mean(value, top.label_schema[label].values)
+                yield Finding("warning", ("condition", label), f'label_schema has no value "{value}" for it. {advice}')
+    for label, value in rule.policy.set_labels.items() if isinstance(rule.policy, FixedAction) else ():
+        here = ("factory_params", "set_labels", label)
+        if never_takes(label, value):
+            yield Finding("warning", here, f'label_schema has no value "{value}" for it, so this write is dropped.')
+        elif rule.declared.set_labels is not None and label not in rule.declared.set_labels:
+            yield Finding("warning", here, "The policy's own set_labels does not list it, so this write is dropped.")
+
+
+def _may_be_set(label: str, top: AgentSpec) -> bool:
+    return label in {*top.labels, *top.label_schema} or any(
+        is_python(rule.declared.handler)
+        or (isinstance(rule.policy, CelPolicy) and "set_labels" in rule.policy.expression)
+        or (isinstance(rule.policy, FixedAction) and label in rule.policy.set_labels)
+        for _, member in top.family()
+        for rule in rules_of(member)
+    )
