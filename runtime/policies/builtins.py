@@ -64,7 +64,7 @@ def is_python(handler: str) -> bool:
 
 def rules_of(spec: AgentBody) -> list[Rule]:
     return [
-        Rule(name, PythonPolicy(handler=policy.handler, parameters=policy.factory_params), policy)
+        Rule(name, PythonPolicy(handler=policy.handler, parameters=policy.factory_params, name=name), policy)
         if is_python(policy.handler)
         else _builtin_rule(name, policy, waivable=True)
         for name, policy in spec.policies.items()

@@ -65,8 +65,7 @@ def _sandboxes(agent: AgentBody) -> Iterator[OsEnv]:
     for _, member in agent.family():
         yield from [member.os_env] if member.os_env else ()
         for server in member.tools_of(McpSpec).values():
-            if server.sandbox:
-                yield (member.os_env or OsEnv()).model_copy(update={"sandbox": server.sandbox})
+            yield from [server.os_env(member.os_env)] if server.command else ()
 
 
 def _all_within(paths: list[str], folders: list[str]) -> bool:
