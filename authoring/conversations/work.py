@@ -69,7 +69,9 @@ class Work:
 
     async def run(self) -> None:
         each, reading = self.conversation, await self.reading()
-        host = await host_for(each.person_id, each.agent_id, reading.spec if reading else None, each.workspace, each.results)
+        host = await host_for(
+            each.person_id, each.agent_id, reading.spec if reading else None, each.workspace, each.results
+        )
         if reading is None:
             return await build(StoredDraft(each), self.log, host)
         spec = reading.including(store.missing(reading.runnable(), dict(host.secrets))).runnable()

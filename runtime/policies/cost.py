@@ -42,7 +42,9 @@ class CostBudget(Budget):
     async def judge(self, check: Check) -> Verdict:
         spent, session = check.owner.log.transcript.spent, check.owner.log.session
         spender = f"The sub-agent {check.owner.name}" if session else "This conversation"
-        return self.ask_once(check, spent, session and f" in {session}", f"{spender} has spent {dollars(spent)}. Go on?")
+        return self.ask_once(
+            check, spent, session and f" in {session}", f"{spender} has spent {dollars(spent)}. Go on?"
+        )
 
     def limits(self, key: str, model: str) -> list[Limit]:
         if (cap := self.cap_on(model)) is None:
@@ -88,7 +90,9 @@ class UserDailyCostBudget(Budget):
 
     def promises(self) -> list[str]:
         only = f", when it runs on {' or '.join(self.expensive_models)}" if self.expensive_models else ""
-        asks = [f"Asks you once you have spent {dollars(from_usd(x))} in a {self.span}" for x in self.ask_thresholds_usd]
+        asks = [
+            f"Asks you once you have spent {dollars(from_usd(x))} in a {self.span}" for x in self.ask_thresholds_usd
+        ]
         return [f"Stops once you have spent {dollars(from_usd(self.max_cost_usd))} in a {self.span}{only}", *asks]
 
     @property

@@ -124,7 +124,9 @@ class WorktreeGuard(Policy):
         if check.call is None or check.call.name not in WRITE_TOOLS:
             return ALLOW
         if is_outside(posixpath.normpath(str(check.call.arguments.get("path")))):
-            return Verdict("deny", self.deny_reason or f"Stay in {self.allowed_root}: use a relative path without '..'.")
+            return Verdict(
+                "deny", self.deny_reason or f"Stay in {self.allowed_root}: use a relative path without '..'."
+            )
         return ALLOW
 
     def promises(self) -> list[str]:

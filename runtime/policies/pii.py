@@ -16,13 +16,13 @@ NAMES = {
     "phone": "phone numbers",
 }
 # A number may follow the letter of an escape, as it does in JSON: "\n555-…".
-START, END = r"(?:(?<![\w-])(?<!\d\.)|(?<=\\[nrt]))", r"(?!\w|[.-]\d)"
+START, END = r"(?=[\d+(])(?:(?<![\w-])(?<!\d\.)|(?<=\\[nrt]))", r"(?!\w|[.-]\d)"
 INTERNATIONAL = r"\+[1-9](?:[ ()-]{0,2}\d){7,14}"
 AMERICAN = r"(?:1[ .-])?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}"
 PATTERNS = {
     "ssn": rf"{START}\d{{3}}([- ])\d\d\1\d{{4}}{END}",
     "credit_card": rf"{START}(?=([2-6]\d{{3}}([ -]?)(?:\d{{4}}\2\d{{4}}\2\d{{4}}|\d{{6}}\2\d{{5}})){END})",
-    "email": r"(?<=[\w.+-])@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2}",
+    "email": r"@(?<=[\w.+-]@)(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2}",
     "phone": rf"{START}(?:{INTERNATIONAL}|{AMERICAN}){END}",
 }
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from runtime.tools.tool import ToolFailed
 
-LONGEST = 200_000
+LONGEST = 100_000
 MOST_NESTED = 200
 MOST_WRAPPED = 12
 SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "su"}

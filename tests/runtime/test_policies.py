@@ -120,7 +120,9 @@ async def test_a_sub_agents_budget_stops_only_the_sub_agent(play):
 
 
 async def test_a_persons_budget_asks_once_and_then_caps(play, model):
-    chat = await play(agent_with(PLAIN, p=policy("user_daily_cost_budget", max_cost_usd=0.01, ask_thresholds_usd=[1e-5])))
+    chat = await play(
+        agent_with(PLAIN, p=policy("user_daily_cost_budget", max_cost_usd=0.01, ask_thresholds_usd=[1e-5]))
+    )
     chat.start()
     assert "today" in (await answer(chat)).reason
     await chat.running.ended

@@ -263,7 +263,9 @@ async def test_an_approval_that_expired_during_a_restart_is_refused(talk, model)
 
 async def test_a_replaced_call_is_shown_and_run_as_replaced_after_a_restart(talk, model, workspace):
     model.will(shell("touch a"))
-    chat = talk(agent_with(a=cel('{"result": "ASK", "data": {"command": event.data.arguments.command + "b"}}', "tool_call")))
+    chat = talk(
+        agent_with(a=cel('{"result": "ASK", "data": {"command": event.data.arguments.command + "b"}}', "tool_call"))
+    )
     chat.start()
     await chat.wait_for("approval_requested")
     await restart(chat)

@@ -44,7 +44,13 @@ IRREVERSIBLE = [
     "find . -exec git push -f {} +",
     "dd if=a of=/dev/sda",
 ]
-RISKY = ["git push -u origin fix", "git push --follow-tags", "gh -R a/b pr merge 3", "kubectl -n a apply -f b", "./deploy.sh"]
+RISKY = [
+    "git push -u origin fix",
+    "git push --follow-tags",
+    "gh -R a/b pr merge 3",
+    "kubectl -n a apply -f b",
+    "./deploy.sh",
+]
 HARMLESS = [
     "",
     "git status | grep push -f list",
@@ -87,7 +93,9 @@ async def verdict_on(policy, tool, state=None, **arguments):
     ("parameters", "on_a_push"), [({}, "ask"), ({"risky_action": "DENY"}, "deny"), ({"gate_pushes": False}, "allow")]
 )
 async def test_the_shell_and_terminals_get_the_same_verdicts(tool, key, parameters, on_a_push):
-    verdicts = [await verdict_on(BlastRadius(**parameters), tool, **{key: c}) for c in ("ls", "git push", "git push -f")]
+    verdicts = [
+        await verdict_on(BlastRadius(**parameters), tool, **{key: c}) for c in ("ls", "git push", "git push -f")
+    ]
     assert [verdict.action for verdict in verdicts] == ["allow", on_a_push, "deny"]
     assert (await verdict_on(AskOnOsTools(), tool)).action == "ask"
 

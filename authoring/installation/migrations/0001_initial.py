@@ -4,43 +4,41 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
-    dependencies = [
-    ]
+    dependencies = []
 
     operations = [
         migrations.CreateModel(
-            name='ModelChoice',
+            name="ModelChoice",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('model', models.TextField()),
-                ('guided', models.BooleanField(default=False)),
-                ('local_source', models.TextField(default='')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("model", models.TextField()),
+                ("guided", models.BooleanField(default=False)),
+                ("local_source", models.TextField(default="")),
             ],
         ),
         migrations.CreateModel(
-            name='ModelPrice',
+            name="ModelPrice",
             fields=[
-                ('model', models.TextField(primary_key=True, serialize=False)),
-                ('input_usd', models.DecimalField(decimal_places=6, max_digits=12)),
-                ('output_usd', models.DecimalField(decimal_places=6, max_digits=12)),
+                ("model", models.TextField(primary_key=True, serialize=False)),
+                ("input_usd", models.DecimalField(decimal_places=6, max_digits=12)),
+                ("output_usd", models.DecimalField(decimal_places=6, max_digits=12)),
             ],
         ),
         migrations.CreateModel(
-            name='ServerText',
+            name="ServerText",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('encrypted', models.TextField()),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("encrypted", models.TextField()),
             ],
         ),
         migrations.CreateModel(
-            name='StoredProvider',
+            name="StoredProvider",
             fields=[
-                ('name', models.CharField(max_length=20, primary_key=True, serialize=False)),
-                ('base_url', models.TextField()),
-                ('encrypted_key', models.TextField()),
+                ("name", models.CharField(max_length=20, primary_key=True, serialize=False)),
+                ("base_url", models.TextField()),
+                ("encrypted_key", models.TextField()),
             ],
         ),
     ]

@@ -19,9 +19,10 @@ from runtime.spec.tool_names import known_tools, may_exist
 def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding]:
     for name, policy in agent.policies.items():
         yield from check_policy(("policies", name), policy, files)
+    labels = _labels_in_use(top) if any(policy.condition for policy in agent.policies.values()) else None
     for rule in rules_of(agent):
         own = (replace(each, location=("factory_params", *each.location)) for each in rule.policy.findings(agent))
-        for finding in (*own, *_missing_tools(rule, agent), *_idle_labels(rule, top)):
+        for finding in (*own, *_missing_tools(rule, agent), *_idle_labels(rule, top, labels)):
             yield replace(finding, location=("policies", rule.name, *finding.location))
 
 
@@ -40,7 +41,7 @@ def check_policy(location: Location, policy: PolicySpec, files: OwnFiles | None 
         yield from explain(error, builtin, (*location, "factory_params"))
         return
     if not any(map(rule.applies_in, PHASES)):
-        phases = " and ".join(filter(rule.policy.acts_in, PHASES)) or "nothing"
+        phases = " and ".join(phase for phase in PHASES if rule.policy.acts_in(phase)) or "nothing"
         message = f"This policy gives its verdict on {phases}, so here it never asks or denies."
         yield Finding("warning", (*location, "on") if policy.on else location, message)
     if policy.condition and isinstance(rule.policy, Budget) and rule.policy.max_cost_usd is not None:
@@ -69,12 +70,12 @@ def _missing_tools(rule: Rule, agent: AgentBody) -> Iterator[Finding]:
             yield Finding("warning", location, f'This agent has no tool "{tool}", so this matches nothing.{advice}')
 
 
-def _idle_labels(rule: Rule, top: AgentSpec) -> Iterator[Finding]:
+def _idle_labels(rule: Rule, top: AgentSpec, in_use: set[str] | None) -> Iterator[Finding]:
     def never_takes(label: str, value: str) -> bool:
         return label in top.label_schema and value not in top.label_schema[label].values
 
     for label, wanted in rule.declared.condition.items():
-        if not _may_be_set(label, top):
+        if in_use is not None and label not in in_use:
             yield Finding("warning", ("condition", label), f'Nothing sets the label "{label}", so this never runs.')
         for value in [wanted] if isinstance(wanted, str) else wanted:
             if never_takes(label, value):
@@ -88,11 +89,12 @@ def _idle_labels(rule: Rule, top: AgentSpec) -> Iterator[Finding]:
             yield Finding("warning", here, "The policy's own set_labels does not list it, so this write is dropped.")
 
 
-def _may_be_set(label: str, top: AgentSpec) -> bool:
-    return label in {*top.labels, *top.label_schema} or any(
-        is_python(rule.declared.handler)
-        or (isinstance(rule.policy, CelPolicy) and "set_labels" in rule.policy.expression)
-        or (isinstance(rule.policy, FixedAction) and label in rule.policy.set_labels)
-        for _, member in top.family()
-        for rule in rules_of(member)
-    )
+def _labels_in_use(top: AgentSpec) -> set[str] | None:
+    """None when code might set any."""
+    labels = {*top.labels, *top.label_schema}
+    for rule in (rule for _, member in top.family() for rule in rules_of(member)):
+        policy = rule.policy
+        if is_python(rule.declared.handler) or (isinstance(policy, CelPolicy) and "set_labels" in policy.expression):
+            return None
+        labels.update(policy.set_labels if isinstance(policy, FixedAction) else ())
+    return labels
