@@ -9,6 +9,7 @@ from runtime.policies.cel import CelPolicy
 from runtime.policies.fixed import FixedAction
 from runtime.policies.pii import DenyPii
 from runtime.policies.prompt import PromptPolicy
+from runtime.policies.python import PythonPolicy
 from runtime.policies.sandbox import EnforceSandbox
 from runtime.policies.verdict import Check, Policy, Rule, Verdict
 from runtime.spec.policy_spec import PolicySpec
@@ -62,7 +63,12 @@ def is_python(handler: str) -> bool:
 
 
 def rules_of(spec: AgentBody) -> list[Rule]:
-    return rules_from(spec.policies)
+    return [
+        Rule(name, PythonPolicy(handler=policy.handler, parameters=policy.factory_params, name=name), policy)
+        if is_python(policy.handler)
+        else _builtin_rule(name, policy, waivable=True)
+        for name, policy in spec.policies.items()
+    ]
 
 
 def rules_from(declared: Mapping[str, PolicySpec], waivable: bool = True) -> list[Rule]:

@@ -116,7 +116,7 @@ def commands_in(text: str) -> Iterator[list[str]]:
         reads_its_input = False
         for program, *arguments in commands:
             operands = [word for word in arguments if not word.startswith("-")]
-            if program in SHELLS and any(re.fullmatch(r"-[A-Za-z]*c[A-Za-z]*|--command", word) for word in arguments):
+            if program in SHELLS and any(re.fullmatch(r"-(?=.*c)[A-Za-z]+|--command", word) for word in arguments):
                 scripts += operands
             elif program in TAKE_SCRIPTS:
                 scripts.append(" ".join(arguments if program == "eval" else ["env", *arguments]))

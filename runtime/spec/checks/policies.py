@@ -7,6 +7,7 @@ from runtime.policies.builtins import BUILTINS, HANDLERS, is_python, rules_of
 from runtime.policies.cel import CelPolicy
 from runtime.policies.cost import Budget
 from runtime.policies.fixed import FixedAction
+from runtime.policies.python import check_python_policy
 from runtime.policies.verdict import PHASES, Rule
 from runtime.spec.explain import explain
 from runtime.spec.own_files import OwnFiles
@@ -29,7 +30,7 @@ def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding
 def check_policy(location: Location, policy: PolicySpec, files: OwnFiles | None = None) -> Iterator[Finding]:
     """Without `files` it is a conversation's or the server's, which must be built in."""
     if is_python(policy.handler) and files is not None:
-        yield Finding("needs", (*location, "handler"), "This version of Greenroom cannot run Python policies.")
+        yield from check_python_policy(location, policy, files)
         return
     if policy.handler not in HANDLERS:
         yield _unknown(policy.handler, (*location, "handler"))
