@@ -1,6 +1,7 @@
 """Built-in policies for agents that work on repositories and direct sub-agents."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,9 +13,9 @@ from runtime.spec.base import is_outside
 from runtime.spec.os_env import SHELL, WRITE_TOOLS
 from runtime.spec.problems import Location
 from runtime.spec.tool_names import SEND
+from runtime.tools.terminals.keys import pressed
 
 TYPE = "sys_terminal_send"
-KEYS = {"enter": "\n", "return": "\n", "c-m": "\n", "c-j": "\n", "space": " ", "tab": " ", "c-c": "\n", "c-u": "\n"}
 
 
 class BlastRadius(Policy):
@@ -52,8 +53,9 @@ class BlastRadius(Policy):
 
 
 def _typed(arguments: dict[str, Any]) -> str:
-    keys = (KEYS.get(key.lower(), key if len(key) == 1 else "") for key in str(arguments.get("keys", "Enter")).split())
-    return (str(arguments.get("text", "")) + "".join(keys)).replace("\r", "\n")
+    """Enter, and the keys that abandon a line, end it. Those that move the cursor are left out."""
+    typed = str(arguments.get("text", "")) + pressed(str(arguments.get("keys", "Enter")))
+    return re.sub(r"\x1b\[[\[\d]{0,3}.|[\0-\x08\x0b-\x1f\x7f]", "", re.sub(r"[\r\x03\x0f\x15]", "\n", typed))
 
 
 class SpawnBounds(Policy):

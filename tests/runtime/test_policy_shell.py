@@ -100,7 +100,7 @@ async def test_the_shell_and_terminals_get_the_same_verdicts(tool, key, paramete
     assert (await verdict_on(AskOnOsTools(), tool)).action == "ask"
 
 
-@pytest.mark.parametrize(("keys", "action"), [("", "deny"), ("Enter", "allow")])
+@pytest.mark.parametrize(("keys", "action"), [("", "deny"), ("End", "deny"), ("Enter", "allow"), ("^M", "allow")])
 async def test_a_line_typed_in_pieces_is_read_whole(keys, action):
     first = await verdict_on(BlastRadius(), "sys_terminal_send", text="git pu", keys=keys)
     assert (await verdict_on(BlastRadius(), "sys_terminal_send", first.state, text="sh -f")).action == action
