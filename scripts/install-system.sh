@@ -1,5 +1,5 @@
 #!/bin/sh
-# Install whichever of the named system parts are missing: venv, bubblewrap, curl, git, chromium.
+# Install whichever of the named system parts are missing: venv, bubblewrap, curl, git, openssl, chromium.
 set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -30,7 +30,7 @@ for part; do
     case $part in
     venv) "$PYTHON" -c 'import ensurepip' 2>/dev/null ||
         apt_install "$("$PYTHON" -c 'import sys; print("python%d.%d-venv" % sys.version_info[:2])')" ;;
-    bubblewrap) [ "$(uname)" != Linux ] || has bwrap || apt_install bubblewrap ;;
+    bubblewrap) [ "$(uname)" != Linux ] || bwrap --help 2>&1 | grep -q -e --bind-fd || apt_install bubblewrap ;;
     chromium) [ -n "${CHROMIUM:-}" ] || has chromium || has google-chrome || install_chromium ;;
     *) has "$part" || apt_install "$part" ;;
     esac

@@ -27,6 +27,8 @@ def pin(path: Path, make: Literal["folder", "file"] | None = None) -> int:
             if stat.S_ISLNK(os.fstat(here).st_mode):
                 raise ToolFailed(f"Nothing ran: {name} is a link, and was not when its grant was checked.")
         return os.dup(here)
+    except PermissionError as error:
+        raise ToolFailed(f"Nothing ran: Greenroom itself may not open or make {error.filename}.") from error
     finally:
         os.close(here)
 

@@ -11,9 +11,9 @@ import zipfile
 import pytest
 
 from runtime.network import Reach
-from runtime.tools.kit import Kit
 from runtime.spec.os_env import SandboxSpec
 from runtime.spec.reader import read_agent
+from runtime.tools.kit import Kit
 from tests.support.script import calls, says, shell
 
 
@@ -21,7 +21,8 @@ class Handler(http.server.SimpleHTTPRequestHandler):
     def do_GET(self):
         self.server.heard.append((self.headers["Host"], self.path))
         if not self.path.startswith("/to/"):
-            return super().do_GET()
+            super().do_GET()
+            return
         self.send_response(302)
         self.send_header("Location", self.path.removeprefix("/to/"))
         self.send_header("Content-Length", "0")

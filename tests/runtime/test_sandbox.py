@@ -3,8 +3,8 @@
 import asyncio
 import os
 import shutil
-from types import SimpleNamespace
 from functools import partial
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -14,11 +14,11 @@ from runtime.network import Reach
 from runtime.sandbox import launch
 from runtime.sandbox.grants import Place, mounts_for
 from runtime.sandbox.sandbox import Sandbox, probe
+from runtime.sandbox.worker import watch
+from runtime.spec.reader import read_agent
 from runtime.spec.schema import AgentSpec
 from runtime.tools.os_tools import os_tools
 from runtime.tools.tool import ToolFailed
-from runtime.sandbox.worker import watch
-from runtime.spec.reader import read_agent
 from tests.support.script import says, shell
 
 
@@ -327,7 +327,9 @@ async def test_a_passed_secret_does_not_reach_the_conversation(play):
 
 
 def severities(sandbox):
-    return [problem.severity for problem in read_agent(f"name: a\nprompt: Go.\nos_env: {{sandbox: {sandbox}}}").problems]
+    return [
+        problem.severity for problem in read_agent(f"name: a\nprompt: Go.\nos_env: {{sandbox: {sandbox}}}").problems
+    ]
 
 
 @pytest.mark.parametrize("name", ["LD_PRELOAD", "PATH", "BASH_ENV", "PYTHONPATH", "Https_Proxy", "NO_PROXY", "A=b", ""])

@@ -99,7 +99,9 @@ async def test_keys_reach_the_program(terminal):
 
 
 def test_key_names():
-    assert pressed("Escape : q Enter C-d ^C M-x M-Up pageup F5 C-[") == "\x1b:q\r\x04\x03\x1bx\x1b\x1b[A\x1b[5~\x1b[[E\x1b"
+    assert (
+        pressed("Escape : q Enter C-d ^C M-x M-Up pageup F5 C-[") == "\x1b:q\r\x04\x03\x1bx\x1b\x1b[A\x1b[5~\x1b[[E\x1b"
+    )
 
 
 async def test_a_terminal_has_its_agents_grants_or_fewer(terminal, workspace, tmp_path):
@@ -219,4 +221,4 @@ def test_a_sub_agents_terminal_sees_no_more_than_its_parent():
     source = "name: a\nprompt: Go.\nos_env: {cwd: app}\ntools:\n  b:\n    type: agent\n    prompt: Go.\n"
     source += "    terminals: {sh: {}}\n"
     assert [problem.path for problem in read_agent(source).blocking] == ["tools.b.terminals"]
-    assert read_agent(source + "    os_env: inherit\n").problems == []
+    assert read_agent(source + "    os_env: inherit\n").problems == ()

@@ -41,6 +41,9 @@ def run(command: "list[str]", env: "dict[str, str]", stdio: int, rows: int, colu
 
 def _become(command: "list[str]", env: "dict[str, str]", rows: int, columns: int) -> None:
     try:
+        # A server that was started in the background, or by nohup, ignores these, and that is inherited.
+        for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
+            signal.signal(number, signal.SIG_DFL)
         termios.tcsetwinsize(0, (rows, columns))
         os.execvpe(command[0], command, os.environ | env)
     except FileNotFoundError:

@@ -33,7 +33,7 @@ class Sessions:
             if not earlier and len(self._open) >= MOST_SESSIONS:
                 raise ToolFailed(f"Nothing ran: {MOST_SESSIONS} sessions are open. Close one first.")
             pty = Pty(ROWS, COLUMNS, cwd or ".")
-            process = await kit.spawn([spec.command, *spec.args], spec.os_env or kit.spec.os_env, env, pty)
+            process = await kit.spawn([spec.command, *spec.args], spec.os_env or kit.spec.os_env, env, pty=pty)
             opened = self._open[terminal, session] = Session(process, spec.scrollback)
         async with opened.busy:
             await opened.settle(SETTLE_SECONDS)
