@@ -1,5 +1,8 @@
 """Tools that are Python functions. They are imported only inside the sandbox."""
 
+from collections.abc import Callable
+from typing import Any
+
 from runtime.events import ToolCall
 from runtime.spec.json_schema import schema_fault
 from runtime.spec.tool_specs import FunctionSpec
@@ -27,10 +30,22 @@ async def _tool(name: str, spec: FunctionSpec, python: Interpreter) -> Tool:
         return str(await python.ask("call", spec.callable, spec.timeout, arguments=call.arguments))
 
     try:
-        description = spec.description or str(await python.ask("explain", spec.callable) or name)[:LONGEST_DOCSTRING]
+        description = spec.description or str(await python.ask("explain", spec.callable) or name)
         schema = await python.ask("schema", spec.callable) if spec.parameters is None else spec.parameters
     except ToolFailed as failure:
         raise ToolFailed(f'The tool "{name}" cannot be loaded from {spec.callable}. {failure}') from failure
     if (fault := schema_fault(schema)) or not isinstance(schema, dict):
         raise ToolFailed(f'The signature of {spec.callable} gives no usable schema. {fault} Give "{name}" parameters.')
-    return Tool(name, python.kit.host.masked(description), {"type": "object", "properties": {}} | schema, run)
+    # A default in the signature may have come from the environment.
+    masked = python.kit.host.masked
+    schema = {"type": "object", "properties": {}} | _masked(schema, masked)
+    return Tool(name, spec.description or masked(description)[:LONGEST_DOCSTRING], schema, run)
+
+
+def _masked(value: Any, masked: Callable[[str], str]) -> Any:
+    match value:
+        case dict():
+            return {masked(key): _masked(item, masked) for key, item in value.items()}
+        case list():
+            return [_masked(item, masked) for item in value]
+    return masked(value) if isinstance(value, str) else value

@@ -40,13 +40,11 @@ class Interpreter:
                 self._process = await self.kit.spawn(["python", "-I", "-u", "-m", CALLS], self.os_env)
             try:
                 answer = await _exchange(self._process, request, seconds)
-            except BaseException as error:
+            except BaseException:
                 await self._end()
-                if isinstance(error, ToolFailed):
-                    raise ToolFailed(self.kit.host.masked(str(error))) from None
                 raise
         if "error" in answer:
-            raise ToolFailed(self.kit.host.masked(str(answer["error"])))
+            raise ToolFailed(str(answer["error"]))
         return answer.get("value")
 
     async def _end(self) -> None:
