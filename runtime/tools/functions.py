@@ -38,7 +38,7 @@ async def _tool(name: str, spec: FunctionSpec, python: Interpreter) -> Tool:
         raise ToolFailed(f'The signature of {spec.callable} gives no usable schema. {fault} Give "{name}" parameters.')
     # A default in the signature may have come from the environment.
     masked = python.kit.host.masked
-    schema = {"type": "object", "properties": {}} | _masked(schema, masked)
+    schema = _masked(schema, masked)
     return Tool(name, spec.description or masked(description)[:LONGEST_DOCSTRING], schema, run)
 
 
