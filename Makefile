@@ -14,7 +14,7 @@ lint: .venv/dev-installed
 	$(BIN)/lint-imports
 
 test: lint
-	@sh scripts/install-system.sh bubblewrap curl chromium
+	@sh scripts/install-system.sh bubblewrap curl libatomic chromium
 	$(BIN)/pytest -n 2 --dist loadfile
 
 test-full: test

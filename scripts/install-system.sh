@@ -32,6 +32,8 @@ for part; do
         apt_install "$("$PYTHON" -c 'import sys; print("python%d.%d-venv" % sys.version_info[:2])')" ;;
     bubblewrap) [ "$(uname)" != Linux ] || bwrap --help 2>&1 | grep -q -e --bind-fd || apt_install bubblewrap ;;
     chromium) [ -n "${CHROMIUM:-}" ] || has chromium || has google-chrome || install_chromium ;;
+    # Playwright's driver links against it.
+    libatomic) ! has dpkg || dpkg -s libatomic1 >/dev/null 2>&1 || apt_install libatomic1 ;;
     *) has "$part" || apt_install "$part" ;;
     esac
 done
