@@ -33,7 +33,10 @@ async def compact(turn: "Turn", keep_recent: bool = True) -> bool:
     transcript, window = turn.log.transcript, turn.model.window
     history = transcript.history
     dropped = _cut_point(history, room=window // 2 if keep_recent else 0)
-    if dropped < 2:
+    # Messages that got no answer stand together, and the earlier ones may be what does not fit.
+    if history[-1].role == "user" and len(history[-1].parts) > 1 and history[-1].size > window:
+        dropped = len(history)
+    elif dropped < 2:
         return False
     source = Transcript.of(as_text(history[:dropped], window * (3 if keep_recent else 1) // 2))
     pieces: list[str] = []

@@ -34,6 +34,9 @@ FOR_THE_OWNER = {
     f"GET api/v1/{C}/events",
     *(f"POST api/v1/{C}/{part}" for part in ("messages", "cancel", "approvals/<approval_id>")),
 }
+FOR_EVERYONE_SIGNED_IN |= {"POST examples/<name>/", "POST secrets/<name>/", "PUT api/v1/secrets/<name>"}
+FOR_ADMINS |= {"GET server/", "POST server/"}
+FOR_THE_OWNER |= {f"POST {C}/limits/", f"POST api/v1/{C}/policies"}
 GUARDED = sorted(FOR_EVERYONE_SIGNED_IN | FOR_ADMINS | FOR_THE_OWNER)
 
 
@@ -54,18 +57,25 @@ def visit(agent, owner, monkeypatch):
         return True
 
     # Turns need a running server. Here the only question is who gets as far as one.
-    for action in ("send", "answer", "stop"):
+    for action in ("send", "answer", "stop", "add_policy"):
         monkeypatch.setattr(f"authoring.conversations.live.{action}", accept)
     drafts.save(agent, owner, PLAIN, 1, "Second")
     conversation = start_talking(owner, agent)
     conversation.workspace.mkdir(parents=True)
-    (conversation.workspace / "a.txt").touch()
-    values = {"agent_id": agent.id, "conversation_id": conversation.id, "number": 2, "name": "a.txt", "approval_id": 1}
+    (conversation.workspace / "house_writer").touch()
+    values = {
+        "agent_id": agent.id,
+        "conversation_id": conversation.id,
+        "number": 2,
+        "name": "house_writer",
+        "approval_id": 1,
+    }
 
     def visit(client, route):
         method, _, path = route.partition(" ")
         body = {"agent": str(agent.id)} if path.endswith("conversations") else {"source": PLAIN, "version": 2}
         body |= {"text": "Hi", "allow": True} if C in path else {}
+        body = {"value": "x"} if "secrets" in path else {"handler": "ask_on_os_tools"} if "policies" in path else body
         address = "/" + re.sub(r"<(\w+)>", lambda found: str(values[found[1]]), path)
         return getattr(client, method.lower())(address, *([body, "application/json"] if method != "GET" else []))
 
@@ -77,7 +87,7 @@ def test_who_gets_in(route, visit, owner, client_of):
     visitor = visit(Client(), route)
     assert visitor.status_code == 401 if "api/" in route else visitor.url.startswith("/sign-in/?next=")
     if route not in FOR_EVERYONE_SIGNED_IN:
-        stranger = Person.objects.create(name="stranger", is_admin=route in FOR_THE_OWNER)
+        stranger = Person.objects.create(name="stranger", is_admin=route in FOR_THE_OWNER and "cancel" not in route)
         assert visit(client_of(stranger), route).status_code == (403 if route in FOR_ADMINS else 404)
     Person.objects.filter(id=owner.id).update(is_admin=route in FOR_ADMINS)
     assert visit(client_of(owner), route).status_code < 400

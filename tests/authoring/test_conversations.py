@@ -97,7 +97,7 @@ def test_after_a_crash_nothing_shown_is_lost_and_nothing_runs_twice(fresh, model
     until(lambda: not any(process.is_running() and process.status() != "zombie" for process in sandboxes))
     assert (reply(talking.finish()), talking.finish()[-1]["status"]) == ("Opening words ", "interrupted")
     assert "unknown" in of_kind("tool_result", working.finish())[0]["output"]
-    ((spent, held),) = fresh.query("select spent, held from budgets_tally")
+    ((spent, held),) = fresh.query("select spent, held from budgets_tally where key like 'person/%'")
     assert spent >= model.bill and held == 0
 
     with ThreadPoolExecutor() as pool:
@@ -128,6 +128,6 @@ def test_a_normal_stop_bills_only_what_was_used(fresh, model):
     fresh.process.wait(20)
     hold.set()
     fresh.restart()
-    ((spent, held),) = fresh.query("select spent, held from budgets_tally")
+    ((spent, held),) = fresh.query("select spent, held from budgets_tally where key like 'person/%'")
     assert model.bill <= spent < 2 * model.bill and held == 0
     assert conversation.finish()[-1]["status"] == "interrupted" and fresh.errors.read_text() == ""

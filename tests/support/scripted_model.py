@@ -76,6 +76,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         raw = self.rfile.read(int(self.headers["Content-Length"]))
+        self.server.last_headers = self.headers
         key = self.headers.get("X-Api-Key") or self.headers.get("Authorization", "").removeprefix("Bearer ")
         if key not in (KEY, "none"):
             return self.send_json(401, {"error": {"message": f"invalid key {key}"}})

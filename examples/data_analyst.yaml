@@ -1,0 +1,22 @@
+# File and shell tools, one writable folder, an approval for deleting, and a budget.
+name: data_analyst
+description: Works out answers from the CSV files that you upload, and saves a report.
+prompt: |
+  You analyse the CSV files in your workspace. List them first; if there are none, ask for an upload.
+  Work out every figure with a command, never in your head, and say how you got it.
+  Save anything longer than a paragraph in reports/.
+os_env:
+  sandbox:
+    write_paths: [reports]
+    allow_network: false
+policies:
+  ask_before_deleting:
+    handler: cel_policy
+    on: ["tool_call:sys_os_shell"]
+    factory_params:
+      expression: >-
+        event.data.arguments.command.matches("\\brm\\b")
+        ? {"result": "ASK", "reason": "This command deletes files."} : {"result": "ALLOW"}
+  budget:
+    handler: cost_budget
+    factory_params: {max_cost_usd: 1.00, ask_thresholds_usd: [0.50]}

@@ -1,0 +1,19 @@
+# Skills: the model sees their names, and loads one only when the job calls for it.
+name: house_writer
+description: Writes release notes and incident reports in your house style.
+prompt: You turn rough notes into finished text. Load the skill for the kind of text first, and follow it.
+files:
+  skills/release-notes/SKILL.md: |
+    ---
+    name: release-notes
+    description: How we write the notes for a release.
+    ---
+    Group the changes under New, Better and Fixed. Give each one line that starts with what the reader
+    can now do. Put anything that they must do to upgrade first. Leave out internal work.
+  skills/incident-report/SKILL.md: |
+    ---
+    name: incident-report
+    description: How we write up an outage.
+    ---
+    Use four headings: What happened, Who was affected, Why, What we are changing.
+    Give times in UTC. Name systems, never people. Every change has an owning team and a date.
