@@ -14,11 +14,10 @@ lint: .venv/dev-installed
 	$(BIN)/lint-imports
 
 test: lint
-	@sh scripts/install-system.sh bubblewrap curl libatomic chromium
+	@sh scripts/install-system.sh bubblewrap curl git openssl libatomic chromium
 	$(BIN)/pytest -n 2 --dist loadfile
 
 test-full: test
-	@sh scripts/install-system.sh git
 	$(BIN)/pytest -m slow
 
 bench: .venv/dev-installed
