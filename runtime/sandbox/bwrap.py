@@ -1,10 +1,13 @@
 """Linux: the bubblewrap command line: nothing of the host but its programs and what was granted."""
 
 import contextlib
+import json
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from runtime.sandbox.grants import Mount
@@ -35,11 +38,27 @@ def launch(
                 if mount.target != Path("/"):
                     pinned[mount] = pin(mount.source)
                     opened.callback(os.close, pinned[mount])
-        command = [*_command(mounts, pinned, cwd, hidden), *worker_command(WORKER_FOLDER)]
+        told, tell = os.pipe()
+        held.callback(os.close, told)
+        opened.callback(os.close, tell)
+        command = [*_command(mounts, pinned, cwd, hidden), "--info-fd", str(tell), *worker_command(WORKER_FOLDER)]
         opened.pop_all()
-    if network:
-        return Launch([*command, str(PROXY_PORT)], Path("/"), proxy_variables(PROXY_PORT), list(pinned.values()))
-    return Launch(command, Path("/"), {}, list(pinned.values()))
+    command += [str(PROXY_PORT)] if network else []
+    env = proxy_variables(PROXY_PORT) if network else {}
+    targets = {mount.target for mount in pinned}
+    nested = {target for target in targets if targets.intersection(target.parents)}
+    return Launch(command, Path("/"), env, [*pinned.values(), tell], verify=partial(_verify, told, nested))
+
+
+def _verify(told: int, nested: set[Path]) -> None:
+    """A descriptor fixes what is mounted, but not where: inside another grant, a new link can lead it elsewhere."""
+    if not nested:
+        return
+    pid = json.loads(os.read(told, 4096))["child-pid"]
+    escaped = (line.split(b" ")[4] for line in Path(f"/proc/{pid}/mountinfo").read_bytes().split(b"\n") if line)
+    points = (re.sub(rb"\\([0-7]{3})", lambda found: bytes([int(found[1], 8)]), point) for point in escaped)
+    if astray := nested - {Path(os.fsdecode(point)) for point in points}:
+        raise OSError(f"Race condition: {min(astray)} was mounted elsewhere")
 
 
 def _command(mounts: Sequence[Mount], pinned: Mapping[Mount, int], cwd: Path, hidden: Sequence[Path]) -> list[str]:

@@ -69,12 +69,15 @@ class Connection:
                 os.close(descriptor)
         try:
             listeners = await asyncio.to_thread(_await_ready, process, ours)
+            if launch.verify:
+                launch.verify()
             if proxy:
                 held.callback(proxy.close)
                 await proxy.start(launch.listener or socket.socket(fileno=listeners[0]))
             streams = await asyncio.open_unix_connection(sock=ours)
         except BaseException:
             process.kill()
+            process.wait()
             raise
         return cls(process, streams, held.pop_all())
 

@@ -2,7 +2,7 @@
 
 import socket
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -30,3 +30,5 @@ class Launch:
     """Passed on to the command, and closed here once it has started."""
     listener: socket.socket | None = None
     """Where the proxy listens, unless the worker opens that socket in a network of its own."""
+    verify: Callable[[], None] | None = None
+    """Called once the worker is up, before it is told anything. Raises OSError if the sandbox is not as asked."""

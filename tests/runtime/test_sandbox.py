@@ -371,13 +371,26 @@ async def test_a_grant_that_becomes_a_link_after_its_check_is_refused(
     assert "is a link" in await failure(tools.sh("cat ../a/data/marker.txt"))
 
 
-async def test_the_folder_that_was_opened_is_the_one_that_is_mounted(boxed, workspace, private, tmp_path, monkeypatch):
-    swap = f"mv {workspace}/out {workspace}/moved; ln -s {private.parent} {workspace}/out"
-    (tmp_path / "bwrap").write_text(f'#!/bin/bash\n{swap}\nexec {shutil.which("bwrap")} "$@"\n')
-    (tmp_path / "bwrap").chmod(0o755)
-    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+@pytest.fixture
+def just_before_mounting(workspace, tmp_path, monkeypatch):
+    def do(command):
+        (tmp_path / "bwrap").write_text(f'#!/bin/bash\ncd {workspace}\n{command}\nexec {shutil.which("bwrap")} "$@"\n')
+        (tmp_path / "bwrap").chmod(0o755)
+        monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+
+    return do
+
+
+async def test_the_folder_that_was_opened_is_the_one_that_is_mounted(boxed, workspace, private, just_before_mounting):
+    just_before_mounting(f"mv out moved; ln -s {private.parent} out")
     await boxed(cwd="app", write_paths=["../out"]).sh("touch ../out/made")
     assert (workspace / "moved/made").exists() and list(private.parent.iterdir()) == [private]
+
+
+async def test_a_grant_that_lands_in_another_place_is_refused(boxed, just_before_mounting):
+    await boxed(write_paths=["a/größe 1"]).sh("cd a/*; touch made")
+    just_before_mounting("cp -r a other; mv a moved; ln -s other a")
+    assert "was replaced" in await failure(boxed(write_paths=["a/größe 1"]).sh("true"))
 
 
 async def test_starting_leaves_no_descriptor_open(boxed):
