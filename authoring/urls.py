@@ -4,7 +4,7 @@ from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
 from authoring.accounts import views as accounts
-from authoring.agents import studio
+from authoring.agents import servers, studio
 from authoring.agents import views as agents
 from authoring.api import api_urls
 from authoring.conversations import views as conversations
@@ -37,6 +37,9 @@ urlpatterns = [
     path(AGENT + "panels/", studio.panels, name="panels"),
     path(AGENT + "test/", studio.test, name="test"),
     path(AGENT + "delete/", studio.delete, name="delete_agent"),
+    path(AGENT + "servers/", servers.servers, name="servers"),
+    path(AGENT + "servers/test/", servers.test, name="test_server"),
+    path(AGENT + "servers/network/", servers.allow_network, name="allow_server_network"),
     path(AGENT + "form/", agents.form, name="agent_form"),
     path(AGENT + "source/", agents.source, name="source"),
     path(AGENT + "check/", agents.check, name="check"),

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Install whichever of the named system parts are missing: venv, bubblewrap, curl, git, openssl, libatomic, chromium.
+# Install whichever of the named system parts are missing: venv, bubblewrap, curl, git, npm, openssl, libatomic, chromium.
 set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }

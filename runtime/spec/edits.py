@@ -15,6 +15,7 @@ from runtime.policies.builtins import rules_of
 from runtime.policies.cost import CostBudget
 from runtime.policies.safety import AskOnOsTools
 from runtime.spec.os_env import OS_TOOLS, READ_TOOLS, SHELL, WRITE_TOOLS
+from runtime.spec.problems import Location
 from runtime.spec.schema import AgentSpec
 
 
@@ -91,6 +92,27 @@ def rewrite(source: str, spec: AgentSpec, wanted: Choices) -> str:
         data["instructions" if spec.instructions else "prompt"] = _block(wanted.prompt)
     _set_tools(data, spec, now, wanted)
     _set_policies(data, spec, now, wanted)
+    text = _dump(editor, data)
+    return text.replace("\n", "\r\n") if "\r\n" in source else text
+
+
+def grant_network(source: str, server: Location) -> str:
+    """Allow the network in one MCP server's own sandbox."""
+    editor = _editor(source)
+    try:
+        data = node = editor.load(source.replace("\r\n", "\n"))
+        for key in server:
+            node = node[key]
+        sandbox = node.get("sandbox") or CommentedMap()
+    except (YAMLError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise CannotRewrite("This server is not written out here. Give it the network where it is.") from error
+    if node.anchor.value or node.merge or sandbox.anchor.value:
+        raise CannotRewrite("Other parts of the file share these lines. Make the change on the YAML tab.")
+    sandbox["allow_network"] = True
+    if not node.get("sandbox"):
+        # At the end it would land below a comment that belongs to whatever follows.
+        node.pop("sandbox", None)
+        node.insert(1, "sandbox", sandbox)
     text = _dump(editor, data)
     return text.replace("\n", "\r\n") if "\r\n" in source else text
 

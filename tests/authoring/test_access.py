@@ -28,6 +28,8 @@ FOR_THE_OWNER = {
     *(f"POST {A}/{part}/" for part in ("test", "form", "source", "check", "delete")),
     *(f"POST {A}/versions/<number>/{action}/" for action in ("undo", "restore")),
     *(f"GET {C}/{part}" for part in ("", "files/", "files/<name>")),
+    f"GET {A}/servers/",
+    *(f"POST {A}/servers/{action}/" for action in ("test", "network")),
     f"POST {C}/files/",
     *(f"{method} api/v1/{A}" for method in ("GET", "PUT")),
     "POST api/v1/conversations",

@@ -1,5 +1,6 @@
 import pytest
 
+from runtime.spec.edits import CannotRewrite, grant_network
 from runtime.spec.folder import read_path
 from runtime.spec.reader import read_agent
 
@@ -65,3 +66,12 @@ def test_only_the_files_that_it_names_or_imports_become_the_agents_own(tmp_path)
     assert sorted(spec.files) == ["shop.json", "tools/helper.py", "tools/server.py"]
     command = ["python", "/agent/tools/server.py", "/agent/shop.json", ".", "--fast"]
     assert spec.tools["m"].command_line(spec.files) == command
+
+
+def test_a_network_grant_reaches_only_its_own_server():
+    text = source("command: uvx, sandbox: {write_paths: [out]}", "os_env: {sandbox: {write_paths: [out]}}")
+    spec = read_agent(grant_network(text, ("tools", "m"))).runnable()
+    assert (spec.tools["m"].sandbox.write_paths, spec.os_env.sandbox.allow_network) == (["out"], False)
+    shared = source("command: uvx, sandbox: &box {write_paths: [out]}", "os_env: {sandbox: *box}")
+    with pytest.raises(CannotRewrite):
+        grant_network(shared, ("tools", "m"))
