@@ -18,8 +18,11 @@ from authoring.agents import drafts
 from authoring.agents.access import find_agent
 from authoring.agents.models import Agent
 from authoring.conversations.work import host_for
+from authoring.installation.catalog import server_settings
 from authoring.refusals import Refused
 from authoring.toasts import agent_changed
+from runtime.policies.builtins import rules_from
+from runtime.policies.sandbox import EnforceSandbox
 from runtime.spec.checks.mcp import lacks_network
 from runtime.spec.edits import CannotRewrite, grant_network
 from runtime.spec.problems import Location, dotted
@@ -72,10 +75,12 @@ def test(request: SignedIn, agent_id: UUID) -> HttpResponse:
     if (server := _chosen(request, agent)) is None or agent.draft is None:
         return agent_changed(CHANGED)
     reading = drafts.read_version(agent, agent.draft)
-    if obstacles := _obstacles(reading, server):
-        return render(request, "agents/servers_test.html", {"error": " ".join(obstacles)})
     assert reading.spec
-    return render(request, "agents/servers_test.html", async_to_sync(_try)(request.user.id, agent.id, reading.spec, server))
+    if obstacles := _obstacles(reading, server):
+        outcome = {"error": " ".join(obstacles)}
+    else:
+        outcome = async_to_sync(_try)(request.user.id, agent.id, reading.spec, server)
+    return render(request, "agents/servers_test.html", outcome)
 
 
 @require_POST
@@ -109,11 +114,15 @@ def _chosen(request: SignedIn, agent: Agent) -> Listed | None:
 def _obstacles(reading: Reading, server: Listed) -> list[str]:
     """What the model or another tool lacks does not keep this server from being tried."""
     own = (f"{server.key}.", f"{dotted((*server.location[:-2], 'os_env'))}.")
-    return [
+    problems = [
         problem.message
         for problem in reading.blocking
         if f"{problem.path}.".startswith(own) or not problem.path.startswith(("tools.", "executor"))
     ]
+    # A test is no turn and passes no gate, so the admin's ceiling on sandboxes is held here.
+    policies = (rule.policy for rule in rules_from(server_settings().policies))
+    ceilings = [policy for policy in policies if isinstance(policy, EnforceSandbox)]
+    return problems + [finding.message for ceiling in ceilings for finding in ceiling.findings(server.owner)]
 
 
 async def _try(person_id: int, agent_id: UUID, spec: AgentSpec, server: Listed) -> dict[str, Any]:

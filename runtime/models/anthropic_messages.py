@@ -15,7 +15,7 @@ ENDINGS: dict[str, Ending] = {"max_tokens": "length", "refusal": "refusal", "mod
 
 def body(model_id: str, request: Request, base_url: str) -> Json:
     messages: list[Json] = []
-    for entry in with_recent_images(request.transcript.history):
+    for entry in with_recent_images(request):
         role = "assistant" if entry.role == "assistant" else "user"
         if not (blocks := _blocks(entry)):
             continue

@@ -27,6 +27,7 @@ class Request:
     """Constrains the reply to this JSON Schema, with no randomness."""
     temperature: float | None = None
     effort: str | None = None
+    takes_images: bool = True
 
     @property
     def size(self) -> int:

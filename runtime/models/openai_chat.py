@@ -15,7 +15,7 @@ ENDINGS: dict[str, Ending] = {"length": "length", "content_filter": "refusal"}
 
 
 def body(model_id: str, request: Request, base_url: str) -> Json:
-    history = [message for entry in with_recent_images(request.transcript.history) for message in _messages(entry)]
+    history = [message for entry in with_recent_images(request) for message in _messages(entry)]
     # OpenAI's own reasoning models refuse `max_tokens`, and many other servers know no other name for the cap.
     is_openai = (urlsplit(base_url).hostname or "").endswith((".openai.com", ".azure.com"))
     cap = "max_completion_tokens" if is_openai or REASONS_FIRST.search(model_id) else "max_tokens"

@@ -39,7 +39,7 @@ def check_callable(location: Location, path: str, files: OwnFiles) -> Iterator[F
             message = f'There is no file "{module.replace(".", "/")}.py" among the agent\'s own. Add it.'
             yield Finding("needs", location, message)
         else:
-            yield from _take(location, module, files)
+            yield from take_module(location, module, files)
             names = _outline(file, files.taken[file]).names
             if names is not None and name not in names:
                 advice = did_you_mean(name, sorted(names)) if names else "It defines nothing."
@@ -48,7 +48,7 @@ def check_callable(location: Location, path: str, files: OwnFiles) -> Iterator[F
         yield Finding("error", location, str(error))
 
 
-def _take(location: Location, module: str, files: OwnFiles) -> Iterator[Finding]:
+def take_module(location: Location, module: str, files: OwnFiles) -> Iterator[Finding]:
     """The module, the local modules that it imports, and the other text files of their packages."""
     waiting, seen, packages = [module], set(), set()
     while waiting:

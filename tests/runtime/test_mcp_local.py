@@ -88,6 +88,7 @@ async def test_a_server_keeps_its_state_between_turns_and_starts_again_after_it_
     )
 
 
+@pytest.mark.slow
 async def test_only_a_server_that_is_stuck_is_started_again_after_a_deadline(play, workspace):
     tools = [{"name": name, "inputSchema": {"type": "object"}} for name in ("count", "ignore", "hang")]
     (workspace / "tools.json").write_text(json.dumps(tools))

@@ -147,6 +147,13 @@ async def test_an_image_reaches_the_model_as_what_it_really_is(play, model, dial
         assert blocks[1]["source"] == {"type": "base64", "media_type": "image/jpeg", "data": image["data"]}
 
 
+async def test_a_png_with_a_broken_optional_chunk_is_mended(play):
+    whole = base64.b64decode(picture()["data"])
+    broken = base64.b64encode(whole[:33] + b"\0\0\0\1tEXtx0000" + whole[33:]).decode()
+    talk = await play(agent_with(m=mock()), calls("m__reply", content=[picture() | {"data": broken}]), DONE)
+    assert talk.results[0].images[0].data == picture()["data"]
+
+
 async def test_images_are_bounded_in_a_result_and_in_a_request(play, model):
     unfit = [picture("BMP"), picture(size=(8001, 1)), picture() | {"data": picture()["data"][:60]}]
     steps = [calls("m__reply", content=[*unfit, *[picture()] * 5]) for _ in range(6)]

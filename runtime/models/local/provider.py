@@ -6,9 +6,11 @@ import subprocess
 import sys
 import tempfile
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 from runtime.events import EndTurn
+from runtime.models.calls import Reply, Request
 from runtime.models.local.install import missing_packages
 from runtime.models.provider import Provider
 
@@ -29,6 +31,9 @@ class LocalProvider(Provider):
     async def prepare(self) -> None:
         if self._client is None or not self._serving:
             await asyncio.to_thread(self._start)
+
+    async def stream(self, model_id: str, request: Request, reply: Reply) -> None:
+        await super().stream(model_id, replace(request, takes_images=False), reply)
 
     async def close(self) -> None:
         await super().close()

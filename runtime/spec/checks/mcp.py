@@ -1,8 +1,9 @@
 """What can be known about an MCP server without starting it."""
 
+import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
 from runtime.spec.base import VARIABLE
@@ -10,6 +11,7 @@ from runtime.spec.checks.sandbox import check_os_env
 from runtime.spec.os_env import OsEnv
 from runtime.spec.own_files import OwnFiles
 from runtime.spec.problems import Finding, Location
+from runtime.spec.python_source import take_module
 from runtime.spec.schema import AgentBody, AgentSpec
 from runtime.spec.tool_specs import McpSpec
 from runtime.tools.mcp.launchers import LAUNCHERS, lacks
@@ -73,6 +75,7 @@ def _check_local(server: McpSpec, agent: AgentBody, files: OwnFiles) -> Iterator
     yield from _check_word(command, ("command",), files)
     for index, word in enumerate(server.args):
         yield from _check_word(word, ("args", index), files)
+    yield from _take_imports(server, files)
     if re.match(r"[\w.-]+\s", command) and command not in files.taken:
         yield Finding("error", ("command",), 'Give only the program here, and the rest as a list in "args".')
     for name in server.env:
@@ -109,3 +112,36 @@ def _check_word(word: str, location: Location, files: OwnFiles) -> Iterator[Find
         yield Finding(
             "error", location, f'{path} does not start with "#!". Name its interpreter here, and it in "args".'
         )
+
+
+def _take_imports(server: McpSpec, files: OwnFiles) -> Iterator[Finding]:
+    """A Python server brings the modules that it imports. Only on Greenroom's Python is it known what is installed."""
+    words = [word.removeprefix("/agent/") for word in server.command_line(files.taken)]
+    is_ours = server.command in ("python", "python3")
+    if script := next((word for word in words if word.endswith(".py") and word in files.taken), None):
+        folder, module = posixpath.split(script.removesuffix(".py"))
+    elif is_ours and "-m" in words[:-1]:
+        folder, module = "", f"{words[words.index('-m') + 1]}.__main__"
+    else:
+        return
+    try:
+        findings = list(take_module(("command",), module, OwnFiles({}, _SeenFrom(folder, files))))
+    except ValueError as error:
+        findings = [Finding("error" if is_ours else "warning", ("command",), str(error))]
+    yield from (finding for finding in findings if is_ours or finding.severity != "needs")
+
+
+@dataclass(frozen=True)
+class _SeenFrom:
+    """The agent's files as a script imports them: those beside it first, then those beside the agent."""
+
+    folder: str
+    files: OwnFiles
+
+    def read(self, path: str) -> str | None:
+        beside = self.files.read(posixpath.join(self.folder, path))
+        return self.files.read(path) if beside is None else beside
+
+    def names_in(self, folder: str) -> list[str]:
+        beside = self.files.names_in(posixpath.join(self.folder, folder))
+        return [name.removeprefix(f"{self.folder}/") for name in beside] or self.files.names_in(folder)
