@@ -18,6 +18,7 @@ test: lint
 	$(BIN)/pytest -n 2 --dist loadfile
 
 test-full: test
+	@sh scripts/install-system.sh npm
 	$(BIN)/pytest -m slow
 
 bench: .venv/dev-installed
