@@ -63,6 +63,7 @@ class Gate:
             return await self._screen(named, ToolResult(id=call.id, output=held.arguments["text"]))
         if fault := "they are not one complete JSON object" if call.malformed else tool.fault_in(call.arguments):
             return refused(call, f"Nothing ran, because the arguments are wrong: {fault}.")
+        rules_before = [rule.declared for rule, _ in self.turn.rules()]
         if call.id not in transcript.tree.session_of_call:
             decision = await self.judge("tool_call", call.id, call=named)
             named = decision.check.call or named
@@ -70,7 +71,10 @@ class Gate:
                 return refused(call, decision.denial)
             if named.arguments != call.arguments and (fault := tool.fault_in(named.arguments)):
                 return refused(call, f"Nothing ran, because a policy made the arguments wrong: {fault}.")
-        await self.log.until(lambda: not self._follows_a_write(call))
+        if self._follows_a_write(call):
+            await self.log.until(lambda: not self._follows_a_write(call))
+            if denial := await self.judge.added_since(rules_before, named):
+                return refused(call, denial)
         return await self._screen(named, await self._run(tool, named))
 
     async def _run(self, tool: Tool, call: ToolCall) -> ToolResult:

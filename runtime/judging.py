@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from runtime.events import ApprovalRequested, EndTurn, PolicyState, ToolCall
 from runtime.log import Branch
 from runtime.policies.verdict import Check, Decision, Rule, decide
-from runtime.spec.policy_spec import Phase
+from runtime.spec.policy_spec import Phase, PolicySpec
 
 if TYPE_CHECKING:
     from runtime.turn import Turn
@@ -43,6 +43,12 @@ class Judge:
         if not decision.denial and _shown(decision.check) != approval.arguments:
             return Decision(check, "A policy changed this after it was allowed.")
         return decision
+
+    async def added_since(self, known: list[PolicySpec], call: ToolCall) -> str | None:
+        """The objection of any policy that was added while an allowed call waited for its turn."""
+        added = [(rule, owner) for rule, owner in self.turn.rules() if rule.declared not in known]
+        decision = await decide(added, Check("tool_call", self.turn, self.turn, call=call, state=dict(self.tree.state)))
+        return decision.denial or ("A new policy asks about this first. Call it again." if decision.asks else None)
 
     async def _decide(self, check: Check, approved: bool) -> Decision:
         rules = self.turn.rules()

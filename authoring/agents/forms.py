@@ -5,7 +5,7 @@ from django import forms
 
 from runtime.spec.edits import Choices
 
-PATH_LISTS = ("write_paths", "write_files")
+LISTS = ("write_paths", "write_files", "rules")
 
 
 class AgentForm(forms.Form):
@@ -18,22 +18,29 @@ class AgentForm(forms.Form):
     write_files = forms.CharField(required=False)
     shell = forms.BooleanField(required=False)
     network = forms.BooleanField(required=False)
+    web_fetch = forms.BooleanField(required=False)
+    web_search = forms.BooleanField(required=False)
+    timers = forms.BooleanField(required=False)
+    rules = forms.CharField(required=False)
+    model_tier = forms.TypedChoiceField(
+        choices=[("fast", "Fast"), ("standard", "Standard"), ("deep", "Deep")], required=False, empty_value="standard"
+    )
     ask_first = forms.BooleanField(required=False)
     max_cost_usd = forms.FloatField(required=False, min_value=0)
 
     @classmethod
     def showing(cls, choices: Choices, version: int) -> Self:
-        lines = {name: "\n".join(getattr(choices, name)) for name in PATH_LISTS}
+        lines = {name: "\n".join(getattr(choices, name)) for name in LISTS}
         return cls(initial=asdict(choices) | lines | {"base": version})
 
     def clean(self) -> dict[str, Any] | None:
         if self.cleaned_data.get("network") and not self.cleaned_data.get("shell"):
-            self.add_error("network", "An agent reaches the internet by running commands. Allow both, or neither.")
+            self.add_error("network", "This is for commands. Allow those too, or let it read web pages instead.")
         return super().clean()
 
     def choices(self) -> Choices:
         fields = {name: value for name, value in self.cleaned_data.items() if name != "base"}
-        for name in PATH_LISTS:
+        for name in LISTS:
             fields[name] = tuple(path.strip() for path in fields[name].splitlines() if path.strip())
         for name in ("description", "prompt"):
             fields[name] = fields[name].replace("\r\n", "\n")

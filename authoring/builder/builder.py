@@ -11,7 +11,7 @@ from runtime.harnesses import api
 from runtime.host import Host
 from runtime.log import Log
 from runtime.spec.folder import read_path
-from runtime.spec.reference import reference
+from runtime.spec.reference import outline
 from runtime.spec.schema import AgentSpec
 from runtime.tools.kit import Kit
 from runtime.turn import Turn
@@ -20,7 +20,7 @@ from runtime.turn import Turn
 @cache
 def builder_spec() -> AgentSpec:
     spec = read_path(Path(__file__).with_name("agent.yaml")).runnable()
-    return spec.model_copy(update={"prompt": f"{spec.prompt}\nReference\n{reference()}"})
+    return spec.model_copy(update={"prompt": f"{spec.prompt}\nThe top-level fields\n{outline()}"})
 
 
 async def build(draft: Draft, log: Log, host: Host) -> None:

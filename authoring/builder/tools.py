@@ -9,7 +9,9 @@ from runtime.events import DraftSaved, EndTurn, ToolCall
 from runtime.host import Host
 from runtime.log import Log
 from runtime.spec.card import card_text
+from runtime.spec.problems import did_you_mean
 from runtime.spec.reader import Reading
+from runtime.spec.reference import field_rows, policy_rows
 from runtime.spec.yaml_text import YamlError, comments
 from runtime.tools.tool import TEXT, Tool, ToolFailed, arguments_schema
 
@@ -40,10 +42,16 @@ class DraftTools:
             ),
             Tool(
                 "try_agent",
-                "Send one message to the draft and get what it did. Its workspace is empty, its network is off, "
+                "Send one message to the draft and get what it did. Its workspace is empty, it has no network or secrets, "
                 "and anything that needs approval is refused.",
                 arguments_schema({"message": {"type": "string", "pattern": r"\S"}}),
                 self.try_agent,
+            ),
+            Tool(
+                "look_up",
+                "Get the full reference for top-level fields, such as tools, and for built-in policies.",
+                arguments_schema({"names": {"type": "array", "items": TEXT, "maxItems": 10}}),
+                _look_up,
             ),
         ]
 
@@ -112,6 +120,11 @@ class DraftTools:
                 "Describe the change in other words, or make it by hand."
             )
             raise EndTurn("failed", reason)
+
+
+async def _look_up(call: ToolCall) -> str:
+    entries = {name: "\n".join(rows) for name, rows in field_rows().items()} | policy_rows()
+    return "\n".join(entries.get(name) or f'"{name}" is unknown. {did_you_mean(name, entries)}' for name in call.arguments["names"])
 
 
 def _listed(reading: Reading) -> str:

@@ -57,6 +57,8 @@ def _sample(param: ParamSpec) -> ParamValue:
 
 def _described(event: events.Event) -> str:
     match event:
+        case events.HandedOver():
+            return f"[{event.agent} took over.]\n"
         case events.Text():
             return event.text
         case events.ToolCall():

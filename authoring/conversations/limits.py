@@ -7,7 +7,8 @@ from pydantic import ValidationError
 from authoring.refusals import Refused
 from runtime.events import PolicyAdded
 from runtime.policies.builtins import rules_from
-from runtime.settings_reader import builtin_faults
+from runtime.spec.checks.policies import check_policy
+from runtime.spec.card import cap_of
 from runtime.spec.explain import explain
 from runtime.spec.policy_spec import PolicySpec
 
@@ -17,13 +18,13 @@ FIXED = "make_fixed_action_callable"
 def policy_event(declared: dict[str, Any]) -> PolicyAdded:
     try:
         policy = PolicySpec.model_validate(declared)
-        findings = builtin_faults((), policy)
+        findings = list(check_policy((), policy))
     except ValidationError as error:
         findings = explain(error, PolicySpec)
     if findings:
         raise Refused(" ".join(finding.message for finding in findings))
     (rule,) = rules_from({"": policy})
-    return PolicyAdded(name="", policy=declared, summary="; ".join(rule.policy.promises()) or policy.handler)
+    return PolicyAdded(name="", policy=declared, summary="; ".join([*cap_of(rule), *rule.promises()]))
 
 
 def from_form(kind: str, value: str) -> PolicyAdded:
@@ -48,7 +49,4 @@ def from_form(kind: str, value: str) -> PolicyAdded:
                 handler, parameters = "prompt_policy", {"prompt": value}
     except ValueError as error:
         raise Refused(f'"{value}" is not a number.') from error
-    event = policy_event({"handler": handler, "factory_params": parameters})
-    return (
-        event.model_copy(update={"summary": f"Spends at most ${value.removeprefix('$')}"}) if kind == "spend" else event
-    )
+    return policy_event({"handler": handler, "factory_params": parameters})

@@ -12,6 +12,9 @@ from runtime.policies.cost import CostBudget
 from runtime.spec.base import is_outside
 from runtime.spec.os_env import READ_TOOLS, OsEnv
 from runtime.spec.schema import AgentBody, AgentSpec, SubAgentSpec
+from runtime.policies.verdict import Rule
+from runtime.spec.skills import skills_of
+from runtime.spec.tool_specs import McpSpec
 from runtime.spec.wants import addresses_of, programs_of, secrets_of
 
 
@@ -26,19 +29,25 @@ def card(spec: AgentSpec) -> list[Row]:
     family = [agent for _, agent in spec.family()]
     has_tools = any(agent.os_tool_names or agent.tools or agent.terminals for agent in family)
     runs = [f"{program.description}, inside a sandbox" for agent in family for program in programs_of(agent)]
+    runs += [
+        f"{', '.join(server.tools) if server.tools is not None else 'Any tool'} of the MCP server {name}"
+        for agent in family
+        for name, server in agent.tools_of(McpSpec).items()
+    ]
     runs += ["Again by itself, on timers that it sets"] if spec.timers else []
     occasional = [
         _row("Delegates", (line for agent in family for line in _delegates(agent)), ""),
         _row("Secrets", (f"Gives your {use.name} to {use.receiver}" for use in secrets_of(spec)), ""),
     ]
-    caps = (_cap(rule.policy) for rule in rules_of(spec) if type(rule.policy) is CostBudget)
+    reads = [line for agent in family for line in _reads(agent)]
+    reads += [f"Its skill {name}" for agent in family for name in skills_of(agent, spec.files)]
     return [
-        _row("Reads", (line for agent in family for line in _reads(agent)), "No files"),
-        _row("Changes", (line for agent in family for line in _changes(agent)), "Nothing" if not runs else "No files"),
+        _row("Reads", reads, "No files"),
+        _row("Changes", (line for agent in family for line in _changes(agent)), "No files" if has_tools else "Nothing"),
         _row("Runs", runs, "No commands" if has_tools else "Nothing: it has no tools"),
         _row("Contacts", (line for agent in family for line in addresses_of(agent)), "Only its model"),
         *(row for row in occasional if row.granted),
-        _row("Spends", filter(None, caps), "No limit of its own"),
+        _row("Spends", (line for rule in rules_of(spec) for line in cap_of(rule)), "No limit of its own"),
         _row("Checks", _checks(spec), "None: it acts without asking" if has_tools else "None"),
     ]
 
@@ -79,18 +88,9 @@ def _delegates(agent: AgentBody) -> Iterator[str]:
 def _checks(spec: AgentSpec) -> Iterator[str]:
     for place, agent in spec.family():
         for rule in rules_of(agent):
-            if any(rule.applies_in(phase) for phase in ("request", "response", "tool_call", "tool_result")):
-                scope = [f"for {place[-1]}"] if place else []
-                on = ", ".join(rule.declared.on or [])
-                scope += [f"only on {on}"] if ":" in on else []
-                scope += [f"while {label} is {_either(value)}" for label, value in rule.declared.condition.items()]
-                yield from (f"{line} ({', '.join(scope)})" if scope else line for line in rule.policy.promises())
+            yield from (f"{place[-1]}: {line}" for line in (*cap_of(rule), *rule.promises())) if place else rule.promises()
     if not spec.cancellable:
         yield "Only an admin can stop it"
-
-
-def _either(value: str | list[str]) -> str:
-    return value if isinstance(value, str) else " or ".join(value)
 
 
 def _files_in(path: str) -> str:
@@ -99,8 +99,7 @@ def _files_in(path: str) -> str:
     return f"Files in {path}, outside its workspace" if is_outside(path) else f"Files in {path}/"
 
 
-def _cap(budget: CostBudget) -> str | None:
-    if budget.max_cost_usd is None:
-        return None
-    only = f", when it runs on {' or '.join(budget.expensive_models)}" if budget.expensive_models else ""
-    return f"At most {dollars(from_usd(budget.max_cost_usd))} in a conversation{only}"
+def cap_of(rule: Rule) -> Iterator[str]:
+    if isinstance(budget := rule.policy, CostBudget) and budget.max_cost_usd is not None:
+        only = f", when it runs on {' or '.join(budget.expensive_models)}" if budget.expensive_models else ""
+        yield f"At most {dollars(from_usd(budget.max_cost_usd))} in a conversation{only}"

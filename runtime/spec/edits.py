@@ -1,6 +1,7 @@
 """The everyday choices about an agent, read from its spec and written back into its text with the comments kept."""
 
 import io
+import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,6 +18,8 @@ from runtime.policies.safety import AskOnOsTools
 from runtime.spec.os_env import OS_TOOLS, READ_TOOLS, SHELL, WRITE_TOOLS
 from runtime.spec.problems import Location
 from runtime.spec.schema import AgentSpec
+from runtime.spec.skills import skills_of
+from runtime.spec.tool_names import READ_ON, SKILL_TOOLS, TIMER_TOOLS, known_tools
 
 
 class CannotRewrite(Exception):
@@ -35,6 +38,11 @@ class Choices:
     network: bool = False
     ask_first: bool = False
     max_cost_usd: float | None = None
+    rules: tuple[str, ...] = ()
+    web_fetch: bool = False
+    web_search: bool = False
+    timers: bool = False
+    model_tier: str = "standard"
 
     @property
     def has_tools(self) -> bool:
@@ -60,7 +68,16 @@ def choices_of(spec: AgentSpec) -> Choices:
         network=bool(sandbox and sandbox.allow_network),
         ask_first=any(isinstance(rule.policy, AskOnOsTools) and rule.applies_in("tool_call") for rule in rules),
         max_cost_usd=min((cap for cap in caps if cap is not None), default=None),
+        rules=tuple(_one_line(rule.rule) for rule in spec.rules),
+        web_fetch="web_fetch" in spec.tools and spec.allows("web_fetch"),
+        web_search="web_search" in spec.tools and spec.allows("web_search"),
+        timers=spec.timers and spec.allows(*TIMER_TOOLS),
+        model_tier=spec.executor.model_tier,
     )
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
 
 
 def _caps(spec: AgentSpec) -> dict[str, float | None]:
@@ -90,7 +107,14 @@ def rewrite(source: str, spec: AgentSpec, wanted: Choices) -> str:
         data.insert(list(data).index("name") + 1, "description", wanted.description)
     if wanted.prompt != now.prompt:
         data["instructions" if spec.instructions else "prompt"] = _block(wanted.prompt)
+    if wanted.rules != now.rules:
+        _set_rules(data, spec, wanted.rules)
+    if wanted.model_tier != now.model_tier:
+        if spec.executor.model:
+            raise CannotRewrite(f"The file names the model {spec.executor.model}. Remove that on the YAML tab first.")
+        data.setdefault("executor", CommentedMap())["model_tier"] = wanted.model_tier
     _set_tools(data, spec, now, wanted)
+    _set_extras(data, now, wanted)
     _set_policies(data, spec, now, wanted)
     text = _dump(editor, data)
     return text.replace("\n", "\r\n") if "\r\n" in source else text
@@ -129,12 +153,13 @@ def _set_tools(data: Any, spec: AgentSpec, now: Choices, wanted: Choices) -> Non
     if tools != set(spec.os_tool_names):
         if data.get("tools") == []:
             del data["tools"]
-        if not tools:
+        others = _other_tools(spec)
+        if not tools and not (spec.tools or spec.terminals) and not others:
             data.pop("os_env", None)
             data.pop("allowed_tools", None)
             return
         _sandbox(data).setdefault("allow_network", False)
-        data["allowed_tools"] = _flow([name for name in OS_TOOLS if name in tools])
+        data["allowed_tools"] = _flow([*(name for name in OS_TOOLS if name in tools), *others])
     if wanted.write_paths != now.write_paths:
         _sandbox(data).pop("type", None)
         _sandbox(data)["write_paths"] = _flow(wanted.write_paths)
@@ -142,6 +167,42 @@ def _set_tools(data: Any, spec: AgentSpec, now: Choices, wanted: Choices) -> Non
         _sandbox(data)["write_files"] = _flow(wanted.write_files)
     if wanted.network != now.network and tools:
         _sandbox(data)["allow_network"] = wanted.network
+
+
+def _other_tools(spec: AgentSpec) -> list[str]:
+    """What `allowed_tools` must go on allowing when it is rewritten for the file and shell tools."""
+    if spec.allowed_tools is not None and not any("*" in pattern for pattern in spec.allowed_tools):
+        return [name for name in spec.allowed_tools if name not in OS_TOOLS]
+    unused = {*OS_TOOLS, READ_ON, *(() if skills_of(spec, spec.files) else SKILL_TOOLS)}
+    return [name for name in dict.fromkeys(known_tools(spec)) if name not in unused and spec.allows(name)]
+
+
+def _set_extras(data: Any, now: Choices, wanted: Choices) -> None:
+    """The web tools and timers, which `allowed_tools` must name if the file has that list."""
+    for name, tools in (("web_fetch", ["web_fetch"]), ("web_search", ["web_search"]), ("timers", TIMER_TOOLS)):
+        if (wish := getattr(wanted, name)) == getattr(now, name):
+            continue
+        if data.get("tools") == []:
+            data["tools"], data["allowed_tools"] = CommentedMap(), []
+        if name == "timers":
+            data["timers"] = wish
+        elif wish:
+            data.setdefault("tools", CommentedMap()).setdefault(name, {"type": "builtin"})
+        else:
+            del data["tools"][name]
+        if "allowed_tools" in data:
+            kept = [entry for entry in data["allowed_tools"] if entry not in tools]
+            data["allowed_tools"] = _flow([*kept, *(tools if wish else ())])
+
+
+def _set_rules(data: Any, spec: AgentSpec, wanted: Sequence[str]) -> None:
+    """A rule that is still there keeps its id, its category and its comments."""
+    if isinstance(data.get("rules"), str):
+        raise CannotRewrite(f"The rules are in {data['rules']}. Change them there.")
+    existing = {_one_line(rule.rule): written for rule, written in zip(spec.rules, data.get("rules", ()), strict=True)}
+    taken = {rule.id for rule in spec.rules}
+    ids = (f"R{number}" for number in itertools.count(1) if f"R{number}" not in taken)
+    data["rules"] = [existing.get(text) or {"id": next(ids), "rule": text} for text in dict.fromkeys(wanted)]
 
 
 def _set_policies(data: Any, spec: AgentSpec, now: Choices, wanted: Choices) -> None:

@@ -11,22 +11,35 @@ from runtime.spec.fields import walk
 from runtime.spec.schema import AgentSpec
 
 TYPE_NAMES = {str: "text", int: "whole number", float: "number", bool: "true or false"}
+RULE = "|---|---|---|"
+
+
+def field_rows() -> dict[str, list[str]]:
+    """For each top-level key, its own row and then those of the fields under it."""
+    rows: dict[str, list[str]] = {"name": []}
+    for path, info in walk(AgentSpec):
+        name = ".".join(path).replace(".[]", "[]").replace(".<", "<")
+        rows.setdefault(path[0], []).append(f"| `{name}` | {_kind(info)} | {info.description} |")
+    return rows
+
+
+def policy_rows() -> dict[str, str]:
+    return {
+        name: f"| `{name}` | {'; '.join(f'`{path[0]}`: {_kind(info)}' for path, info in walk(policy)) or 'none'} "
+        f"| {policy.__doc__} |"
+        for name, policy in BUILTINS.items()
+    }
 
 
 def reference() -> str:
-    rows = [
-        f"| `{'.'.join(path).replace('.[]', '[]').replace('.<', '<')}` | {_kind(info)} | {info.description} |"
-        for path, info in walk(AgentSpec)
-    ]
-    policies = [
-        f"| `{name}` | {'; '.join(f'`{path[0]}`: {_kind(info)}' for path, info in walk(policy)) or 'none'} "
-        f"| {policy.__doc__} |"
-        for name, policy in BUILTINS.items()
-    ]
-    rule = "|---|---|---|"
-    return "\n".join(
-        ["| Field | Value | Meaning |", rule, *rows, "", "| Policy | `factory_params` | Effect |", rule, *policies]
-    )
+    fields = [row for rows in field_rows().values() for row in rows]
+    policies = ["| Policy | `factory_params` | Effect |", RULE, *policy_rows().values()]
+    return "\n".join(["| Field | Value | Meaning |", RULE, *fields, "", *policies])
+
+
+def outline() -> str:
+    """The top-level keys and the names of the policies."""
+    return "\n".join([*(rows[0] for rows in field_rows().values()), f"Built-in policies: {', '.join(BUILTINS)}."])
 
 
 def _kind(info: FieldInfo) -> str:
@@ -39,7 +52,9 @@ def _kind(info: FieldInfo) -> str:
 
 def _type_name(annotation: Any) -> str:
     origin, arguments = get_origin(annotation), get_args(annotation)
-    if origin in (Union, types.UnionType, Annotated):
+    if origin in (Union, types.UnionType):
+        return " or ".join(dict.fromkeys(_type_name(each) for each in arguments if each is not types.NoneType))
+    if origin is Annotated:
         return _type_name(arguments[0])
     if origin is Literal:
         return ", ".join(f"`{choice}`" for choice in arguments)

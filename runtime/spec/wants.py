@@ -43,7 +43,7 @@ def addresses_of(agent: AgentBody) -> Iterator[str]:
     """Whom it may contact besides the installation's model, in words."""
     for program in programs_of(agent):
         if (sandbox := program.os_env.sandbox).allow_network:
-            yield from getattr(sandbox, "hosts", None) or ["Any website"]
+            yield from sandbox.hosts or ["Any website"]
     yield from (host_of(server.url) for server in agent.tools_of(McpSpec).values() if server.url)
     for name, builtin in agent.tools_of(BuiltinSpec).items():
         if agent.allows(name):

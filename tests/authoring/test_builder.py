@@ -143,3 +143,10 @@ def test_with_a_small_model_nothing_counts_until_it_is_confirmed(guided, fresh, 
         assert "Checks" not in granted
     assert granted == {"Spends": "At most $0.50 in a conversation"}
     assert "Take notes, for at most 50 cents\n  Be kind.\n" in draft(guided)["source"]
+
+
+def test_the_builder_looks_up_what_its_prompt_leaves_out(ada, model):
+    model.will(calls("look_up", names=["tools", "blast_radius", "polices"]))
+    ((_, found),) = results(ada.open(build=None).turn())
+    assert "<mcp>.headers" in found and "gate_pushes" in found and 'Did you mean "policies"?' in found
+    assert "gate_pushes" not in json.dumps(model.requests[0])

@@ -50,6 +50,10 @@ def choices(draw):
         network=shell and draw(st.booleans()),
         ask_first=draw(st.booleans()),
         max_cost_usd=draw(st.sampled_from([None, 0.0, 0.00001, 3.0])),
+        rules=tuple(draw(st.lists(st.sampled_from(["Be kind.", "No: never", "yes"]), max_size=2, unique=True))),
+        web_fetch=draw(st.booleans()),
+        timers=draw(st.booleans()),
+        model_tier=draw(st.sampled_from(["fast", "standard"])),
     )
 
 
@@ -90,3 +94,9 @@ def test_a_budget_for_some_models_and_other_tools_are_left_alone():
     source = COMMENTED.replace("0.50}", "0.50, expensive_models: [opus]}") + "tools: {}\n"
     after = changed(source, max_cost_usd=2.0, shell=False)
     assert after.count("max_cost_usd") == 2 and "0.50, expensive_models" in after and "tools: {}" in after
+
+
+def test_changing_the_file_tools_leaves_the_others_allowed():
+    source = COMMENTED + "tools:\n    docs: {type: mcp, url: 'https://example.com/mcp'}\n"
+    spec = read_agent(changed(source, shell=False, read=False, write_paths=())).runnable()
+    assert spec.os_tool_names == [] and spec.allows("docs__search") and spec.allows("sys_call_async")

@@ -148,3 +148,15 @@ async def test_calls_see_the_writes_ahead_of_them_in_whatever_order_they_are_all
         await asyncio.sleep(0.02)
     await conversation.running.ended
     assert conversation.results[-1].output == "<3>"
+
+
+async def test_a_rule_added_while_a_call_waits_behind_a_write_still_stops_it(talk, model, workspace):
+    model.will(calls("sys_os_write", path="a", content="") + shell("touch b"))
+    settings = {}
+    conversation = talk(ASKING + "    on: ['tool_call:sys_os_write']\n", settings=settings)
+    conversation.start()
+    approval = await conversation.wait_for("approval_requested")
+    settings["policies"] = {"none": {"handler": "max_tool_calls_per_session", "factory_params": {"limit": 0}}}
+    conversation.log.answer(approval.id, True)
+    await conversation.running.ended
+    assert conversation.outcomes == ["refused"] * 2 and not list(workspace.iterdir())
