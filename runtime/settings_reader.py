@@ -2,13 +2,11 @@
 
 from pydantic import ValidationError
 
-from runtime.policies.builtins import BUILTINS, HANDLERS
 from runtime.server_settings import ServerSettings
 from runtime.spec import yaml_text
 from runtime.spec.checks.policies import check_policy
 from runtime.spec.explain import explain
-from runtime.spec.policy_spec import PolicySpec
-from runtime.spec.problems import Finding, Location, did_you_mean
+from runtime.spec.problems import Finding
 
 
 def read_settings(text: str) -> ServerSettings:
@@ -27,5 +25,3 @@ def read_settings(text: str) -> ServerSettings:
     if findings:
         raise ValueError("\n".join(f"Line {document.line_of(f.location)}: {f.message}" for f in findings))
     return settings
-
-

@@ -42,8 +42,8 @@ class DraftTools:
             ),
             Tool(
                 "try_agent",
-                "Send one message to the draft and get what it did. Its workspace is empty, it has no network or secrets, "
-                "and anything that needs approval is refused.",
+                "Send one message to the draft and get what it did. It has an empty workspace, no network or "
+                "secrets, and anything that needs approval is refused.",
                 arguments_schema({"message": {"type": "string", "pattern": r"\S"}}),
                 self.try_agent,
             ),
@@ -124,7 +124,9 @@ class DraftTools:
 
 async def _look_up(call: ToolCall) -> str:
     entries = {name: "\n".join(rows) for name, rows in field_rows().items()} | policy_rows()
-    return "\n".join(entries.get(name) or f'"{name}" is unknown. {did_you_mean(name, entries)}' for name in call.arguments["names"])
+    return "\n".join(
+        entries.get(name) or f'"{name}" is unknown. {did_you_mean(name, entries)}' for name in call.arguments["names"]
+    )
 
 
 def _listed(reading: Reading) -> str:

@@ -7,8 +7,8 @@ from pydantic import ValidationError
 from authoring.refusals import Refused
 from runtime.events import PolicyAdded
 from runtime.policies.builtins import rules_from
-from runtime.spec.checks.policies import check_policy
 from runtime.spec.card import cap_of
+from runtime.spec.checks.policies import check_policy
 from runtime.spec.explain import explain
 from runtime.spec.policy_spec import PolicySpec
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from runtime.money import dollars, from_usd
 from runtime.policies.builtins import rules_of
 from runtime.policies.cost import CostBudget
+from runtime.policies.verdict import Rule
 from runtime.spec.base import is_outside
 from runtime.spec.os_env import READ_TOOLS, OsEnv
 from runtime.spec.schema import AgentBody, AgentSpec, SubAgentSpec
-from runtime.policies.verdict import Rule
 from runtime.spec.skills import skills_of
 from runtime.spec.tool_specs import McpSpec
 from runtime.spec.wants import addresses_of, programs_of, secrets_of
@@ -88,7 +88,9 @@ def _delegates(agent: AgentBody) -> Iterator[str]:
 def _checks(spec: AgentSpec) -> Iterator[str]:
     for place, agent in spec.family():
         for rule in rules_of(agent):
-            yield from (f"{place[-1]}: {line}" for line in (*cap_of(rule), *rule.promises())) if place else rule.promises()
+            yield from (
+                (f"{place[-1]}: {line}" for line in (*cap_of(rule), *rule.promises())) if place else rule.promises()
+            )
     if not spec.cancellable:
         yield "Only an admin can stop it"
 

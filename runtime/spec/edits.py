@@ -165,7 +165,7 @@ def _set_tools(data: Any, spec: AgentSpec, now: Choices, wanted: Choices) -> Non
         _sandbox(data)["write_paths"] = _flow(wanted.write_paths)
     if wanted.write_files != now.write_files:
         _sandbox(data)["write_files"] = _flow(wanted.write_files)
-    if wanted.network != now.network and tools:
+    if wanted.network != now.network and (tools or data.get("os_env")):
         _sandbox(data)["allow_network"] = wanted.network
 
 
