@@ -63,7 +63,7 @@ class Turn:
 
     def offer(self, tools: Sequence[Tool]) -> None:
         """Add tools, less those that this agent or one above it does not allow."""
-        allowed = (tool for tool in tools if all(turn.spec.allows(*tool.names) for turn in self.lineage()))
+        allowed = (tool for tool in tools if self.spec.allows(*tool.names))
         self.tools = {**self.tools, **{tool.name: tool for tool in allowed}}
 
     def rules(self) -> list[tuple[Rule, "Turn"]]:

@@ -26,6 +26,7 @@ document.addEventListener("keydown", (event) => {
 });
 
 document.addEventListener("click", (event) => {
+  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(event.target);
   const example = event.target.dataset.example;
   if (!example) return;
   const box = document.getElementById("description");

@@ -108,7 +108,7 @@ def delete(request: SignedIn, agent_id: UUID) -> HttpResponse:
 def _home(request: SignedIn, **context: Any) -> HttpResponse:
     agents = Agent.objects.visible_to(request.user).select_related("draft").order_by("-updated")
     page = Paginator(agents, AGENTS_A_PAGE).get_page(request.GET.get("page"))
-    listed = [(agent, agent.draft and drafts.read_version(agent, agent.draft)) for agent in page]
+    listed = [(agent, agent.draft and drafts.read_to_run(agent, agent.draft, request.user.id)) for agent in page]
     return render(
         request,
         "home.html",

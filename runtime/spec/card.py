@@ -11,8 +11,9 @@ from runtime.policies.builtins import rules_of
 from runtime.policies.cost import CostBudget
 from runtime.policies.verdict import Rule
 from runtime.spec.base import is_outside
+from runtime.spec.family import as_they_run, reachable
 from runtime.spec.os_env import READ_TOOLS, OsEnv
-from runtime.spec.schema import AgentBody, AgentSpec, SubAgentSpec
+from runtime.spec.schema import AgentBody, AgentSpec
 from runtime.spec.skills import skills_of
 from runtime.spec.tool_specs import McpSpec
 from runtime.spec.wants import addresses_of, programs_of, secrets_of
@@ -26,7 +27,7 @@ class Row:
 
 
 def card(spec: AgentSpec) -> list[Row]:
-    family = [agent for _, agent in spec.family()]
+    family = list(as_they_run(spec))
     has_tools = any(agent.os_tool_names or agent.tools or agent.terminals for agent in family)
     runs = [f"{program.description}, inside a sandbox" for agent in family for program in programs_of(agent)]
     runs += [
@@ -80,7 +81,7 @@ def _changes(agent: AgentBody) -> Iterator[str]:
 
 
 def _delegates(agent: AgentBody) -> Iterator[str]:
-    for name, child in agent.tools_of(SubAgentSpec).items():
+    for name, child in reachable(agent).items():
         whom = "a copy of itself" if child.spec else name
         yield f"Hands the conversation to {whom}" if child.type == "handoff" else f"Gives tasks to {whom}"
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from runtime.spec.os_env import OsEnv
 from runtime.spec.problems import Location
 from runtime.spec.schema import AgentBody, SubAgentSpec
+from runtime.spec.tool_names import tool_for
+from runtime.spec.wants import programs_of
 
 MODEL_KEYS = {"model", "model_tier", "auth", "context_window"}
 CAPS = ("max_output_tokens", "max_iterations")
@@ -14,10 +16,14 @@ def widenings(parent: AgentBody, child: SubAgentSpec) -> Iterator[tuple[Location
     """Where a sub-agent's sandbox, or that of one below it, asks for more than the parent's."""
     if parent.os_env is None:
         return
+    message = "A sub-agent cannot have more than its parent. Grant this to the parent too, or remove it."
+    parents = [parent.os_env, *(program.os_env for program in programs_of(parent))]
     for place, member in child.family():
-        for location in beyond(parent.os_env, member.os_env) if member.os_env else ():
-            message = "A sub-agent cannot have more than its parent. Grant this to the parent too, or remove it."
-            yield (*place, "os_env", *location), message
+        if member.os_env and (wider := list(beyond(parent.os_env, member.os_env))):
+            yield from (((*place, "os_env", *location), message) for location in wider)
+        # A local server has grants of its own, and Python with no os_env reads the whole workspace.
+        elif any(all(any(beyond(each, program.os_env)) for each in parents) for program in programs_of(member)):
+            yield (*place, "tools"), message
 
 
 def beyond(outer: OsEnv, inner: OsEnv) -> Iterator[Location]:
@@ -52,4 +58,15 @@ def as_child(parent: AgentBody, child: SubAgentSpec) -> AgentBody:
         inherited |= {key: getattr(parent.executor, key) for key in MODEL_KEYS - own.model_fields_set}
     inherited |= {key: min(getattr(own, key), getattr(parent.executor, key)) for key in CAPS}
     prompt = child.prompt or child.description
-    return child.model_copy(update={"executor": own.model_copy(update=inherited), "prompt": prompt})
+    return child.model_copy(update={"executor": own.model_copy(update=inherited), "prompt": prompt}).under(parent)
+
+
+def as_they_run(agent: AgentBody) -> Iterator[AgentBody]:
+    """This agent, and the sub-agents that it can reach."""
+    yield agent
+    for child in reachable(agent).values():
+        yield from () if child.spec else as_they_run(as_child(agent, child))
+
+
+def reachable(agent: AgentBody) -> dict[str, SubAgentSpec]:
+    return {name: child for name, child in agent.tools_of(SubAgentSpec).items() if agent.allows(name, tool_for(child))}

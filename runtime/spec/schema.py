@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import Discriminator, Field, Tag, field_validator
 
@@ -68,6 +68,7 @@ class AgentBody(Strict):
     policies: dict[str, PolicySpec] = Field({}, description="Checks by a name of your choice, run in order.")
     ask_timeout: Seconds = Field(86400, description="Seconds until an unanswered approval is refused.")
     async_: bool = Field(True, alias="async", description="Lets it run slow tools in the background.")
+    _allowed_above: tuple[list[str] | None, ...] = ()
 
     @field_validator("executor", mode="before")
     @classmethod
@@ -104,9 +105,16 @@ class AgentBody(Strict):
         return [name for name in OS_TOOLS if (can_write or name not in WRITE_TOOLS) and self.allows(name)]
 
     def allows(self, *names: str) -> bool:
-        """Whether `allowed_tools` keeps a tool that goes by any of these names."""
-        patterns = self.allowed_tools
-        return patterns is None or any(fnmatchcase(name, pattern) for name in names for pattern in patterns)
+        """Whether `allowed_tools`, here and above, keeps a tool that goes by any of these names."""
+        return all(
+            patterns is None or any(fnmatchcase(name, pattern) for name in names for pattern in patterns)
+            for patterns in (self.allowed_tools, *self._allowed_above)
+        )
+
+    def under(self, parent: "AgentBody") -> Self:
+        child = self.model_copy()
+        child._allowed_above = (parent.allowed_tools, *parent._allowed_above)
+        return child
 
     def tools_of(self, kind: type[T]) -> dict[str, T]:
         return {name: tool for name, tool in self.tools.items() if isinstance(tool, kind)}

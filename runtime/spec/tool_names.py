@@ -18,6 +18,10 @@ def works_in_background(agent: AgentBody) -> bool:
     return agent.async_ and bool(agent.tools or "async_" in agent.model_fields_set)
 
 
+def tool_for(child: SubAgentSpec) -> str:
+    return SEND if child.type == "agent" else HAND_OFF
+
+
 def known_tools(agent: AgentBody) -> Iterator[str]:
     """Its own and its sub-agents', whatever `allowed_tools` says."""
     for _, member in agent.family():
@@ -26,7 +30,7 @@ def known_tools(agent: AgentBody) -> Iterator[str]:
         yield from TERMINAL_TOOLS if member.terminals else ()
         yield from BACKGROUND_TOOLS if works_in_background(member) else ()
         yield from TIMER_TOOLS if isinstance(member, AgentSpec) and member.timers else ()
-        yield from (SEND if child.type == "agent" else HAND_OFF for child in member.tools_of(SubAgentSpec).values())
+        yield from map(tool_for, member.tools_of(SubAgentSpec).values())
         for server, mcp in member.tools_of(McpSpec).items():
             yield from (f"{server}__{tool}" for tool in (["*"] if mcp.tools is None else mcp.tools))
 

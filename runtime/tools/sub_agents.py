@@ -8,8 +8,8 @@ from runtime import events
 from runtime.compaction import as_text
 from runtime.log import Branch
 from runtime.running import run_to_end
+from runtime.spec.family import reachable
 from runtime.spec.references import DEEPEST
-from runtime.spec.schema import SubAgentSpec
 from runtime.spec.tool_names import HAND_OFF, SEND
 from runtime.tools.tool import TEXT, Tool, ToolFailed, arguments_schema
 
@@ -24,11 +24,7 @@ TASK = {"anyOf": [TEXT, arguments_schema({"input": TEXT}, {"purpose": TEXT})], "
 class SubAgents:
     def __init__(self, turn: "Turn", run_child: Callable[[str, Branch], Awaitable[None]]) -> None:
         self.turn, self.log, self.run_child = turn, turn.log, run_child
-        self.declared = {
-            name: child
-            for name, child in turn.spec.tools_of(SubAgentSpec).items()
-            if all(above.spec.allows(name, _tool_for(child)) for above in turn.lineage())
-        }
+        self.declared = reachable(turn.spec)
 
     def tools(self) -> list[Tool]:
         tools = []
@@ -91,7 +87,3 @@ class SubAgents:
             raise ToolFailed(f"A conversation is handed on at most {DEEPEST} times.")
         self.log.append(events.HandedOver(agent=call.arguments["agent"]))
         return f"{call.arguments['agent']} now has the conversation, and answers next."
-
-
-def _tool_for(child: SubAgentSpec) -> str:
-    return SEND if child.type == "agent" else HAND_OFF

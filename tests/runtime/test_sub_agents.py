@@ -9,6 +9,7 @@ import pytest
 from runtime.events import EVENT
 from runtime.log import Log
 from runtime.running import Running, recover
+from runtime.spec.card import card_text
 from runtime.spec.own_files import Given
 from runtime.spec.reader import read_agent
 from tests.support.agents import ASKING, PLAIN, WORKER, with_policy
@@ -199,3 +200,19 @@ def test_a_sub_agent_cannot_widen_its_parents_sandbox(wider):
     assert any(
         "cannot have more" in message for *_, message in problems(parent + f"    os_env: {{sandbox: {{{wider}}}}}\n")
     )
+
+
+def test_a_sub_agents_server_cannot_have_a_network_that_the_parent_lacks():
+    server = "{type: mcp, command: serve, sandbox: {allow_network: true}}"
+    child = f"  helper: {{type: agent, prompt: Hi, tools: {{docs: {server}}}}}\n"
+    assert "cannot have more" in str(problems(WORKER + "tools:\n" + child))
+    assert "cannot have more" not in str(problems(WORKER + f"tools:\n  docs: {server}\n" + child))
+
+
+def test_the_card_shows_what_sub_agents_can_really_do():
+    def card_of(line):
+        return card_text(read_agent(WORKER + HELPER + line).runnable())
+
+    assert "Shell commands" in card_of("") and "Gives tasks to helper" in card_of("")
+    assert "Shell commands" not in card_of("allowed_tools: [helper, sys_os_read]\n")
+    assert "helper" not in card_of("allowed_tools: [sys_os_read]\n")

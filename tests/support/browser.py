@@ -21,7 +21,7 @@ def accept_link(page, link, name=None):
         page.get_by_label("Name").fill(name)
     page.get_by_label("Password").fill(PASSWORD)
     page.get_by_role("button", name="Continue").click()
-    page.get_by_role("button", name="Sign out").wait_for()
+    page.locator("#spent-today").wait_for()
 
 
 def describe(page, text):
