@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -15,32 +14,14 @@ from pathlib import Path
 import httpx2
 import psutil
 
+from tests.benchmarks import features
+from tests.benchmarks.timing import RUNS, report, timed, turn
 from tests.support.agents import PLAIN, with_policy
 from tests.support.browser import sign_up
 from tests.support.scripted_model import KEY, MODELS
-from tests.support.server import Installation, ended, of_kind, receive_until, reply
+from tests.support.server import Installation, ended, receive_until, reply
 
-RUNS = 9
 AGENT = with_policy("cost_budget", max_cost_usd=1000)
-
-
-def report(work, samples, unit="ms"):
-    print(
-        f"{work:<58}{statistics.median(samples):>9.1f} {unit:<6}({min(samples):.1f} to {max(samples):.1f})", flush=True
-    )
-
-
-def timed(action, *arguments):
-    start = time.perf_counter()
-    action(*arguments)
-    return (time.perf_counter() - start) * 1000
-
-
-def turn(socket, text, expected):
-    socket.send(json.dumps({"kind": "message", "text": text}))
-    events = receive_until(socket, ended)
-    assert events[-1]["status"] == "done" and expected in reply(events), events[-3:]
-    assert not any(result["is_error"] for result in of_kind("tool_result", events))
 
 
 def megabytes(server):
@@ -101,6 +82,7 @@ def pages(server, person, agent):
         assets = re.findall(r'"(/static/[^"]+\.(?:js|css))"', browser.get("/").text)
         transferred = sum(int(browser.get(asset).headers["Content-Length"]) for asset in assets)
         report("JavaScript and CSS of the first page, as transferred", [transferred / 1000], "kB")
+        features.large(person, browser)
 
 
 def start(server):
@@ -137,6 +119,7 @@ def main():
             agent = person.agent(AGENT)
             turns(person, agent)
             many_at_once(server, person, agent)
+            features.tools(person)
             pages(server, person, agent)
             commands(server)
 

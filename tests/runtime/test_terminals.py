@@ -220,5 +220,5 @@ def test_a_setting_that_is_not_enforced_is_reported(source, severity, path):
 def test_a_sub_agents_terminal_sees_no_more_than_its_parent():
     source = "name: a\nprompt: Go.\nos_env: {cwd: app}\ntools:\n  b:\n    type: agent\n    prompt: Go.\n"
     source += "    terminals: {sh: {}}\n"
-    assert [problem.path for problem in read_agent(source).blocking] == ["tools.b.terminals"]
+    assert [problem.path for problem in read_agent(source).blocking] == ["tools.b.tools"]
     assert read_agent(source + "    os_env: inherit\n").problems == ()

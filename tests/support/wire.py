@@ -3,6 +3,7 @@
 import itertools
 import json
 import threading
+from collections import Counter
 
 _ids = itertools.count(1)
 
@@ -90,4 +91,5 @@ def unpaired_calls(messages):
             break
         called += [block["id"] for block in blocks if block["type"] == "tool_use"]
         called += [call["id"] for call in message.get("tool_calls", [])]
-    return [id_ for id_ in called + answered if (called.count(id_), answered.count(id_)) != (1, 1)]
+    calls, answers = Counter(called), Counter(answered)
+    return [id_ for id_ in calls | answers if (calls[id_], answers[id_]) != (1, 1)]

@@ -37,10 +37,6 @@ def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding
         yield Finding("warning", ("os_env",), "The list of tools leaves the agent none, so os_env is not used.")
     elif agent.os_env.sandbox.allow_network and SHELL not in agent.os_tool_names and not others:
         yield Finding("warning", ("os_env", "sandbox", "allow_network"), f"Only {SHELL} uses the network.")
-    for place, member in agent.family():
-        if member.terminals and not member.os_env and any(beyond(agent.os_env, OsEnv())):
-            message = "These would see the whole workspace, and the parent does not. Add os_env: inherit."
-            yield Finding("error", (*place, "terminals"), message)
 
 
 def _check_terminal(terminal: TerminalSpec, agents: OsEnv, place: Location) -> Iterator[Finding]:
