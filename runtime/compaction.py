@@ -1,12 +1,11 @@
 """Keep a long conversation inside the model's window, by replacing its older part with a stored summary."""
 
-import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from runtime.events import Compacted, EndTurn, ToolCall, ToolResult
+from runtime.events import Compacted, EndTurn
 from runtime.models.calls import Request
-from runtime.transcript import Entry, Part, Transcript
+from runtime.transcript import Entry, Transcript, in_words
 
 if TYPE_CHECKING:
     from runtime.turn import Turn
@@ -68,17 +67,10 @@ def _cut_point(history: Sequence[Entry], room: int) -> int:
 
 def as_text(history: Sequence[Entry], most: int) -> str:
     """The history for a model to read, with its middle left out if it is too long."""
-    lines = (_line(entry.role, part) for entry in history for part in entry.parts)
+    lines = (
+        f"{entry.role}: {part}" if isinstance(part, str) else in_words(part, LONGEST_PART)
+        for entry in history
+        for part in entry.parts
+    )
     text = "\n".join(line for line in lines if line)
     return text if len(text) <= most else f"{text[: most // 3]}\n[…]\n{text[-2 * most // 3 :]}"
-
-
-def _line(role: str, part: Part) -> str:
-    match part:
-        case str():
-            return f"{role}: {part}"
-        case ToolCall():
-            return f"called {part.name} {json.dumps(part.arguments, ensure_ascii=False)[:LONGEST_PART]}"
-        case ToolResult():
-            return f"result: {part.output[:LONGEST_PART]}"
-    return ""

@@ -1,5 +1,6 @@
 """What the events of a conversation add up to: each agent's history, the open questions and the spend."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -218,3 +219,12 @@ def size_of(part: Part) -> int:
     if isinstance(part, ToolResult):
         return len(part.model_dump_json(exclude={"images"}).encode()) + IMAGE_TOKENS * len(part.images)
     return len((part if isinstance(part, str) else part.model_dump_json()).encode())
+
+
+def in_words(part: Part, most: int | None = None) -> str:
+    match part:
+        case ToolCall():
+            return f"[Called {part.name} with {json.dumps(part.arguments, ensure_ascii=False)[:most]}]"
+        case ToolResult():
+            return f"[Result: {part.output[:most]}]"
+    return part if isinstance(part, str) else ""

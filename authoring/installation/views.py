@@ -4,6 +4,7 @@ from functools import wraps
 from typing import Any
 
 from asgiref.sync import async_to_sync
+from cryptography.fernet import InvalidToken
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
 from django.db import connection
@@ -67,7 +68,13 @@ def check_sandbox(request: SignedIn) -> HttpResponse:
 @admins_only
 def server_page(request: SignedIn) -> HttpResponse:
     if request.method != "POST":
-        return render(request, "installation/server.html", {"text": settings_text(), "saved": "saved" in request.GET})
+        try:
+            shown: dict[str, Any] = {"text": settings_text(), "saved": "saved" in request.GET}
+        except InvalidToken:
+            shown = {
+                "errors": ["The stored settings belong to another secret key. No agent runs until you save again."]
+            }
+        return render(request, "installation/server.html", shown)
     text = request.POST.get("text", "").replace("\r\n", "\n")
     try:
         store_settings(text)

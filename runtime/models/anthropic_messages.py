@@ -1,12 +1,12 @@
 """Anthropic's Messages dialect."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 
 from runtime.events import Reasoning, ToolCall, ToolResult
 from runtime.models.abilities import effort_for, takes_temperature
 from runtime.models.calls import Ending, Json, PartialCall, Reply, Request, Tokens
 from runtime.models.images import with_recent_images
-from runtime.transcript import Entry, Part
+from runtime.transcript import Part, in_words
 
 PATH = "/v1/messages"
 CACHED = {"type": "ephemeral"}
@@ -17,7 +17,8 @@ def body(model_id: str, request: Request, base_url: str) -> Json:
     messages: list[Json] = []
     for entry in with_recent_images(request):
         role = "assistant" if entry.role == "assistant" else "user"
-        if not (blocks := _blocks(entry)):
+        # After a handoff to an agent with no tools, the history has calls, which some gateways then refuse.
+        if not (blocks := _blocks(entry.parts if request.tools else list(map(in_words, entry.parts)))):
             continue
         if messages and messages[-1]["role"] == role:
             messages[-1]["content"] += blocks
@@ -46,9 +47,9 @@ def body(model_id: str, request: Request, base_url: str) -> Json:
     return fields
 
 
-def _blocks(entry: Entry) -> list[Json]:
+def _blocks(parts: Sequence[Part]) -> list[Json]:
     # Thinking must open its message, and blank text is refused.
-    parts = sorted(entry.parts, key=lambda part: not isinstance(part, Reasoning))
+    parts = sorted(parts, key=lambda part: not isinstance(part, Reasoning))
     return [_block(part) for part in parts if not isinstance(part, str) or part.strip()]
 
 

@@ -216,3 +216,8 @@ def test_the_card_shows_what_sub_agents_can_really_do():
     assert "Shell commands" in card_of("") and "Gives tasks to helper" in card_of("")
     assert "Shell commands" not in card_of("allowed_tools: [helper, sys_os_read]\n")
     assert "helper" not in card_of("allowed_tools: [sys_os_read]\n")
+
+
+async def test_a_successor_with_no_tools_is_sent_no_tool_blocks(play, model):
+    await play(PLAIN + "tools: {next: {type: handoff, prompt: Hi}}\n", calls("sys_handoff", agent="next"))
+    assert "tool_use" not in json.dumps(model.requests[1]) and "Called sys_handoff" in json.dumps(model.requests[1])
