@@ -5,11 +5,14 @@ import ipaddress
 import re
 import socket
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
 # IPv6 ranges that carry an IPv4 address inside them.
-TRANSLATED = tuple(map(ipaddress.ip_network, ("::/96", "::ffff:0:0/96", "64:ff9b::/96", "2002::/16", "fec0::/10")))
+TRANSLATED = tuple(map(ipaddress.ip_network, ("::/96", "::ffff:0:0/96", "64:ff9b::/32", "2002::/16", "fec0::/10")))
+# Not the loop's own few threads: a sandbox that asks for slow names would hold up every conversation's model.
+_lookups = ThreadPoolExecutor(32, "lookup")
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Reach:
         """Connect to one of these, and never to the name: it could resolve differently a second time."""
         if not self.names(host, port):
             raise PermissionError(f"{host} is not among the hosts that this agent may contact")
-        found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
+        found = await asyncio.wrap_future(_lookups.submit(socket.getaddrinfo, host, port, type=socket.SOCK_STREAM))
         if allowed := [str(address) for *_, (address, *_) in found if self.allows(host, port, str(address))]:
             return allowed
         raise PermissionError(f"{host} is a private address, which an admin has not allowed")

@@ -1,5 +1,7 @@
 """Every address here is a listener that the test starts."""
 
+import asyncio
+import contextlib
 import gzip
 import json
 import threading
@@ -7,6 +9,7 @@ from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
+import psutil
 import pytest
 
 from runtime.tools.web import download
@@ -197,3 +200,26 @@ def test_a_sub_agent_reaches_no_more_hosts_than_its_parent(keys, errors):
     child = {"type": "agent", "prompt": "Read.", "tools": {"web_fetch": {"type": "builtin", **keys}}}
     tools = {"web_fetch": {"type": "builtin", "hosts": ["a.example", "b.example"]}, "reader": child}
     assert len(problems_of(agent_with(tools=tools))) == errors
+
+
+@pytest.mark.slow
+async def test_links_cannot_blow_a_page_up(fetch, site):
+    page = site.page(f"/{'a' * 7000}/", "<a href=b>c</a>" * 4000, "text/html")
+    outcomes, texts = await fetch(page)
+    assert outcomes == ["failed"] and "too large" in texts[0]
+
+
+async def test_stopping_a_turn_ends_the_conversion_of_its_page(talk, model, site):
+    def converters():
+        with contextlib.suppress(psutil.Error):
+            return [child for child in psutil.Process().children() if "html_text.py" in " ".join(child.cmdline())]
+
+    model.will(calls("web_fetch", url=site.page("/", "<p>a</p>" * 600_000, "text/html")))
+    conversation = talk(agent_with(tools={"web_fetch": {"type": "builtin"}}), private_hosts=[site.host])
+    conversation.start()
+    async with asyncio.timeout(20):
+        while not converters():
+            await asyncio.sleep(0.02)
+    conversation.running.stop()
+    await conversation.running.ended
+    assert not converters()

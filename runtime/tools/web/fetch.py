@@ -6,7 +6,9 @@ import subprocess
 import sys
 from contextlib import aclosing
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
+import anyio
 import httpx2
 
 from runtime.network import Reach
@@ -15,9 +17,12 @@ from runtime.tools.web.download import body_of, bounded_client
 
 MOST_REDIRECTS = 10
 CONVERT_SECONDS = 20
+CONVERTED_AT_ONCE = 4
 HTML = ("text/html", "application/xhtml+xml")
 TEXT = re.compile(r"text/.*|application/(.*[+-])?(json|ndjson|xml|yaml|javascript|toml)|")
 ACCEPT = {"Accept": "text/markdown, text/html;q=0.9, */*;q=0.8"}
+
+_slots = WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore]()
 
 
 async def fetch(url: str, reach: Reach) -> str:
@@ -32,7 +37,7 @@ async def fetch(url: str, reach: Reach) -> str:
     except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
         raise ToolFailed(f"The page could not be fetched: {str(error)[:300] or type(error).__name__}") from error
     if kind in HTML:
-        text = await asyncio.to_thread(_converted, body, str(response.url), _charset(response))
+        text = await _converted(body, str(response.url), _charset(response))
     else:
         text = body.decode(_charset(response) or "utf-8-sig", "replace")
     if "\0" in text:
@@ -63,12 +68,12 @@ def _charset(response: httpx2.Response) -> str:
         return ""
 
 
-def _converted(html: bytes, url: str, charset: str) -> str:
+async def _converted(html: bytes, url: str, charset: str) -> str:
     """In a process, because a thread cannot be stopped and would slow every other conversation."""
     command = [sys.executable, "-P", str(Path(__file__).with_name("html_text.py")), url, charset]
     try:
-        return subprocess.run(
-            command, input=html, capture_output=True, timeout=CONVERT_SECONDS, check=True
-        ).stdout.decode()
-    except (subprocess.SubprocessError, OSError) as error:
+        async with _slots.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(CONVERTED_AT_ONCE)):
+            with anyio.fail_after(CONVERT_SECONDS):
+                return (await anyio.run_process(command, input=html)).stdout.decode()
+    except (subprocess.SubprocessError, OSError, anyio.BrokenResourceError) as error:
         raise ToolFailed("The page's HTML is too large or too tangled to read.") from error

@@ -8,6 +8,8 @@ from bs4 import BeautifulSoup
 from markdownify import MarkdownConverter
 
 UNREAD = "script, style, template, svg, iframe, [hidden]"
+MOST_IN_LINKS = 5_000_000
+"""Characters. Each short link becomes as long as the page's own address."""
 
 
 def markdown_of(html: bytes, url: str, charset: str) -> str:
@@ -16,11 +18,14 @@ def markdown_of(html: bytes, url: str, charset: str) -> str:
         element.extract()
     for image in page.select("img"):
         image.replace_with(str(image.get("alt", "")))
+    room = MOST_IN_LINKS
     for link in page.select("a[href]"):
         try:
             link["href"] = urljoin(url, str(link["href"]))
         except ValueError:
             del link["href"]
+        if (room := room - len(link.get("href") or "")) < 0:
+            sys.exit("The links are too long.")
     for title in page.select("title"):
         title.name = "p"
     converter = MarkdownConverter(heading_style="atx", escape_underscores=False, escape_asterisks=False)
