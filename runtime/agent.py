@@ -9,7 +9,8 @@ from runtime.harnesses import api
 from runtime.host import Host
 from runtime.log import Branch
 from runtime.models.auth import model_for
-from runtime.spec.family import as_child
+from runtime.spec.family import as_child, folders_of
+from runtime.spec.own_files import seen_from
 from runtime.spec.schema import AgentBody, AgentSpec, SubAgentSpec
 from runtime.spec.tool_names import works_in_background
 from runtime.tools.families import declared_tools
@@ -24,8 +25,8 @@ from runtime.turn import Turn
 class Agent:
     """It keeps its sandboxes, servers and sub-agents between turns, until it is closed."""
 
-    def __init__(self, spec: AgentBody, name: str, files: Mapping[str, str]) -> None:
-        self.spec, self.name, self.files = spec, name, files
+    def __init__(self, spec: AgentBody, name: str, files: Mapping[str, str], folders: Sequence[str] = ("",)) -> None:
+        self.spec, self.name, self.files, self.folders = spec, name, files, folders
         self._kit: Kit | None = None
         self._children: dict[str, Agent] = {}
 
@@ -39,7 +40,7 @@ class Agent:
 
     async def begin(self, log: Branch, host: Host, parent: Turn | None = None, handoffs: int = 0) -> Turn:
         """The turn, with no tools yet, once its message is stored."""
-        self._kit = self._kit or Kit(self.spec, self.files, host)
+        self._kit = self._kit or Kit(self.spec, seen_from(self.folders, self.files), host)
         self._kit.host = host
         turn = Turn(self.name, self._kit, log, await model_for(self._kit), parent, handoffs)
         if params := log.transcript.tree.params:
@@ -80,7 +81,8 @@ class Agent:
 
     def _child(self, name: str) -> "Agent":
         if name not in self._children:
-            self._children[name] = Agent(as_child(self.spec, self.spec.tools_of(SubAgentSpec)[name]), name, self.files)
+            child = self.spec.tools_of(SubAgentSpec)[name]
+            self._children[name] = Agent(as_child(self.spec, child), name, self.files, folders_of(child, self.folders))
         return self._children[name]
 
 

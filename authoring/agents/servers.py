@@ -25,6 +25,8 @@ from runtime.policies.builtins import rules_from
 from runtime.policies.sandbox import EnforceSandbox
 from runtime.spec.checks.mcp import lacks_network
 from runtime.spec.edits import CannotRewrite, grant_network
+from runtime.spec.family import folders_at
+from runtime.spec.own_files import seen_from
 from runtime.spec.problems import Location, dotted
 from runtime.spec.reader import Reading
 from runtime.spec.schema import AgentBody, AgentSpec
@@ -132,7 +134,8 @@ async def _try(person_id: int, agent_id: UUID, spec: AgentSpec, server: Listed) 
     try:
         with tempfile.TemporaryDirectory(prefix="greenroom-test-", ignore_cleanup_errors=True) as folder:
             host = await host_for(person_id, agent_id, spec, Path(folder, "workspace"), Path(folder, "results"))
-            return await _tools_of(Kit(server.owner, spec.files, host), str(server.location[-1]))
+            files = seen_from(folders_at(spec, server.location[:-2]), spec.files)
+            return await _tools_of(Kit(server.owner, files, host), str(server.location[-1]))
     finally:
         _testing.remove(person_id)
 

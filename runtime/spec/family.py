@@ -1,6 +1,7 @@
 """Sub-agents inherit every limit, and can only tighten them."""
 
-from collections.abc import Iterator
+import posixpath
+from collections.abc import Iterator, Sequence
 
 from runtime.spec.os_env import OsEnv
 from runtime.spec.problems import Location
@@ -46,6 +47,22 @@ def beyond(outer: OsEnv, inner: OsEnv) -> Iterator[Location]:
 
 def _within(path: str, folder: str) -> bool:
     return OsEnv(cwd=folder).contains(path)
+
+
+def folders_of(child: SubAgentSpec, parents: Sequence[str]) -> list[str]:
+    """Where its files are looked for: beside its own file, and then where its parent's are."""
+    own = (
+        posixpath.dirname(posixpath.normpath(posixpath.join(parents[0], child.config))) if child.config else parents[0]
+    )
+    return list(dict.fromkeys([own, *parents]))
+
+
+def folders_at(agent: AgentBody, place: Location) -> list[str]:
+    folders = [""]
+    for name in place[1::2]:
+        agent = child = agent.tools_of(SubAgentSpec)[str(name)]
+        folders = folders_of(child, folders)
+    return folders
 
 
 def as_child(parent: AgentBody, child: SubAgentSpec) -> AgentBody:

@@ -1,7 +1,8 @@
 """The files that come with an agent: those written under `files`, and those beside it that it names."""
 
 import posixpath
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Protocol
 
 from runtime.spec.base import is_outside
@@ -51,6 +52,30 @@ class OwnFiles:
         folder = posixpath.normpath(name)
         beside = self._source.names_in(folder) if is_path(folder) else ()
         return sorted({*Given(self.taken).names_in(folder), *beside})
+
+
+@dataclass(frozen=True)
+class SeenFrom:
+    """The agent's files as a script or a sub-agent finds them: the first of these folders that has a path wins."""
+
+    folders: Sequence[str]
+    files: Source
+
+    def read(self, path: str) -> str | None:
+        texts = (self.files.read(posixpath.join(folder, path)) for folder in self.folders)
+        return next((text for text in texts if text is not None), None)
+
+    def names_in(self, folder: str) -> list[str]:
+        found = ((start, name) for start in self.folders for name in self.files.names_in(posixpath.join(start, folder)))
+        return [name.removeprefix(f"{start}/") for start, name in found]
+
+
+def seen_from(folders: Sequence[str], files: Mapping[str, str]) -> dict[str, str]:
+    """The same, for files that have all been read."""
+    inside = (
+        (start, path) for start in reversed(folders) for path in files if not start or path.startswith(f"{start}/")
+    )
+    return {path.removeprefix(f"{start}/"): files[path] for start, path in inside}
 
 
 def is_path(path: str) -> bool:

@@ -3,13 +3,13 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 from runtime.spec.base import VARIABLE
 from runtime.spec.checks.sandbox import check_os_env
 from runtime.spec.os_env import OsEnv
-from runtime.spec.own_files import OwnFiles
+from runtime.spec.own_files import OwnFiles, SeenFrom
 from runtime.spec.problems import Finding, Location
 from runtime.spec.python_source import take_module
 from runtime.spec.schema import AgentBody, AgentSpec
@@ -125,23 +125,7 @@ def _take_imports(server: McpSpec, files: OwnFiles) -> Iterator[Finding]:
     else:
         return
     try:
-        findings = list(take_module(("command",), module, OwnFiles({}, _SeenFrom(folder, files))))
+        findings = list(take_module(("command",), module, OwnFiles({}, SeenFrom([folder, ""], files))))
     except ValueError as error:
         findings = [Finding("error" if is_ours else "warning", ("command",), str(error))]
     yield from (finding for finding in findings if is_ours or finding.severity != "needs")
-
-
-@dataclass(frozen=True)
-class _SeenFrom:
-    """The agent's files as a script imports them: those beside it first, then those beside the agent."""
-
-    folder: str
-    files: OwnFiles
-
-    def read(self, path: str) -> str | None:
-        beside = self.files.read(posixpath.join(self.folder, path))
-        return self.files.read(path) if beside is None else beside
-
-    def names_in(self, folder: str) -> list[str]:
-        beside = self.files.names_in(posixpath.join(self.folder, folder))
-        return [name.removeprefix(f"{self.folder}/") for name in beside] or self.files.names_in(folder)

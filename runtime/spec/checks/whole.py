@@ -8,7 +8,8 @@ from dataclasses import replace
 from typing import Any
 
 from runtime.spec.checks import agents, executor, mcp, policies, python, sandbox, skills, web
-from runtime.spec.own_files import OwnFiles
+from runtime.spec.family import folders_at
+from runtime.spec.own_files import OwnFiles, SeenFrom
 from runtime.spec.problems import Finding
 from runtime.spec.schema import AgentSpec
 
@@ -29,9 +30,10 @@ def set_aside_unsupported(data: dict[str, Any]) -> tuple[dict[str, Any], list[Fi
 def check(spec: AgentSpec, files: OwnFiles) -> Iterator[Finding]:
     yield from agents.check_top(spec)
     for place, agent in spec.family():
+        seen = OwnFiles({}, SeenFrom(folders_at(spec, place), files))
         for module in CHECKS:
             try:
-                for finding in module.check(agent, spec, files):
+                for finding in module.check(agent, spec, seen):
                     yield replace(finding, location=(*place, *finding.location))
             except ValueError as error:
                 yield Finding("error", place, str(error))
