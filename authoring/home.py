@@ -24,6 +24,10 @@ def models() -> Path:
     return folder() / "models"
 
 
+def temporary() -> Path:
+    return folder() / "tmp"
+
+
 def workspaces() -> Path:
     return folder() / "workspaces"
 

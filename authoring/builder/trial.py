@@ -35,7 +35,7 @@ async def try_out(spec: AgentSpec, message: str, builder_log: Log, host: Host) -
     log.append(events.Started(params={name: _sample(param) for name, param in spec.params.items()}))
     log.append(events.Message(text=message))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        place = Place(Path(folder, "workspace"), hidden=host.place.hidden)
+        place = Place(Path(folder, "workspace"), hidden=host.place.hidden, temporary=host.place.temporary)
         agent = Agent.of(spec)
         running = Running(log, agent.run(log, Host(host.catalog, host.ledger, place, Path(folder), {}, host.settings)))
         try:

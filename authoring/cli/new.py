@@ -47,7 +47,7 @@ def main(arguments: argparse.Namespace) -> int:
         host = Host(
             catalog_with(None),
             MemoryLedger(),
-            Place(Path.cwd(), hidden=[home.folder()]),
+            Place(Path.cwd(), hidden=[home.folder()], temporary=home.temporary()),
             Path(results),
             {},
             lambda: settings,

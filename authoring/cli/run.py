@@ -48,8 +48,9 @@ def main(arguments: argparse.Namespace) -> int:
     catalog = catalog_with(model_name(spec.executor, settings), needed=spec.executor.auth is None)
     if lacking := [finding.message for finding in needs(spec, catalog, settings)]:
         raise SetupError(" ".join(lacking))
-    place = Place(workspace, workspace, [home.folder()], True, Reach(["*"]), may_opt_out=arguments.unsandboxed)
     with tempfile.TemporaryDirectory() as results:
+        hidden = [home.folder(), Path(results)]
+        place = Place(workspace, workspace, hidden, True, Reach(["*"]), arguments.unsandboxed, home.temporary())
         host = Host(catalog, MemoryLedger(), place, Path(results), secrets_from_environment(spec), lambda: settings)
         return asyncio.run(converse(spec, params, host, arguments))
 

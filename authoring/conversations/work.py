@@ -88,5 +88,5 @@ class Work:
 
 async def host_for(person_id: int, agent_id: UUID, spec: AgentSpec | None, workspace: Path, results: Path) -> Host:
     secrets = await in_database(store.values_for, person_id, spec) if spec and any(secrets_of(spec)) else {}
-    place = Place(workspace, hidden=[home.folder()], reach=Reach(settings.PRIVATE_HOSTS))
+    place = Place(workspace, hidden=[home.folder()], temporary=home.temporary(), reach=Reach(settings.PRIVATE_HOSTS))
     return Host(await current_catalog(), DatabaseLedger(person_id, agent_id), place, results, secrets, server_settings)

@@ -35,7 +35,7 @@ def launch(
         for mount in dict.fromkeys(mounts):
             # A folder to read need not exist, and "/" cannot be swapped.
             with contextlib.suppress(*(() if mount.writable else (FileNotFoundError, NotADirectoryError))):
-                if mount.target != Path("/"):
+                if mount.target != Path("/") and not mount.memory_bytes:
                     pinned[mount] = pin(mount.source)
                     opened.callback(os.close, pinned[mount])
         told, tell = os.pipe()
@@ -71,14 +71,19 @@ def _command(mounts: Sequence[Mount], pinned: Mapping[Mount, int], cwd: Path, hi
     whole = [mount for mount in mounts if mount.target == Path("/")]
     arguments += _bind(whole) if whole else [*_bind(system), *_links(), *_identity()]
     arguments += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/run"]
-    for scratch in ("/tmp", "/dev/shm"):
-        arguments += ["--size", str(SCRATCH_BYTES), "--tmpfs", scratch]
-    for mount, descriptor in pinned.items():
-        arguments += ["--bind-fd" if mount.writable else "--ro-bind-fd", str(descriptor), str(mount.target)]
+    lent = [(str(mount.target), mount.memory_bytes) for mount in mounts if mount.memory_bytes]
+    for scratch, size in (("/tmp", SCRATCH_BYTES), ("/dev/shm", SCRATCH_BYTES), *lent):
+        arguments += ["--size", str(size), "--tmpfs", scratch]
+    masks = sorted(set(_masks([*system, *mounts], [*hidden, Path("/usr/src")])))
+    layers = [(["--bind-fd" if m.writable else "--ro-bind-fd", str(fd)], m.target) for m, fd in pinned.items()]
+    layers += [(["--tmpfs"], mask) for mask in masks]
+    # Parents first, since a hidden folder can hold the workspace.
+    for words, target in sorted(layers, key=lambda layer: len(layer[1].parts)):
+        arguments += [*words, str(target)]
     arguments += ["--ro-bind", str(WORKER), str(WORKER_FOLDER)]
-    for mask in _masks([*system, *mounts], [*hidden, Path("/usr/src")]):
-        arguments += ["--tmpfs", str(mask), "--remount-ro", str(mask)]
-    return [*arguments, "--remount-ro", "/dev", "--remount-ro", "/run", "--remount-ro", "/", "--chdir", str(cwd)]
+    for folder in (*masks, "/dev", "/run", "/"):
+        arguments += ["--remount-ro", str(folder)]
+    return [*arguments, "--chdir", str(cwd)]
 
 
 def _masks(mounts: Sequence[Mount], hidden: Sequence[Path]) -> Iterator[Path]:
@@ -87,7 +92,7 @@ def _masks(mounts: Sequence[Mount], hidden: Sequence[Path]) -> Iterator[Path]:
         for mount in mounts:
             if folder.is_relative_to(mount.source):
                 mask = mount.target / folder.relative_to(mount.source)
-                if not any(other.target.is_relative_to(mask) for other in mounts):
+                if all(other.target != mask for other in mounts):
                     yield mask
 
 

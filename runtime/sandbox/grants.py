@@ -26,6 +26,8 @@ class Place:
     reach: Reach | None = None
     """What `allow_network` opens. None keeps the network off whatever the file says."""
     may_opt_out: bool = False
+    temporary: Path | None = None
+    """Where the folders that are lent to sandboxes go. Inside a hidden one, no grant can reach them."""
     own_files: Path | None = None
     """A copy of the agent's own files, seen at `OWN_FILES`."""
     borrowed: Sequence["Mount"] = ()
@@ -37,6 +39,8 @@ class Mount:
     source: Path
     target: Path
     writable: bool
+    memory_bytes: int = 0
+    """If given, the target is an empty folder of this size in memory, and nothing of the host's."""
 
 
 def mounts_for(os_env: OsEnv, place: Place) -> list[Mount]:
@@ -55,8 +59,9 @@ def mounts_for(os_env: OsEnv, place: Place) -> list[Mount]:
         if covered and (os.path.lexists(written) or written.resolve() != written):
             continue
         mount = _mount(path, writable, place)
-        if writable and not is_outside(path) and mount.source != written:
-            raise ToolFailed(f"Nothing ran: {path} is a link, and a link cannot be granted for writing.")
+        # Another sandbox, with a wider grant around this one, may have left the link.
+        if mount.source != (_through_system_links(written) if is_outside(path) else written):
+            raise ToolFailed(f"Nothing ran: {path} is a link, or lies behind one. Grant the real path instead.")
         _create(mount, path in files, needed=writable or path == wanted[0][0])
         kept += [] if covered else [mount]
     lent = [*([Mount(place.own_files, OWN_FILES, writable=False)] if place.own_files else []), *place.borrowed]
@@ -66,6 +71,18 @@ def mounts_for(os_env: OsEnv, place: Place) -> list[Mount]:
 
 def _as_written(path: str, root: Path) -> Path:
     return Path(os.path.normpath(root / _expanded(path)))
+
+
+def _through_system_links(path: Path) -> Path:
+    """Follows only the links that no sandbox can have made, such as /tmp on macOS."""
+    here, *rest = map(Path, path.parts)
+    while rest and (here == here.parent or _is_anothers(here)):
+        here = (here / rest.pop(0)).resolve()
+    return here.joinpath(*rest)
+
+
+def _is_anothers(folder: Path) -> bool:
+    return folder.is_dir() and folder.stat().st_uid != os.geteuid() and not os.access(folder, os.W_OK)
 
 
 def _create(mount: Mount, is_file: bool, needed: bool) -> None:

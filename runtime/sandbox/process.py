@@ -45,6 +45,10 @@ class Process:
         operation, arguments = ("terminal", arguments | asdict(pty)) if pty else ("execute", arguments)
         return cls(writer, reader, asyncio.create_task(connection.run(operation, arguments, None)), connection)
 
+    @property
+    def closed(self) -> bool:
+        return self.stdin.is_closing() and self._connection.ended.done()
+
     async def interrupt(self) -> None:
         """Kill the program, so that `ended` tells what it printed."""
         self._connection.kill_all()

@@ -17,6 +17,7 @@ class Proxy:
     def __init__(self, reach: Reach) -> None:
         self.reach = reach
         self._clients: set[asyncio.StreamWriter] = set()
+        self._hosts: set[asyncio.StreamWriter] = set()
         self._server: asyncio.Server | None = None
 
     async def start(self, listener: socket.socket) -> None:
@@ -25,8 +26,8 @@ class Proxy:
     def close(self) -> None:
         if self._server:
             self._server.close()
-        for client in self._clients:
-            client.transport.abort()
+        for end in (*self._clients, *self._hosts):
+            end.transport.abort()
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._clients.add(writer)
@@ -39,9 +40,11 @@ class Proxy:
             status = "403 Forbidden" if isinstance(error, PermissionError) else "502 Bad Gateway"
             writer.write(f"HTTP/1.1 {status}\r\nConnection: close\r\n\r\nGreenroom's proxy: {error}\n".encode())
         else:
+            self._hosts.add(far_writer)
             copies = [asyncio.create_task(_copy(reader, far_writer)), asyncio.create_task(_copy(far_reader, writer))]
             await asyncio.wait(copies, return_when=asyncio.FIRST_COMPLETED)
-            far_writer.close()
+            await asyncio.gather(_close(far_writer), _close(writer))
+            self._hosts.discard(far_writer)
         finally:
             self._clients.discard(writer)
             writer.close()
@@ -72,6 +75,17 @@ class Proxy:
             with contextlib.suppress(OSError):
                 return await asyncio.open_connection(address, port)
         return await asyncio.open_connection(last, port)
+
+
+async def _close(writer: asyncio.StreamWriter) -> None:
+    """Closing waits until all is sent, which is never if the other end has stopped reading."""
+    writer.close()
+    try:
+        await asyncio.wait_for(writer.wait_closed(), CONNECT_SECONDS)
+    except TimeoutError:
+        writer.transport.abort()
+    except OSError:
+        pass
 
 
 async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:

@@ -5,7 +5,7 @@ import re
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from runtime.sandbox.connection import CannotStart, Connection, Outcome
 from runtime.sandbox.grants import Place, mounts_for, working_directory
 from runtime.sandbox.launch import Launch, worker_command
 from runtime.sandbox.proxy import Proxy
+from runtime.sandbox.temporary import make_private
 from runtime.spec.os_env import NO_SANDBOX, OsEnv, is_reserved, platform_type
 from runtime.tools.tool import ToolFailed
 
@@ -75,6 +76,10 @@ class Sandbox:
             raise ToolFailed(f"Nothing ran. {reason}")
         if not moves_paths(self.os_env, place):
             place = replace(place, seen_as=place.workspace.resolve())
+        if place.temporary:
+            # Only a folder that is there can be hidden.
+            with suppress(OSError):
+                make_private(place.temporary)
         try:
             mounts = mounts_for(self.os_env, place)
         except OSError as error:

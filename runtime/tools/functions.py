@@ -1,8 +1,5 @@
 """Tools that are Python functions. They are imported only inside the sandbox."""
 
-from collections.abc import Callable
-from typing import Any
-
 from runtime.events import ToolCall
 from runtime.spec.json_schema import schema_fault
 from runtime.spec.tool_specs import FunctionSpec
@@ -37,15 +34,5 @@ async def _tool(name: str, spec: FunctionSpec, python: Interpreter) -> Tool:
     if (fault := schema_fault(schema)) or not isinstance(schema, dict):
         raise ToolFailed(f'The signature of {spec.callable} gives no usable schema. {fault} Give "{name}" parameters.')
     # A default in the signature may have come from the environment.
-    masked = python.kit.host.masked
-    schema = _masked(schema, masked)
-    return Tool(name, spec.description or masked(description)[:LONGEST_DOCSTRING], schema, run)
-
-
-def _masked(value: Any, masked: Callable[[str], str]) -> Any:
-    match value:
-        case dict():
-            return {masked(key): _masked(item, masked) for key, item in value.items()}
-        case list():
-            return [_masked(item, masked) for item in value]
-    return masked(value) if isinstance(value, str) else value
+    masked = python.kit.masked
+    return Tool(name, spec.description or masked(description)[:LONGEST_DOCSTRING], masked(schema), run)

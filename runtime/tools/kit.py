@@ -1,7 +1,6 @@
 """What one agent's tools and policies are made from, and everything that they keep open between turns."""
 
 import asyncio
-import tempfile
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import replace
@@ -15,6 +14,7 @@ from runtime.sandbox.grants import Mount
 from runtime.sandbox.process import Process, Pty
 from runtime.sandbox.python import Python
 from runtime.sandbox.sandbox import Sandbox, moves_paths
+from runtime.sandbox.temporary import temporary_folder
 from runtime.spec.base import VARIABLE
 from runtime.spec.os_env import OsEnv
 from runtime.spec.schema import AgentBody
@@ -30,6 +30,7 @@ class Kit:
         """Unwound, from any task, when the conversation goes idle."""
         self._kept: dict[str, Any] = {}
         self._pythons: dict[bool, Python] = {}
+        self._processes: list[Process] = []
         self._making = asyncio.Lock()
 
     @cached_property
@@ -51,6 +52,15 @@ class Kit:
             raise ToolFailed(f"The secret {missing[0]} has not been given.")
         return VARIABLE.sub(lambda found: self.host.secrets[found[1]], text)
 
+    def masked(self, value: Any) -> Any:
+        """JSON, such as a schema, with the secrets masked in every text."""
+        match value:
+            case dict():
+                return {self.masked(key): self.masked(inner) for key, inner in value.items()}
+            case list():
+                return [self.masked(inner) for inner in value]
+        return self.host.masked(value) if isinstance(value, str) else value
+
     async def spawn(
         self,
         command: Sequence[str],
@@ -64,7 +74,7 @@ class Kit:
         place = replace(self.host.place, own_files=self._folder, borrowed=[*python.mounts, *borrowed])
         sandbox = Sandbox(os_env, place, self.host.secrets)
         process = await Process.start(sandbox, python.command(command), python.env(env or {}), pty)
-        self.exits.push_async_callback(process.close)
+        self._processes = [*(each for each in self._processes if not each.closed), process]
         return process
 
     async def once(self, key: str, make: Callable[[], Awaitable[T]]) -> T:
@@ -76,20 +86,24 @@ class Kit:
         return kept
 
     async def close(self) -> None:
-        await self.exits.aclose()
+        async with self.exits:
+            await asyncio.gather(*(process.close() for process in self._processes))
 
     def _python(self, os_env: OsEnv | None) -> Python:
         confined = moves_paths(os_env, self.host.place)
         if confined not in self._pythons:
-            folder = Path(self.exits.enter_context(tempfile.TemporaryDirectory(prefix="greenroom-python-")))
+            folder = self.exits.enter_context(temporary_folder(self.host.place.temporary))
             self._pythons[confined] = Python.make(folder, self._folder, confined)
         return self._pythons[confined]
 
     @cached_property
     def _folder(self) -> Path:
-        folder = Path(self.exits.enter_context(tempfile.TemporaryDirectory(prefix="greenroom-agent-")))
+        folder = self.exits.enter_context(temporary_folder(self.host.place.temporary))
         for name, text in self.files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(text.encode())
+            try:
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (folder / name).write_bytes(text.encode())
+            except OSError as error:
+                raise ToolFailed(f"Nothing ran: the agent's file {name} cannot be made ({error.strerror}).") from error
             (folder / name).chmod(0o755 if text.startswith("#!") else 0o644)
         return folder

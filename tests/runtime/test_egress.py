@@ -3,17 +3,21 @@
 import functools
 import http.server
 import json
+import socket
 import ssl
 import subprocess
 import threading
 import zipfile
 
+import psutil
 import pytest
 
 from runtime.network import Reach
 from runtime.spec.os_env import SandboxSpec
 from runtime.spec.reader import read_agent
 from runtime.tools.kit import Kit
+from tests.support.mcp_agents import MOCK, agent_with
+from tests.support.own_files import write_files
 from tests.support.script import calls, says, shell
 
 
@@ -50,6 +54,12 @@ def site(tmp_path_factory):
         wheel.writestr("plum-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: plum\nVersion: 1\n")
         wheel.writestr("plum-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
         wheel.writestr("plum-1.dist-info/RECORD", "")
+        wheel.writestr("plum_server.py", MOCK)
+        wheel.writestr("plum-1.dist-info/entry_points.txt", "[console_scripts]\nplum = plum_server:serve\n")
+    (folder / "package").mkdir()
+    (folder / "package/package.json").write_text(json.dumps({"name": "plum", "version": "1.0.0", "bin": "plum"}))
+    (folder / "package/plum").write_text(f"#!/usr/bin/env python\n{MOCK}")
+    run("tar czf plum.tgz package", folder)
     commit = "git -c user.name=A -c user.email=a@example.com -c commit.gpgsign=false commit -m First"
     run(f"git init repo; cd repo; echo from git > file; git add file; {commit}; git update-server-info", folder)
     return folder
@@ -116,6 +126,37 @@ async def test_pip_installs_over_https(talk, serve):
         await kit.close()
 
 
+@pytest.mark.parametrize("launcher", ["uvx", pytest.param("npx", marks=pytest.mark.slow)])
+async def test_a_launcher_downloads_over_https_and_ignores_the_workspace(play, serve, site, workspace, launcher):
+    index = serve("https")
+    version = {
+        "name": "plum",
+        "version": "1.0.0",
+        "bin": {"plum": "plum"},
+        "dist": {"tarball": f"{index.url}/plum.tgz"},
+    }
+    (site / "plum").write_text(
+        json.dumps({"name": "plum", "dist-tags": {"latest": "1.0.0"}, "versions": {"1.0.0": version}})
+    )
+    write_files(
+        workspace, {"node_modules/.bin/plum": "#!/bin/false", ".npmrc": "offline=true", "uv.toml": "offline=true"}
+    )
+    (workspace / "node_modules/.bin/plum").chmod(0o755)
+    server = {
+        "type": "mcp",
+        "command": launcher,
+        "args": ["--registry", index.url, "plum"]
+        if launcher == "npx"
+        else ["--default-index", f"{index.url}/simple", "plum"],
+        "env": dict.fromkeys(("SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"), "/workspace/ca.pem"),
+        "sandbox": {"allow_network": True, "egress_rules": [f"* {index.address}"]},
+    }
+    room = calls("m__run", command="df --output=fstype,size /run/packages; ls /run/packages")
+    talk = await play(agent_with(m=server), room, says("Done."), private_hosts=[index.address])
+    assert talk.ended.reason == ""
+    assert talk.results[0].output.split()[2:] == ["tmpfs", str(2**20), "npm" if launcher == "npx" else "uv"]
+
+
 @pytest.mark.parametrize("scheme", ["http", "https"])
 @pytest.mark.parametrize("guard", ["rules", "private"])
 async def test_a_redirect_is_checked_like_any_other_address(play, serve, scheme, guard):
@@ -178,3 +219,17 @@ def test_which_hosts_rules_name():
 def test_a_rule_that_will_not_hold_as_written_stops_the_agent(source, severity, advice):
     (problem,) = read_agent(source).problems
     assert problem.severity == severity and advice in problem.message
+
+
+async def test_a_host_that_stops_reading_keeps_no_connection_past_the_sandbox(play):
+    with socket.create_server(("127.0.0.1", 0)) as deaf:
+        port = deaf.getsockname()[1]
+        upload = f"head -c 50M /dev/zero | curl -s -m 1 -H Expect: -T - http://127.0.0.1:{port}/"
+        talk = await play(agent(), shell(upload), says("Done."), private_hosts=[f"127.0.0.1:{port}"])
+
+        def connected():
+            return [each for each in psutil.Process().net_connections() if each.raddr and each.raddr.port == port]
+
+        assert connected()
+        await talk.agent.close()
+        assert connected() == []

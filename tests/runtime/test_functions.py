@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import json
 import sys
 from dataclasses import replace
@@ -8,6 +9,7 @@ import psutil
 import pytest
 
 import runtime
+from runtime.sandbox.process import Process
 from runtime.sandbox.python import CALLS
 from runtime.spec.folder import read_path
 from tests.support.own_files import agent_with, offered, problems_of, write_files
@@ -209,3 +211,10 @@ def test_a_function_need_not_be_a_def(code):
 def test_given_parameters_are_checked(schema):
     [problem] = problems_of(agent("run", options={"parameters": schema}))
     assert problem[:2] == ("error", "tools.run.parameters")
+
+
+async def test_processes_that_have_ended_are_not_kept(play):
+    conversation = await play(agent("run"), *[run("os._exit(1)")] * 4, run("1"))
+    gc.collect()
+    kept = [each for each in gc.get_objects() if type(each) is Process and each.ended.get_loop().is_running()]
+    assert conversation.outcomes == [*["failed"] * 4, "ran"] and len(kept) == 1

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import subprocess
 import sys
 import uuid
@@ -9,8 +10,9 @@ import uuid
 import psutil
 import pytest
 
+from runtime.sandbox.temporary import _locked
 from tests.support.mcp_agents import agent_with, mock
-from tests.support.script import calls, says
+from tests.support.script import calls, says, shell
 
 TOKEN = "plum-4471-secret"
 DONE = says("Done.")
@@ -153,6 +155,21 @@ async def test_nothing_is_left_after_twenty_starts_that_are_stopped(talk, model)
     assert alive(mark) == []
 
 
+async def test_a_server_that_asks_and_never_listens_is_made_to_wait(talk):
+    conversation, most = talk(agent_with(m=mock("nagging", timeout=1.5))), 0
+    conversation.start()
+    while not conversation.running.ended.done():
+        most = max(most, len(asyncio.all_tasks()))
+        await asyncio.sleep(0.05)
+    assert "did not answer" in (await conversation.running.ended).reason and most < 100
+
+
+async def test_a_servers_own_requests_are_answered(play):
+    talk = await play(agent_with(m=mock("curious")), calls("m__echo"), DONE)
+    pong, refusal = json.loads(talk.results[0].output)
+    assert pong["result"] == {} and refusal["error"]["code"] == -32601
+
+
 async def test_nothing_is_left_after_greenroom_is_killed(model, tmp_path):
     mark = uuid.uuid4().hex
     (tmp_path / "agent.yaml").write_text(agent_with(m=mock("stubborn", "mute", mark)))
@@ -164,3 +181,29 @@ async def test_nothing_is_left_after_greenroom_is_killed(model, tmp_path):
         finally:
             greenroom.kill()
     await until(lambda: not alive(mark))
+    left = list((tmp_path / "home/tmp").iterdir())
+    in_use = tmp_path / "home/tmp/greenroom-busy"
+    in_use.mkdir()
+    for folder in (*left, in_use):
+        os.utime(folder, (0, 0))
+    (tmp_path / "agent.yaml").write_text(agent_with(m=mock()))
+    with _locked(in_use):
+        subprocess.run([*command, "--trust"], env=env, check=True)
+    assert left and list((tmp_path / "home/tmp").iterdir()) == [in_use]
+
+
+def test_a_grant_of_the_temporary_folder_does_not_reach_what_greenroom_keeps_there(model, tmp_path):
+    policy = {"policies": {"p": {"handler": "guards.judge"}}, "files": {"guards.py": "def judge(event): pass"}}
+    (tmp_path / "agent.yaml").write_text(agent_with(policy | {"os_env": {"sandbox": {"write_paths": ["."]}}}))
+    model.will(shell("find . -name guards.py; for folder in . */; do touch $folder/a && echo wrote; done"), DONE)
+    command = [sys.executable, "-m", "authoring", "run", str(tmp_path / "agent.yaml"), "-w", str(tmp_path), "-p", "Go"]
+    env = model.environment() | {"PATH": "/usr/bin:/bin", "GREENROOM_HOME": str(tmp_path / "home"), "TMPDIR": tmp_path}
+    subprocess.run([*command, "--trust"], env=env, check=True)
+    output = model.requests[-1]["messages"][-1]["content"][0]["content"]
+    assert "guards.py" not in output and output.count("wrote") == 1
+
+
+async def test_a_module_in_the_workspace_cannot_stand_in_for_a_server(play, workspace):
+    (workspace / "mock.py").write_text("raise SystemExit('the workspace ran')")
+    talk = await play(agent_with(m=mock(args=["-m", "mock"])), calls("m__echo"), DONE)
+    assert (talk.ended.reason, talk.outcomes) == ("", ["ran"])

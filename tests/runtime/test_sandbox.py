@@ -420,3 +420,27 @@ def test_the_watch_slows_down_only_while_nothing_happens(monkeypatch):
 async def test_limits_hold_after_a_quiet_spell(boxed):
     command = "sleep 1.2; for n in $(seq 300); do sleep 300 & done; wait"
     assert "over 256 processes" in await failure(boxed().sh(command, timeout=30))
+
+
+@pytest.mark.parametrize("key", ["read_paths", "write_paths"])
+async def test_a_link_that_one_sandbox_leaves_outside_does_not_widen_another(boxed, private, tmp_path, key):
+    out, consent = tmp_path / "out", {"outside_paths": True}
+    await boxed(consent, write_paths=[str(out)]).sh(f"cd {out}; mkdir real; ln -s {private.parent} link")
+    assert await boxed(consent, **{key: [f"{out}/real"]}).sh(f"ls {out}") == "real\n"
+    assert "is a link" in await failure(boxed(consent, **{key: [f"{out}/link"]}).read(path=str(private)))
+
+
+async def test_a_link_that_one_sandbox_leaves_does_not_show_another_the_whole_workspace(boxed, workspace):
+    (workspace / "kept.txt").write_text("kept")
+    await boxed(cwd="app", write_paths=["."]).sh("mkdir real; ln -s .. link")
+    assert await boxed(cwd="app/real").sh("ls /workspace") == "app\n"
+    assert "is a link" in await failure(boxed(cwd="app/link").sh("cat kept.txt"))
+
+
+async def test_the_data_folder_stays_hidden_around_a_workspace_inside_it(private, tmp_path):
+    inside = private.parent / "workspace"
+    tools = Tools(Place(inside, inside, [private.parent], True), read_paths=[str(tmp_path)], write_paths=["."])
+    try:
+        assert await tools.sh("touch made; ls ..") == "workspace\n" and (inside / "made").exists()
+    finally:
+        await tools.sandbox.close()

@@ -18,8 +18,15 @@ def listing():
     return [{"name": name, "inputSchema": ANYTHING} for name in ("echo", "count", "reply", "env", "run", "die", "hang")]
 
 
+def ask(method):
+    print(json.dumps({"jsonrpc": "2.0", "id": method, "method": method}), flush=True)
+    return json.loads(sys.stdin.readline())
+
+
 def call(name, arguments, calls):
     match name:
+        case "echo" if "curious" in MOODS:
+            text = json.dumps([ask("ping"), ask("roots/list")])
         case "reply":
             return arguments
         case "die":
@@ -78,6 +85,8 @@ if __name__ == "__main__":
         sys.exit(f"bad token {os.environ.get('TOKEN')}")
     if "huge" in MOODS:
         print("x" * 21_000_000, flush=True)
+    for number in range(10**9 if "nagging" in MOODS else 0):
+        print(json.dumps({"jsonrpc": "2.0", "id": number, "method": "ping"}))
     if "mute" in MOODS:
         print("still loading", file=sys.stderr, flush=True)
         time.sleep(600)

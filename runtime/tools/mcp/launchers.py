@@ -13,6 +13,8 @@ from runtime.tools.tool import ToolFailed
 LAUNCHERS = {"npx": ("node", "Install Node.js and npm."), "uvx": ("uv", "Install it: pip install uv")}
 """For each, the program that it runs on, and how to get both."""
 CERTIFICATES = ("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt")
+PACKAGES = Mount(Path("/run/packages"), Path("/run/packages"), writable=True, memory_bytes=2**30)
+"""Packages soon outgrow the sandbox's /tmp."""
 QUIET = {"npm_config_yes": "true", "npm_config_update_notifier": "false", "npm_config_audit": "false"}
 
 
@@ -28,8 +30,8 @@ def lacks(name: str) -> str | None:
     return None if _find(name) and _find(engine) else f"{name} is not installed where Greenroom runs. {remedy}"
 
 
-def launch(name: str, cache: Path) -> Launch:
-    """The cache is a folder on disk, because packages soon outgrow the sandbox's /tmp."""
+def launch(name: str, arguments: list[str], packages: Mount) -> Launch:
+    cache = packages.target
     program, engine = _find(name), _find(LAUNCHERS[name][0])
     if program is None or engine is None:
         raise ToolFailed(lacks(name))
@@ -41,12 +43,15 @@ def launch(name: str, cache: Path) -> Launch:
         "npm_config_cache": str(cache / "npm"),
         "UV_CACHE_DIR": str(cache / "uv"),
         "UV_PYTHON_INSTALL_DIR": str(cache / "python"),
+        "UV_NO_CONFIG": "1",
         "NODE_USE_ENV_PROXY": "1",
     }
     # Both carry their own list of authorities, which lacks any that this machine has added.
     if bundle := next((path for path in CERTIFICATES if Path(path).is_file()), None):
         env |= {"SSL_CERT_FILE": bundle, "NODE_EXTRA_CA_CERTS": bundle}
-    return Launch([str(program)], env, [*mounts, Mount(cache, cache, writable=True)])
+    # The agent may write the working directory's .npmrc and node_modules, and must not get the server's grants by them.
+    apart = [f"--prefix={cache}"] if name == "npx" and "--offline" not in arguments else []
+    return Launch([str(program), *apart, *arguments], env, [*mounts, packages])
 
 
 def _find(name: str) -> Path | None:

@@ -10,6 +10,7 @@ import mcp
 from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
 from pydantic import ValidationError
 
+from runtime.tools.mcp.requests import answering
 from runtime.tools.tool import ToolFailed
 
 T = TypeVar("T")
@@ -81,7 +82,7 @@ def client_on(transport: Any, mode: Literal["auto", "legacy"] = "auto") -> mcp.C
     for name in ("mcp", "client"):
         logging.getLogger(name).setLevel(logging.CRITICAL + 1)
     # Results go to a model as text, and a server's output schema is not run here.
-    return mcp.Client(transport, mode=mode, cache=None, validate_tool_results=False)
+    return mcp.Client(answering(transport), mode=mode, cache=None, validate_tool_results=False)
 
 
 def described(error: BaseException) -> str:

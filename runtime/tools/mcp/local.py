@@ -2,19 +2,21 @@
 
 import asyncio
 import contextlib
-import tempfile
+import itertools
 from collections.abc import AsyncIterator
-from pathlib import Path
 
 import anyio
 import mcp
 from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
 from mcp.shared.message import SessionMessage
 
+from runtime.sandbox.grants import Mount
 from runtime.sandbox.process import LONGEST_LINE, Process
+from runtime.sandbox.sandbox import moves_paths
+from runtime.sandbox.temporary import temporary_folder
 from runtime.spec.tool_specs import McpSpec
 from runtime.tools.kit import Kit
-from runtime.tools.mcp.launchers import LAUNCHERS, launch
+from runtime.tools.mcp.launchers import LAUNCHERS, PACKAGES, launch
 from runtime.tools.mcp.link import Link, client_on
 from runtime.tools.tool import ToolFailed
 
@@ -37,12 +39,24 @@ async def local_client(kit: Kit, spec: McpSpec, link: Link) -> AsyncIterator[mcp
 async def _start(kit: Kit, spec: McpSpec, stack: contextlib.AsyncExitStack) -> Process:
     env = {name: kit.expand(value) for name, value in spec.env.items()}
     command, os_env = spec.command_line(kit.files), spec.os_env(kit.spec.os_env)
+    if command[0] in ("python", "python3") and _runs_no_script(command[1:]):
+        # Otherwise a module that the agent writes in the working directory would run with the server's grants.
+        command.insert(1, "-P")
     if command[0] not in LAUNCHERS:
         return await kit.spawn(command, os_env, env)
-    cache = tempfile.TemporaryDirectory(prefix="greenroom-packages-", ignore_cleanup_errors=True)
-    stack.push_async_callback(asyncio.to_thread, cache.cleanup)
-    launcher = launch(command[0], Path(cache.name))
-    return await kit.spawn([*launcher.command, *command[1:]], os_env, launcher.env | env, launcher.mounts)
+    packages = PACKAGES
+    if not moves_paths(os_env, kit.host.place):
+        held = contextlib.ExitStack()
+        stack.push_async_callback(asyncio.to_thread, held.close)
+        folder = held.enter_context(temporary_folder(kit.host.place.temporary))
+        packages = Mount(folder, folder, writable=True)
+    launcher = launch(command[0], command[1:], packages)
+    return await kit.spawn(launcher.command, os_env, launcher.env | env, launcher.mounts)
+
+
+def _runs_no_script(arguments: list[str]) -> bool:
+    options = itertools.takewhile(lambda word: word.startswith("-"), arguments)
+    return any(option.startswith(("-m", "-c")) for option in options)
 
 
 async def _end(process: Process, kit: Kit, link: Link) -> None:

@@ -5,7 +5,6 @@ import json
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from functools import partial
-from typing import Any
 
 import mcp.types
 
@@ -132,11 +131,11 @@ class Server:
         tools: dict[str, Tool] = {}
         flaws = []
         for each in listed:
-            identity = self._masked(f"{self.name}__{each.name}")
+            identity = self.kit.masked(f"{self.name}__{each.name}")
             tool = Tool(
                 wire_name(identity),
-                self._masked(each.description or each.title or "")[:LONGEST_DESCRIPTION],
-                self._masked(each.input_schema),
+                self.kit.masked(each.description or each.title or "")[:LONGEST_DESCRIPTION],
+                self.kit.masked(each.input_schema),
                 partial(self._call, each.name),
                 identity=None if wire_name(identity) == identity else identity,
                 aliases=[self.name],
@@ -146,13 +145,6 @@ class Server:
             else:
                 tools[tool.name] = tool
         return list(tools.values()), flaws
-
-    def _masked(self, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {self._masked(key): self._masked(inner) for key, inner in value.items()}
-        if isinstance(value, list):
-            return [self._masked(inner) for inner in value]
-        return self.kit.host.masked(value) if isinstance(value, str) else value
 
     def _named(self, text: str) -> str:
         return self.kit.host.masked(f'The MCP server "{self.name}" {text}').strip()[:LONGEST_ERROR]
