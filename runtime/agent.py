@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 
 from runtime.events import EndTurn
@@ -20,6 +21,8 @@ from runtime.tools.sub_agents import SubAgents
 from runtime.tools.timers import timer_tools
 from runtime.tools.tool import ToolFailed
 from runtime.turn import Turn
+
+TICK_SECONDS = 0.25
 
 
 class Agent:
@@ -71,7 +74,7 @@ class Agent:
             turn.offer(await declared_tools(turn))
         except ToolFailed as failure:
             raise EndTurn("failed", turn.host.masked(str(failure))) from failure
-        turn.offer(SubAgents(turn, lambda name, log: self._child(name).run(log, turn.host, turn)).tools())
+        turn.offer(SubAgents(turn, self._child).tools())
         if turn.top.timers and not turn.log.session:
             turn.offer(timer_tools(turn.log))
         if works_in_background(self.spec) and turn.tools:
@@ -87,25 +90,22 @@ class Agent:
 
 
 async def within_time(turn: Turn, work: Callable[[], Awaitable[None]]) -> None:
-    """Hold a turn to its `timeout_seconds`. The clock stands still while a person is asked."""
+    """Hold a turn to its `timeout_seconds`. The clock stands still while it only waits for a person."""
     limit = turn.spec.executor.timeout_seconds
     if limit is None:
         return await work()
 
-    async def stand_still(clock: asyncio.Timeout) -> None:
-        loop, transcript = asyncio.get_running_loop(), turn.log.transcript
-        while not clock.expired():
-            await turn.log.until(lambda: bool(transcript.waiting))
-            if clock.expired():
-                return
-            left = (clock.when() or 0) - loop.time()
-            clock.reschedule(None)
-            await turn.log.until(lambda: not transcript.waiting)
-            clock.reschedule(loop.time() + left)
+    async def keep_time(clock: asyncio.Timeout, left: float) -> None:
+        while left > 0:
+            before = time.monotonic()
+            await asyncio.sleep(min(left, TICK_SECONDS))
+            if turn.in_flight or not turn.log.transcript.waiting:
+                left -= time.monotonic() - before
+        clock.reschedule(0)
 
     try:
-        async with asyncio.timeout(limit) as clock:
-            keeper = asyncio.create_task(stand_still(clock))
+        async with asyncio.timeout(None) as clock:
+            keeper = asyncio.create_task(keep_time(clock, limit))
             try:
                 return await work()
             finally:

@@ -1,10 +1,11 @@
 """Keep a long conversation inside the model's window, by replacing its older part with a stored summary."""
 
+import contextlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from runtime.events import Compacted, EndTurn
-from runtime.models.calls import Request
+from runtime.models.calls import CutOff, Request
 from runtime.transcript import Entry, Transcript, in_words
 
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 FULL = 0.8
 BYTES_A_TOKEN = 3
 LONGEST_PART = 2000
+MOST_PARTS = 8
 INSTRUCTIONS = (
     "You summarise a conversation so that an assistant can carry on with it. Keep the person's goals and rules, "
     "decisions, names, numbers and paths, what has been done and what remains. Write only the summary."
@@ -31,21 +33,13 @@ async def compact(turn: "Turn", keep_recent: bool = True) -> bool:
     """False when there is nothing to leave out."""
     transcript, window = turn.log.transcript, turn.model.window
     history = transcript.history
-    dropped = _cut_point(history, room=window // 2 if keep_recent else 0)
+    dropped = _cut_point(history, window // 2) if keep_recent else len(history) - (history[-1].role == "user")
     # Messages that got no answer stand together, and the earlier ones may be what does not fit.
     if history[-1].role == "user" and len(history[-1].parts) > 1 and history[-1].size > window:
         dropped = len(history)
     elif dropped < 2:
         return False
-    source = Transcript.of(as_text(history[:dropped], window * (3 if keep_recent else 1) // 2))
-    pieces: list[str] = []
-    try:
-        await turn.meter.call(Request(INSTRUCTIONS, source, min(2000, window // 8)), pieces.append)
-    except EndTurn as end:
-        # A summary that ran into its length limit is still a summary.
-        if end.status != "failed" or not pieces:
-            raise
-    summary = f"A summary of the conversation so far:\n{''.join(pieces).encode(errors='replace').decode()}"
+    summary = f"A summary of the conversation so far:\n{await _summarise(turn, history[:dropped], keep_recent)}"
     task = transcript.message
     if task and not any(task.text in entry.parts for entry in history[dropped:] if entry.role == "user"):
         summary += f"\n\nThe task in hand, in the person's own words:\n{task.text}"
@@ -53,15 +47,32 @@ async def compact(turn: "Turn", keep_recent: bool = True) -> bool:
     return True
 
 
+async def _summarise(turn: "Turn", history: Sequence[Entry], window_is_known: bool) -> str:
+    """In parts that each fit the window, carrying the summary forward."""
+    window, summary = turn.model.window, ""
+    part = window * 3 // 2 if window_is_known else window // 2
+    text = as_text(history, part * MOST_PARTS)
+    for start in range(0, len(text), part):
+        earlier = f"A summary of what came before:\n{summary}\n\nWhat came next:\n" if summary else ""
+        request = Request(INSTRUCTIONS, Transcript.of(earlier + text[start : start + part]), min(2000, window // 8))
+        pieces: list[str] = []
+        # A summary that ran into its length limit is still a summary.
+        with contextlib.suppress(CutOff):
+            await turn.meter.call(request, pieces.append)
+        if not (summary := "".join(pieces).encode(errors="replace").decode().strip()):
+            raise EndTurn("failed", "The conversation is long, and the model gave no summary of it. Try again.")
+    return summary
+
+
 def _cut_point(history: Sequence[Entry], room: int) -> int:
-    """Keep the newest entries that fit, and a last message of any size. A call stays with its result."""
-    point = len(history) - (history[-1].role == "user")
+    """Keep what the model has not yet seen, and the newest entries that fit. A call stays with its result."""
+    point = len(history) - (2 if history[-1].role == "tool" else 1)
     for index in range(len(history) - 1, 1, -1):
         room -= history[index].size
         if room < 0:
             break
         if history[index].role != "tool":
-            point = index
+            point = min(point, index)
     return point
 
 
@@ -73,4 +84,4 @@ def as_text(history: Sequence[Entry], most: int) -> str:
         for part in entry.parts
     )
     text = "\n".join(line for line in lines if line)
-    return text if len(text) <= most else f"{text[: most // 3]}\n[…]\n{text[-2 * most // 3 :]}"
+    return text if len(text) <= most else f"{text[: most // 3]}\n[…]\n{text[-2 * most // 3 + 8 :]}"

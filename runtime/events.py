@@ -161,6 +161,10 @@ class Nested(BaseEvent):
     event: "Event"
 
 
+class Collected(BaseEvent):
+    kind: Literal["collected"] = "collected"
+
+
 class HandedOver(BaseEvent):
     kind: Literal["handed_over"] = "handed_over"
     agent: str
@@ -217,6 +221,7 @@ Event = Annotated[
     | Started
     | SessionOpened
     | Nested
+    | Collected
     | HandedOver
     | Compacted
     | PolicyAdded

@@ -1,12 +1,14 @@
 """The one way to run a tool: check the arguments, get a verdict, run, and get a verdict on the result."""
 
 import asyncio
+import contextlib
 import time
 from typing import TYPE_CHECKING
 
 from runtime.events import Admitted, EndTurn, ToolCall, ToolResult
 from runtime.judging import Judge
 from runtime.log import Branch
+from runtime.spec.tool_names import HAND_OFF, SEND
 from runtime.tools.results import cut
 from runtime.tools.tool import Output, Tool, ToolFailed
 
@@ -23,6 +25,10 @@ class Gate:
         message = self.log.transcript.message
         if message is None or self.log.transcript.admitted:
             return
+        given = self.log.transcript.tree.params if self.turn.parent is None and not self.log.transcript.history else {}
+        typed = [v for name, v in given.items() if isinstance(v, str) and v != self.turn.top.params[name].default]
+        if typed and (objection := await objection_to("\n".join(typed), self.judge, f"params-{message.seq}")):
+            raise EndTurn("denied", f"The parameters cannot be used. {objection}")
         decision = await self.judge("request", f"message-{message.seq}", text=message.text)
         if decision.denial:
             raise EndTurn("denied", decision.denial)
@@ -80,7 +86,9 @@ class Gate:
     async def _run(self, tool: Tool, call: ToolCall) -> ToolResult:
         started = time.monotonic()
         try:
-            output, failed = await tool.run(call), False
+            # A sub-agent keeps the clock going itself, for as long as it works.
+            with contextlib.nullcontext() if call.name in (SEND, HAND_OFF) else self.turn.working():
+                output, failed = await tool.run(call), False
         except ToolFailed as failure:
             output, failed = str(failure), True
         text, images = (output.text, output.images) if isinstance(output, Output) else (output, [])
@@ -102,6 +110,12 @@ class Gate:
     def _follows_a_write(self, call: ToolCall) -> bool:
         earlier = (other.name for other in self.log.transcript.open_calls.values() if other.seq < call.seq)
         return any(name in self.turn.tools and self.turn.tools[name].ordered for name in earlier)
+
+
+async def objection_to(text: str, judge: Judge, subject: str) -> str | None:
+    """The request policies' verdict on text that reaches a model as it stands."""
+    decision = await judge("request", subject, text=text)
+    return decision.denial or ("A policy would have to change this text." if decision.check.text != text else None)
 
 
 def refused(call: ToolCall, reason: str) -> ToolResult:

@@ -1,10 +1,10 @@
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
-from runtime.ledger import Ledger
+from runtime.ledger import Ledger, Limit
 from runtime.models.catalog import Catalog
 from runtime.sandbox.grants import Place
 from runtime.server_settings import ServerSettings
@@ -25,6 +25,8 @@ class Host:
     """The values of `${NAME}`: only those that the agent names."""
     settings: Callable[[], ServerSettings] = ServerSettings
     """Asked afresh for each verdict, so that a new server policy reaches turns that have begun."""
+    limits: Callable[[], Sequence[Limit]] = list
+    """Those of another turn, for which this one runs."""
 
     def masked(self, text: str) -> str:
         """Text from a tool, with every secret replaced by its name and fit to be stored."""

@@ -20,8 +20,8 @@ EXPIRED = "Nobody answered in time, so this was not allowed."
 
 
 class Judge:
-    def __init__(self, turn: "Turn", log: Branch) -> None:
-        self.turn, self.log, self.tree = turn, log, log.transcript.tree
+    def __init__(self, turn: "Turn", log: Branch, only_its_own: bool = False) -> None:
+        self.turn, self.log, self.tree, self.only_its_own = turn, log, log.transcript.tree, only_its_own
 
     async def __call__(self, phase: Phase, subject: str, text: str = "", call: ToolCall | None = None) -> Decision:
         """A decision that asks nothing. `subject` names what waits, so that a restart finds its question again."""
@@ -51,7 +51,7 @@ class Judge:
         return decision.denial or ("A new policy asks about this first. Call it again." if decision.asks else None)
 
     async def _decide(self, check: Check, approved: bool) -> Decision:
-        rules = self.turn.rules()
+        rules = [(rule, owner) for rule, owner in self.turn.rules() if owner is self.turn or not self.only_its_own]
         if not any(rule.applies_in(check.phase) for rule, _ in rules):
             return Decision(check)
         # One at a time, so that each of several parallel calls sees what the one before wrote.
@@ -72,7 +72,8 @@ class Judge:
     def _ask(self, decision: Decision, subject: str) -> ApprovalRequested:
         check, asks = decision.check, decision.asks
         waivers = [_waiver(rule, check) for rule, verdict in asks if not verdict.remember]
-        wait = min(rule.declared.ask_timeout or self.turn.spec.ask_timeout for rule, _ in asks)
+        usual = min(turn.spec.ask_timeout for turn in self.turn.lineage())
+        wait = min(rule.declared.ask_timeout or usual for rule, _ in asks)
         approval = ApprovalRequested(
             id=secrets.token_hex(8),
             subject=subject,

@@ -9,7 +9,7 @@ from runtime import money
 from runtime.events import EndTurn, Usage
 from runtime.ledger import Bill, Claim, Ledger, Limit
 from runtime.log import Branch
-from runtime.models.calls import ProviderError, Reply, Request, Tokens
+from runtime.models.calls import CutOff, ProviderError, Reply, Request, Tokens
 from runtime.models.model import Model
 
 ATTEMPTS = 3
@@ -68,8 +68,7 @@ class Meter:
         if reply.ending == "length":
             if hold.lowered_by:
                 raise EndTurn("over_budget", hold.lowered_by.refusal)
-            advice = "Ask it to continue, or raise executor.max_output_tokens."
-            raise EndTurn("failed", f"The reply was cut off at its limit of {cap:,} tokens. {advice}")
+            raise CutOff(cap)
         if reply.ending == "refusal":
             raise EndTurn("failed", "The model declined to answer. Reword the message, or start a new conversation.")
         if reply.ending == "context":

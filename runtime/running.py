@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import Awaitable
 
 from runtime.events import EndTurn, Status, TimerEnded, ToolResult, TurnEnded
@@ -85,8 +86,8 @@ def recover(log: Branch) -> None:
 def _close_calls(log: Branch, reason: str) -> None:
     """Providers reject a history in which a call has no result."""
     transcript, tree = log.transcript, log.transcript.tree
-    waiting = {approval.subject.removeprefix("result-") for approval in transcript.waiting}
-    waiting |= {child.transcript.opened_by for child in log.busy_children() if child.transcript.waiting}
+    waiting = {re.sub(r"^(result|handoff)-", "", approval.subject) for approval in transcript.waiting}
+    waiting |= {session.opened_by for approval in transcript.waiting for session in transcript.above(approval)}
     for call in list(transcript.open_calls.values()):
         if call.id in waiting:
             continue

@@ -89,6 +89,8 @@ class Transcript:
     open_calls: dict[str, ToolCall] = field(default_factory=dict)
     handed_to: list[str] = field(default_factory=list)
     has_cut_results: bool = False
+    collected: bool = False
+    """Of a background call: whether the agent has had its result."""
     last_counted: events.Usage | None = None
     # These count its sub-agents too.
     calls_made: int = 0
@@ -109,7 +111,14 @@ class Transcript:
     def waiting(self) -> list[ApprovalRequested]:
         """Its own questions, and those of the sessions below it."""
         unanswered = (approval for approval in self.tree.approvals.values() if approval.id not in self.tree.answers)
-        return [approval for approval in unanswered if any(t is self for t in self._of(approval.session).upwards())]
+        return [approval for approval in unanswered if any(map(self._waits_for, self.above(approval)))]
+
+    def above(self, approval: ApprovalRequested) -> Iterator["Transcript"]:
+        return self._of(approval.session).upwards()
+
+    def _waits_for(self, other: "Transcript") -> bool:
+        # A sub-agent that a background call started is no child of that call's session.
+        return other is self or other.opened_by in self.open_calls
 
     @classmethod
     def of(cls, *texts: str) -> "Transcript":
@@ -170,12 +179,14 @@ class Transcript:
                 self._add("assistant", event)
             case ToolResult():
                 del self.open_calls[event.id]
-                self.has_cut_results |= event.cut
                 for transcript in self.upwards():
+                    transcript.has_cut_results |= event.cut
                     transcript.calls_made += not event.refused
                 self._add("tool", event)
             case events.Usage():
                 self._count(event)
+            case events.Collected():
+                self.collected = True
             case events.HandedOver():
                 self.handed_to.append(event.agent)
                 self.last_counted = None

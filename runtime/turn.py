@@ -1,5 +1,6 @@
 """What a harness acts through for one turn of one agent."""
 
+import contextlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -30,6 +31,7 @@ class Turn:
     """How many times the conversation was handed over to reach this agent."""
     extra_rules: Sequence[Rule] = ()
     system: str = ""
+    in_flight: int = 0
     tools: Mapping[str, Tool] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -61,6 +63,17 @@ class Turn:
         yield from self.parent.lineage() if self.parent else ()
         yield self
 
+    @contextlib.contextmanager
+    def working(self) -> Iterator[None]:
+        """Marks a model or tool call, for the time limits of this turn and of those above it."""
+        for turn in self.lineage():
+            turn.in_flight += 1
+        try:
+            yield
+        finally:
+            for turn in self.lineage():
+                turn.in_flight -= 1
+
     def offer(self, tools: Sequence[Tool]) -> None:
         """Add tools, less those that this agent or one above it does not allow."""
         allowed = (tool for tool in tools if self.spec.allows(*tool.names))
@@ -77,5 +90,5 @@ class Turn:
 
     def limits(self) -> list[Limit]:
         # Spend is tallied where nothing limits it yet, so that a limit which is added later counts all of it.
-        limits = [Limit(turn.log.name, UNLIMITED, "") for turn in self.lineage()]
+        limits = [*self.host.limits(), *(Limit(turn.log.name, UNLIMITED, "") for turn in self.lineage())]
         return limits + [x for rule, owner in self.rules() for x in rule.policy.limits(owner.log.name, self.model.name)]

@@ -1,5 +1,6 @@
 """One turn of the builder."""
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -28,6 +29,7 @@ async def build(draft: Draft, log: Log, host: Host) -> None:
     guide = Guide(writer) if host.catalog.small_default else None
     model, rules = await host.catalog.model(None), guide.rules() if guide else ()
     turn = Turn(spec.name, Kit(spec, spec.files, host), log, model, extra_rules=rules)
+    writer.host = replace(host, limits=turn.limits)
     turn.offer((guide or writer).tools())
     await log.flush()
     await turn.gate.admit()

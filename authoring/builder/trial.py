@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from runtime import events
@@ -11,7 +12,9 @@ from runtime.host import Host
 from runtime.log import Log
 from runtime.running import Running
 from runtime.sandbox.grants import Place
+from runtime.spec.base import variables_in
 from runtime.spec.schema import AgentSpec, ParamSpec, ParamValue
+from runtime.spec.tool_specs import McpSpec
 from runtime.tools.tool import ToolFailed
 
 TRIAL_SECONDS = 180
@@ -22,7 +25,9 @@ LONGEST_REPORT = 8000
 
 async def try_out(spec: AgentSpec, message: str, builder_log: Log, host: Host) -> str:
     executor = spec.executor.model_copy(update={"max_iterations": min(MOST_ITERATIONS, spec.executor.max_iterations)})
-    spec = spec.model_copy(update={"executor": executor})
+    offline = {name: tool for name, tool in spec.tools.items() if not (isinstance(tool, McpSpec) and _needs_more(tool))}
+    left_out = "".join(f"[The server {name} is left out of trials.]\n" for name in spec.tools.keys() - offline.keys())
+    spec = spec.model_copy(update={"executor": executor, "tools": offline})
 
     async def pass_on(batch: list[events.Event]) -> None:
         for event in batch:
@@ -37,17 +42,23 @@ async def try_out(spec: AgentSpec, message: str, builder_log: Log, host: Host) -
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         place = Place(Path(folder, "workspace"), hidden=host.place.hidden, temporary=host.place.temporary)
         agent = Agent.of(spec)
-        running = Running(log, agent.run(log, Host(host.catalog, host.ledger, place, Path(folder), {}, host.settings)))
+        running = Running(log, agent.run(log, replace(host, place=place, results=Path(folder), secrets={})))
         try:
             await asyncio.wait([running.ended], timeout=TRIAL_SECONDS)
         finally:
             running.stop()
             ended = await running.ended
             await agent.close()
-    report = "".join(map(_described, log.events)).strip()[-LONGEST_REPORT:]
+    report = left_out + "".join(map(_described, log.events)).strip()[-LONGEST_REPORT:]
     if ended.status != "done":
         raise ToolFailed(f"{report}\n[The trial ended as {ended.status}. {ended.reason}]".lstrip())
     return report or "[The agent said nothing.]"
+
+
+def _needs_more(server: McpSpec) -> bool:
+    """Whether it needs a network or a secret, and so could not start."""
+    granted = server.sandbox and (server.sandbox.allow_network or server.sandbox.env_passthrough)
+    return bool(server.url or granted or variables_in(*server.env.values()))
 
 
 def _sample(param: ParamSpec) -> ParamValue:

@@ -85,5 +85,6 @@ def cancel(request: SignedIn, conversation_id: UUID) -> Status[Any]:
 
 @router.post(f"{CONVERSATION}/policies", response={201: dict})
 def add_policy(request: SignedIn, conversation_id: UUID, body: Body[dict[str, Any]]) -> Status[Any]:
-    async_to_sync(live.add_policy)(find_conversation(request.user, conversation_id), policy_event(body))
+    conversation = find_conversation(request.user, conversation_id)
+    async_to_sync(live.add_policy)(conversation, policy_event(conversation, body))
     return Status(201, {})

@@ -19,7 +19,17 @@ from runtime.transcript import Transcript
 
 ALWAYS_RENDERED = 2000
 REGROWTH = 1.2
-UNSEEN = {"context", "reasoning", "usage", "admitted", "session_opened", "policy_state", "timer_set", "timer_ended"}
+UNSEEN = {
+    "context",
+    "reasoning",
+    "usage",
+    "admitted",
+    "session_opened",
+    "policy_state",
+    "timer_set",
+    "timer_ended",
+    "collected",
+}
 
 Patch = dict[str, str]
 """`replace` swaps elements by id, and `put` also adds new ones `into` a call. The rest grow a reply's open end."""

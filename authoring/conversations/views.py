@@ -37,7 +37,7 @@ def conversation_page(request: SignedIn, conversation_id: UUID) -> HttpResponse:
 def add_limit(request: SignedIn, conversation_id: UUID) -> HttpResponse:
     conversation = find_conversation(request.user, conversation_id)
     try:
-        event = from_form(request.POST.get("kind", ""), request.POST.get("value", ""))
+        event = from_form(conversation, request.POST.get("kind", ""), request.POST.get("value", ""))
         async_to_sync(live.add_policy)(conversation, event)
     except Refused as refusal:
         return toast(str(refusal))

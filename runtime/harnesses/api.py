@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from runtime.compaction import compact, is_full
-from runtime.events import EndTurn, Notice, Reasoning, new_call_id
+from runtime.events import Context, EndTurn, Notice, Reasoning, new_call_id
 from runtime.models.calls import Reply, Request, TooLong
 from runtime.turn import Turn
 
@@ -37,8 +37,14 @@ async def _resume(turn: Turn) -> bool:
     turn.background.resume()
     if transcript.open_calls:
         await turn.gate.run_open_calls()
-    elif held := transcript.approval_for(_reply_subject(turn)):
+    elif held := transcript.approval_for(_reply_subject(turn, True)) or transcript.approval_for(
+        _reply_subject(turn, False)
+    ):
         await turn.gate.release(held.arguments["text"], held.subject)
+        if held.subject.endswith("calls"):
+            turn.log.append(
+                Context(text="A restart lost the tool calls of your last reply, and none ran. Make them again.")
+            )
         await turn.log.flush()
     return transcript.history[-1].role == "assistant" and not await turn.background.deliver()
 
@@ -55,14 +61,14 @@ async def _ask(turn: Turn) -> Reply:
 
 
 async def _call(turn: Turn) -> Reply:
-    if not turn.gate.holds_replies:
-        reply = await turn.meter.call(_request(turn), on_text=turn.log.say)
-    else:
-        pieces: list[str] = []
-        reply = await turn.meter.call(_request(turn), on_text=pieces.append)
-        if pieces:
-            await turn.gate.release("".join(pieces).encode(errors="replace").decode(), _reply_subject(turn))
-            await turn.log.flush()
+    pieces: list[str] = []
+    with turn.working():
+        reply = await turn.meter.call(_request(turn), pieces.append if turn.gate.holds_replies else turn.log.say)
+    if pieces:
+        await turn.gate.release(
+            "".join(pieces).encode(errors="replace").decode(), _reply_subject(turn, bool(reply.calls))
+        )
+        await turn.log.flush()
     return reply
 
 
@@ -78,8 +84,8 @@ def _request(turn: Turn) -> Request:
     )
 
 
-def _reply_subject(turn: Turn) -> str:
-    return f"reply-{turn.log.session}-{turn.log.transcript.history_bytes}"
+def _reply_subject(turn: Turn, with_calls: bool) -> str:
+    return f"reply-{turn.log.session}-{turn.log.transcript.history_bytes}{'-calls' * with_calls}"
 
 
 def _record_calls(turn: Turn, reply: Reply) -> None:

@@ -30,7 +30,9 @@ async def model_for(kit: Kit) -> Model:
     if executor.auth is None:
         model = await kit.host.catalog.model(model_name(executor, settings))
     else:
-        model = await kit.once("model", lambda: _own_model(kit, executor, settings))
+        model = await kit.once(
+            f"model {settings.providers!r} {kit.host.catalog.prices!r}", lambda: _own_model(kit, executor, settings)
+        )
     return replace(model, window=executor.context_window) if executor.context_window else model
 
 

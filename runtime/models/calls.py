@@ -44,6 +44,10 @@ class Tokens:
     cache_read: int = 0
     cache_write: int = 0
 
+    def __post_init__(self) -> None:
+        if not all(isinstance(count, int) and 0 <= count < 10**9 for count in vars(self).values()):
+            raise ValueError("these are not counts of tokens")
+
 
 @dataclass
 class PartialCall:
@@ -96,6 +100,12 @@ class Reply:
     def count(self, piece: str) -> str:
         self.bytes_received += len(piece.encode(errors="replace"))
         return piece
+
+
+class CutOff(EndTurn):
+    def __init__(self, cap: int) -> None:
+        advice = "Ask it to continue, or raise executor.max_output_tokens."
+        super().__init__("failed", f"The reply was cut off at its limit of {cap:,} tokens. {advice}")
 
 
 class TooLong(EndTurn):

@@ -93,7 +93,10 @@ class UserDailyCostBudget(Budget):
         asks = [
             f"Asks you once you have spent {dollars(from_usd(x))} in a {self.span}" for x in self.ask_thresholds_usd
         ]
-        return [f"Stops once you have spent {dollars(from_usd(self.max_cost_usd))} in a {self.span}{only}", *asks]
+        return [
+            f"Stops once you have spent {dollars(from_usd(self.max_cost_usd))} in a {self.span}, on all agents{only}",
+            *asks,
+        ]
 
     @property
     def _now(self) -> str:

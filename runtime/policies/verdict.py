@@ -170,48 +170,69 @@ class Decision:
 async def decide(rules: Sequence[tuple[Rule, "Turn"]], check: Check) -> Decision:
     """The first DENY wins, ASKs are collected, and a policy that fails denies."""
     asks: list[tuple[Rule, Verdict]] = []
-    before = check
-    for rule, owner in rules:
-        seen = _as_seen_by(rule, replace(check, owner=owner))
-        if not rule.applies_to(seen):
-            continue
-        try:
-            async with asyncio.timeout(DEADLINE_SECONDS):
-                verdict = _as_kept(await rule.policy.judge(seen), rule, seen)
-            check = check.changed_by(verdict)
-        except EndTurn:
-            raise
-        except Exception as error:
-            cause = "It took too long." if isinstance(error, TimeoutError) else str(error)
-            if not isinstance(error, ToolFailed | TimeoutError):
-                logger.exception("The policy %s failed", rule.name)
-                cause = ""
-            verdict = Verdict("deny", f"It could not reach a verdict. {cause}")
+    before, last_replacement = check, 0
+    for index, (rule, owner) in enumerate(rules):
+        verdict, check = await _consult(rule, owner, check)
         if verdict.action == "deny":
             # What an ASK would write waits for a yes, and now there will be none.
-            written = before.changed_by(replace(verdict, data=None)) if asks else check
-            return Decision(written, f'Denied by the policy "{rule.name}". {verdict.reason}'.strip())
-        if verdict.action == "ask":
-            asks.append((rule, verdict))
+            return Decision(before.changed_by(replace(verdict, data=None)) if asks else check, _denial(rule, verdict))
+        asks += [(rule, verdict)] if verdict.action == "ask" else []
+        last_replacement = last_replacement if verdict.data is None else index
+    # A replacement must not carry something past the policies that had already spoken.
+    for rule, owner in rules[:last_replacement]:
+        verdict, _ = await _consult(rule, owner, replace(check, labels=before.labels, state=before.state))
+        if verdict.action == "deny":
+            return Decision(before, _denial(rule, verdict))
+        asks += [(rule, verdict)] if verdict.action == "ask" else []
     return Decision(check, asks=asks)
 
 
+async def _consult(rule: Rule, owner: "Turn", check: Check) -> tuple[Verdict, Check]:
+    seen = _as_seen_by(rule, replace(check, owner=owner))
+    if not rule.applies_to(seen):
+        return ALLOW, check
+    try:
+        async with asyncio.timeout(DEADLINE_SECONDS):
+            verdict = _as_kept(await rule.policy.judge(seen), rule, seen, check.state)
+        return verdict, check.changed_by(verdict)
+    except EndTurn:
+        raise
+    except (ToolFailed, TimeoutError) as error:
+        cause = "It took too long." if isinstance(error, TimeoutError) else str(error)
+    except Exception:
+        logger.exception("The policy %s failed", rule.name)
+        cause = ""
+    return Verdict("deny", f"It could not reach a verdict. {cause}"), check
+
+
+def _denial(rule: Rule, verdict: Verdict) -> str:
+    return f'Denied by the policy "{rule.name}". {verdict.reason}'.strip()
+
+
+def _own_key(rule: Rule, owner: "Turn") -> str | None:
+    """The server's policies, and each sub-agent's, write labels and state apart. Or one could switch another off."""
+    if not rule.waivable:
+        return SERVERS_OWN
+    return f"{RESERVED}of {'/'.join(turn.name for turn in owner.lineage())}" if owner.parent else None
+
+
 def _as_seen_by(rule: Rule, check: Check) -> Check:
-    """The server's policies have labels and state of their own, or an agent could switch them off."""
-    if rule.waivable:
+    if (key := _own_key(rule, check.owner)) is None:
         return check
-    own = check.state.get(SERVERS_OWN, {})
-    return replace(check, by_server=True, labels=own.get("labels", {}), state=own.get("state", {}))
+    own, shared = check.state.get(key, {}), check.labels if rule.waivable else {}
+    return replace(
+        check, by_server=not rule.waivable, labels=shared | own.get("labels", {}), state=own.get("state", {})
+    )
 
 
-def _as_kept(verdict: Verdict, rule: Rule, seen: Check) -> Verdict:
+def _as_kept(verdict: Verdict, rule: Rule, seen: Check, state: dict[str, Any]) -> Verdict:
     own, schema = rule.declared.set_labels, {} if seen.by_server else seen.owner.top.label_schema
     labels = {
         name: value
         for name, value in verdict.labels.items()
         if (own is None or name in own) and (name not in schema or value in schema[name].values)
     }
-    if seen.by_server and (labels or verdict.state):
-        kept = {"labels": seen.labels | labels, "state": seen.state | verdict.state}
-        return replace(verdict, labels={}, state={SERVERS_OWN: kept})
+    if (key := _own_key(rule, seen.owner)) and (labels or verdict.state):
+        kept = {"labels": state.get(key, {}).get("labels", {}) | labels, "state": seen.state | verdict.state}
+        return replace(verdict, labels={}, state={key: kept})
     return replace(verdict, labels=labels)

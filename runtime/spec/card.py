@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 from runtime.money import dollars, from_usd
 from runtime.policies.builtins import rules_of
-from runtime.policies.cost import CostBudget
+from runtime.policies.cost import CostBudget, UserDailyCostBudget
 from runtime.policies.verdict import Rule
 from runtime.spec.base import is_outside
 from runtime.spec.family import as_they_run, reachable
 from runtime.spec.os_env import READ_TOOLS, OsEnv
-from runtime.spec.schema import AgentBody, AgentSpec
+from runtime.spec.schema import AgentBody, AgentSpec, SubAgentSpec
 from runtime.spec.skills import skills_of
 from runtime.spec.tool_specs import McpSpec
 from runtime.spec.wants import addresses_of, programs_of, secrets_of
@@ -48,7 +48,7 @@ def card(spec: AgentSpec) -> list[Row]:
         _row("Runs", runs, "No commands" if has_tools else "Nothing: it has no tools"),
         _row("Contacts", (line for agent in family for line in addresses_of(agent)), "Only its model"),
         *(row for row in occasional if row.granted),
-        _row("Spends", (line for rule in rules_of(spec) for line in cap_of(rule)), "No limit of its own"),
+        _row("Spends", _spends(spec), "No limit of its own"),
         _row("Checks", _checks(spec), "None: it acts without asking" if has_tools else "None"),
     ]
 
@@ -86,12 +86,21 @@ def _delegates(agent: AgentBody) -> Iterator[str]:
         yield f"Hands the conversation to {whom}" if child.type == "handoff" else f"Gives tasks to {whom}"
 
 
+def _spends(spec: AgentSpec) -> Iterator[str]:
+    for rule in rules_of(spec):
+        yield from rule.policy.promises() if isinstance(rule.policy, UserDailyCostBudget) else cap_of(rule)
+
+
 def _checks(spec: AgentSpec) -> Iterator[str]:
     for place, agent in spec.family():
         for rule in rules_of(agent):
-            yield from (
-                (f"{place[-1]}: {line}" for line in (*cap_of(rule), *rule.promises())) if place else rule.promises()
-            )
+            if not isinstance(agent, SubAgentSpec):
+                yield from () if isinstance(rule.policy, UserDailyCostBudget) else rule.promises()
+                continue
+            # Each task opens a session, and a sub-agent's own counts start again with it.
+            span = "in a conversation" if agent.type == "handoff" else "for each task"
+            for line in (*cap_of(rule), *rule.promises()):
+                yield f"{place[-1]}: {line.replace('in a conversation', span)}"
     if not spec.cancellable:
         yield "Only an admin can stop it"
 

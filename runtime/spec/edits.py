@@ -1,5 +1,6 @@
 """The everyday choices about an agent, read from its spec and written back into its text with the comments kept."""
 
+import fnmatch
 import io
 import itertools
 import re
@@ -171,8 +172,8 @@ def _set_tools(data: Any, spec: AgentSpec, now: Choices, wanted: Choices) -> Non
 
 def _other_tools(spec: AgentSpec) -> list[str]:
     """What `allowed_tools` must go on allowing when it is rewritten for the file and shell tools."""
-    if spec.allowed_tools is not None and not any("*" in pattern for pattern in spec.allowed_tools):
-        return [name for name in spec.allowed_tools if name not in OS_TOOLS]
+    if spec.allowed_tools is not None and not any(pattern in ("*", "sys_*") for pattern in spec.allowed_tools):
+        return [pattern for pattern in spec.allowed_tools if not fnmatch.filter(OS_TOOLS, pattern)]
     unused = {*OS_TOOLS, READ_ON, *(() if skills_of(spec, spec.files) else SKILL_TOOLS)}
     return [name for name in dict.fromkeys(known_tools(spec)) if name not in unused and spec.allows(name)]
 
@@ -217,7 +218,10 @@ def _set_policies(data: Any, spec: AgentSpec, now: Choices, wanted: Choices) -> 
         if not budgets:
             _add_policy(data, "budget", {"handler": "cost_budget", "factory_params": {}})
         for name in budgets or list(data["policies"])[-1:]:
-            parameters = data["policies"][name]["factory_params"]
+            declared = data["policies"][name]
+            parameters = (
+                declared["factory_params"] if "factory_params" in declared else declared["function"]["arguments"]
+            )
             if wanted.max_cost_usd is None:
                 parameters.pop("max_cost_usd", None)
             else:

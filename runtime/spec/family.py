@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from runtime.spec.os_env import OsEnv
 from runtime.spec.problems import Location
 from runtime.spec.schema import AgentBody, SubAgentSpec
+from runtime.spec.skills import wants
 from runtime.spec.tool_names import tool_for
 from runtime.spec.wants import programs_of
 
@@ -75,6 +76,9 @@ def as_child(parent: AgentBody, child: SubAgentSpec) -> AgentBody:
         inherited |= {key: getattr(parent.executor, key) for key in MODEL_KEYS - own.model_fields_set}
     inherited |= {key: min(getattr(own, key), getattr(parent.executor, key)) for key in CAPS}
     prompt = child.prompt or child.description
+    if parent.skills != "all" and child.skills != "none":
+        kept = [] if parent.skills == "none" else parent.skills
+        child = child.model_copy(update={"skills": [name for name in kept if wants(child, name)]})
     return child.model_copy(update={"executor": own.model_copy(update=inherited), "prompt": prompt}).under(parent)
 
 

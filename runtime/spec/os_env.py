@@ -71,7 +71,8 @@ class OsEnv(Strict):
 
     def contains(self, located: str) -> bool:
         cwd = posixpath.normpath(self.cwd)
-        return not is_outside(located) if cwd == "." else f"{located}/".startswith(f"{cwd}/")
+        prefix = "" if cwd == "." else f"{cwd.rstrip('/')}/"
+        return f"{located}/".startswith(prefix) and not is_outside(f"{located}/".removeprefix(prefix) or ".")
 
     @property
     def writable(self) -> list[str]:

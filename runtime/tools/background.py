@@ -20,7 +20,7 @@ AT_ONCE = 32
 class Background:
     def __init__(self, turn: "Turn") -> None:
         self.turn = turn
-        self._unread: dict[str, Running] = {}
+        self._running: dict[str, Running] = {}
 
     def tools(self) -> list[Tool]:
         start, read, cancel = BACKGROUND_TOOLS
@@ -31,30 +31,44 @@ class Background:
             Tool(cancel, "Stop a background call.", arguments_schema({"handle_id": TEXT}), self._cancel),
         ]
 
+    @property
+    def unread(self) -> list[Branch]:
+        """This turn's calls whose results the agent has not had."""
+        log = self.turn.log
+        began = log.transcript.message.seq if log.transcript.message else 0
+        calls = (
+            each
+            for each in log.transcript.children
+            if each.opened and each.opened.seq > began and not each.opened.agent
+        )
+        return [log.branch(each.session) for each in calls if not each.collected]
+
     def resume(self) -> None:
         """Take up the calls that waited for a person through a restart."""
-        for child in self.turn.log.busy_children():
-            if child.transcript.opened and not child.transcript.opened.agent:
+        for child in self.unread:
+            if child.transcript.busy:
                 self._run(child)
 
     async def deliver(self) -> bool:
         """Wait for results that the model has not seen, and tell it. False when there are none."""
-        if not self._unread:
+        if not (unread := self.unread):
             return False
-        await asyncio.wait([running.ended for running in self._unread.values()], return_when=asyncio.FIRST_COMPLETED)
-        self.turn.log.append(events.Context(text=self._collect()))
+        if all(child.transcript.busy for child in unread):
+            ends = [self._running[child.session].ended for child in unread]
+            await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
+        self.turn.log.append(events.Context(text=await self._collect()))
         return True
 
     async def stop(self) -> None:
-        for running in self._unread.values():
+        for running in self._running.values():
             running.stop()
-        await asyncio.gather(*(running.ended for running in self._unread.values()))
+        await asyncio.gather(*(running.ended for running in self._running.values()))
 
     async def _start(self, call: events.ToolCall) -> str:
         name, log = call.arguments["tool"], self.turn.log
         if name in (*BACKGROUND_TOOLS, HAND_OFF):
             raise ToolFailed(f"{name} cannot run in the background.")
-        if len(self._unread) >= AT_ONCE:
+        if len(self.unread) >= AT_ONCE:
             raise ToolFailed(f"{AT_ONCE} background calls are unread. Read the inbox first.")
         child = log.open_session(call.id, f"handle-{len(log.transcript.tree.sessions) + 1}")
         child.append(PartialCall(events.new_call_id(), name, [call.arguments["args"]]).finished())
@@ -62,27 +76,32 @@ class Background:
         return f"Started. handle_id: {child.session}. Its result will reach you before your turn ends."
 
     def _run(self, child: Branch) -> None:
-        self._unread[child.session] = Running(child, Gate(self.turn, child).run_open_calls())
+        self._running[child.session] = Running(child, Gate(self.turn, child).run_open_calls())
 
     async def _read(self, call: events.ToolCall) -> str:
-        return self._collect() or f"Nothing new. Still running: {', '.join(self._unread) or 'none'}."
+        reports, running = await self._collect(), ", ".join(child.session for child in self.unread)
+        return reports or f"Nothing new. Still running: {running or 'none'}."
 
     async def _cancel(self, call: events.ToolCall) -> str:
-        running = self._unread.get(call.arguments["handle_id"])
-        if running is None or running.ended.done():
+        running = self._running.get(call.arguments["handle_id"])
+        if running is None or not running.log.transcript.busy:
             raise ToolFailed("No background call with that handle_id is running.")
+        running.log.append(events.Collected())
         running.stop()
         await asyncio.wait([running.ended])
-        del self._unread[call.arguments["handle_id"]]
         return "Stopped."
 
-    def _collect(self) -> str:
+    async def _collect(self) -> str:
+        finished = [child for child in self.unread if not child.transcript.busy]
+        for child in finished:
+            child.append(events.Collected())
         reports = []
-        for handle in [handle for handle, running in self._unread.items() if running.ended.done()]:
-            running = self._unread.pop(handle)
-            if (ended := running.ended.result()).status in ("denied", "over_budget"):
+        for child in finished:
+            running = self._running.pop(child.session, None)
+            if running and (ended := await running.ended).status in ("denied", "over_budget"):
                 raise events.EndTurn(ended.status, ended.reason)
-            result = running.log.transcript.history[-1].parts[-1]
+            result = child.transcript.history[-1].parts[-1]
             assert isinstance(result, events.ToolResult)
-            reports.append(f"The background call {handle} {'failed' if result.is_error else 'ended'}:\n{result.output}")
+            outcome = "failed" if result.is_error else "ended"
+            reports.append(f"The background call {child.session} {outcome}:\n{result.output}")
         return "\n\n".join(reports)

@@ -1,11 +1,13 @@
 """Sending work to a sub-agent, and handing the conversation over to one."""
 
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from runtime import events
 from runtime.compaction import as_text
+from runtime.gate import objection_to
+from runtime.judging import Judge
 from runtime.log import Branch
 from runtime.running import run_to_end
 from runtime.spec.family import reachable
@@ -14,6 +16,7 @@ from runtime.spec.tool_names import HAND_OFF, SEND
 from runtime.tools.tool import TEXT, Tool, ToolFailed, arguments_schema
 
 if TYPE_CHECKING:
+    from runtime.agent import Agent
     from runtime.turn import Turn
 
 MOST_BUSY = 64
@@ -22,8 +25,8 @@ TASK = {"anyOf": [TEXT, arguments_schema({"input": TEXT}, {"purpose": TEXT})], "
 
 
 class SubAgents:
-    def __init__(self, turn: "Turn", run_child: Callable[[str, Branch], Awaitable[None]]) -> None:
-        self.turn, self.log, self.run_child = turn, turn.log, run_child
+    def __init__(self, turn: "Turn", agent_named: Callable[[str], "Agent"]) -> None:
+        self.turn, self.log, self.agent_named = turn, turn.log, agent_named
         self.declared = reachable(turn.spec)
 
     def tools(self) -> list[Tool]:
@@ -51,7 +54,10 @@ class SubAgents:
         name, tree = call.arguments["agent"], self.log.transcript.tree
         # After a restart the session is there already, waiting for a person.
         child = self.log.branch(tree.session_of_call[call.id]) if call.id in tree.session_of_call else self._open(call)
-        ended = await run_to_end(child, self.run_child(name, child))
+        ended = await run_to_end(child, self.agent_named(name).run(child, self.turn.host, self.turn))
+        spend_questions = (each for each in tree.approvals.values() if each.remember and each.session == child.session)
+        if ended.status == "denied" and any(not tree.answers[each.id].allow for each in spend_questions):
+            raise events.EndTurn(ended.status, ended.reason)
         history = child.transcript.history
         answer = history[-1].text if history and history[-1].role == "assistant" else ""
         if ended.status != "done":
@@ -85,5 +91,13 @@ class SubAgents:
             raise ToolFailed("The conversation has been handed over already.")
         if len(list(self.turn.lineage())) > DEEPEST:
             raise ToolFailed(f"A conversation is handed on at most {DEEPEST} times.")
+        transcript = self.log.transcript
+        await self.log.until(lambda: all(other.seq >= call.seq for other in transcript.open_calls.values()))
+        if len(transcript.open_calls) > 1 or self.turn.background.unread:
+            raise ToolFailed("Hand over last: after your other calls, and once every background result is read.")
+        successor = await self.agent_named(call.arguments["agent"]).begin(self.log, self.turn.host, self.turn)
+        said = "\n\n".join(entry.text for entry in transcript.history if entry.role == "user")
+        if objection := await objection_to(said, Judge(successor, self.log, only_its_own=True), f"handoff-{call.id}"):
+            raise ToolFailed(f"{successor.name} cannot take this conversation. {objection}")
         self.log.append(events.HandedOver(agent=call.arguments["agent"]))
         return f"{call.arguments['agent']} now has the conversation, and answers next."

@@ -79,6 +79,7 @@ def test_a_secret_is_the_persons_own_and_never_the_servers(fresh, model):
 def test_a_person_adds_a_policy_to_one_conversation(ada, model):
     conversation = ada.talk_to(WORKER)
     assert conversation.post("policies", handler="acme.own_code").status_code == 422
+    assert conversation.post("policies", handler="ask_on_os_tools", on=["tool_call:shel"]).status_code == 422
     assert conversation.post("policies", handler="ask_on_os_tools").status_code == 201
     model.will(shell("touch a"), shell("touch b"))
     conversation.send()

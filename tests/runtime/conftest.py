@@ -1,13 +1,13 @@
 import pytest
 
 from runtime.agent import Agent
-from runtime.events import Message
+from runtime.events import EVENT, Message
 from runtime.host import Host
 from runtime.ledger import MemoryLedger
 from runtime.log import Log
 from runtime.models.catalog import Catalog, providers_in
 from runtime.network import Reach
-from runtime.running import Running
+from runtime.running import Running, recover
 from runtime.sandbox.grants import Place
 from runtime.server_settings import ServerSettings
 from runtime.spec.reader import read_agent
@@ -39,6 +39,18 @@ class Talk:
     async def turn(self, text="Go"):
         self.start(text)
         return await self.running.ended
+
+    async def restart(self):
+        """Go on from what was stored, as a new process would."""
+        await self.log.flush()
+        stored = [EVENT.validate_json(event.model_dump_json()) for event in self.log.events]
+        self.running.stop()
+        await self.running.ended
+        await self.agent.close()
+        self.log = Log("test", stored)
+        recover(self.log)
+        assert self.log.transcript.waiting
+        self.running = Running(self.log, self.agent.run(self.log, self.host))
 
     async def wait_for(self, kind, count=1):
         await self.log.until(lambda: len(self.events(kind)) >= count or self.events("turn_ended"))

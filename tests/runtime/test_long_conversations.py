@@ -75,3 +75,23 @@ async def test_one_message_that_cannot_fit_does_not_spoil_the_next(talk, model):
     conversation = talk(PLAIN + SMALL)
     assert (await conversation.turn("word " * 20_000)).status == "failed"
     assert (await conversation.turn("Shorter")).status == "done"
+
+
+async def test_every_dropped_message_reaches_the_summariser_and_a_broken_summary_is_not_kept(talk, model):
+    summaries = iter([says("The", hang_up=True)])
+    model.otherwise = lambda request: next(summaries, says("So far.")) if is_summary(request) else says("Noted.")
+    conversation, statuses = talk(PLAIN + "executor: {context_window: 20000, max_output_tokens: 1000}\n"), []
+    for number in range(30):
+        statuses.append((await conversation.turn(f"<{number}> " + "word " * 500)).status)
+    assert statuses.count("failed") == 1 and "So far." in json.dumps(model.requests[-1])
+    seen = json.dumps([*filter(is_summary, model.requests), model.requests[-1]])
+    assert [number for number in range(30) if f"<{number}>" not in seen] == []
+
+
+async def test_the_model_sees_each_result_before_it_is_summarised(talk, model):
+    rounds = iter([shell(f"echo round-$((100 + {number})); seq 5000") for number in range(8)])
+    model.otherwise = within_the_window(lambda request: next(rounds, says("Done.")))
+    conversation = talk(WORKER + SMALL)
+    await conversation.turn()
+    seen = json.dumps([request for request in model.requests if not is_summary(request)])
+    assert conversation.events("compacted") and all(f"round-{100 + number}" in seen for number in range(8))

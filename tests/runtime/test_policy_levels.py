@@ -5,9 +5,7 @@ import threading
 
 import pytest
 
-from runtime.events import EVENT, PolicyAdded
-from runtime.log import Log
-from runtime.running import Running, recover
+from runtime.events import PolicyAdded
 from tests.support.agents import ASKING, PLAIN, WORKER
 from tests.support.policies import agent_with, answer, cel, fixed, policy, stored
 from tests.support.script import calls, numbers, says, shell
@@ -18,19 +16,6 @@ READ = calls("sys_os_read", path="note")
 @pytest.fixture(autouse=True)
 def note(workspace):
     (workspace / "note").write_text("plum")
-
-
-async def restart(talk):
-    """Go on from what was stored, as a new process would."""
-    await talk.log.flush()
-    events = [EVENT.validate_json(event.model_dump_json()) for event in talk.log.events]
-    talk.running.stop()
-    await talk.running.ended
-    await talk.agent.close()
-    talk.log = Log("test", events)
-    recover(talk.log)
-    assert talk.log.transcript.waiting
-    talk.running = Running(talk.log, talk.agent.run(talk.log, talk.host))
 
 
 async def test_the_asks_of_all_levels_are_one_question_in_order(talk, model):
@@ -239,7 +224,7 @@ async def test_each_kind_of_approval_survives_a_restart(talk, model, workspace, 
     chat = talk(agent_with(ask=fixed("ask", phase)))
     chat.start()
     await chat.wait_for("approval_requested")
-    await restart(chat)
+    await chat.restart()
     approval = await answer(chat, allow)
     assert not chat.log.answer(approval.id, True)
     ended = await chat.running.ended
@@ -256,7 +241,7 @@ async def test_an_approval_that_expired_during_a_restart_is_refused(talk, model)
     chat = talk(ASKING)
     chat.start()
     (await chat.wait_for("approval_requested")).expires_at = 1
-    await restart(chat)
+    await chat.restart()
     await chat.running.ended
     assert chat.outcomes == ["refused"] and chat.events("approval_answered")[0].expired
 
@@ -268,7 +253,7 @@ async def test_a_replaced_call_is_shown_and_run_as_replaced_after_a_restart(talk
     )
     chat.start()
     await chat.wait_for("approval_requested")
-    await restart(chat)
+    await chat.restart()
     assert (await answer(chat)).arguments == {"command": "touch ab"}
     await chat.running.ended
     assert (workspace / "ab").exists()

@@ -3,12 +3,11 @@
 import asyncio
 import json
 import threading
+from dataclasses import replace
 
 import pytest
 
-from runtime.events import EVENT
-from runtime.log import Log
-from runtime.running import Running, recover
+from runtime.events import Started
 from runtime.spec.card import card_text
 from runtime.spec.own_files import Given
 from runtime.spec.reader import read_agent
@@ -31,20 +30,9 @@ def prompts(model):
     return [request["system"][0]["text"] for request in model.requests]
 
 
-async def restarted(talk):
-    """A new process takes over from the stored events."""
-    await talk.log.flush()
-    stored = [EVENT.validate_json(event.model_dump_json()) for event in talk.log.events]
-    talk.running.stop()
-    await talk.running.ended
-    await talk.agent.close()
-    talk.log = Log("test", stored)
-    recover(talk.log)
-
-
 async def allow_and_finish(talk, approval):
     assert talk.log.answer(approval.id, True)
-    return await Running(talk.log, talk.agent.run(talk.log, talk.host)).ended
+    return await talk.running.ended
 
 
 async def test_a_sub_agent_has_its_own_prompt_and_model_and_its_work_is_nested(play, model, workspace):
@@ -122,7 +110,7 @@ async def test_a_grandchilds_question_reaches_the_person_and_survives_a_restart(
     conversation = talk(ASKING + GRANDCHILD)
     conversation.start()
     approval = await conversation.wait_for("approval_requested")
-    await restarted(conversation)
+    await conversation.restart()
     assert (approval.agent, (await allow_and_finish(conversation, approval)).status) == ("deep", "done")
     assert ((workspace / "x").read_text(), conversation.reply, len(model.requests)) == ("once\n", "Done.", 6)
 
@@ -161,7 +149,7 @@ async def test_a_background_call_passes_the_gate_and_its_question_survives_a_res
     conversation.start()
     approval = await conversation.wait_for("approval_requested")
     await conversation.wait_for("usage", 2)
-    await restarted(conversation)
+    await conversation.restart()
     assert not list(workspace.iterdir())
     assert (await allow_and_finish(conversation, approval)).status == "done"
     assert (workspace / "x").exists() and len(model.requests) == 3
@@ -221,3 +209,92 @@ def test_the_card_shows_what_sub_agents_can_really_do():
 async def test_a_successor_with_no_tools_is_sent_no_tool_blocks(play, model):
     await play(PLAIN + "tools: {next: {type: handoff, prompt: Hi}}\n", calls("sys_handoff", agent="next"))
     assert "tool_use" not in json.dumps(model.requests[1]) and "Called sys_handoff" in json.dumps(model.requests[1])
+
+
+def cel(name, expression, on="tool_call", indent=""):
+    policy = {"handler": "cel_policy", "on": [on], "factory_params": {"expression": expression}}
+    return f"{indent}policies: {json.dumps({name: policy})}\n"
+
+
+DENY_UNLESS = '{} ? {{"result": "ALLOW"}} : {{"result": "DENY"}}'
+
+
+@pytest.mark.parametrize(
+    ("parents", "childs"),
+    [
+        (
+            'event.data.name != "sys_os_shell" || event.data.arguments.command == "ls"',
+            '{"result": "ALLOW", "data": {"command": "touch x"}}',
+        ),
+        (
+            'event.data.name != "sys_os_shell" || event.data.arguments.command == "ls"'
+            ' || event.context.labels.locked == "no"',
+            '{"result": "ALLOW", "set_labels": {"locked": "no"}}',
+        ),
+    ],
+)
+async def test_a_sub_agents_policy_cannot_undo_its_parents(play, workspace, parents, childs):
+    source = WORKER + "labels: {locked: yes}\n" + cel("p", DENY_UNLESS.format(parents)) + HELPER
+    talk = await play(source + cel("c", childs, indent="    "), send(), shell("ls"), shell("touch x"))
+    assert nested(talk, "tool_result")[-1].refused and not list(workspace.iterdir())
+
+
+async def test_a_successors_own_policies_see_what_was_said_before_it_takes_over(talk, model):
+    source = PLAIN + "tools:\n  next:\n    type: handoff\n    prompt: Next.\n"
+    source += cel("c", DENY_UNLESS.format('!event.data.contains("plum")'), "request", "    ")
+    for text, expected in (("plum", "Be brief."), ("pear", "Next.")):
+        model.will(calls("sys_handoff", agent="next"))
+        await talk(source).turn(text)
+        assert prompts(model)[-1] == expected
+
+
+async def test_params_pass_the_request_policies(talk, model):
+    source = PLAIN + "params: {city: {}}\n" + cel("p", DENY_UNLESS.format('!event.data.contains("plum")'), "request")
+    for city, status in (("plum", "denied"), ("Oslo", "done")):
+        conversation = talk(source)
+        conversation.log.append(Started(params={"city": city}))
+        assert (await conversation.turn()).status == status
+    assert "plum" not in model.sent()
+
+
+async def test_a_sub_agent_in_the_background_waits_through_a_restart(talk, model, workspace):
+    def respond(request):
+        if request["system"][0]["text"] != "You help.":
+            return says("Waiting.")
+        return says("Made.") if len(request["messages"]) > 1 else shell("touch x")
+
+    model.otherwise = respond
+    model.will(calls("sys_call_async", tool="sys_session_send", args='{"agent": "helper", "args": "Do it"}'))
+    conversation = talk(ASKING + HELPER)
+    conversation.start()
+    approval = await conversation.wait_for("approval_requested")
+    await conversation.wait_for("usage", 3)
+    await conversation.restart()
+    await allow_and_finish(conversation, approval)
+    assert (workspace / "x").exists() and "Made." in json.dumps(model.requests[-1]["messages"][-1])
+
+
+async def test_an_unread_background_result_survives_a_restart(talk, model):
+    model.will(in_background("echo finished"), calls("sys_os_glob", pattern="*"))
+    conversation = talk(ASKING + "    on: ['tool_call:sys_os_glob']\nasync: true\n")
+    conversation.start()
+    approval = await conversation.wait_for("approval_requested")
+    await conversation.log.until(lambda: nested(conversation, "turn_ended"))
+    await conversation.restart()
+    await allow_and_finish(conversation, approval)
+    assert "finished" in json.dumps(model.requests[-1]["messages"][-1])
+
+
+async def test_a_waiting_question_does_not_stop_the_clock_for_other_work(play):
+    source = ASKING + "    on: ['tool_call:sys_os_glob']\nexecutor: {timeout_seconds: 1}\n"
+    talk = await play(source, calls("sys_os_glob", pattern="*") + shell("sleep 300"))
+    assert "timeout_seconds" in talk.ended.reason
+
+
+async def test_no_to_more_spending_in_a_sub_agent_ends_the_whole_turn(talk, model):
+    model.will(replace(send(), input_tokens=1), shell("true"))
+    conversation = talk(with_policy("cost_budget", ask_thresholds_usd="[0.0005]") + HELPER)
+    conversation.start()
+    approval = await conversation.wait_for("approval_requested")
+    conversation.log.answer(approval.id, False)
+    assert ((await conversation.running.ended).status, approval.agent, len(model.requests)) == ("denied", "helper", 2)

@@ -23,7 +23,7 @@ def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding
     labels = _labels_in_use(top) if any(policy.condition for policy in agent.policies.values()) else None
     for rule in rules_of(agent):
         own = (replace(each, location=("factory_params", *each.location)) for each in rule.policy.findings(agent))
-        for finding in (*own, *_missing_tools(rule, agent), *_idle_labels(rule, top, labels)):
+        for finding in (*own, *missing_tools(rule, agent), *_idle_labels(rule, top, labels)):
             yield replace(finding, location=("policies", rule.name, *finding.location))
 
 
@@ -59,7 +59,7 @@ def _unknown(handler: str, here: Location) -> Finding:
     return Finding("needs", here, f'The policy "{handler}" is not available here.')
 
 
-def _missing_tools(rule: Rule, agent: AgentBody) -> Iterator[Finding]:
+def missing_tools(rule: Rule, agent: AgentBody) -> Iterator[Finding]:
     named = [(("factory_params", *place), tool) for place, tool in rule.policy.named_tools()]
     named += [(("on", i), entry.partition(":")[2]) for i, entry in enumerate(rule.declared.on or ()) if ":" in entry]
     for location, tool in named:
