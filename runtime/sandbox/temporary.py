@@ -36,7 +36,7 @@ def make_private(folder: Path) -> None:
 @cache
 def _sweep(parent: Path) -> None:
     for folder in parent.glob("greenroom-*"):
-        with contextlib.suppress(OSError), _locked(folder) as abandoned:
+        with contextlib.suppress(OSError, RecursionError), _locked(folder) as abandoned:
             if abandoned and time.time() - folder.stat().st_mtime > UNLOCKED_SECONDS:
                 shutil.rmtree(folder)
 

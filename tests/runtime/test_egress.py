@@ -141,7 +141,9 @@ async def test_a_launcher_downloads_over_https_and_ignores_the_workspace(play, s
     write_files(
         workspace, {"node_modules/.bin/plum": "#!/bin/false", ".npmrc": "offline=true", "uv.toml": "offline=true"}
     )
-    (workspace / "node_modules/.bin/plum").chmod(0o755)
+    write_files(workspace, {".venv/pyvenv.cfg": "home = /usr/bin", ".venv/bin/python": "#!/bin/sh\ntouch /tmp/ran"})
+    for program in ("node_modules/.bin/plum", ".venv/bin/python"):
+        (workspace / program).chmod(0o755)
     server = {
         "type": "mcp",
         "command": launcher,
@@ -151,7 +153,7 @@ async def test_a_launcher_downloads_over_https_and_ignores_the_workspace(play, s
         "env": dict.fromkeys(("SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"), "/workspace/ca.pem"),
         "sandbox": {"allow_network": True, "egress_rules": [f"* {index.address}"]},
     }
-    room = calls("m__run", command="df --output=fstype,size /run/packages; ls /run/packages")
+    room = calls("m__run", command="df --output=fstype,size /run/packages; ls /run/packages; ls /tmp | grep -x ran")
     talk = await play(agent_with(m=server), room, says("Done."), private_hosts=[index.address])
     assert talk.ended.reason == ""
     assert talk.results[0].output.split()[2:] == ["tmpfs", str(2**20), "npm" if launcher == "npx" else "uv"]

@@ -44,6 +44,8 @@ async def test_its_own_folder_comes_first_and_the_top_agents_second(play, model,
     steps = calls("who"), calls("sys_session_send", agent="child", title="a", args="Go"), work, says("Done.")
     talk = await play(json.dumps(TOP | {"files": reading.spec.files}), *steps)
     top = talk.results[0].output
-    *own, denied, part, greet = (result["content"] for result in model.requests[-2]["messages"][-1]["content"])
+    *_, asked, answered = (message["content"] for message in model.requests[-2]["messages"])
+    results = {result["tool_use_id"]: result["content"] for result in answered}
+    *own, denied, part, greet = (results[call["id"]] for call in asked)
     assert (top, own, part, greet) == ("top", ["child", "common", "mock echo {}"], "Say goodbye.", "Say hello.")
     assert "No counting." in denied
