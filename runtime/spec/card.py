@@ -11,8 +11,9 @@ from runtime.policies.builtins import rules_of
 from runtime.policies.cost import CostBudget, UserDailyCostBudget
 from runtime.policies.verdict import Rule
 from runtime.spec.base import is_outside
-from runtime.spec.family import as_they_run, reachable
+from runtime.spec.family import as_they_run, folders_at, reachable
 from runtime.spec.os_env import READ_TOOLS, OsEnv
+from runtime.spec.own_files import seen_from
 from runtime.spec.schema import AgentBody, AgentSpec, SubAgentSpec
 from runtime.spec.skills import skills_of
 from runtime.spec.tool_specs import McpSpec
@@ -41,7 +42,8 @@ def card(spec: AgentSpec) -> list[Row]:
         _row("Secrets", (f"Gives your {use.name} to {use.receiver}" for use in secrets_of(spec)), ""),
     ]
     reads = [line for agent in family for line in _reads(agent)]
-    reads += [f"Its skill {name}" for agent in family for name in skills_of(agent, spec.files)]
+    for place, agent in spec.family():
+        reads += [f"Its skill {name}" for name in skills_of(agent, seen_from(folders_at(spec, place), spec.files))]
     return [
         _row("Reads", reads, "No files"),
         _row("Changes", (line for agent in family for line in _changes(agent)), "No files" if has_tools else "Nothing"),

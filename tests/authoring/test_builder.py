@@ -5,7 +5,7 @@ import pytest
 
 from runtime.money import from_usd
 from tests.support.agents import ASKING, PLAIN
-from tests.support.script import calls, says, shell
+from tests.support.script import calls, numbers, says, shell
 from tests.support.server import of_kind, until
 
 COMMENTED = "# Legal asked for this.\n" + ASKING
@@ -150,3 +150,10 @@ def test_the_builder_looks_up_what_its_prompt_leaves_out(ada, model):
     ((_, found),) = results(ada.open(build=None).turn())
     assert "<mcp>.headers" in found and "gate_pushes" in found and 'Did you mean "policies"?' in found
     assert "gate_pushes" not in json.dumps(model.requests[0])
+
+
+def test_a_trial_spends_from_the_builders_own_limits(ada, model):
+    conversation = ada.open(build=ada.agent(PLAIN))
+    conversation.post("policies", handler="cost_budget", factory_params={"max_cost_usd": 0.08})
+    model.will(calls("try_agent", message="Hi"), says(*numbers(1, 8000)))
+    assert conversation.turn()[-1]["status"] == "over_budget" and 60_000_000 < model.bill <= 80_000_000

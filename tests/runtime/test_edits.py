@@ -100,3 +100,11 @@ def test_changing_the_file_tools_leaves_the_others_allowed():
     source = COMMENTED + "tools:\n    docs: {type: mcp, url: 'https://example.com/mcp'}\n"
     spec = read_agent(changed(source, shell=False, read=False, write_paths=())).runnable()
     assert spec.os_tool_names == [] and spec.allows("docs__search") and spec.allows("sys_call_async")
+
+
+def test_other_spellings_of_a_budget_and_of_the_tool_list_are_kept():
+    source = "name: a\nprompt: Hi\nos_env: {}\nallowed_tools: [sys_os_*, gh__get_*]\n"
+    source += "tools: {gh: {type: mcp, url: 'https://example.com/mcp'}}\n"
+    source += "policies:\n  b:\n    function: {path: cost_budget, arguments: {max_cost_usd: 1}}\n"
+    after = changed(source, shell=False, max_cost_usd=2.0)
+    assert "arguments: {max_cost_usd: 2.0}" in after and "sys_os_grep, gh__get_*]" in after

@@ -109,5 +109,9 @@ async def test_an_address_of_its_own_gets_only_its_own_key_and_only_where_allowe
 async def test_a_named_provider_is_the_admins(play, model, auth):
     source = PLAIN + f"executor: {{model: databricks-claude-sonnet-4-6, auth: {auth}}}\n"
     assert "is not set up" in (await play(source)).ended.reason
-    talk = await play(source, settings={"providers": {"house": {"base_url": model.url, "api_key": KEY}}})
+    house = {"base_url": model.url, "api_key": "wrong-key-77"}
+    talk = await play(source, settings={"providers": {"house": house}})
+    assert "rejected the API key" in talk.ended.reason
+    house["api_key"] = KEY
+    await talk.turn()
     assert talk.reply == "Hello there." and talk.log.transcript.spent > 0

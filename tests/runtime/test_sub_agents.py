@@ -298,3 +298,15 @@ async def test_no_to_more_spending_in_a_sub_agent_ends_the_whole_turn(talk, mode
     approval = await conversation.wait_for("approval_requested")
     conversation.log.answer(approval.id, False)
     assert ((await conversation.running.ended).status, approval.agent, len(model.requests)) == ("denied", "helper", 2)
+
+
+async def test_the_calls_of_a_held_reply_are_asked_for_again_after_a_restart(talk, model, workspace):
+    asking = 'event.data.contains("make") ? {"result": "ASK"} : {"result": "ALLOW"}'
+    model.will(says("I will make x.") + shell("touch x"), shell("touch x"), says("Done."))
+    conversation = talk(WORKER + cel("p", asking, "response"))
+    conversation.start()
+    approval = await conversation.wait_for("approval_requested")
+    await conversation.restart()
+    await allow_and_finish(conversation, approval)
+    assert "Make them again" in model.sent() and (workspace / "x").exists()
+    assert conversation.reply == "I will make x.Done."
