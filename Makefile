@@ -5,6 +5,7 @@ BIN := .venv/bin
 
 run: .venv/run-installed
 	@sh scripts/install-system.sh bubblewrap || echo "Going on without a sandbox: agents will have no file or shell tools."
+	@sh scripts/install-system.sh libgomp1 || echo "Going on without the built-in model."
 	$(BIN)/greenroom serve $(ARGS)
 
 lint: .venv/dev-installed
@@ -14,11 +15,11 @@ lint: .venv/dev-installed
 	$(BIN)/lint-imports
 
 test: lint
-	@sh scripts/install-system.sh bubblewrap curl git openssl libatomic chromium
+	@sh scripts/install-system.sh bubblewrap curl git openssl libatomic1 chromium
 	$(BIN)/pytest -n 2 --dist loadfile
 
 test-full: test
-	@sh scripts/install-system.sh npm
+	@sh scripts/install-system.sh npm libgomp1
 	$(BIN)/pytest -m slow
 
 bench: .venv/dev-installed

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Install whichever of the named system parts are missing: venv, bubblewrap, curl, git, npm, openssl, libatomic, chromium.
+# Install whichever of the named programs and libraries are missing.
 set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -32,8 +32,8 @@ for part; do
         apt_install "$("$PYTHON" -c 'import sys; print("python%d.%d-venv" % sys.version_info[:2])')" ;;
     bubblewrap) [ "$(uname)" != Linux ] || bwrap --help 2>&1 | grep -q -e --bind-fd || apt_install bubblewrap ;;
     chromium) [ -n "${CHROMIUM:-}" ] || has chromium || has google-chrome || install_chromium ;;
-    # Playwright's driver links against it.
-    libatomic) ! has dpkg || dpkg -s libatomic1 >/dev/null 2>&1 || apt_install libatomic1 ;;
+    # Playwright's driver links against libatomic1, and the local model's server against libgomp1.
+    lib*) ! has dpkg || dpkg -s "$part" >/dev/null 2>&1 || apt_install "$part" ;;
     *) has "$part" || apt_install "$part" ;;
     esac
 done

@@ -11,7 +11,6 @@ import sys
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 import pytest
 
@@ -82,8 +81,9 @@ async def test_a_download_goes_through_the_proxy(play, time_server):  # noqa: F8
 
 
 async def test_node_may_be_installed_anywhere(play, index, everything_server, tmp_path, monkeypatch):  # noqa: F811
-    prefix, npm = tmp_path / "node", Path(shutil.which("npx")).resolve().parents[1]
-    shutil.copytree(npm, prefix / "lib/node_modules/npm", ignore_dangling_symlinks=True)
+    # Debian's own npm is spread over /usr/share and cannot be moved, so this is the makers' package.
+    prefix = tmp_path / "node"
+    subprocess.run(["npm", "install", "--no-audit", "--no-fund", "--prefix", prefix / "lib", "npm@9"], check=True)
     (prefix / "bin").mkdir()
     shutil.copy(shutil.which("node"), prefix / "bin")
     (prefix / "bin/npx").symlink_to("../lib/node_modules/npm/bin/npx-cli.js")
