@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib
+import json
 import math
 import re
 from dataclasses import dataclass, field
@@ -62,12 +63,12 @@ class Provider:
         import httpx2
 
         sdk, dialect = self._sdk, anthropic_messages if self.dialect == "anthropic" else openai_chat
-        body = dialect.body(model_id, request, self.base_url)
+        body = json.dumps(dialect.body(model_id, request, self.base_url), separators=(",", ":")).encode()
         accepted = False
         try:
-            # The SDK's typed methods rebuild every message and every piece, which costs more than all our own work.
+            # Given anything but bytes, the SDK copies every message, and its typed methods rebuild every piece.
             stream = await self._client.post(
-                dialect.PATH, body=body, cast_to=object, stream=True, stream_cls=sdk.AsyncStream[object]
+                dialect.PATH, content=body, cast_to=object, stream=True, stream_cls=sdk.AsyncStream[object]
             )
             accepted = True
             async with stream:

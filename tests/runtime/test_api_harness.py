@@ -25,6 +25,7 @@ async def test_a_reply_arrives_whole_and_is_billed(play, model):
     assert (talk.ended.status, talk.reply) == ("done", "".join(numbers(1, 300)))
     assert talk.log.transcript.spent == model.bill > 0
     assert len(json.dumps(model.requests[0])) < 1000 and "tools" not in model.requests[0]
+    assert model.last_headers["Content-Type"] == "application/json"
 
 
 async def test_parallel_calls_really_overlap(play, model):
