@@ -1,5 +1,6 @@
 """Built-in policies that limit spending. The meter holds their caps, and the gate asks their questions."""
 
+from collections.abc import Iterator
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
@@ -7,6 +8,8 @@ from pydantic import Field, model_validator
 from runtime.ledger import Limit, Period
 from runtime.money import dollars, from_usd
 from runtime.policies.verdict import ALLOW, Check, Policy, Verdict
+from runtime.spec.problems import Finding
+from runtime.spec.schema import AgentBody
 
 Usd = Annotated[float, Field(ge=0, le=1_000_000, allow_inf_nan=False)]
 
@@ -29,6 +32,15 @@ class Budget(Policy):
     def cap_on(self, model: str) -> int | None:
         covered = not self.expensive_models or any(name.lower() in model.lower() for name in self.expensive_models)
         return from_usd(self.max_cost_usd) if self.max_cost_usd is not None and covered else None
+
+    def findings(self, agent: AgentBody) -> Iterator[Finding]:
+        # A model that the file does not name is the installation's, and may well be on the list.
+        own, *others = (member.executor.model for _, member in agent.family())
+        named = [model for model in (own, *others) if model]
+        if own and self.max_cost_usd is not None and all(self.cap_on(model) is None for model in named):
+            yield Finding(
+                "warning", ("expensive_models",), f"None of these matches {own}, so the cap does not limit it."
+            )
 
     def ask_once(self, check: Check, spent: int, scope: str, question: str) -> Verdict:
         passed = {f"spent {usd}{scope}" for usd in self.ask_thresholds_usd if spent >= from_usd(usd)}

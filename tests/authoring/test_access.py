@@ -37,7 +37,8 @@ FOR_THE_OWNER = {
     *(f"POST api/v1/{C}/{part}" for part in ("messages", "cancel", "approvals/<approval_id>")),
 }
 FOR_EVERYONE_SIGNED_IN |= {"POST examples/<name>/", "POST secrets/<name>/", "PUT api/v1/secrets/<name>"}
-FOR_ADMINS |= {"GET server/", "POST server/"}
+FOR_EVERYONE_SIGNED_IN |= {"DELETE api/v1/secrets/<name>", "POST api/v1/agents"}
+FOR_ADMINS |= {"GET server/", "POST server/", "POST model/local/"}
 FOR_THE_OWNER |= {f"POST {C}/limits/", f"POST api/v1/{C}/policies"}
 GUARDED = sorted(FOR_EVERYONE_SIGNED_IN | FOR_ADMINS | FOR_THE_OWNER)
 
@@ -61,6 +62,7 @@ def visit(agent, owner, monkeypatch):
     # Turns need a running server. Here the only question is who gets as far as one.
     for action in ("send", "answer", "stop", "add_policy"):
         monkeypatch.setattr(f"authoring.conversations.live.{action}", accept)
+    monkeypatch.setattr("authoring.installation.views.download.start", lambda source: None)
     drafts.save(agent, owner, PLAIN, 1, "Second")
     conversation = start_talking(owner, agent)
     conversation.workspace.mkdir(parents=True)
@@ -76,6 +78,7 @@ def visit(agent, owner, monkeypatch):
     def visit(client, route):
         method, _, path = route.partition(" ")
         body = {"agent": str(agent.id)} if path.endswith("conversations") else {"source": PLAIN, "version": 2}
+        body = {"source": PLAIN} if path == "api/v1/agents" else body
         body |= {"text": "Hi", "allow": True} if C in path else {}
         body = {"value": "x"} if "secrets" in path else {"handler": "ask_on_os_tools"} if "policies" in path else body
         address = "/" + re.sub(r"<(\w+)>", lambda found: str(values[found[1]]), path)

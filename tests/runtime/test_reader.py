@@ -36,6 +36,7 @@ DEEP_ALIASES = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in r
         (SANDBOX + "    write_paths:\n    - a\n    - 'b/*'\n", 7, "os_env.sandbox.write_paths[1]", "wildcard"),
         (PLAIN + "allowed_tools: [sys_os_shel]\n", 3, "allowed_tools[0]", 'Did you mean "sys_os_shell"?'),
         (WORKER + "allowed_tools:\n#  - sys_os_read\n", 6, "allowed_tools", "Write []"),
+        (PLAIN + "tools: {b: {type: handoff, prompt: Hi, pass_history: false}}\n", 3, "tools.b.pass_history", "always"),
         (PLAIN + "executor: {harness: codx}\n", 3, "executor.harness", 'Did you mean "codex"?'),
         (PLAIN + "executor: codex\n", 3, "executor.model", "is a harness"),
         (with_policy("cost_budgt"), 8, "policies.limit.handler", 'Did you mean "cost_budget"?'),
@@ -87,6 +88,8 @@ def test_a_mistake_is_an_error_with_its_line_and_a_remedy(source, line, path, sa
         (SANDBOX + "    read_paths: [docs]\n", "warning"),
         (ASKING + "    on: [response]\n", "warning"),
         (PLAIN + "allowed_tools: [sys_os_read]\n", "warning"),
+        (PLAIN + "tools: {b: {type: handoff, prompt: Hi, max_sessions: 2}}\n", "warning"),
+        (with_policy("cost_budget", PLAIN + "executor: gpt-4o\n", max_cost_usd=1, expensive_models="[gtp]"), "warning"),
         (PLAIN + "instructions: Be long.\n", "warning"),
     ],
 )

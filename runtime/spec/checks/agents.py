@@ -41,6 +41,11 @@ def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding
         if not re.fullmatch(NAME, name) or name.startswith("sys_") or len(name) > 100:
             yield Finding("error", ("tools", name), 'Use letters, digits, "_" and "-", and do not start with "sys_".')
     for name, child in agent.tools_of(SubAgentSpec).items():
+        if child.type == "handoff" and "pass_history" in child.model_fields_set and not child.pass_history:
+            message = "A handoff always gets the history. To keep it from this agent, use type: agent."
+            yield Finding("error", ("tools", name, "pass_history"), message)
+        if child.type == "handoff" and "max_sessions" in child.model_fields_set:
+            yield Finding("warning", ("tools", name, "max_sessions"), "A handoff happens once, so this is not used.")
         for location, message in widenings(agent, child):
             yield Finding("error", ("tools", name, *location), message)
 
