@@ -11,6 +11,7 @@ from runtime.running import Running, recover
 from runtime.sandbox.grants import Place
 from runtime.server_settings import ServerSettings
 from runtime.spec.reader import read_agent
+from tests.support.sandbox import Tools
 
 
 @pytest.fixture
@@ -108,3 +109,16 @@ def play(talk, model):
         return conversation
 
     return play
+
+
+@pytest.fixture
+async def boxed(workspace):
+    opened = []
+
+    def box(place=None, **granted):
+        opened.append(Tools(Place(workspace, **(place or {})), **granted))
+        return opened[-1]
+
+    yield box
+    for tools in opened:
+        await tools.sandbox.close()

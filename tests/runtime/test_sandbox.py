@@ -3,51 +3,17 @@
 import asyncio
 import os
 import shutil
-from functools import partial
 from types import SimpleNamespace
 
 import psutil
 import pytest
 
-from runtime.events import ToolCall
 from runtime.network import Reach
-from runtime.sandbox import launch
 from runtime.sandbox.grants import Place, mounts_for
-from runtime.sandbox.sandbox import Sandbox, probe
-from runtime.sandbox.worker import watch
+from runtime.sandbox.sandbox import probe
 from runtime.spec.reader import read_agent
-from runtime.spec.schema import AgentSpec
-from runtime.tools.os_tools import os_tools
-from runtime.tools.tool import ToolFailed
+from tests.support.sandbox import Tools, failure
 from tests.support.script import says, shell
-
-
-class Tools:
-    def __init__(self, place, cwd=".", secrets=None, **granted):
-        spec = AgentSpec.model_validate({"name": "a", "os_env": {"cwd": cwd, "sandbox": granted}})
-        self.sandbox = Sandbox(spec.os_env, place, secrets)
-        for tool in os_tools(spec, self.sandbox):
-            setattr(self, tool.name.removeprefix("sys_os_"), partial(self.call, tool))
-
-    async def call(self, tool, **arguments):
-        assert tool.fault_in(arguments) is None
-        return await tool.run(ToolCall(id="a", name=tool.name, arguments=arguments))
-
-    async def sh(self, command, **options):
-        return await self.shell(command=command, **options)
-
-
-@pytest.fixture
-async def boxed(workspace):
-    opened = []
-
-    def box(place=None, **granted):
-        opened.append(Tools(Place(workspace, **(place or {})), **granted))
-        return opened[-1]
-
-    yield box
-    for tools in opened:
-        await tools.sandbox.close()
 
 
 @pytest.fixture
@@ -69,12 +35,6 @@ async def listener():
 
     async with await asyncio.start_server(answer, "127.0.0.1", 0) as server:
         yield f"127.0.0.1:{server.sockets[0].getsockname()[1]}", heard
-
-
-async def failure(call):
-    with pytest.raises(ToolFailed) as failed:
-        await call
-    return str(failed.value)
 
 
 async def test_only_granted_paths_exist(boxed, workspace, private):
@@ -175,97 +135,6 @@ def test_which_addresses_are_public():
     assert Reach(["name:80"]).allows("name", 80, "10.0.0.1") and not Reach(["name:80"]).allows("name", 81, "10.0.0.1")
 
 
-async def test_time_is_bounded(boxed):
-    assert await failure(boxed().sh("echo begun; sleep 300", timeout=0.3)) == "begun\n[stopped after 0.3 seconds]"
-
-
-async def test_output_is_bounded_and_keeps_both_ends(boxed):
-    output = await boxed().sh("seq 1000000")
-    assert len(output) < 33_000 and output.startswith("1\n2\n") and output.endswith("\n1000000\n")
-    assert "bytes are left out" in output
-
-
-@pytest.mark.parametrize(
-    ("command", "limit"),
-    [
-        ("for n in $(seq 400); do sleep 300 & done; wait", "over 256 processes"),
-        ("for n in 1 2 3; do head -c 1G /dev/zero | tail & done; wait", "2 GB of memory"),
-        (
-            f'{launch.python()} -c "import os, time\n'
-            "for _ in range(3): os.posix_fallocate(os.memfd_create('m'), 0, 2**30)\ntime.sleep(30)\"",
-            "2 GB of memory",
-        ),
-        ("head -c 300M /dev/zero > /tmp/big", "No space left"),
-        ("unshare --user true", "unshare failed"),
-    ],
-)
-async def test_resources_are_bounded_and_the_next_command_works(boxed, command, limit):
-    tools = boxed()
-    assert limit in await failure(tools.sh(command, timeout=60))
-    assert await tools.sh("echo fine") == "fine\n"
-
-
-async def test_nothing_outlives_its_command_or_its_sandbox(boxed):
-    before = set(psutil.Process().children(recursive=True))
-    tools = boxed()
-    assert set(psutil.Process().children(recursive=True)) == before
-    await tools.sh("setsid sleep 300 & sleep 0.05")
-    await asyncio.sleep(0.05)
-    started = set(psutil.Process().children(recursive=True)) - before
-    assert len(started) == 2 and "sleep" not in [process.name() for process in started]
-    await tools.sandbox.close()
-    assert not any(process.is_running() for process in started)
-
-
-async def test_a_dead_worker_is_reported_and_replaced(boxed, workspace):
-    before = set(psutil.Process().children())
-    tools = boxed(write_paths=["."])
-    running = asyncio.create_task(failure(tools.sh("touch begun; sleep 300")))
-    while not (workspace / "begun").exists():
-        await asyncio.sleep(0.01)
-    (worker,) = set(psutil.Process().children()) - before
-    worker.kill()
-    assert "outcome is unknown" in await running
-    assert await tools.sh("echo again") == "again\n"
-
-
-async def test_when_the_sandbox_cannot_start_nothing_runs(boxed, workspace, tmp_path, monkeypatch):
-    assert await probe() is None
-    (tmp_path / "bwrap").write_text("#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2\nexit 1\n")
-    (tmp_path / "bwrap").chmod(0o755)
-    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
-    assert "uid map" in await failure(boxed(write_paths=["."]).sh(f"touch {workspace}/x x"))
-    assert not list(workspace.iterdir()) and "namespaces" in await probe()
-    monkeypatch.setenv("PATH", str(workspace))
-    assert "apt-get install bubblewrap" in await probe()
-
-
-async def test_reading_pages_through_a_file(boxed, workspace):
-    (workspace / "long.txt").write_text("".join(f"line {n}\n" for n in range(1, 9001)))
-    (workspace / "wide.txt").write_text("x" * 100_000 + "\nnext\n")
-    (workspace / "image.png").write_bytes(b"\x89PNG\0")
-    os.mkfifo(workspace / "pipe")
-    tools = boxed()
-    assert (
-        await tools.read(path="long.txt", offset=5, limit=2) == "line 5\nline 6\n[More follows. Read on with offset=7.]"
-    )
-    assert (await tools.read(path="wide.txt")).endswith("x\n[More follows. Read on with offset=1 and column=30001.]")
-    assert await tools.read(path="wide.txt", column=99_998) == "xxx\nnext\n"
-    assert await tools.read(path="wide.txt", offset=2) == "next\n"
-    assert "not UTF-8 text" in await failure(tools.read(path="image.png"))
-    assert "not a regular file" in await failure(tools.read(path="pipe"))
-
-
-async def test_an_edit_is_exact_and_all_or_nothing(boxed, workspace):
-    file = workspace / "a.txt"
-    file.write_bytes(b"one\r\ntwo\r\ntwo\r\ncaf\xe9\r\n")
-    tools = boxed(write_paths=["."])
-    edits = [{"oldText": "one", "newText": "1"}, {"oldText": "two", "newText": "2"}]
-    assert "occurs 2 times" in await failure(tools.edit(path="a.txt", edits=edits))
-    await tools.edit(path="a.txt", oldText="one\ntwo", newText="1\n2")
-    assert file.read_bytes() == b"1\r\n2\r\ntwo\r\ncaf\xe9\r\n"
-
-
 @pytest.mark.parametrize(
     ("granted", "swap"),
     [
@@ -287,23 +156,6 @@ async def test_a_workspace_that_holds_the_data_folder_cannot_grant_it(boxed, wor
     place = {"hidden": [workspace / "data"]}
     assert await boxed(place).sh("ls data") == ""
     assert "own data" in await failure(boxed(place, write_paths=["data/x"]).sh("ls data"))
-
-
-async def test_forks_that_share_their_memory_are_within_the_limit(boxed):
-    program = "import os, time; held = b'x' * 200_000_000; [os.fork() for _ in range(4)]; time.sleep(0.4)"
-    assert await boxed().sh(f'{launch.python()} -c "{program}"; echo fine') == "fine\n"
-
-
-async def test_finding_files_and_lines(boxed, workspace):
-    (workspace / "docs").mkdir()
-    (workspace / "docs/a.md").write_text("Größe 17\n")
-    (workspace / "b.txt").write_text("größe 9\n-e\n")
-    tools = boxed()
-    assert await tools.glob(pattern="*") == "b.txt\ndocs/"
-    assert await tools.glob(pattern="**/*.md") == await tools.glob(pattern="*", path="docs") == "docs/a.md"
-    assert await tools.grep(pattern=r"größe \d+", glob="*.md", ignore_case=True) == "docs/a.md:1:Größe 17\n"
-    assert await tools.grep(pattern="-e") == "b.txt:2:-e\n"
-    assert await tools.grep(pattern="$(touch x)") == "Nothing matches."
 
 
 async def test_named_secrets_are_passed_in_and_nothing_else(boxed, monkeypatch):
@@ -391,35 +243,6 @@ async def test_a_grant_that_lands_in_another_place_is_refused(boxed, just_before
     await boxed(write_paths=["a/größe 1"]).sh("cd a/*; touch made")
     just_before_mounting("cp -r a other; mv a moved; ln -s other a")
     assert "was replaced" in await failure(boxed(write_paths=["a/größe 1"]).sh("true"))
-
-
-async def test_starting_leaves_no_descriptor_open(boxed):
-    tools = boxed({"reach": Reach()}, write_paths=["out"], read_paths=["missing"], allow_network=True)
-    counts = []
-    for _ in range(3):
-        await tools.sh("true")
-        await tools.sandbox.close()
-        counts.append(psutil.Process().num_fds())
-    assert counts[2] <= counts[0]
-
-
-def test_the_watch_slows_down_only_while_nothing_happens(monkeypatch):
-    ticks = [b"1"]
-    monkeypatch.setattr(watch, "time", SimpleNamespace(monotonic=lambda: 0))
-    monkeypatch.setattr(watch, "_pids", lambda: ["1", "2"])
-    monkeypatch.setattr(watch, "_ticks", lambda pid: list(ticks))
-    pace = watch.Pace()
-    for _ in range(10):
-        pace.advance()
-    assert pace.left() == watch.IDLE_SECONDS
-    ticks[0] = b"2"
-    pace.advance()
-    assert pace.left() == watch.BUSY_SECONDS
-
-
-async def test_limits_hold_after_a_quiet_spell(boxed):
-    command = "sleep 1.2; for n in $(seq 300); do sleep 300 & done; wait"
-    assert "over 256 processes" in await failure(boxed().sh(command, timeout=30))
 
 
 @pytest.mark.parametrize("key", ["read_paths", "write_paths"])
