@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI
 from ninja.security import HttpBearer
 
+from authoring.accounts.api import router as accounts
 from authoring.accounts.models import Person
 from authoring.accounts.tokens import person_for_token
 from authoring.agents.api import router as agents
@@ -24,7 +25,7 @@ class Bearer(HttpBearer):
 
 
 api = NinjaAPI(title="Greenroom", auth=Bearer(), docs_url=None, openapi_url=None)
-for router in (agents, budgets, conversations, secrets):
+for router in (accounts, agents, budgets, conversations, secrets):
     api.add_router("", router)
 
 

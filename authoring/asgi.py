@@ -8,13 +8,13 @@ from django.core.asgi import get_asgi_application
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "authoring.settings")
 http = get_asgi_application()
 
-from channels.auth import AuthMiddlewareStack  # noqa: E402  # These need Django loaded.
-from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402
+from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402  # These need Django loaded.
+from channels.sessions import CookieMiddleware  # noqa: E402
 
 from authoring.conversations.live import recover_all  # noqa: E402
+from authoring.conversations.urls import socket_patterns  # noqa: E402
 from authoring.installation.catalog import current_catalog  # noqa: E402
 from authoring.installation.health import sandbox_health  # noqa: E402
-from authoring.urls import socket_patterns  # noqa: E402
 from runtime.events import EndTurn  # noqa: E402
 
 
@@ -22,7 +22,7 @@ class Application:
     """Daphne has no lifespan events, so the first connection starts what needs the event loop."""
 
     def __init__(self) -> None:
-        self.router = ProtocolTypeRouter({"http": http, "websocket": AuthMiddlewareStack(URLRouter(socket_patterns))})
+        self.router = ProtocolTypeRouter({"http": http, "websocket": CookieMiddleware(URLRouter(socket_patterns))})
         self.started: asyncio.Future[Any] | None = None
         self.warming: asyncio.Task[None] | None = None
 

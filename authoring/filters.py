@@ -50,3 +50,12 @@ def ago(moment: datetime) -> str:
 @register.filter
 def duration(seconds: float) -> str:
     return f"{max(1, seconds * 1000):.0f} ms" if seconds < 1 else f"{seconds:.1f} s"
+
+
+@register.inclusion_tag("place.html", takes_context=True)
+def place(
+    context: template.RequestContext, address: str, title: str, icon: str = "", count: int = 0
+) -> dict[str, object]:
+    """A link in a menu, which knows when it leads to this page."""
+    here = context.request.path.startswith(address)
+    return {"address": address, "title": title, "icon": icon, "count": count, "here": here}

@@ -3,6 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
+from django.core.exceptions import PermissionDenied
+
 from runtime.spec.reader import Reading
 
 
@@ -13,7 +15,7 @@ class Refused(Exception):
         return {"detail": str(self)}
 
 
-class Forbidden(Refused):
+class Forbidden(Refused, PermissionDenied):
     status = 403
 
 

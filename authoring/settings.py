@@ -22,11 +22,14 @@ INSTALLED_APPS = [
     "authoring.installation",
     "authoring.accounts",
     "authoring.agents",
+    "authoring.audit",
     "authoring.budgets",
+    "authoring.connections",
     "authoring.conversations",
     "authoring.secrets",
     "django.contrib.auth",
     "django.contrib.contenttypes",
+    "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
@@ -39,6 +42,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "authoring.accounts.middleware.SignInRequired",
 ]
@@ -67,6 +71,7 @@ LOGIN_URL = LOGOUT_REDIRECT_URL = "sign_in"
 LOGIN_REDIRECT_URL = "home"
 # Cookies ignore ports, so other apps on localhost must not share their names.
 SESSION_COOKIE_NAME = "greenroom_session"
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 CSRF_COOKIE_NAME = "greenroom_csrf"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
 CSRF_COOKIE_HTTPONLY = True
@@ -87,7 +92,10 @@ TEMPLATES = [
             "builtins": ["authoring.filters", "authoring.conversations.tool_rows", "django.templatetags.static"],
             "context_processors": [
                 "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "django.template.context_processors.request",
                 "authoring.budgets.views.spend",
+                "authoring.conversations.views.inbox_count",
                 "authoring.installation.views.health",
             ],
         },

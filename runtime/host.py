@@ -8,6 +8,8 @@ from runtime.ledger import Ledger, Limit
 from runtime.models.catalog import Catalog
 from runtime.sandbox.grants import Place
 from runtime.server_settings import ServerSettings
+from runtime.sign_ins import SignIns
+from runtime.witness import Witness
 
 SHORTEST_MASKED = 6
 
@@ -27,6 +29,8 @@ class Host:
     """Asked afresh for each verdict, so that a new server policy reaches turns that have begun."""
     limits: Callable[[], Sequence[Limit]] = list
     """Those of another turn, for which this one runs."""
+    sign_ins: SignIns = field(default_factory=SignIns)
+    witness: Witness = field(default_factory=Witness)
 
     def masked(self, text: str) -> str:
         """Text from a tool, with every secret replaced by its name and fit to be stored."""

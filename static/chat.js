@@ -112,7 +112,7 @@ class LiveChat extends HTMLElement {
     if (frame.state === "idle" && this.dataset.state !== "idle") this.refreshFiles();
     Object.assign(this.dataset, { after: frame.after, state: frame.state, timers: frame.timers });
     this.part("spent").textContent = frame.spent;
-    if (frame.today) document.getElementById("spent-today").textContent = frame.today;
+    if (frame.ended) this.dispatchEvent(new Event(frame.ended === "done" ? "turn-done" : "turn-stopped"));
   }
 
   apply(patch) {

@@ -13,7 +13,7 @@ document.addEventListener("htmx:sendError", () => toast("Greenroom cannot be rea
 document.addEventListener("htmx:responseError", () => toast("That did not work. Reload the page and try again."));
 
 document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
+  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
 
@@ -32,6 +32,14 @@ document.addEventListener("click", (event) => {
   const box = document.getElementById("description");
   box.value = example;
   box.focus();
+});
+
+// A button with data-copy copies the field before it. Without HTTPS there is no clipboard, so the text is selected too.
+document.addEventListener("click", async ({ target }) => {
+  const field = target.closest("[data-copy]")?.previousElementSibling;
+  if (!field) return;
+  field.select();
+  await navigator.clipboard?.writeText(field.value).then(() => toast("Copied."), () => {});
 });
 
 document.addEventListener("change", ({ target }) => {

@@ -1,9 +1,14 @@
+from typing import Any
+
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.core.validators import RegexValidator
-from django.db import models
+from django.db import models, transaction
 from django.db.models.functions import Lower
 
 from runtime.money import from_usd
+
+EVERYONE = "everyone"
+"""The team that every person is in."""
 
 
 class People(BaseUserManager["Person"]):
@@ -28,6 +33,31 @@ class Person(AbstractBaseUser):
         constraints = [
             models.UniqueConstraint(Lower("name"), name="one_name", violation_error_message="That name is taken.")
         ]
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        joins = self._state.adding
+        with transaction.atomic():
+            super().save(*args, **kwargs)
+            if joins:
+                Membership.objects.create(team=Team.objects.get_or_create(name=EVERYONE)[0], person=self)
+
+
+class Team(models.Model):
+    name = models.CharField(max_length=60)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(Lower("name"), name="one_team_name", violation_error_message="That name is taken.")
+        ]
+
+
+class Membership(models.Model):
+    team = models.ForeignKey(Team, models.CASCADE, related_name="memberships")
+    person = models.ForeignKey(Person, models.CASCADE, related_name="memberships")
+    is_admin = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["person", "team"], name="one_membership")]
 
 
 class SignInLink(models.Model):

@@ -1,22 +1,18 @@
 """Reading and saving an agent. Every way of changing one comes through `save`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 
 from django.db import transaction
 
 from authoring.accounts.models import Person
 from authoring.agents.models import Agent, Version
-from authoring.installation.catalog import catalog, server_settings
+from authoring.installation.places import lacks
 from authoring.refusals import Conflict, Invalid
-from authoring.secrets import store
+from authoring.secrets import pasted, store
 from runtime.changes import merge
-from runtime.needs import needs
 from runtime.spec.own_files import Given
-from runtime.spec.problems import Finding
 from runtime.spec.reader import Reading, read_agent
-from runtime.spec.schema import AgentSpec
-from runtime.spec.wants import outside_paths
 
 
 class Overlap(Conflict):
@@ -27,39 +23,31 @@ class Overlap(Conflict):
         self.text = text
 
 
-def read(source: str, filename: str, files: Mapping[str, str]) -> Reading:
+def read(agent: Agent, source: str, files: Mapping[str, str]) -> Reading:
     """The reader's verdict, and what this server lacks to run the agent."""
-    reading = _read(source, filename, tuple(files.items()))
-    return reading.including(_needs(reading.spec)) if reading.spec else reading
+    reading = _read(source, agent.filename, tuple(files.items()))
+    return reading.including(lacks(reading.spec, agent.id)) if reading.spec else reading
 
 
 def read_version(agent: Agent, version: Version) -> Reading:
-    return read(version.source, agent.filename, version.files)
+    return read(agent, version.source, version.files)
 
 
 def read_to_run(agent: Agent, version: Version, person_id: int) -> Reading:
     """With what this person still has to supply."""
     reading = read_version(agent, version)
-    return (
-        reading.including(store.missing(reading.spec, store.values_for(person_id, reading.spec)))
-        if reading.spec
-        else reading
-    )
+    if reading.spec is None:
+        return reading
+    return reading.including(store.missing(reading.spec, store.values_for(person_id, agent.id, reading.spec)))
 
 
 def read_change(agent: Agent, source: str) -> Reading:
-    return read(source, agent.filename, agent.draft.files if agent.draft else {})
+    return read(agent, source, agent.draft.files if agent.draft else {})
 
 
 @lru_cache(maxsize=64)
 def _read(source: str, filename: str, files: tuple[tuple[str, str], ...]) -> Reading:
     return read_agent(source, filename, Given(dict(files)))
-
-
-def _needs(spec: AgentSpec) -> Iterator[Finding]:
-    yield from needs(spec, catalog(), server_settings())
-    for location, path in outside_paths(spec):
-        yield Finding("needs", location, f"{path} is outside the workspace. On a server, use a path inside it.")
 
 
 @transaction.atomic
@@ -75,7 +63,8 @@ def save(
     """Store a valid text as the next version, unless someone has saved since version `base`."""
     if files is None:
         files = agent.draft.files if agent.draft else {}
-    reading = read(source, agent.filename, files)
+    pasted.keep_out_of_file(source, files)
+    reading = read(agent, source, files)
     with transaction.atomic():
         agent.draft = Agent.objects.select_for_update().get(id=agent.id).draft
         if agent.version != base:

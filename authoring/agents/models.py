@@ -2,13 +2,29 @@ import uuid
 from typing import Any
 
 from django.db import models
+from django.db.models import Case, OuterRef, Q, Subquery, When
 
-from authoring.accounts.models import Person
+from authoring.accounts.models import Membership, Person, Team
+
+
+class Role(models.IntegerChoices):
+    """Each includes those before it."""
+
+    RUN = 1, "run"
+    VIEW = 2, "view"
+    EDIT = 3, "edit"
+    OWN = 4, "own"
 
 
 class Agents(models.QuerySet["Agent"]):
     def visible_to(self, person: Person) -> "Agents":
-        return self.filter(owner=person)
+        """Each with this person's `role`. Until it is published, an agent is for its editors alone."""
+        teams = Membership.objects.filter(person=person).values("team")
+        shares = Share.objects.filter(Q(person=person) | Q(team__in=teams), agent=OuterRef("id"))
+        best = Subquery(shares.order_by("-role").values("role")[:1])
+        role = Case(When(owner=person, then=Role.OWN), default=best, output_field=models.IntegerField())
+        least = Case(When(published=None, then=Role.EDIT), default=Role.RUN)
+        return self.annotate(role=role).filter(role__gte=least, deleted=False)
 
 
 class Agent(models.Model):
@@ -16,10 +32,15 @@ class Agent(models.Model):
     owner = models.ForeignKey(Person, models.PROTECT)
     draft = models.OneToOneField("Version", models.SET_NULL, null=True, related_name="+")
     """The newest version. There is none until the first write."""
+    published = models.OneToOneField("Version", models.SET_NULL, null=True, related_name="+")
     filename = models.CharField(max_length=200, default="agent.yaml")
+    deleted = models.BooleanField(default=False)
+    """It stays, unseen, for as long as colleagues keep conversations with it."""
     updated = models.DateTimeField(auto_now=True, db_index=True)
 
     objects = Agents.as_manager()
+    role: int = Role.OWN
+    """Of the person for whom `visible_to` found it."""
 
     @property
     def version(self) -> int:
@@ -27,7 +48,16 @@ class Agent(models.Model):
 
     @property
     def name(self) -> str:
-        return self.draft.name if self.draft else "New agent"
+        return self.current.name if self.current else "New agent"
+
+    @property
+    def can_edit(self) -> bool:
+        return self.role >= Role.EDIT
+
+    @property
+    def current(self) -> "Version | None":
+        """Editors talk to the draft, and everyone else to what is published."""
+        return self.draft if self.can_edit else self.published
 
 
 class Version(models.Model):
@@ -44,3 +74,18 @@ class Version(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["agent", "number"], name="one_version_a_number")]
+
+
+class Share(models.Model):
+    """With a person, or else with a team."""
+
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="shares")
+    person = models.ForeignKey(Person, models.CASCADE, null=True, related_name="shares")
+    team = models.ForeignKey(Team, models.CASCADE, null=True, related_name="shares")
+    role = models.PositiveSmallIntegerField(choices=Role)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["agent", "person"], name="one_share_a_person"),
+            models.UniqueConstraint(fields=["agent", "team"], name="one_share_a_team"),
+        ]

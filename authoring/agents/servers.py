@@ -17,7 +17,7 @@ from authoring.accounts.middleware import SignedIn
 from authoring.agents import drafts
 from authoring.agents.access import find_agent
 from authoring.agents.models import Agent
-from authoring.conversations.work import host_for
+from authoring.conversations.hosting import host_for
 from authoring.installation.catalog import server_settings
 from authoring.refusals import Refused
 from authoring.toasts import agent_changed

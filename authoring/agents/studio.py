@@ -13,12 +13,12 @@ from authoring.accounts.middleware import SignedIn
 from authoring.agents import drafts
 from authoring.agents.access import find_agent
 from authoring.agents.examples import examples
-from authoring.agents.models import Agent
+from authoring.agents.models import Agent, Role
 from authoring.agents.views import form_of
 from authoring.conversations import live
 from authoring.conversations.feed import chat_context
 from authoring.conversations.models import Conversation
-from authoring.conversations.records import delete_agent, start_building, start_talking
+from authoring.conversations.starting import delete_agent, start_building, start_talking
 from authoring.installation.catalog import catalog, server_settings
 from authoring.refusals import Refused
 from authoring.secrets.store import values_for
@@ -71,6 +71,8 @@ def studio(request: SignedIn, agent_id: UUID) -> HttpResponse:
     building = mine.filter(version=None).first() or start_building(request.user, agent)
     testing = mine.exclude(version=None).first()
     chats = {"builder": chat_context(building), "chat": testing and chat_context(testing)}
+    # The page hears only of saves after the builder's last event, so the agent must be at least as new.
+    agent.refresh_from_db()
     return render(request, "agents/studio.html", _panels(request, agent) | chats | {"form": form_of(agent)})
 
 
@@ -99,8 +101,8 @@ def test(request: SignedIn, agent_id: UUID) -> HttpResponse:
 
 @require_POST
 def delete(request: SignedIn, agent_id: UUID) -> HttpResponse:
-    agent = find_agent(request, agent_id)
-    async_to_sync(live.close_all_of)(agent.id)
+    agent = find_agent(request, agent_id, Role.OWN)
+    async_to_sync(live.close_all)(lambda conversation: conversation.agent_id == agent.id)
     delete_agent(agent)
     return redirect("home")
 
@@ -119,7 +121,7 @@ def _home(request: SignedIn, **context: Any) -> HttpResponse:
 def _panels(request: SignedIn, agent: Agent) -> dict[str, Any]:
     reading = drafts.read_to_run(agent, agent.draft, request.user.id) if agent.draft else None
     spec = reading.spec if reading else None
-    stored = values_for(request.user.id, spec) if spec else {}
+    stored = values_for(request.user.id, agent.id, spec) if spec else {}
     tests = Conversation.objects.of(request.user).filter(agent=agent).exclude(version=None)
     return {
         "agent": agent,

@@ -12,6 +12,7 @@ from runtime.host import Host
 from runtime.log import Log
 from runtime.running import Running
 from runtime.sandbox.grants import Place
+from runtime.sign_ins import SignIns
 from runtime.spec.base import variables_in
 from runtime.spec.schema import AgentSpec, ParamSpec, ParamValue
 from runtime.spec.tool_specs import McpSpec
@@ -42,7 +43,8 @@ async def try_out(spec: AgentSpec, message: str, builder_log: Log, host: Host) -
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         place = Place(Path(folder, "workspace"), hidden=host.place.hidden, temporary=host.place.temporary)
         agent = Agent.of(spec)
-        running = Running(log, agent.run(log, replace(host, place=place, results=Path(folder), secrets={})))
+        alone = replace(host, place=place, results=Path(folder), secrets={}, sign_ins=SignIns())
+        running = Running(log, agent.run(log, alone))
         try:
             await asyncio.wait([running.ended], timeout=TRIAL_SECONDS)
         finally:

@@ -9,11 +9,13 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool
 
 from authoring.accounts.middleware import SignedIn
 from authoring.agents.access import find_agent
+from authoring.agents.models import Role
 from authoring.conversations import live
 from authoring.conversations.access import find_conversation
 from authoring.conversations.limits import policy_event
 from authoring.conversations.models import Conversation
-from authoring.conversations.records import events_after, start_building, start_talking
+from authoring.conversations.records import events_after
+from authoring.conversations.starting import start_building, start_talking
 from authoring.refusals import Refused
 
 EVENTS_A_PAGE = 1000
@@ -41,7 +43,7 @@ class Answer(BaseModel):
 @router.post("conversations", response={201: dict})
 def create_conversation(request: SignedIn, body: NewConversation) -> Status[Any]:
     if body.agent and not body.build:
-        conversation = start_talking(request.user, find_agent(request, body.agent), body.params)
+        conversation = start_talking(request.user, find_agent(request, body.agent, Role.RUN), body.params)
     elif "build" in body.model_fields_set and not body.agent:
         conversation = start_building(request.user, find_agent(request, body.build) if body.build else None)
     else:

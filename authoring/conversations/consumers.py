@@ -8,25 +8,28 @@ from typing import Annotated, Any, Literal
 
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
-from django.http import Http404, QueryDict
+from django.contrib.auth import get_user
+from django.contrib.sessions.backends.db import SessionStore
+from django.http import Http404, HttpRequest, QueryDict
 from pydantic import BaseModel, Field, StrictBool, TypeAdapter, ValidationError
 
 from authoring.accounts.models import Person
 from authoring.accounts.tokens import person_for_token
-from authoring.budgets.ledger import spent_today
+from authoring.budgets.views import today_html
 from authoring.conversations import live
 from authoring.conversations.access import find_conversation
 from authoring.conversations.feed import Cursor, Feed, state_of
 from authoring.conversations.models import Conversation
 from authoring.database import in_database
 from authoring.refusals import Refused
-from runtime.events import Event, Usage
+from runtime.events import Event, TurnEnded, Usage
 from runtime.log import Log, LogBroken
-from runtime.money import dollars
 
 logger = logging.getLogger(__name__)
 
 TRY_AGAIN = 4000
+
+open_sockets: set["EventSocket"] = set()
 
 
 class Say(BaseModel):
@@ -50,6 +53,7 @@ COMMAND: TypeAdapter[Say | Answer | Cancel] = TypeAdapter(Annotated[Say | Answer
 
 class EventSocket(AsyncWebsocketConsumer):
     conversation: Conversation
+    person_id: int
     follower: asyncio.Task[None] | None = None
 
     async def connect(self) -> None:
@@ -58,13 +62,20 @@ class EventSocket(AsyncWebsocketConsumer):
         if conversation is None or not (after.isdecimal() and len(after) < 12):
             return await self.close()
         self.conversation = conversation
+        open_sockets.add(self)
         await self.accept()
         self.follower = asyncio.create_task(self._follow(int(after)))
         return None
 
     async def disconnect(self, code: int) -> None:
+        open_sockets.discard(self)
         if self.follower:
             self.follower.cancel()
+
+    async def check_again(self) -> None:
+        if await in_database(self._admit) is None:
+            await self.disconnect(0)
+            await self.close()
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         if (person := await in_database(self._person)) is None:
@@ -94,6 +105,7 @@ class EventSocket(AsyncWebsocketConsumer):
         scope: Any = self.scope
         with contextlib.suppress(Http404):
             if person := self._person():
+                self.person_id = person.id
                 return find_conversation(person, scope["url_route"]["kwargs"]["conversation_id"])
         return None
 
@@ -107,9 +119,10 @@ class EventSocket(AsyncWebsocketConsumer):
         # A browser sends its cookie to any page's socket, and always says which page. Programs need not say.
         if scheme.lower() == "bearer" and (ours or origin is None):
             return person_for_token(token)
-        session = scope["session"]
-        signed_in = scope["user"].is_authenticated and session.exists(session.session_key)
-        return scope["user"] if ours and origin and signed_in else None
+        request = HttpRequest()
+        request.session = SessionStore(scope["cookies"].get(settings.SESSION_COOKIE_NAME))
+        person = get_user(request) if ours and origin else None
+        return person if isinstance(person, Person) else None
 
     async def _follow(self, after: int) -> None:
         try:
@@ -133,5 +146,7 @@ class PageSocket(EventSocket):
         self.cursor = self.cursor or Cursor()
         frame = {"patches": self.feed.patches(events), "after": self.cursor.advance(events), **state_of(log.transcript)}
         if any(isinstance(event, Usage) for event in events):
-            frame["today"] = dollars(await in_database(spent_today, self.conversation.person_id))
+            frame["patches"].append({"replace": await in_database(today_html, self.person_id)})
+        if isinstance(events[-1], TurnEnded):
+            frame["ended"] = events[-1].status
         await self.send(json.dumps(frame))

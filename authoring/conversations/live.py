@@ -6,15 +6,17 @@ import contextvars
 import logging
 import math
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from uuid import UUID
 
 from authoring.builder.draft import briefing
+from authoring.conversations.access import check_may_talk
 from authoring.conversations.models import Conversation
 from authoring.conversations.records import load_events, store_events
 from authoring.conversations.work import Work
 from authoring.database import in_database
 from authoring.refusals import Conflict, Forbidden, Refused
+from authoring.secrets.pasted import keep_out_of_message
 from runtime.events import Event, Message, PolicyAdded
 from runtime.log import Log, LogBroken
 from runtime.running import INTERRUPTED, Running, end_turn, recover
@@ -53,6 +55,14 @@ class Live:
         self.running = contextvars.Context().run(Running, self.log, self.work.run())
         self.running.ended.add_done_callback(lambda _: self._nudge.set())
 
+    def stop(self, reason: str) -> None:
+        """End the turn, and the timers that would start another."""
+        timers.cancel_all(self.log)
+        if self.running and self.working:
+            self.running.stop("cancelled", reason)
+        elif self.log.transcript.busy:
+            end_turn(self.log, "cancelled", reason)
+
     async def close(self) -> None:
         if _live.get(self.conversation.id) is self:
             del _live[self.conversation.id]
@@ -86,7 +96,7 @@ class Live:
             if self.log.failure:
                 logger.error("Events of %s could not be stored", self.conversation.id, exc_info=self.log.failure)
                 await asyncio.sleep(RELOAD_SECONDS)
-                await _get(self.conversation)
+                await get(self.conversation)
             elif self.working:
                 self.used = time.monotonic()
             elif self._next_wake() <= time.time():
@@ -108,7 +118,7 @@ class Live:
         self.start()
 
 
-async def _get(conversation: Conversation) -> Live:
+async def get(conversation: Conversation) -> Live:
     if (broken := _live.get(conversation.id)) and broken.log.failure:
         await broken.close()
     if conversation.id not in _live:
@@ -129,8 +139,11 @@ def check_message(text: str) -> None:
 
 async def send(conversation: Conversation, text: str) -> None:
     check_message(text)
-    live = await _get(conversation)
-    saved = await live.work.draft.load() if live.work.draft else None
+    await in_database(check_may_talk, conversation)
+    live, saved = await get(conversation), None
+    if live.work.draft:
+        text = await in_database(keep_out_of_message, conversation.person_id, text)
+        saved = await live.work.draft.load()
     if live.log.transcript.message:
         raise Conflict("The agent is still working on the last message. Wait for it, or stop it.")
     if saved and (context := briefing(live.log, saved)):
@@ -142,7 +155,7 @@ async def send(conversation: Conversation, text: str) -> None:
 
 async def answer(conversation: Conversation, approval_id: str, allow: bool, for_conversation: bool = False) -> bool:
     """False when this conversation never asked that question."""
-    live = await _get(conversation)
+    live = await get(conversation)
     tree = live.log.transcript.tree
     if approval_id in tree.answers:
         raise Conflict("That question has been answered already, or has expired.")
@@ -158,7 +171,7 @@ async def answer(conversation: Conversation, approval_id: str, allow: bool, for_
 
 
 async def add_policy(conversation: Conversation, event: PolicyAdded) -> None:
-    live = await _get(conversation)
+    live = await get(conversation)
     if (count := len(live.log.transcript.tree.policies)) >= MOST_POLICIES:
         raise Refused(f"A conversation takes at most {MOST_POLICIES} added limits.")
     live.log.append(event.model_copy(update={"name": f"your limit {count + 1}"}))
@@ -166,21 +179,16 @@ async def add_policy(conversation: Conversation, event: PolicyAdded) -> None:
 
 
 async def stop(conversation: Conversation, by_admin: bool) -> None:
-    """End the turn, and the timers that would start another."""
-    live = await _get(conversation)
+    live = await get(conversation)
     reading = await live.work.reading()
     if reading and reading.spec and not reading.spec.cancellable and not by_admin:
         raise Forbidden("Only an admin can stop this agent.")
-    timers.cancel_all(live.log)
-    if live.running and live.working:
-        live.running.stop()
-    elif live.log.transcript.busy:
-        end_turn(live.log, "cancelled", "Stopped.")
+    live.stop("Stopped.")
 
 
 @contextlib.asynccontextmanager
 async def watching(conversation: Conversation) -> AsyncIterator[Log]:
-    live = await _get(conversation)
+    live = await get(conversation)
     live.followers += 1
     try:
         yield live.log
@@ -188,9 +196,26 @@ async def watching(conversation: Conversation) -> AsyncIterator[Log]:
         live.followers -= 1
 
 
-async def close_all_of(agent_id: UUID) -> None:
-    for live in [live for live in _live.values() if live.conversation.agent_id == agent_id]:
-        await live.close()
+def in_memory() -> list[Live]:
+    """Among them is every conversation that works, waits for an answer or has a timer."""
+    return list(_live.values())
+
+
+async def stop_all(chosen: Callable[[Conversation], bool], reason: str) -> None:
+    """Returns once their turns have ended, and their sandboxes and servers are gone."""
+
+    async def stop_one(live: Live) -> None:
+        live.stop(reason)
+        with contextlib.suppress(LogBroken):
+            await asyncio.shield(live.running.ended if live.running and live.working else live.log.flush())
+        await live.work.rest()
+
+    await asyncio.gather(*(stop_one(live) for live in in_memory() if chosen(live.conversation)))
+
+
+async def close_all(chosen: Callable[[Conversation], bool]) -> None:
+    """Before they are deleted."""
+    await asyncio.gather(*(live.close() for live in in_memory() if chosen(live.conversation)))
 
 
 async def interrupt_all() -> None:
@@ -206,4 +231,4 @@ async def recover_all() -> None:
     """End the turns that the last process left unfinished, and take up its timers."""
     unfinished = Conversation.objects.filter(awake=True).select_related("agent", "version")
     for conversation in await in_database(lambda: list(unfinished)):
-        await (await _get(conversation)).log.flush()
+        await (await get(conversation)).log.flush()

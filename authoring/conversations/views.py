@@ -5,7 +5,7 @@ from typing import IO
 from uuid import UUID
 
 from asgiref.sync import async_to_sync
-from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_GET, require_POST
@@ -88,3 +88,7 @@ async def _chunks(opened: IO[bytes]) -> AsyncIterator[bytes]:
 def _working_directory(conversation: Conversation) -> str:
     spec = read_version(conversation.agent, conversation.version).spec if conversation.version else None
     return spec.os_env.locate(".") if spec and spec.os_env else "."
+
+
+def inbox_count(request: HttpRequest) -> dict[str, int]:
+    return {"inbox_count": 0}

@@ -1,30 +1,21 @@
 """What a turn runs on the server: the pinned version of an agent, or the builder on its draft."""
 
 from collections.abc import Mapping
-from pathlib import Path
-from uuid import UUID
 
-from django.conf import settings
-
-from authoring import home
 from authoring.agents import drafts
 from authoring.agents.models import Agent
-from authoring.budgets.ledger import DatabaseLedger
 from authoring.builder.builder import build
 from authoring.builder.draft import Saved, Stale
+from authoring.conversations.hosting import host_for
 from authoring.conversations.models import Conversation
 from authoring.database import in_database
-from authoring.installation.catalog import current_catalog, server_settings
+from authoring.installation.halts import refuse_if_halted
 from authoring.refusals import Conflict
 from authoring.secrets import store
 from runtime import agent as runtime
-from runtime.host import Host
 from runtime.log import Log
-from runtime.network import Reach
 from runtime.sandbox.grants import Place
 from runtime.spec.reader import Reading
-from runtime.spec.schema import AgentSpec
-from runtime.spec.wants import secrets_of
 
 
 class StoredDraft:
@@ -60,7 +51,7 @@ class Work:
         self.conversation, self.log = conversation, log
         self.draft = StoredDraft(conversation) if conversation.version is None else None
         self._agent: runtime.Agent | None = None
-        self._secrets: Mapping[str, str] = {}
+        self._given: tuple[Mapping[str, str], Place] | None = None
 
     async def reading(self) -> Reading | None:
         """Of the pinned version. What the server lacks is asked afresh, since an admin can switch a flag off."""
@@ -68,6 +59,7 @@ class Work:
         return await in_database(drafts.read_version, agent, version) if version else None
 
     async def run(self) -> None:
+        refuse_if_halted(self.conversation.agent_id)
         each, reading = self.conversation, await self.reading()
         host = await host_for(
             each.person_id, each.agent_id, reading.spec if reading else None, each.workspace, each.results
@@ -75,18 +67,13 @@ class Work:
         if reading is None:
             return await build(StoredDraft(each), self.log, host)
         spec = reading.including(store.missing(reading.runnable(), dict(host.secrets))).runnable()
-        if host.secrets != self._secrets:
+        # Sandboxes and servers keep what they were started with.
+        if (host.secrets, host.place) != self._given:
             await self.rest()
-        self._agent, self._secrets = self._agent or runtime.Agent.of(spec), host.secrets
+        self._agent, self._given = self._agent or runtime.Agent.of(spec), (host.secrets, host.place)
         return await self._agent.run(self.log, host)
 
     async def rest(self) -> None:
         """Give back the sandboxes and servers. The next turn starts them again."""
         if self._agent:
             await self._agent.close()
-
-
-async def host_for(person_id: int, agent_id: UUID, spec: AgentSpec | None, workspace: Path, results: Path) -> Host:
-    secrets = await in_database(store.values_for, person_id, spec) if spec and any(secrets_of(spec)) else {}
-    place = Place(workspace, hidden=[home.folder()], temporary=home.temporary(), reach=Reach(settings.PRIVATE_HOSTS))
-    return Host(await current_catalog(), DatabaseLedger(person_id, agent_id), place, results, secrets, server_settings)

@@ -1,12 +1,9 @@
 import os
-from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
 from asgiref.sync import async_to_sync
 from cryptography.fernet import InvalidToken
 from django.contrib.auth.decorators import login_not_required
-from django.core.exceptions import PermissionDenied
 from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -15,6 +12,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from authoring import home
+from authoring.accounts.access import admins_only
 from authoring.accounts.middleware import SignedIn
 from authoring.installation.catalog import (
     catalog,
@@ -34,18 +32,6 @@ from authoring.installation.trial import fault_of, ollama_models
 from runtime.models.catalog import SUGGESTED, Catalog, providers_in
 from runtime.models.local.install import missing_packages, model_file
 from runtime.models.provider import DEFAULT_URLS, Provider
-
-View = Callable[[SignedIn], HttpResponse]
-
-
-def admins_only(view: View) -> View:
-    @wraps(view)
-    def guarded(request: SignedIn) -> HttpResponse:
-        if not request.user.is_admin:
-            raise PermissionDenied
-        return view(request)
-
-    return guarded
 
 
 def health(request: HttpRequest) -> dict[str, Any]:

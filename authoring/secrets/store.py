@@ -3,6 +3,7 @@
 import contextlib
 import re
 from collections.abc import Iterator
+from uuid import UUID
 
 from cryptography.fernet import InvalidToken
 
@@ -11,7 +12,7 @@ from authoring.refusals import Refused
 from authoring.secrets.models import Secret
 from runtime.spec.problems import Finding
 from runtime.spec.schema import AgentSpec
-from runtime.spec.wants import secrets_of
+from runtime.spec.wants import SecretUse, secrets_of
 
 LONGEST_VALUE = 20_000
 
@@ -30,13 +31,27 @@ def forget(person_id: int, name: str) -> None:
     Secret.objects.filter(person_id=person_id, name=name).delete()
 
 
-def values_for(person_id: int, spec: AgentSpec) -> dict[str, str]:
+def values_for(person_id: int, agent_id: UUID, spec: AgentSpec) -> dict[str, str]:
     values = {}
     for secret in Secret.objects.filter(person_id=person_id, name__in={use.name for use in secrets_of(spec)}):
         # One that was stored under another secret key counts as missing, and is asked for again.
         with contextlib.suppress(InvalidToken):
             values[secret.name] = cipher().decrypt(secret.encrypted).decode()
     return values
+
+
+def values_to_use(person_id: int, agent_id: UUID, spec: AgentSpec) -> dict[str, str]:
+    """For a turn that is about to run."""
+    return values_for(person_id, agent_id, spec)
+
+
+def bound_elsewhere(person_id: int, spec: AgentSpec) -> list[SecretUse]:
+    """Where this agent would send one of the person's secrets that has so far gone only to other places."""
+    return []
+
+
+def bind(person_id: int, spec: AgentSpec) -> None:
+    """The person has accepted every place to which this agent sends their secrets."""
 
 
 def missing(spec: AgentSpec, values: dict[str, str]) -> Iterator[Finding]:

@@ -24,6 +24,9 @@ class SecretUse:
     name: str
     location: Location
     receiver: str
+    """In words."""
+    destination: str
+    """Exactly where it can end up: an address, or a program and the hosts that it may contact."""
 
 
 def programs_of(agent: AgentBody) -> Iterator[Program]:
@@ -55,21 +58,31 @@ def addresses_of(agent: AgentBody) -> Iterator[str]:
 
 def secrets_of(spec: AgentSpec) -> Iterator[SecretUse]:
     for place, agent in spec.family():
-        for name in agent.os_env.sandbox.env_passthrough if agent.os_env else ():
-            yield SecretUse(name, (*place, "os_env", "sandbox", "env_passthrough"), "its commands")
+        os_env = agent.os_env or OsEnv()
+        for name in os_env.sandbox.env_passthrough:
+            yield SecretUse(
+                name, (*place, "os_env", "sandbox", "env_passthrough"), *_in_sandbox("its commands", os_env)
+            )
         for key, terminal in agent.terminals.items():
             for name in variables_in(*terminal.env.values()):
-                yield SecretUse(name, (*place, "terminals", key, "env"), f"the terminal {key}")
+                yield SecretUse(name, (*place, "terminals", key, "env"), *_in_sandbox(f"the terminal {key}", os_env))
         for key, server in agent.tools_of(McpSpec).items():
             passed = server.sandbox.env_passthrough if server.sandbox else []
+            local = _in_sandbox(f"the server {' '.join([server.command or '', *server.args])}", server.os_env(os_env))
             for name in (*variables_in(*server.headers.values(), *server.env.values()), *passed):
                 yield SecretUse(
-                    name, (*place, "tools", key), host_of(server.url) if server.url else f"the server {key}"
+                    name, (*place, "tools", key), *((host_of(server.url), server.url) if server.url else local)
                 )
         if auth := agent.executor.auth:
             for name in variables_in(auth.api_key or ""):
                 receiver = host_of(auth.base_url) if auth.base_url else "its model's maker"
-                yield SecretUse(name, (*place, "executor", "auth", "api_key"), receiver)
+                destination = auth.base_url or f"the maker of {agent.executor.model or 'the default model'}"
+                yield SecretUse(name, (*place, "executor", "auth", "api_key"), receiver, destination)
+
+
+def _in_sandbox(program: str, os_env: OsEnv) -> tuple[str, str]:
+    hosts = sorted(os_env.sandbox.hosts or ["any website"]) if os_env.sandbox.allow_network else ["nothing"]
+    return program, f"{program}, which can contact {', '.join(hosts)}"
 
 
 def outside_paths(spec: AgentSpec) -> Iterator[tuple[Location, str]]:

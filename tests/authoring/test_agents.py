@@ -9,7 +9,7 @@ from asgiref.sync import async_to_sync
 
 from authoring.agents import drafts
 from authoring.agents.models import Agent
-from authoring.conversations.records import start_talking
+from authoring.conversations.starting import start_talking
 from tests.support.agents import PLAIN, WORKER
 
 JSON = "application/json"

@@ -1,0 +1,61 @@
+"""What the YAML editor loads, checks and saves."""
+
+from dataclasses import asdict
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpResponse, JsonResponse
+from django.views.decorators.http import require_POST
+from pydantic import BaseModel, Field, ValidationError
+
+from authoring.accounts.middleware import SignedIn
+from authoring.agents import drafts
+from authoring.agents.access import find_agent
+from authoring.agents.models import Agent
+from authoring.refusals import Refused
+from runtime.spec.reader import Reading
+
+
+class EditorText(BaseModel):
+    source: str
+    version: int = Field(0, ge=0, lt=2**31)
+
+
+def source(request: SignedIn, agent_id: UUID) -> HttpResponse:
+    """The editor loads and saves here. The answer always holds the text that it should show."""
+    agent = find_agent(request, agent_id)
+    if request.method == "POST":
+        if (typed := _typed(request)) is None:
+            return HttpResponse(status=400)
+        try:
+            drafts.save_merged(agent, request.user, typed.source, typed.version, "Edited by hand")
+        except drafts.Overlap as overlap:
+            note = "Another edit changed the same lines. Both are shown: keep what you want, delete the markers, save."
+            return _editor(agent, overlap.text, agent.version, note, status=409)
+        except Refused as refusal:
+            return _editor(agent, typed.source, typed.version, f"Not saved. {refusal}", status=refusal.status)
+    return _editor(agent, agent.draft.source if agent.draft else "", agent.version)
+
+
+@require_POST
+def check(request: SignedIn, agent_id: UUID) -> HttpResponse:
+    agent = find_agent(request, agent_id)
+    if (typed := _typed(request)) is None:
+        return HttpResponse(status=400)
+    return JsonResponse({"problems": _problems(drafts.read_change(agent, typed.source))})
+
+
+def _typed(request: SignedIn) -> EditorText | None:
+    try:
+        return EditorText.model_validate_json(request.body)
+    except ValidationError:
+        return None
+
+
+def _editor(agent: Agent, text: str, version: int, note: str = "", status: int = 200) -> HttpResponse:
+    problems = _problems(drafts.read_change(agent, text)) if text else []
+    return JsonResponse({"source": text, "version": version, "problems": problems, "note": note}, status=status)
+
+
+def _problems(reading: Reading) -> list[dict[str, Any]]:
+    return [asdict(problem) for problem in reading.problems]

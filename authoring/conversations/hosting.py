@@ -1,0 +1,29 @@
+"""What the server supplies to an agent that runs for one person."""
+
+from pathlib import Path
+from uuid import UUID
+
+from authoring.audit.verdicts import witness_for
+from authoring.budgets.ledger import DatabaseLedger
+from authoring.connections.sign_ins import sign_ins_of
+from authoring.database import in_database
+from authoring.installation.catalog import current_catalog, server_settings
+from authoring.installation.places import place_for
+from authoring.secrets import store
+from runtime.host import Host
+from runtime.spec.schema import AgentSpec
+from runtime.spec.wants import secrets_of
+
+
+async def host_for(person_id: int, agent_id: UUID, spec: AgentSpec | None, workspace: Path, results: Path) -> Host:
+    wants_secrets = spec and any(secrets_of(spec))
+    return Host(
+        catalog=await current_catalog(),
+        ledger=DatabaseLedger(person_id, agent_id),
+        place=place_for(agent_id, workspace),
+        results=results,
+        secrets=await in_database(store.values_to_use, person_id, agent_id, spec) if spec and wants_secrets else {},
+        settings=server_settings,
+        sign_ins=sign_ins_of(person_id, agent_id),
+        witness=witness_for(person_id, agent_id),
+    )

@@ -1,0 +1,43 @@
+"""A conversation begins with an agent, or with the builder."""
+
+import shutil
+import time
+from collections.abc import Mapping
+
+from django.db import transaction
+
+from authoring.accounts.models import Person
+from authoring.agents.drafts import read_version
+from authoring.agents.models import Agent
+from authoring.conversations.models import Conversation
+from authoring.conversations.records import store_events
+from authoring.refusals import Conflict, Refused
+from runtime.events import Started
+from runtime.spec.params import parse_params
+
+
+@transaction.atomic
+def start_talking(person: Person, agent: Agent, given: Mapping[str, object] | None = None) -> Conversation:
+    if agent.current is None:
+        raise Conflict("This agent has no file yet. Describe it to the builder first.")
+    spec = read_version(agent, agent.current).spec
+    try:
+        params = parse_params(spec, given or {}) if spec else {}
+    except ValueError as error:
+        raise Refused(str(error)) from error
+    conversation = Conversation.objects.create(person=person, agent=agent, version=agent.current)
+    if params:
+        store_events(conversation.id, [Started(seq=1, at=round(time.time(), 3), params=params)])
+    return conversation
+
+
+@transaction.atomic
+def start_building(person: Person, agent: Agent | None) -> Conversation:
+    return Conversation.objects.create(person=person, agent=agent or Agent.objects.create(owner=person))
+
+
+def delete_agent(agent: Agent) -> None:
+    workspaces = [folder for each in agent.conversations.all() for folder in (each.workspace, each.results)]
+    agent.delete()
+    for workspace in workspaces:
+        shutil.rmtree(workspace, ignore_errors=True)

@@ -1,0 +1,2 @@
+class SignIns:
+    """A person's sign-ins to remote MCP servers. This one has none."""

@@ -1,0 +1,2 @@
+class Witness:
+    """Is told what the policies decide. This one keeps nothing."""
