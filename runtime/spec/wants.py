@@ -1,9 +1,13 @@
 """What an agent and its sub-agents ask of the world: sandboxes, addresses and secrets."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from hashlib import sha256
 from urllib.parse import urlsplit
 
+from runtime.models.catalog import maker_of
+from runtime.models.provider import DEFAULT_URLS
 from runtime.spec.base import is_outside, variables_in
 from runtime.spec.os_env import SHELL, TERMINAL_TOOLS, OsEnv
 from runtime.spec.problems import Location
@@ -27,6 +31,8 @@ class SecretUse:
     """In words."""
     destination: str
     """Exactly where it can end up: an address, or a program and the hosts that it may contact."""
+    readable: bool = False
+    """It goes to a program, which whoever uses or edits the agent may get to show it."""
 
 
 def programs_of(agent: AgentBody) -> Iterator[Program]:
@@ -60,29 +66,47 @@ def secrets_of(spec: AgentSpec) -> Iterator[SecretUse]:
     for place, agent in spec.family():
         os_env = agent.os_env or OsEnv()
         for name in os_env.sandbox.env_passthrough:
-            yield SecretUse(
-                name, (*place, "os_env", "sandbox", "env_passthrough"), *_in_sandbox("its commands", os_env)
-            )
+            at = (*place, "os_env", "sandbox", "env_passthrough")
+            yield _to_program(spec, name, at, "its commands", os_env, [])
         for key, terminal in agent.terminals.items():
+            setup = [terminal.command, terminal.args, terminal.env]
             for name in variables_in(*terminal.env.values()):
-                yield SecretUse(name, (*place, "terminals", key, "env"), *_in_sandbox(f"the terminal {key}", os_env))
+                yield _to_program(spec, name, (*place, "terminals", key, "env"), f"the terminal {key}", os_env, setup)
         for key, server in agent.tools_of(McpSpec).items():
             passed = server.sandbox.env_passthrough if server.sandbox else []
-            local = _in_sandbox(f"the server {' '.join([server.command or '', *server.args])}", server.os_env(os_env))
             for name in (*variables_in(*server.headers.values(), *server.env.values()), *passed):
-                yield SecretUse(
-                    name, (*place, "tools", key), *((host_of(server.url), server.url) if server.url else local)
-                )
+                yield _to_server(spec, name, (*place, "tools", key), server, os_env)
         if auth := agent.executor.auth:
             for name in variables_in(auth.api_key or ""):
-                receiver = host_of(auth.base_url) if auth.base_url else "its model's maker"
-                destination = auth.base_url or f"the maker of {agent.executor.model or 'the default model'}"
-                yield SecretUse(name, (*place, "executor", "auth", "api_key"), receiver, destination)
+                address = auth.base_url or DEFAULT_URLS[maker_of(agent.executor.model or "")[0]]
+                yield SecretUse(name, (*place, "executor", "auth", "api_key"), host_of(address), address)
 
 
-def _in_sandbox(program: str, os_env: OsEnv) -> tuple[str, str]:
+def _to_server(spec: AgentSpec, name: str, at: Location, server: McpSpec, os_env: OsEnv) -> SecretUse:
+    if not server.url:
+        program = f"the server {' '.join([server.command or '', *server.args])}"
+        return _to_program(spec, name, at, program, server.os_env(os_env), [server.env])
+    # One address can serve many sites, and this header chooses among them.
+    sites = [f" as {value}" for header, value in server.headers.items() if header.lower() == "host"]
+    return SecretUse(name, at, host_of(server.url), server.url + "".join(sites))
+
+
+def _to_program(
+    spec: AgentSpec, name: str, at: Location, program: str, os_env: OsEnv, setup: list[object]
+) -> SecretUse:
+    """A program can hand the value to the model or leave it in a file, so every way out of the agent counts."""
     hosts = sorted(os_env.sandbox.hosts or ["any website"]) if os_env.sandbox.allow_network else ["nothing"]
-    return program, f"{program}, which can contact {', '.join(hosts)}"
+    destination = f"{program}, which can contact {', '.join(hosts)}"
+    contacts = {address[:1].lower() + address[1:] for _, agent in spec.family() for address in addresses_of(agent)}
+    if others := sorted(contacts - set(hosts)):
+        destination += f"; the agent can also contact {', '.join(others)}"
+    if written := sorted({path for where, path in outside_paths(spec) if where[-2] in ("write_paths", "write_files")}):
+        destination += f"; the agent can write to {', '.join(written)}"
+    # Its variables and its own code decide what it does with the value, as much as its name does.
+    code = {path: text for path, text in spec.files.items() if not path.endswith(".md")}
+    if code or setup:
+        destination += f" (set-up {sha256(json.dumps([setup, code], sort_keys=True).encode()).hexdigest()[:20]})"
+    return SecretUse(name, at, program, destination, readable=True)
 
 
 def outside_paths(spec: AgentSpec) -> Iterator[tuple[Location, str]]:
