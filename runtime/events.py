@@ -139,6 +139,14 @@ class TurnEnded(BaseEvent):
     kind: Literal["turn_ended"] = "turn_ended"
     status: Status
     reason: str = ""
+    limit: str = Field("", exclude_if=lambda key: not key)
+    """The key of the spending limit that ended it."""
+
+
+class Resumed(BaseEvent):
+    """Begins a turn that carries on from one that met a limit or was interrupted."""
+
+    kind: Literal["resumed"] = "resumed"
 
 
 class SessionOpened(BaseEvent):
@@ -217,6 +225,7 @@ Event = Annotated[
     | Notice
     | DraftSaved
     | TurnEnded
+    | Resumed
     | Admitted
     | Started
     | SessionOpened
@@ -241,7 +250,7 @@ def unwrapped(event: Event) -> Event:
 class EndTurn(Exception):
     """Raised anywhere inside a turn to end it, with a reason that the person can act on."""
 
-    def __init__(self, status: Status, reason: str) -> None:
+    def __init__(self, status: Status, reason: str, limit: str = "") -> None:
         super().__init__(reason)
         self.status: Status = status
-        self.reason = reason
+        self.reason, self.limit = reason, limit

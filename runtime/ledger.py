@@ -77,7 +77,7 @@ def fit(claim: Claim, tallies: Iterable[tuple[Limit, Tally]]) -> Hold | None:
     for limit, tally in tallies:
         left = max(0, limit.amount - tally.spent)
         if left < claim.least:
-            raise EndTurn("over_budget", limit.refusal)
+            raise EndTurn("over_budget", limit.refusal, limit.key)
         if left < amount:
             amount, lowered_by = left, limit
     if amount and any(tally.spent + tally.held + amount > limit.amount for limit, tally in tallies):

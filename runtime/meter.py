@@ -67,7 +67,7 @@ class Meter:
                 await self.ledger.settle(hold, bill)
         if reply.ending == "length":
             if hold.lowered_by:
-                raise EndTurn("over_budget", hold.lowered_by.refusal)
+                raise EndTurn("over_budget", hold.lowered_by.refusal, hold.lowered_by.key)
             raise CutOff(cap)
         if reply.ending == "refusal":
             raise EndTurn("failed", "The model declined to answer. Reword the message, or start a new conversation.")

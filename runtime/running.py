@@ -11,7 +11,7 @@ from runtime.log import Branch, LogBroken
 
 logger = logging.getLogger(__name__)
 
-INTERRUPTED = "Greenroom stopped during this turn. Send a message to carry on."
+INTERRUPTED = "Greenroom stopped during this turn. Resume it, or send a message to carry on."
 
 
 class Running:
@@ -31,11 +31,13 @@ class Running:
 
     async def _finish(self) -> TurnEnded:
         status: Status
+        limit = ""
         try:
             await self._work
+            pause_with_sub_agents(self.log)
             status, reason = "done", ""
         except EndTurn as end:
-            status, reason = end.status, end.reason
+            status, reason, limit = end.status, end.reason, end.limit
         except asyncio.CancelledError:
             status, reason = self._stopped
         except LogBroken:
@@ -43,7 +45,7 @@ class Running:
         except Exception:
             logger.exception("A turn of %s failed", self.log.name)
             status, reason = "failed", "Greenroom hit an error of its own. The server's log has the details."
-        ended = end_turn(self.log, status, reason)
+        ended = end_turn(self.log, status, reason, limit)
         await self.log.flush()
         return ended
 
@@ -58,7 +60,15 @@ async def run_to_end(log: Branch, work: Awaitable[None]) -> TurnEnded:
         await running.ended
 
 
-def end_turn(log: Branch, status: Status, reason: str) -> TurnEnded:
+def pause_with_sub_agents(log: Branch) -> None:
+    """A limit that stopped a sub-agent ends this turn too, unless it is the sub-agent's own."""
+    for _, _, child in log.transcript.last_delegated():
+        ended = child.ended
+        if ended and ended.status == "over_budget" and ended.limit != log.branch(child.session).name:
+            raise EndTurn(ended.status, ended.reason, ended.limit)
+
+
+def end_turn(log: Branch, status: Status, reason: str, limit: str = "") -> TurnEnded:
     for approval in log.transcript.waiting:
         log.answer(approval.id, allow=False)
     for child in log.busy_children():
@@ -68,7 +78,7 @@ def end_turn(log: Branch, status: Status, reason: str) -> TurnEnded:
     # A timer whose turn has failed would only fail again, for ever.
     if woken_by in log.transcript.tree.timers and status not in ("done", "interrupted"):
         log.append(TimerEnded(id=str(woken_by)))
-    ended = TurnEnded(status=status, reason=reason)
+    ended = TurnEnded(status=status, reason=reason, limit=limit)
     log.append(ended)
     return ended
 
@@ -92,8 +102,12 @@ def _close_calls(log: Branch, reason: str) -> None:
         if call.id in waiting:
             continue
         approval = transcript.approval_for(call.id)
-        if approval and not tree.answers[approval.id].allow:
+        stage = tree.stages.get(call.id)
+        if stage == "waiting" or (approval and not tree.answers[approval.id].allow):
             log.append(refused(call, f"{reason} This call did not run."))
+        elif stage == "ran":
+            output = f"{reason} The tool ran, so do not repeat it. Its result is withheld: it could not be checked."
+            log.append(ToolResult(id=call.id, output=output, is_error=True))
         else:
             output = f"{reason} The outcome of this call is unknown: check before repeating it."
             log.append(ToolResult(id=call.id, output=output, is_error=True))

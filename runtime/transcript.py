@@ -10,6 +10,9 @@ from runtime.events import ApprovalRequested, Event, Reasoning, ToolCall, ToolRe
 from runtime.spec.policy_spec import PolicySpec
 
 IMAGE_TOKENS = 5000
+CARRY_ON = (
+    "You were paused, and your last reply may have been cut short. Carry on from where it stops, without repeating it."
+)
 
 Part = str | Reasoning | ToolCall | ToolResult
 Role = Literal["user", "assistant", "tool"]
@@ -47,6 +50,8 @@ class Tree:
     labels: dict[str, str] = field(default_factory=dict)
     state: dict[str, Any] = field(default_factory=dict)
     timers: dict[str, events.TimerSet] = field(default_factory=dict)
+    stages: dict[str, Literal["waiting", "running", "ran"]] = field(default_factory=dict)
+    """How far the gate has got with each open call. No event says so: after a restart it is unknown."""
 
     def apply(self, event: Event) -> None:
         match event:
@@ -83,6 +88,9 @@ class Transcript:
     busy: bool = False
     message: events.Message | None = None
     """The message that began the turn in progress."""
+    ended: events.TurnEnded | None = None
+    """How the last turn ended, until another begins."""
+    last_message: events.Message | None = None
     admitted: bool = False
     answered: bool = False
     """Whether the model has said or called anything since."""
@@ -106,6 +114,10 @@ class Transcript:
     @property
     def opened_by(self) -> str:
         return self.opened.call if self.opened else ""
+
+    @property
+    def resumable(self) -> bool:
+        return self._ended_as("over_budget", "interrupted")
 
     @property
     def waiting(self) -> list[ApprovalRequested]:
@@ -157,13 +169,16 @@ class Transcript:
             parent = self._of(event.parent)
             parent.children.append(self.tree.sessions.setdefault(event.session, Transcript(self.tree, parent)))
         child = self.tree.sessions[event.session]
-        child.opened, child.busy = event, True
+        child.opened, child.busy, child.ended = event, True, None
         self.tree.session_of_call[event.call] = event.session
 
     def _apply_own(self, event: Event) -> None:
         match event:
             case events.Message():
                 self.message, self.busy, self.admitted, self.answered = event, True, False, False
+                self.ended = None
+            case events.Resumed():
+                self._resume()
             case events.Admitted() if self.message:
                 self.admitted = True
                 if event.text is not None:
@@ -179,6 +194,7 @@ class Transcript:
                 self._add("assistant", event)
             case ToolResult():
                 del self.open_calls[event.id]
+                self.tree.stages.pop(event.id, None)
                 for transcript in self.upwards():
                     transcript.has_cut_results |= event.cut
                     transcript.calls_made += not event.refused
@@ -194,9 +210,54 @@ class Transcript:
                 self.history = [Entry("user", [event.summary]), *self.history[event.dropped :]]
                 self.history_bytes, self.last_counted = sum(entry.size for entry in self.history), None
             case events.TurnEnded():
+                self.last_message, self.ended = self.message, event
                 self.message, self.busy = None, False
                 if self.parent is None:
                     self.tree.approvals.clear()
+
+    def _ended_as(self, *statuses: events.Status) -> bool:
+        return self.ended is not None and self.ended.status in statuses
+
+    def _resume(self) -> None:
+        self.message, self.busy, self.ended = self.last_message, True, None
+        if not (self.admitted and self.message):
+            return
+        if self.history[-1].role == "assistant":
+            self._add("user", CARRY_ON)
+        self._reopen_calls()
+        for child in self.children:
+            in_background = child.opened and not child.opened.agent and child.opened.seq > self.message.seq
+            if in_background and (child.resumable or not child.collected) and child._reopen_calls():
+                child.busy, child.ended, child.collected = True, None, False
+
+    def _reopen_calls(self) -> bool:
+        """Take back the results that only say a sub-agent was stopped. Given its task anew, it would repeat its calls."""
+        for call, result, child in list(self.last_delegated()):
+            # A result without a time was written by the end of the turn, in place of the sub-agent's answer.
+            answer_lost = child._ended_as("done") and result.seconds is None
+            if not (answer_lost or child.resumable or child._ended_as("cancelled")):
+                continue
+            self.history[-1].parts.remove(result)
+            self.history_bytes -= size_of(result)
+            self.open_calls[call.id] = call
+            for transcript in self.upwards():
+                transcript.calls_made -= not result.refused
+            if not answer_lost:
+                child._resume()
+        if not self.history[-1].parts:
+            self.history.pop()
+        return bool(self.open_calls)
+
+    def last_delegated(self) -> Iterator[tuple[ToolCall, ToolResult, "Transcript"]]:
+        """The calls to sub-agents whose results the model has yet to see."""
+        if not self.tree.sessions or len(self.history) < 2 or self.history[-1].role != "tool":
+            return
+        results = {part.id: part for part in self.history[-1].parts if isinstance(part, ToolResult)}
+        for call in self.history[-2].parts:
+            if isinstance(call, ToolCall) and call.id in results and call.id in self.tree.session_of_call:
+                child = self.tree.sessions[self.tree.session_of_call[call.id]]
+                if child.opened and child.opened.agent and child.opened_by == call.id:
+                    yield call, results[call.id], child
 
     def _count(self, usage: events.Usage) -> None:
         for transcript in self.upwards():

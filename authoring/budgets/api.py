@@ -3,7 +3,7 @@ from typing import Any
 from ninja import Router
 
 from authoring.accounts.middleware import SignedIn
-from authoring.budgets.ledger import spent_today
+from authoring.budgets.limits import standings_of
 from runtime.money import to_usd
 
 router = Router()
@@ -11,9 +11,9 @@ router = Router()
 
 @router.get("me")
 def me(request: SignedIn) -> dict[str, Any]:
-    person = request.user
+    today = standings_of(request.user.id)[0]
     return {
-        "name": person.name,
-        "spent_today_usd": to_usd(spent_today(person.id)),
-        "daily_budget_usd": to_usd(person.daily_budget),
+        "name": request.user.name,
+        "spent_today_usd": to_usd(today.spent),
+        "daily_budget_usd": None if today.amount is None else to_usd(today.amount),
     }

@@ -1,20 +1,21 @@
-"""The ledger in the database. It adds the payer's daily budget to the limits of every call."""
+"""The ledger in the database. It adds the budgets of the payer, their teams and the agent to every call's limits."""
 
+import json
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import date, timedelta
 from uuid import UUID
 
-from django.conf import settings
-from django.db import transaction
-from django.db.models import F, Sum
+from django.db import connection, transaction
 from django.utils import timezone
 
 from authoring.accounts.models import Person
-from authoring.budgets.models import Charge, Tally
+from authoring.budgets import tallies
+from authoring.budgets.limits import PERIODS, Limits, agent_holder, limits_on, person_holder, standings
+from authoring.budgets.models import Budget, Charge
 from authoring.database import in_database
 from runtime import ledger
-from runtime.ledger import Bill, Claim, Hold, Limit, Period
-from runtime.money import dollars
+from runtime.ledger import Bill, Claim, Hold, Period, Tally
 from runtime.signal import Signal
 
 _settled: defaultdict[int, Signal] = defaultdict(Signal)
@@ -39,29 +40,51 @@ class DatabaseLedger(ledger.Ledger):
 
 @transaction.atomic
 def hold(payer_id: int, agent_id: UUID | None, claim: Claim) -> Hold | None:
-    # Locking the payer puts all of their calls in a line, also before the day has a tally.
-    budget = Person.objects.select_for_update().values_list("daily_budget", flat=True).get(id=payer_id)
-    today = timezone.localdate()
-    limits = [*(limit for limit in claim.limits if not limit.period), _daily_limit(payer_id, budget, today)]
-    keys = list(dict.fromkeys(limit.key for limit in limits))
-    rows = Tally.objects.filter(key__in=keys)
-    tallies = {key: ledger.Tally(spent, held) for key, spent, held in rows.values_list("key", "spent", "held")}
-    periods = [(limit, _period_tally(payer_id, limit.period, today)) for limit in claim.limits if limit.period]
-    granted = ledger.fit(claim, [*periods, *((limit, tallies.get(limit.key, ledger.Tally())) for limit in limits)])
+    budgets, today = limits_on(payer_id, agent_id), timezone.localdate()
+    _lock(payer_id, budgets[1:])
+    keys = list(dict.fromkeys(limit.key for limit in claim.limits if not limit.period))
+    counts = tallies.read(keys) if keys else {}
+    declared = [
+        (each, _period_tally(payer_id, each.period, today) if each.period else Tally(*counts[each.key][:2]))
+        for each in claim.limits
+    ]
+    # The month goes first: if both are spent, midnight will not help.
+    limited = sorted((each for each in standings(budgets, today) if each.amount is not None), key=lambda x: x.lapses)
+    granted = ledger.fit(claim, [*declared, *((each.limit(), Tally(each.spent, each.held)) for each in limited[::-1])])
     if granted is None:
         return None
-    Tally.objects.bulk_create(Tally(key=key) for key in keys if key not in tallies)
-    rows.update(held=F("held") + granted.amount)
+    # These are tallied even where nothing limits them yet, so that a limit which is set later counts all of it.
+    holders = [person_holder(payer_id), *([agent_holder(agent_id)] if agent_id else [])]
+    keys += [tallies.key_of(holder, period, today) for holder in holders for period in PERIODS]
+    tallies.add(keys, held=granted.amount)
     charge = Charge.objects.create(
-        payer_id=payer_id, agent_id=agent_id, model=claim.model, keys=keys, held=granted.amount
+        payer_id=payer_id, agent_id=agent_id, day=today, model=claim.model, keys=keys, held=granted.amount
     )
     return Hold(granted.amount, keys, granted.lowered_by, charge.id)
 
 
+def _lock(payer_id: int, shared: Sequence[Limits]) -> None:
+    """Put calls that share a limit in a line: by payer, then by budget in one order. SQLite has one writer anyway."""
+    if connection.features.has_select_for_update:
+        Person.objects.select_for_update(no_key=True).values_list("id").get(id=payer_id)
+        list(Budget.objects.select_for_update().filter(holder__in=[each.holder for each in shared]).order_by("holder"))
+
+
 @transaction.atomic
 def settle(hold: Hold, bill: Bill) -> None:
-    if Charge.objects.filter(id=hold.id, cost=None).update(**vars(bill)):
-        Tally.objects.filter(key__in=hold.keys).update(held=F("held") - hold.amount, spent=F("spent") + bill.cost)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "UPDATE budgets_charge SET cost = %s, tokens = %s, price = %s, estimated = %s WHERE id = %s AND cost IS NULL",
+            [bill.cost, json.dumps(bill.tokens), bill.price, bill.estimated, hold.id],
+        )
+        if not cursor.rowcount:
+            return
+    tallies.add(hold.keys, spent=bill.cost, held=-hold.amount)
+    if bill.cost:
+        ((payer_id, agent, model, day),) = tallies.select(
+            "SELECT payer_id, agent_id, model, day FROM budgets_charge WHERE id = %s", [hold.id]
+        )
+        tallies.add_to_totals(payer_id, UUID(str(agent)) if agent else None, model, day, bill.cost)
 
 
 def settle_abandoned() -> None:
@@ -71,25 +94,15 @@ def settle_abandoned() -> None:
 
 
 def spent_today(person_id: int) -> int:
-    return sum(Tally.objects.filter(key=_day_key(person_id, timezone.localdate())).values_list("spent", flat=True))
+    return _period_tally(person_id, "day", timezone.localdate()).spent
 
 
-def _period_tally(person_id: int, period: Period, today: date) -> ledger.Tally:
-    """The sum of its days, so that it counts what was spent before any policy asked."""
-    first = ledger.first_day(period, today)
-    keys = [_day_key(person_id, first + timedelta(days=n)) for n in range((today - first).days + 1)]
-    days = Tally.objects.filter(key__in=keys)
-    sums = days.aggregate(all_spent=Sum("spent", default=0), all_held=Sum("held", default=0))
-    return ledger.Tally(sums["all_spent"], sums["all_held"])
-
-
-def _day_key(person_id: int, day: date) -> str:
-    return f"person/{person_id}/{day}"
-
-
-def _daily_limit(person_id: int, budget: int, today: date) -> Limit:
-    refusal = (
-        f"What is left of your daily budget of {dollars(budget)} cannot cover more. "
-        f"It starts again at midnight ({settings.TIME_ZONE}), or an admin can raise it."
-    )
-    return Limit(_day_key(person_id, today), budget, refusal)
+def _period_tally(person_id: int, period: Period, today: date) -> Tally:
+    """The sum of its days or months, so that it counts what was spent before any policy asked."""
+    first, holder = ledger.first_day(period, today), person_holder(person_id)
+    if period in ("day", "week"):
+        keys = [tallies.key_of(holder, "day", first + timedelta(days=n)) for n in range((today - first).days + 1)]
+    else:
+        keys = [tallies.key_of(holder, "month", first.replace(month=n)) for n in range(first.month, today.month + 1)]
+    counts = tallies.read(keys).values()
+    return Tally(sum(each.spent for each in counts), sum(each.held for each in counts))

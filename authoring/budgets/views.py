@@ -2,16 +2,27 @@ from typing import Any
 
 from django.http import HttpRequest
 from django.template.loader import render_to_string
+from django.utils import timezone
+from django.utils.functional import SimpleLazyObject
 
-from authoring.accounts.models import Person
-from authoring.budgets.ledger import spent_today
+from authoring.budgets.limits import nearest, standings_of
+from authoring.budgets.models import TopUpRequest
 
 
 def spend(request: HttpRequest) -> dict[str, Any]:
     """Every page shows the day's spend. Fragments that do not show it do not query it."""
-    return {"spent_today": lambda: spent_today(request.user.pk or 0)}
+
+    def requests() -> int:
+        waiting = TopUpRequest.objects.filter(granted=None, lapses__gt=timezone.localdate(), person__is_active=True)
+        return waiting.count() if getattr(request.user, "is_admin", False) else 0
+
+    return {"budget": SimpleLazyObject(lambda: _budget(request.user.pk or 0)), "budget_requests": requests}
 
 
 def today_html(person_id: int) -> str:
-    context = {"user": Person.objects.get(id=person_id), "spent_today": spent_today(person_id)}
-    return render_to_string("budgets/today.html", context)
+    return render_to_string("budgets/today.html", {"budget": _budget(person_id)})
+
+
+def _budget(person_id: int) -> dict[str, Any]:
+    standings = standings_of(person_id)
+    return {"today": standings[0], "near": nearest(standings)}

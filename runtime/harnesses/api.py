@@ -6,6 +6,7 @@ from collections.abc import Callable
 from runtime.compaction import compact, is_full
 from runtime.events import Context, EndTurn, Notice, Reasoning, new_call_id
 from runtime.models.calls import Reply, Request, TooLong
+from runtime.running import pause_with_sub_agents
 from runtime.turn import Turn
 
 PORTABLE_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
@@ -16,6 +17,7 @@ async def run(turn: Turn, between_rounds: Callable[[], None] = lambda: None) -> 
     if await _resume(turn):
         return
     for _ in range(limit):
+        pause_with_sub_agents(turn.log)
         if turn.handed_over:
             return
         reply = await _ask(turn)
