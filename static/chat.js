@@ -2,6 +2,7 @@
 
 const NEAR_THE_END = 80;
 const LONGEST_RETRY_MS = 5000;
+const GONE = 4004;
 
 function parse(html) {
   const template = document.createElement("template");
@@ -16,10 +17,10 @@ class LiveChat extends HTMLElement {
   connectedCallback() {
     this.events = this.querySelector(".events");
     this.scroller = this.querySelector(".scroller");
-    this.box = this.querySelector("textarea");
+    this.box = this.querySelector(".composer textarea");
     this.files = this.querySelector("#files");
     this.addEventListener("limit-added", () => this.act(this.querySelector("[data-action=limits]")));
-    this.querySelector(".composer").addEventListener("submit", (event) => this.submit(event));
+    this.querySelector(".composer")?.addEventListener("submit", (event) => this.submit(event));
     this.addEventListener("click", (event) => this.act(event.target.closest("[data-action]")));
     this.followTheEnd();
     this.connect();
@@ -51,17 +52,33 @@ class LiveChat extends HTMLElement {
     if (!this.isConnected) return;
     const address = `${location.origin.replace("http", "ws")}${this.dataset.socket}?after=${this.dataset.after}`;
     this.socket = new WebSocket(address);
+    let opened = false;
     this.socket.onopen = () => {
+      opened = true;
       this.part("offline").hidden = true;
       for (const command of this.queued.splice(0)) this.send(command);
     };
     this.socket.onmessage = (message) => this.receive(JSON.parse(message.data));
-    this.socket.onclose = () => {
-      this.part("offline").hidden = false;
+    this.socket.onclose = async ({ code }) => {
       this.giveBackUnsent();
+      if (code === GONE || (!opened && (await this.isGone()))) return this.leave();
+      this.part("offline").hidden = false;
       setTimeout(() => this.connect(), this.retryMs);
       this.retryMs = Math.min(this.retryMs * 2, LONGEST_RETRY_MS);
     };
+  }
+
+  // A browser does not say why a socket was turned away, so the page's own address is asked.
+  async isGone() {
+    const response = await fetch(this.dataset.page, { redirect: "manual" }).catch(() => null);
+    return response?.status === 404;
+  }
+
+  // Words that were typed and not sent stay, to be copied.
+  leave() {
+    this.scroller.replaceChildren();
+    for (const child of this.children) child.hidden = !(this.box?.value && child.contains(this.box));
+    this.scroller.hidden = this.part("gone").hidden = false;
   }
 
   send(command) {
@@ -110,8 +127,11 @@ class LiveChat extends HTMLElement {
     this.retryMs = 250;
     for (const patch of frame.patches) this.apply(patch);
     if (frame.state === "idle" && this.dataset.state !== "idle") this.refreshFiles();
+    // A quick turn can begin and end within one frame.
+    const began = this.dataset.state === "idle" && (frame.state !== "idle" || frame.ended);
     Object.assign(this.dataset, { after: frame.after, state: frame.state, timers: frame.timers });
     this.part("spent").textContent = frame.spent;
+    if (began) this.dispatchEvent(new Event("turn-began"));
     if (frame.ended) this.dispatchEvent(new Event(frame.ended === "done" ? "turn-done" : "turn-stopped"));
   }
 

@@ -17,9 +17,10 @@ from authoring.accounts.models import Person
 from authoring.accounts.tokens import person_for_token
 from authoring.budgets.views import today_html
 from authoring.conversations import live
-from authoring.conversations.access import find_conversation
+from authoring.conversations.access import ONLY_READING, check_may_talk, find_to_read, may_talk
 from authoring.conversations.feed import Cursor, Feed, state_of
 from authoring.conversations.models import Conversation
+from authoring.conversations.reading import for_reader
 from authoring.database import in_database
 from authoring.refusals import Refused
 from runtime.events import Event, TurnEnded, Usage
@@ -28,6 +29,7 @@ from runtime.log import Log, LogBroken
 logger = logging.getLogger(__name__)
 
 TRY_AGAIN = 4000
+GONE = 4004
 
 open_sockets: set["EventSocket"] = set()
 
@@ -56,6 +58,10 @@ class EventSocket(AsyncWebsocketConsumer):
     person_id: int
     follower: asyncio.Task[None] | None = None
 
+    @property
+    def reader(self) -> bool:
+        return self.person_id != self.conversation.person_id
+
     async def connect(self) -> None:
         after = QueryDict(self.scope["query_string"]).get("after", "0")
         conversation = await in_database(self._admit)
@@ -65,7 +71,8 @@ class EventSocket(AsyncWebsocketConsumer):
         open_sockets.add(self)
         await self.accept()
         self.follower = asyncio.create_task(self._follow(int(after)))
-        return None
+        # Rights that ended while it was being let in were enforced without it.
+        return await self.check_again() if self.reader else None
 
     async def disconnect(self, code: int) -> None:
         open_sockets.discard(self)
@@ -75,17 +82,20 @@ class EventSocket(AsyncWebsocketConsumer):
     async def check_again(self) -> None:
         if await in_database(self._admit) is None:
             await self.disconnect(0)
-            await self.close()
+            await self.close(GONE)
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         if (person := await in_database(self._person)) is None:
             await self.close()
             return
         try:
+            if self.reader:
+                raise Refused(ONLY_READING)
             match COMMAND.validate_json(text_data or bytes_data or ""):
                 case Say(text=text):
                     await live.send(self.conversation, text)
                 case Answer(id=approval_id, allow=allow, for_conversation=lasting):
+                    await in_database(check_may_talk, self.conversation)
                     if not await live.answer(self.conversation, approval_id, allow, lasting):
                         raise Refused("There is no such question in this conversation.")
                 case Cancel():
@@ -99,14 +109,14 @@ class EventSocket(AsyncWebsocketConsumer):
 
     async def deliver(self, events: list[Event], log: Log) -> None:
         for event in events:
-            await self.send(event.model_dump_json())
+            await self.send(json.dumps(for_reader(event)) if self.reader else event.model_dump_json())
 
     def _admit(self) -> Conversation | None:
         scope: Any = self.scope
         with contextlib.suppress(Http404):
             if person := self._person():
                 self.person_id = person.id
-                return find_conversation(person, scope["url_route"]["kwargs"]["conversation_id"])
+                return find_to_read(person, scope["url_route"]["kwargs"]["conversation_id"])
         return None
 
     def _person(self) -> Person | None:
@@ -140,12 +150,18 @@ class EventSocket(AsyncWebsocketConsumer):
 class PageSocket(EventSocket):
     feed: Feed | None = None
     cursor: Cursor | None = None
+    talks = False
+
+    def _admit(self) -> Conversation | None:
+        conversation = super()._admit()
+        self.talks = conversation is not None and conversation.person_id == self.person_id and may_talk(conversation)
+        return conversation
 
     async def deliver(self, events: list[Event], log: Log) -> None:
-        self.feed = self.feed or Feed(self.conversation, log.transcript)
+        self.feed = self.feed or Feed(self.conversation, log.transcript, self.reader, self.talks)
         self.cursor = self.cursor or Cursor()
         frame = {"patches": self.feed.patches(events), "after": self.cursor.advance(events), **state_of(log.transcript)}
-        if any(isinstance(event, Usage) for event in events):
+        if not self.reader and any(isinstance(event, Usage) for event in events):
             frame["patches"].append({"replace": await in_database(today_html, self.person_id)})
         if isinstance(events[-1], TurnEnded):
             frame["ended"] = events[-1].status

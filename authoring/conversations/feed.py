@@ -10,7 +10,9 @@ from django.utils.safestring import SafeString, mark_safe
 
 from authoring import markdown
 from authoring.agents.drafts import read_version
+from authoring.conversations.access import why_silent
 from authoring.conversations.models import Conversation
+from authoring.conversations.reading import FIELDS
 from authoring.conversations.records import load_events
 from authoring.conversations.tool_rows import is_proposal
 from runtime.events import ApprovalAnswered, Event, Nested, Text, ToolCall, ToolResult, TurnEnded, Usage
@@ -29,6 +31,7 @@ UNSEEN = {
     "timer_set",
     "timer_ended",
     "collected",
+    "resumed",
 }
 
 Patch = dict[str, str]
@@ -45,10 +48,14 @@ class Item:
 
 
 class Renderer:
-    def __init__(self, conversation: Conversation, transcript: Transcript) -> None:
-        self.chat = f"c{conversation.id.hex[:12]}"
-        self._context = {"chat": self.chat, "agent_id": conversation.agent_id}
+    def __init__(self, conversation: Conversation, transcript: Transcript, reader: bool, talks: bool) -> None:
+        self.chat, self._reader = f"c{conversation.id.hex[:12]}", reader
+        forks = talks and conversation.version_id is not None
+        self._context = {"chat": self.chat, "agent_id": conversation.agent_id, "talks": talks, "forks": forks}
         self._sessions = transcript.tree.sessions
+
+    def shows(self, item: Item) -> bool:
+        return _is_shown(item) and (not self._reader or item.event.kind in FIELDS)
 
     def __call__(self, item: Item, **context: Any) -> SafeString:
         context |= self._context | {"event": item.event, "session": self._sessions.get(item.session)}
@@ -73,13 +80,15 @@ class Cursor:
         return self.after
 
 
-def chat_context(conversation: Conversation) -> dict[str, Any]:
+def chat_context(conversation: Conversation, reader: bool = False) -> dict[str, Any]:
     events, transcript = load_events(conversation.id), Transcript()
     for event in events:
         transcript.apply(event)
-    render, under = Renderer(conversation, transcript), defaultdict[str, list[Item]](list)
+    silent = None if reader else why_silent(conversation)
+    talks = not (reader or silent)
+    render, under = Renderer(conversation, transcript, reader, talks), defaultdict[str, list[Item]](list)
     outcomes: dict[str, Event] = {}
-    for item in filter(_is_shown, _items(events)):
+    for item in filter(render.shows, joined(events)):
         if isinstance(item.event, ToolResult | ApprovalAnswered):
             outcomes[item.event.id] = item.event
         else:
@@ -91,6 +100,7 @@ def chat_context(conversation: Conversation) -> dict[str, Any]:
 
     spec = read_version(conversation.agent, conversation.version).spec if conversation.version else None
     chat = {"conversation": conversation, "html": html(""), "after": Cursor().advance(events)}
+    chat |= {"id": render.chat, "reader": reader, "talks": talks, "silent": silent}
     return chat | {"cancellable": spec is None or spec.cancellable} | state_of(transcript)
 
 
@@ -110,13 +120,15 @@ class _OpenReply:
 class Feed:
     """Turns a socket's events into patches. What it sends for a reply grows in step with the reply."""
 
-    def __init__(self, conversation: Conversation, transcript: Transcript) -> None:
-        self._render = Renderer(conversation, transcript)
+    def __init__(
+        self, conversation: Conversation, transcript: Transcript, reader: bool = False, talks: bool = True
+    ) -> None:
+        self._render = Renderer(conversation, transcript, reader, talks)
         self._replies: dict[str, _OpenReply] = {}
 
     def patches(self, events: list[Event]) -> list[Patch]:
         patches: list[Patch] = []
-        for item in _items(events):
+        for item in joined(events):
             if isinstance(item.event, Text):
                 patches += self._grow(item, item.event)
                 continue
@@ -124,7 +136,7 @@ class Feed:
                 patches.append(self._put(reply.item))
             if isinstance(item.event, ToolResult | ApprovalAnswered):
                 patches.append({"replace": self._render(item)})
-            elif _is_shown(item):
+            elif self._render.shows(item):
                 patches.append(self._put(item))
         return patches
 
@@ -155,7 +167,7 @@ def _item(event: Event) -> Item:
     return Item(event, event.session if isinstance(event, Usage) else "")
 
 
-def _items(events: list[Event]) -> list[Item]:
+def joined(events: list[Event]) -> list[Item]:
     """With each run of one session's pieces joined, in the place of the first."""
     items: list[Item] = []
     runs: dict[str, Text] = {}

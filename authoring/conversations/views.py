@@ -1,6 +1,6 @@
 import asyncio
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from typing import IO
 from uuid import UUID
 
@@ -13,12 +13,14 @@ from django_htmx.http import trigger_client_event
 
 from authoring.accounts.middleware import SignedIn
 from authoring.agents.drafts import read_version
+from authoring.agents.models import Agent
 from authoring.conversations import live, workspace
-from authoring.conversations.access import find_conversation
+from authoring.conversations.access import check_may_talk, find_conversation, find_to_read, why_silent
 from authoring.conversations.feed import chat_context
+from authoring.conversations.inbox import questions_for
 from authoring.conversations.limits import from_form
 from authoring.conversations.models import Conversation
-from authoring.refusals import Refused
+from authoring.refusals import Forbidden, Refused
 from authoring.toasts import toast
 
 LARGEST_UPLOAD = 50_000_000
@@ -27,16 +29,25 @@ PREVIEW_BYTES = 200_000
 
 @require_GET
 def conversation_page(request: SignedIn, conversation_id: UUID) -> HttpResponse:
-    conversation = find_conversation(request.user, conversation_id)
+    conversation = find_to_read(request.user, conversation_id)
+    agent = Agent.objects.visible_to(request.user).filter(id=conversation.agent_id).first()
+    context = {"conversation": conversation, "agent": agent}
     if conversation.version is None:
-        return redirect("studio", conversation.agent_id)
-    return render(request, "conversations/page.html", {"chat": chat_context(conversation)})
+        if agent and agent.can_edit:
+            return redirect("studio", conversation.agent_id)
+        return render(request, "conversations/drafts_closed.html", context)
+    reader = conversation.person_id != request.user.id
+    shared = not reader and conversation.readers.exists()
+    return render(
+        request, "conversations/page.html", context | {"chat": chat_context(conversation, reader), "shared": shared}
+    )
 
 
 @require_POST
 def add_limit(request: SignedIn, conversation_id: UUID) -> HttpResponse:
     conversation = find_conversation(request.user, conversation_id)
     try:
+        check_may_talk(conversation)
         event = from_form(conversation, request.POST.get("kind", ""), request.POST.get("value", ""))
         async_to_sync(live.add_policy)(conversation, event)
     except Refused as refusal:
@@ -46,7 +57,9 @@ def add_limit(request: SignedIn, conversation_id: UUID) -> HttpResponse:
 
 def files(request: SignedIn, conversation_id: UUID) -> HttpResponse:
     conversation = find_conversation(request.user, conversation_id)
-    errors = []
+    errors, silent = [], why_silent(conversation)
+    if silent and request.method == "POST":
+        raise Forbidden(silent)
     for upload in request.FILES.getlist("files"):
         if (upload.size or 0) > LARGEST_UPLOAD:
             errors.append(f"{upload.name} is larger than {LARGEST_UPLOAD // 10**6} MB.")
@@ -57,7 +70,7 @@ def files(request: SignedIn, conversation_id: UUID) -> HttpResponse:
             errors.append(f"{upload.name} could not be stored: {error.strerror or 'its folder is outside'}.")
     listed = list(workspace.listing(conversation.workspace))
     context = {"conversation": conversation, "files": listed, "more": len(listed) == workspace.MOST_LISTED}
-    return render(request, "conversations/files.html", context | {"errors": errors})
+    return render(request, "conversations/files.html", context | {"errors": errors, "talks": not silent})
 
 
 @require_GET
@@ -90,5 +103,6 @@ def _working_directory(conversation: Conversation) -> str:
     return spec.os_env.locate(".") if spec and spec.os_env else "."
 
 
-def inbox_count(request: HttpRequest) -> dict[str, int]:
-    return {"inbox_count": 0}
+def inbox_count(request: HttpRequest) -> dict[str, Callable[[], int]]:
+    """Fragments that do not show the count do not query it."""
+    return {"inbox_count": lambda: questions_for(request.user.pk or 0).count()}

@@ -7,13 +7,19 @@ import contextlib
 import os
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
+from uuid import uuid4
+
+from authoring.refusals import Refused
 
 MOST_LISTED = 500
 DEEPEST_LISTED = 20
+MOST_COPIED_BYTES = 200_000_000
+MOST_COPIED = 10_000
+DEEPEST_COPIED = 50
 
 
 @dataclass(frozen=True)
@@ -41,11 +47,7 @@ def listing(workspace: Path) -> Iterator[Listed]:
 
 def open_file(workspace: Path, name: str) -> IO[bytes]:
     with _parent(workspace, name) as (folder, last):
-        descriptor = os.open(last, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
-    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
-        os.close(descriptor)
-        raise FileNotFoundError(name)
-    return os.fdopen(descriptor, "rb")
+        return _open_regular(last, folder)
 
 
 def add_file(workspace: Path, name: str, content: IO[bytes]) -> None:
@@ -62,6 +64,87 @@ def add_file(workspace: Path, name: str, content: IO[bytes]) -> None:
                 free = f"{Path(last).stem}-{number}{Path(last).suffix}"
     with os.fdopen(descriptor, "wb") as target:
         shutil.copyfileobj(content, target)
+
+
+class Copier:
+    """Copies folders within one allowance. Links stay links, and pipes and sockets are left out."""
+
+    def __init__(self) -> None:
+        self._bytes, self._entries = 0, 0
+
+    def copy(self, source: Path, target: Path, only: Container[str] | None = None) -> None:
+        if not source.is_dir():
+            return
+        try:
+            self._folder(str(source), None, target, only, 0)
+        except OSError as error:
+            name = Path(error.filename or "a file").name
+            raise Refused(f"The workspace could not be copied, because of {name!r}: {error.strerror}.") from error
+
+    def _folder(self, name: str, parent: int | None, target: Path, only: Container[str] | None, depth: int) -> None:
+        folder = os.open(name, os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=parent)
+        try:
+            target.mkdir(parents=True)
+            for each in os.listdir(folder):  # noqa: PTH208  # A descriptor has no Path.
+                if only is not None and each not in only:
+                    continue
+                self._count(entries=1, depth=depth)
+                # A turn that is still running may remove what was just listed.
+                with contextlib.suppress(FileNotFoundError):
+                    mode = os.stat(each, dir_fd=folder, follow_symlinks=False).st_mode
+                    if stat.S_ISLNK(mode):
+                        (target / each).symlink_to(os.readlink(each, dir_fd=folder))
+                    elif stat.S_ISDIR(mode):
+                        self._folder(each, folder, target / each, None, depth + 1)
+                    elif stat.S_ISREG(mode):
+                        self._file(each, folder, target / each)
+        finally:
+            os.close(folder)
+
+    def _file(self, name: str, folder: int, target: Path) -> None:
+        with _open_regular(name, folder) as source, target.open("xb") as copy:
+            details = os.fstat(source.fileno())
+            self._count(size=details.st_size)
+            left = details.st_size
+            while chunk := source.read(min(left, 2**20)):
+                left -= copy.write(chunk)
+        target.chmod(details.st_mode & 0o777)
+        os.utime(target, ns=(details.st_atime_ns, details.st_mtime_ns))
+
+    def _count(self, entries: int = 0, size: int = 0, depth: int = 0) -> None:
+        self._entries, self._bytes = self._entries + entries, self._bytes + size
+        if self._entries > MOST_COPIED or self._bytes > MOST_COPIED_BYTES or depth > DEEPEST_COPIED:
+            raise Refused(
+                f"The workspace is too large to copy. A fork takes up to {MOST_COPIED_BYTES // 10**6} MB "
+                f"in {MOST_COPIED:,} files, {DEEPEST_COPIED} folders deep."
+            )
+
+
+def remove(folder: Path) -> None:
+    """Also what an agent has made read-only, or nested without end. Nothing may be running in it."""
+    pending = [folder] if folder.is_dir() else []
+    while pending:
+        each = pending.pop()
+        each.chmod(0o700)
+        for entry in list(each.iterdir()):
+            if entry.is_symlink() or not entry.is_dir():
+                entry.unlink()
+            else:
+                # Moved to the top, so that no path grows too long.
+                entry.chmod(0o700)
+                pending.append(entry.rename(folder / uuid4().hex))
+        if each != folder:
+            each.rmdir()
+    with contextlib.suppress(FileNotFoundError):
+        folder.rmdir()
+
+
+def _open_regular(name: str, folder: int) -> IO[bytes]:
+    descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
+    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+        os.close(descriptor)
+        raise FileNotFoundError(name)
+    return os.fdopen(descriptor, "rb")
 
 
 @contextlib.contextmanager

@@ -1,32 +1,67 @@
-from tests.authoring.routes.table import CONVERSATION, EDITORS, PRIVATE, RUNNERS, Route, only
+from authoring.accounts.models import Team
+from authoring.conversations.models import Reader
+from authoring.conversations.records import store_events
+from runtime.events import Message, TurnEnded
+from tests.authoring.routes.table import CONVERSATION, EDITORS, PRIVATE, RUNNERS, SIGNED_IN, Route, only
 
 LIVE = tuple(f"authoring.conversations.live.{action}" for action in ("send", "answer", "stop", "add_policy"))
 API = f"api/v1/{CONVERSATION}"
 
 
-def a_file(world):
+def filled(world):
+    """With a turn, a file, and a reader who is none of the table's people."""
     world.conversation.workspace.mkdir(parents=True)
     (world.conversation.workspace / "notes.txt").touch()
-    return {"name": "notes.txt"}
+    store_events(world.conversation.id, [Message(seq=1, text="Hi"), TurnEnded(seq=2, status="done")])
+    reader = Reader.objects.create(conversation=world.conversation, team=Team.objects.create(name="nobody"))
+    return {"name": "notes.txt", "approval_id": 1, "share_id": reader.id}
+
+
+def shared(world):
+    Reader.objects.create(conversation=world.conversation, person=world.stranger)
+    return filled(world)
+
+
+def private_then_shared(request, reads=False, also=(), **body):
+    """Once as it begins, and once with the stranger as its reader."""
+    private = only("owner", *also) if also else PRIVATE
+    as_reader = only("owner", "stranger") if reads else only("owner", *also, see=["stranger"])
+    return [
+        Route(request, private, prepare=filled, needs_server=LIVE, **body),
+        Route(request, as_reader, prepare=shared, needs_server=LIVE, **body),
+    ]
 
 
 ROUTES = [
-    Route(f"GET {CONVERSATION}/", PRIVATE),
-    Route(f"GET {CONVERSATION}/files/", PRIVATE),
-    Route(f"POST {CONVERSATION}/files/", PRIVATE),
-    Route(f"GET {CONVERSATION}/files/<name>", PRIVATE, prepare=a_file),
-    Route(f"POST {CONVERSATION}/limits/", PRIVATE, form={"kind": "ask"}, needs_server=LIVE),
+    Route("GET conversations/", SIGNED_IN),
+    Route("GET inbox/", SIGNED_IN),
+    *private_then_shared(f"GET {CONVERSATION}/", reads=True),
+    *private_then_shared(f"GET {CONVERSATION}/files/"),
+    *private_then_shared(f"POST {CONVERSATION}/files/"),
+    *private_then_shared(f"GET {CONVERSATION}/files/<name>"),
+    *private_then_shared(f"POST {CONVERSATION}/limits/", form={"kind": "ask"}),
+    *private_then_shared(f"POST {CONVERSATION}/rename/", form={"title": "Mine"}),
+    *private_then_shared(f"POST {CONVERSATION}/delete/"),
+    *private_then_shared(f"POST {CONVERSATION}/fork/", form={"seq": 1}),
+    *private_then_shared(f"GET {CONVERSATION}/export/"),
+    *private_then_shared(f"GET {CONVERSATION}/sharing/"),
+    *private_then_shared(f"POST {CONVERSATION}/sharing/", form={"with": "user:runner"}),
+    *private_then_shared(f"POST {CONVERSATION}/sharing/<share_id>/remove/"),
+    *private_then_shared(f"POST {CONVERSATION}/approvals/<approval_id>/", form={"answer": "allow"}),
+    Route("GET api/v1/inbox", SIGNED_IN),
+    Route("GET api/v1/conversations", SIGNED_IN),
     Route("POST api/v1/conversations", RUNNERS, json=lambda world: {"agent": world.agent.id}),
     Route("POST api/v1/conversations", EDITORS, json=lambda world: {"build": world.agent.id}),
-    Route(f"GET {API}/events", PRIVATE),
-    Route(f"POST {API}/messages", PRIVATE, json={"text": "Hi"}, needs_server=LIVE),
-    Route(f"POST {API}/cancel", only("owner", "admin"), needs_server=LIVE),
-    Route(f"POST {API}/policies", PRIVATE, json={"handler": "ask_on_os_tools"}, needs_server=LIVE),
-    Route(
-        f"POST {API}/approvals/<approval_id>",
-        PRIVATE,
-        json={"allow": True},
-        prepare=lambda world: {"approval_id": 1},
-        needs_server=LIVE,
-    ),
+    *private_then_shared(f"PATCH {API}", json={"title": "Mine"}),
+    *private_then_shared(f"DELETE {API}"),
+    *private_then_shared(f"GET {API}/events", reads=True),
+    *private_then_shared(f"POST {API}/messages", json={"text": "Hi"}),
+    *private_then_shared(f"POST {API}/cancel", also=["admin"]),
+    *private_then_shared(f"POST {API}/policies", json={"handler": "ask_on_os_tools"}),
+    *private_then_shared(f"POST {API}/approvals/<approval_id>", json={"allow": True}),
+    *private_then_shared(f"POST {API}/fork", json={"seq": 1}),
+    *private_then_shared(f"GET {API}/export"),
+    *private_then_shared(f"GET {API}/shares"),
+    *private_then_shared(f"POST {API}/shares", json={"user": "runner"}),
+    *private_then_shared(f"DELETE {API}/shares/<share_id>"),
 ]

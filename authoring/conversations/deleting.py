@@ -1,0 +1,35 @@
+"""A deleted conversation leaves nothing but its charges in the ledger."""
+
+from asgiref.sync import async_to_sync
+
+from authoring.agents.drafts import read_version
+from authoring.agents.models import Agent
+from authoring.conversations import live, workspace
+from authoring.conversations.models import Conversation
+from authoring.conversations.revoking import rights_changed
+from authoring.refusals import Conflict
+
+
+def delete_own(conversation: Conversation) -> None:
+    if conversation.awake and conversation.version and not conversation.person.is_admin:
+        spec = read_version(conversation.agent, conversation.version).spec
+        if spec and not spec.cancellable:
+            raise Conflict("Only an admin can stop this agent. Delete the conversation when it has finished.")
+    delete_conversations([conversation])
+    rights_changed()
+
+
+def delete_conversations(conversations: list[Conversation]) -> None:
+    ids = {each.id for each in conversations}
+    async_to_sync(live.close_all)(lambda each: each.id in ids)
+    Conversation.objects.filter(id__in=ids).delete()
+    # A message or a socket that arrived meanwhile has loaded it again.
+    async_to_sync(live.close_all)(lambda each: each.id in ids)
+    Agent.objects.filter(id__in={each.agent_id for each in conversations}, deleted=True, conversations=None).delete()
+    for each in conversations:
+        remove_folders(each)
+
+
+def remove_folders(conversation: Conversation) -> None:
+    workspace.remove(conversation.workspace)
+    workspace.remove(conversation.results)

@@ -1,0 +1,61 @@
+"""A page of a person's conversations, newest activity first."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models.functions import Coalesce
+
+from authoring.accounts.models import Person
+from authoring.conversations.models import UNTITLED, Conversation
+from authoring.conversations.search import matching
+
+A_PAGE = 30
+LAST_PAGE = 1_000_000
+
+
+@dataclass
+class Page:
+    """What `pages.html` needs. Django's paginator would run each search twice, to count it."""
+
+    rows: list[dict[str, Any]]
+    number: int
+    has_next: bool
+
+    @property
+    def has_previous(self) -> bool:
+        return self.number > 1
+
+    @property
+    def has_other_pages(self) -> bool:
+        return self.has_previous or self.has_next
+
+    @property
+    def previous_page_number(self) -> int:
+        return self.number - 1
+
+    @property
+    def next_page_number(self) -> int:
+        return self.number + 1
+
+
+def page_of(person: Person, shared: bool, query: str, number: int) -> Page:
+    # Opening a studio makes a conversation with the builder, which is worth listing only once something is said.
+    mine = Conversation.objects.of(person).exclude(version=None, title=None)
+    found = matching(Conversation.objects.shared_with(person) if shared else mine, query).order_by("-active")
+    columns = found.annotate(agent_name=Coalesce("version__name", "agent__draft__name")).values_list(
+        "id", "title", "agent", "agent_name", "version__number", "person__name", "active"
+    )
+    number = min(max(number, 1), LAST_PAGE)
+    rows = [
+        {
+            "id": id,
+            "title": title or UNTITLED,
+            "agent": agent,
+            "agent_name": agent_name or "New agent",
+            "version": version,
+            "owner": owner,
+            "active": active,
+        }
+        for id, title, agent, agent_name, version, owner, active in columns[(number - 1) * A_PAGE : number * A_PAGE + 1]
+    ]
+    return Page(rows[:A_PAGE], number, len(rows) > A_PAGE)
