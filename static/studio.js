@@ -17,6 +17,7 @@ function show(name) {
   }
   history.replaceState(null, "", `#${name}`);
   if (name === "yaml") studio.querySelector("yaml-editor").open();
+  htmx.trigger(`#panel-${name}`, "shown");
 }
 
 function markOutdatedTest() {
@@ -49,5 +50,5 @@ document.body.addEventListener("agent-changed", async () => {
 addEventListener("beforeunload", (event) => studio.querySelector("[data-edited]") && event.preventDefault());
 document.body.addEventListener("htmx:afterSettle", markOutdatedTest);
 narrow.addEventListener("change", () => show(studio.dataset.tab));
-show(location.hash.slice(1));
+addEventListener("DOMContentLoaded", () => show(location.hash.slice(1)));
 markOutdatedTest();

@@ -3,16 +3,20 @@ from dataclasses import asdict
 from typing import Annotated, Any
 from uuid import UUID
 
+from django.shortcuts import get_object_or_404
 from ninja import Router, Status
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from authoring.accounts.middleware import SignedIn
-from authoring.agents import drafts
+from authoring.accounts.models import Person
+from authoring.agents import drafts, sharing
 from authoring.agents.access import find_agent
-from authoring.agents.models import Agent
+from authoring.agents.models import Agent, Role, Share
+from authoring.agents.presenting import card_context
 from runtime.spec.base import is_outside
-from runtime.spec.card import card
 from runtime.spec.yaml_text import MAX_BYTES
+
+AGENT = "agents/{uuid:agent_id}"
 
 router = Router()
 
@@ -41,36 +45,98 @@ class Change(BaseModel):
     files: Files | None = None
 
 
+class Publication(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    note: str = ""
+    version: int | None = Field(None, ge=1, lt=2**31)
+
+
+class Acceptance(BaseModel):
+    version: int
+
+
+class NewShare(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    user: str | None = None
+    team: str | None = None
+    role: str
+
+
 @router.get("agents")
 def list_agents(request: SignedIn) -> dict[str, Any]:
-    agents = Agent.objects.visible_to(request.user).select_related("draft").defer("draft__source", "draft__files")
-    return {"agents": [{"id": a.id, "name": a.name, "version": a.version} for a in agents.order_by("-updated")]}
+    return {"agents": list(map(_summary, Agent.objects.visible_to(request.user).without_texts().order_by("-updated")))}
 
 
 @router.post("agents", response={201: dict})
 def create_agent(request: SignedIn, body: NewAgent) -> Status[Any]:
-    return Status(201, described(drafts.create(request.user, body.source, body.filename, body.files)))
+    return Status(201, described(drafts.create(request.user, body.source, body.filename, body.files), request.user))
 
 
-@router.get("agents/{uuid:agent_id}")
+@router.get(AGENT)
 def get_agent(request: SignedIn, agent_id: UUID) -> dict[str, Any]:
-    return described(find_agent(request, agent_id))
+    return described(find_agent(request, agent_id, Role.RUN), request.user)
 
 
-@router.put("agents/{uuid:agent_id}")
+@router.put(AGENT)
 def change_agent(request: SignedIn, agent_id: UUID, body: Change) -> dict[str, Any]:
     agent = find_agent(request, agent_id)
     drafts.save(agent, request.user, body.source, body.version, "Changed through the API", body.files)
-    return described(agent)
+    return described(agent, request.user)
 
 
-def described(agent: Agent) -> dict[str, Any]:
-    reading = drafts.read_to_run(agent, agent.draft, agent.owner_id) if agent.draft else None
+@router.post(f"{AGENT}/publish")
+def publish(request: SignedIn, agent_id: UUID, body: Publication) -> dict[str, Any]:
+    agent = find_agent(request, agent_id)
+    number = body.version or agent.version
+    sharing.publish(agent, request.user, number, body.note)
+    return {"version": number}
+
+
+@router.post(f"{AGENT}/consent")
+def accept_card(request: SignedIn, agent_id: UUID, body: Acceptance) -> dict[str, Any]:
+    sharing.accept_card(find_agent(request, agent_id, Role.RUN), request.user, body.version)
+    return {"version": body.version}
+
+
+@router.get(f"{AGENT}/shares")
+def list_shares(request: SignedIn, agent_id: UUID) -> dict[str, Any]:
+    return {"shares": list(map(_share, find_agent(request, agent_id).shares.select_related("person", "team")))}
+
+
+@router.post(f"{AGENT}/shares", response={201: dict})
+def share(request: SignedIn, agent_id: UUID, body: NewShare) -> Status[Any]:
+    return Status(201, _share(sharing.share(find_agent(request, agent_id, Role.OWN), body.role, body.user, body.team)))
+
+
+@router.delete(AGENT + "/shares/{int:share_id}", response={204: None})
+def unshare(request: SignedIn, agent_id: UUID, share_id: int) -> Status[None]:
+    agent = find_agent(request, agent_id, Role.OWN)
+    sharing.unshare(agent, get_object_or_404(agent.shares, id=share_id))
+    return Status(204, None)
+
+
+def described(agent: Agent, person: Person) -> dict[str, Any]:
+    shown = card_context(person, agent)
+    question, reading = shown.get("question"), shown["reading"]
+    return _summary(agent) | {
+        "source": (agent.current.source if agent.current else "") if agent.can_view else None,
+        "permissions": [asdict(row) for row in shown.get("card", [])],
+        "consent": {"needed": bool(question), "gains": question.gains if question else []},
+        "problems": [asdict(problem) for problem in reading.problems] if reading else [],
+    }
+
+
+def _summary(agent: Agent) -> dict[str, Any]:
     return {
         "id": agent.id,
         "name": agent.name,
-        "version": agent.version,
-        "source": agent.draft.source if agent.draft else "",
-        "permissions": [asdict(row) for row in card(reading.spec)] if reading and reading.spec else [],
-        "problems": [asdict(problem) for problem in reading.problems] if reading else [],
+        "version": agent.current.number if agent.current else 0,
+        "published": agent.published.number if agent.published else None,
+        "owner": agent.owner.name,
+        "role": Role(agent.role).label,
     }
+
+
+def _share(shared: Share) -> dict[str, Any]:
+    whom = {"user": shared.person.name} if shared.person else {"team": shared.team and shared.team.name}
+    return {"id": shared.id, **whom, "role": Role(shared.role).label}

@@ -6,13 +6,16 @@ from functools import lru_cache
 from django.db import transaction
 
 from authoring.accounts.models import Person
-from authoring.agents.models import Agent, Version
+from authoring.agents import consent
+from authoring.agents.models import Agent, Consent, Version
 from authoring.installation.places import lacks
 from authoring.refusals import Conflict, Invalid
 from authoring.secrets import pasted, store
 from runtime.changes import merge
 from runtime.spec.own_files import Given
 from runtime.spec.reader import Reading, read_agent
+
+LONGEST_ABOUT = 1000
 
 
 class Overlap(Conflict):
@@ -57,33 +60,67 @@ def create(owner: Person, source: str, filename: str, files: Mapping[str, str]) 
     return agent
 
 
+@transaction.atomic
+def copy(original: Agent, owner: Person) -> Agent:
+    """It is still someone else's writing, so it keeps its author, and needs the same acceptance."""
+    version, agent = original.current, Agent.objects.create(owner=owner, filename=original.filename)
+    if version is None:
+        raise Conflict("This agent has no file yet.")
+    kept = {name: getattr(version, name) for name in ("name", "about", "keywords", "source", "files", "author_id")}
+    note = f"Copied from version {version.number} of {original.owner.name}'s agent"
+    agent.draft = agent.versions.create(number=1, note=note, **kept)
+    agent.save(update_fields=["draft"])
+    for accepted in Consent.objects.filter(agent=original, person=owner):
+        Consent.objects.create(agent=agent, person=owner, powers=accepted.powers)
+    return agent
+
+
 def save(
-    agent: Agent, author: Person, source: str, base: int, note: str, files: Mapping[str, str] | None = None
+    agent: Agent,
+    author: Person,
+    source: str,
+    base: int,
+    note: str,
+    files: Mapping[str, str] | None = None,
+    by_hand: bool = True,
 ) -> None:
-    """Store a valid text as the next version, unless someone has saved since version `base`."""
+    """Store a valid text as the next version, unless someone has saved since version `base`.
+
+    A text that the author did not write `by_hand` may bring back, or act on, a colleague's words.
+    """
     if files is None:
         files = agent.draft.files if agent.draft else {}
     pasted.keep_out_of_file(source, files)
     reading = read(agent, source, files)
     with transaction.atomic():
-        agent.draft = Agent.objects.select_for_update().get(id=agent.id).draft
+        agent.draft = before = Agent.objects.select_for_update().get(id=agent.id).draft
         if agent.version != base:
             raise Conflict(f"The agent is at version {agent.version}, not {base}. Read it again and redo the change.")
-        if reading.spec is None:
+        if (spec := reading.spec) is None:
             raise Invalid(reading)
-        if agent.draft is None or (agent.draft.source, agent.draft.files) != (source, files):
-            agent.draft = agent.versions.create(
-                number=base + 1, name=reading.spec.name, source=source, files=files, author=author, note=note
-            )
-            agent.save(update_fields=["draft", "updated"])
+        if before and (before.source, before.files) == (source, files):
+            return
+        agent.draft = agent.versions.create(
+            number=base + 1,
+            name=spec.name,
+            about=spec.description[:LONGEST_ABOUT],
+            keywords=f"{spec.name} {spec.team} {spec.description[:LONGEST_ABOUT]}".casefold(),
+            source=source,
+            files=files,
+            author=author,
+            note=note,
+        )
+        agent.save(update_fields=["draft", "updated"])
+        if by_hand or not agent.versions.exclude(author=author).exists():
+            consent.follow_edit(author.id, agent.id, read_version(agent, before) if before else None, spec)
 
 
-def save_merged(agent: Agent, author: Person, source: str, base: int, note: str) -> None:
+def save_merged(agent: Agent, author: Person, source: str, base: int, note: str, by_hand: bool = True) -> None:
     """Save an edit of version `base`, keeping whatever others have changed since."""
     merged = merge(source_at(agent, base), source, agent.draft.source if agent.draft else "")
     if not merged.clean:
         raise Overlap(merged.text)
-    save(agent, author, merged.text, agent.version, note)
+    save(agent, author, merged.text, agent.version, note, by_hand=by_hand)
 
 
 def source_at(agent: Agent, number: int) -> str:

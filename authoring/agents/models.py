@@ -26,6 +26,10 @@ class Agents(models.QuerySet["Agent"]):
         least = Case(When(published=None, then=Role.EDIT), default=Role.RUN)
         return self.annotate(role=role).filter(role__gte=least, deleted=False)
 
+    def without_texts(self) -> "Agents":
+        texts = (f"{version}__{text}" for version in ("draft", "published") for text in ("source", "files"))
+        return self.select_related("owner", "draft", "published").defer(*texts)
+
 
 class Agent(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
@@ -34,6 +38,8 @@ class Agent(models.Model):
     """The newest version. There is none until the first write."""
     published = models.OneToOneField("Version", models.SET_NULL, null=True, related_name="+")
     filename = models.CharField(max_length=200, default="agent.yaml")
+    link = models.CharField(max_length=64, default="", db_index=True)
+    """Whoever has it can download the published file."""
     deleted = models.BooleanField(default=False)
     """It stays, unseen, for as long as colleagues keep conversations with it."""
     updated = models.DateTimeField(auto_now=True, db_index=True)
@@ -51,6 +57,10 @@ class Agent(models.Model):
         return self.current.name if self.current else "New agent"
 
     @property
+    def can_view(self) -> bool:
+        return self.role >= Role.VIEW
+
+    @property
     def can_edit(self) -> bool:
         return self.role >= Role.EDIT
 
@@ -59,6 +69,10 @@ class Agent(models.Model):
         """Editors talk to the draft, and everyone else to what is published."""
         return self.draft if self.can_edit else self.published
 
+    def versions_to_view(self) -> "models.QuerySet[Version]":
+        published = Release.objects.filter(version__agent=self).values("version")
+        return self.versions.all() if self.can_edit else self.versions.filter(id__in=published)
+
 
 class Version(models.Model):
     """The author's own text, which never changes once it is stored."""
@@ -66,6 +80,9 @@ class Version(models.Model):
     agent = models.ForeignKey(Agent, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
     name = models.TextField()
+    about = models.TextField()
+    keywords = models.TextField()
+    """The name and description without case, which SQLite ignores only in ASCII."""
     source = models.TextField()
     files: "models.JSONField[Any, dict[str, str]]" = models.JSONField(default=dict)
     author = models.ForeignKey(Person, models.PROTECT)
@@ -74,6 +91,35 @@ class Version(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["agent", "number"], name="one_version_a_number")]
+
+
+class Release(models.Model):
+    """A version was published. To roll back is to publish an earlier one again."""
+
+    version = models.ForeignKey(Version, models.CASCADE, related_name="releases")
+    publisher = models.ForeignKey(Person, models.PROTECT)
+    note = models.TextField()
+    created = models.DateTimeField(auto_now_add=True)
+
+
+class Consent(models.Model):
+    """The powers of the last version whose card this person accepted, or wrote."""
+
+    agent = models.ForeignKey(Agent, models.CASCADE)
+    person = models.ForeignKey(Person, models.CASCADE)
+    powers: "models.JSONField[Any, list[dict[str, Any]]]" = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["agent", "person"], name="one_consent")]
+
+
+class Tag(models.Model):
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="tags")
+    name = models.CharField(max_length=30)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["name", "agent"], name="one_tag")]
 
 
 class Share(models.Model):
@@ -89,3 +135,7 @@ class Share(models.Model):
             models.UniqueConstraint(fields=["agent", "person"], name="one_share_a_person"),
             models.UniqueConstraint(fields=["agent", "team"], name="one_share_a_team"),
         ]
+
+    @property
+    def whom(self) -> str:
+        return self.person.name if self.person else f"the team {self.team and self.team.name}"

@@ -14,13 +14,15 @@ from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_POST
 
 from authoring.accounts.middleware import SignedIn
-from authoring.agents import drafts
+from authoring.agents import consent, drafts
 from authoring.agents.access import find_agent
 from authoring.agents.models import Agent
 from authoring.conversations.hosting import host_for
 from authoring.installation.catalog import server_settings
+from authoring.installation.halts import refuse_if_halted
 from authoring.refusals import Refused
 from authoring.toasts import agent_changed
+from runtime.events import EndTurn
 from runtime.policies.builtins import rules_from
 from runtime.policies.sandbox import EnforceSandbox
 from runtime.spec.checks.mcp import lacks_network
@@ -78,7 +80,9 @@ def test(request: SignedIn, agent_id: UUID) -> HttpResponse:
         return agent_changed(CHANGED)
     reading = drafts.read_version(agent, agent.draft)
     assert reading.spec
-    if obstacles := _obstacles(reading, server):
+    if question := consent.question_for(request.user.id, agent.id, agent.version, reading.spec):
+        outcome = {"error": str(consent.ConsentMissing(question))}
+    elif obstacles := _obstacles(reading, server):
         outcome = {"error": " ".join(obstacles)}
     else:
         outcome = async_to_sync(_try)(request.user.id, agent.id, reading.spec, server)
@@ -132,10 +136,13 @@ async def _try(person_id: int, agent_id: UUID, spec: AgentSpec, server: Listed) 
         return {"error": "Another test of yours is still running. Try again when it has ended."}
     _testing.add(person_id)
     try:
+        refuse_if_halted(agent_id)
         with tempfile.TemporaryDirectory(prefix="greenroom-test-", ignore_cleanup_errors=True) as folder:
             host = await host_for(person_id, agent_id, spec, Path(folder, "workspace"), Path(folder, "results"))
             files = seen_from(folders_at(spec, server.location[:-2]), spec.files)
             return await _tools_of(Kit(server.owner, files, host), str(server.location[-1]))
+    except EndTurn as halt:
+        return {"error": halt.reason}
     finally:
         _testing.remove(person_id)
 

@@ -1,32 +1,32 @@
 """Home, and the studio where an agent is built and tested."""
 
+import contextlib
 from typing import Any
 from uuid import UUID
 
 from asgiref.sync import async_to_sync
-from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_POST
 
 from authoring.accounts.middleware import SignedIn
-from authoring.agents import drafts
-from authoring.agents.access import find_agent
+from authoring.agents import drafts, sharing
+from authoring.agents.access import find_agent, version_in
+from authoring.agents.deleting import delete_agent
 from authoring.agents.examples import examples
+from authoring.agents.history import newest_first
 from authoring.agents.models import Agent, Role
+from authoring.agents.presenting import card_context, given_params, param_fields
 from authoring.agents.views import form_of
 from authoring.conversations import live
 from authoring.conversations.feed import chat_context
 from authoring.conversations.models import Conversation
-from authoring.conversations.starting import delete_agent, start_building, start_talking
-from authoring.installation.catalog import catalog, server_settings
-from authoring.refusals import Refused
-from authoring.secrets.store import values_for
-from runtime.models.auth import model_name
-from runtime.spec.card import card
-from runtime.spec.wants import secrets_of
+from authoring.conversations.starting import start_building, start_talking
+from authoring.installation.catalog import catalog
+from authoring.refusals import Conflict, Refused
+from authoring.toasts import agent_changed
 
-AGENTS_A_PAGE = 24
+AGENTS_ON_HOME = 9
 LISTED = 50
 DESCRIPTIONS = {
     "Meeting notes": "An agent that turns my rough meeting notes into a short summary and a list of action items.",
@@ -66,7 +66,9 @@ def from_example(request: SignedIn, name: str) -> HttpResponse:
 
 @require_GET
 def studio(request: SignedIn, agent_id: UUID) -> HttpResponse:
-    agent = find_agent(request, agent_id)
+    agent = find_agent(request, agent_id, Role.RUN)
+    if not agent.can_edit:
+        return redirect("agent", agent.id)
     mine = Conversation.objects.of(request.user).filter(agent=agent).order_by("-created")
     building = mine.filter(version=None).first() or start_building(request.user, agent)
     testing = mine.exclude(version=None).first()
@@ -84,11 +86,13 @@ def panels(request: SignedIn, agent_id: UUID) -> HttpResponse:
 @require_POST
 def test(request: SignedIn, agent_id: UUID) -> HttpResponse:
     agent = find_agent(request, agent_id)
-    spec = drafts.read_version(agent, agent.draft).spec if agent.draft else None
-    given = {key.removeprefix("param-"): value for key, value in request.POST.items() if key.startswith("param-")}
-    params = [(name, param, given.get(name, param.default)) for name, param in spec.params.items()] if spec else []
-    asking = {"agent": agent, "params": params, "hello": "hello" in request.POST}
-    if params and not given:
+    if "accept" in request.POST:
+        # If the agent has changed meanwhile, its new card is asked about below.
+        with contextlib.suppress(Conflict):
+            sharing.accept_card(agent, request.user, version_in(request.POST, "accept"))
+    shown, given = card_context(request.user, agent), given_params(request.POST)
+    asking = shown | {"params": param_fields(shown["reading"], request.POST), "hello": "hello" in request.POST}
+    if shown.get("question") or (asking["params"] and not given):
         return render(request, "agents/test.html", asking)
     try:
         conversation = start_talking(request.user, agent, given)
@@ -96,39 +100,29 @@ def test(request: SignedIn, agent_id: UUID) -> HttpResponse:
         return render(request, "agents/test.html", asking | {"error": str(refusal)})
     if "hello" in request.POST:
         async_to_sync(live.send)(conversation, "Say hello")
-    return render(request, "agents/test.html", _panels(request, agent) | {"chat": chat_context(conversation)})
+    response = render(request, "agents/test.html", _panels(request, agent) | {"chat": chat_context(conversation)})
+    return agent_changed("Accepted.", response) if "accept" in request.POST else response
 
 
 @require_POST
 def delete(request: SignedIn, agent_id: UUID) -> HttpResponse:
     agent = find_agent(request, agent_id, Role.OWN)
-    async_to_sync(live.close_all)(lambda conversation: conversation.agent_id == agent.id)
     delete_agent(agent)
     return redirect("home")
 
 
 def _home(request: SignedIn, **context: Any) -> HttpResponse:
-    agents = Agent.objects.visible_to(request.user).select_related("draft").order_by("-updated")
-    page = Paginator(agents, AGENTS_A_PAGE).get_page(request.GET.get("page"))
-    listed = [(agent, agent.draft and drafts.read_to_run(agent, agent.draft, request.user.id)) for agent in page]
+    agents = Agent.objects.visible_to(request.user).select_related("owner", "draft", "published").order_by("-updated")
+    recent = agents.prefetch_related("tags")[:AGENTS_ON_HOME]
+    listed = [(agent, agent.current and drafts.read_version(agent, agent.current)) for agent in recent]
     return render(
-        request,
-        "home.html",
-        {"page": page, "agents": listed, "descriptions": DESCRIPTIONS, "examples": examples()} | context,
+        request, "home.html", {"agents": listed, "descriptions": DESCRIPTIONS, "examples": examples()} | context
     )
 
 
 def _panels(request: SignedIn, agent: Agent) -> dict[str, Any]:
-    reading = drafts.read_to_run(agent, agent.draft, request.user.id) if agent.draft else None
-    spec = reading.spec if reading else None
-    stored = values_for(request.user.id, agent.id, spec) if spec else {}
     tests = Conversation.objects.of(request.user).filter(agent=agent).exclude(version=None)
-    return {
-        "agent": agent,
-        "reading": reading,
-        "card": card(spec) if spec else None,
-        "secrets": {use.name: use.name in stored for use in secrets_of(spec)} if spec else {},
-        "model": (spec and model_name(spec.executor, server_settings())) or catalog().default,
-        "versions": agent.versions.select_related("author").defer("source", "files").order_by("-number"),
+    return card_context(request.user, agent) | {
+        "versions": newest_first(agent)[:LISTED],
         "tests": tests.defer("version__source", "version__files").order_by("-created")[:LISTED],
     }

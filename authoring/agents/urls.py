@@ -1,8 +1,9 @@
 from django.urls import path
 
-from authoring.agents import editor, servers, studio, views
+from authoring.agents import editor, history, library, servers, share_tab, studio, views
 
 AGENT = "agents/<uuid:agent_id>/"
+PAGE = "library/<uuid:agent_id>/"
 
 urlpatterns = [
     path("", studio.home, name="home"),
@@ -22,4 +23,19 @@ urlpatterns = [
     path(AGENT + "versions/<int:number>/", views.version_diff, name="version_diff"),
     path(AGENT + "versions/<int:number>/undo/", views.undo, name="undo"),
     path(AGENT + "versions/<int:number>/restore/", views.restore, name="restore"),
+    path(AGENT + "share/", share_tab.tab, name="share_tab"),
+    path(AGENT + "publish/", share_tab.publish, name="publish"),
+    path(AGENT + "shares/", share_tab.share, name="share_agent"),
+    path(AGENT + "shares/<int:share_id>/delete/", share_tab.unshare, name="unshare_agent"),
+    path(AGENT + "link/", share_tab.link, name="agent_link"),
+    path(AGENT + "tags/", share_tab.tags, name="agent_tags"),
+    path("files/<slug:link>/", views.download_by_link, name="download_by_link"),
+    path("library/", library.library, name="library"),
+    path(PAGE, library.agent_page, name="agent"),
+    path(PAGE + "card/", library.card, name="agent_card"),
+    path(PAGE + "start/", library.start, name="start"),
+    path(PAGE + "accept/", library.accept, name="accept_card"),
+    path(PAGE + "copy/", library.copy, name="copy_agent"),
+    path(PAGE + "history/", history.history, name="history"),
+    path(PAGE + "history/<int:number>/publish/", history.roll_back, name="roll_back"),
 ]

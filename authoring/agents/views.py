@@ -2,16 +2,18 @@
 
 from uuid import UUID
 
-from django.http import Http404, HttpResponse
+from django.contrib.auth.decorators import login_not_required
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 
 from authoring.accounts.middleware import SignedIn
 from authoring.agents import drafts
 from authoring.agents.access import find_agent
 from authoring.agents.forms import AgentForm
-from authoring.agents.models import Agent
+from authoring.agents.models import Agent, Role, Version
 from authoring.refusals import Invalid, Refused
 from authoring.toasts import agent_changed
 from runtime.changes import diff
@@ -48,11 +50,14 @@ def form(request: SignedIn, agent_id: UUID) -> HttpResponse:
 
 @require_GET
 def download(request: SignedIn, agent_id: UUID) -> HttpResponse:
-    agent = find_agent(request, agent_id)
-    if agent.draft is None:
-        raise Http404
-    headers = {"Content-Disposition": content_disposition_header(True, f"{agent.name}.yaml")}
-    return HttpResponse(agent.draft.source, content_type="application/yaml; charset=utf-8", headers=headers)
+    return _file(find_agent(request, agent_id, Role.VIEW).current)
+
+
+@login_not_required
+@require_GET
+@never_cache
+def download_by_link(request: HttpRequest, link: str) -> HttpResponse:
+    return _file(get_object_or_404(Agent, link=link).published)
 
 
 @require_GET
@@ -69,7 +74,7 @@ def undo(request: SignedIn, agent_id: UUID, number: int) -> HttpResponse:
     get_object_or_404(agent.versions, number=number)
     before = get_object_or_404(agent.versions, number=number - 1)
     try:
-        drafts.save_merged(agent, request.user, before.source, number, f"Undid version {number}")
+        drafts.save_merged(agent, request.user, before.source, number, f"Undid version {number}", by_hand=False)
     except Refused:
         return agent_changed("Later changes build on that one. Restore a version instead.")
     return agent_changed(f"Undid version {number}.")
@@ -80,7 +85,15 @@ def restore(request: SignedIn, agent_id: UUID, number: int) -> HttpResponse:
     agent = find_agent(request, agent_id)
     version = get_object_or_404(agent.versions, number=number)
     try:
-        drafts.save(agent, request.user, version.source, agent.version, f"Restored version {number}", version.files)
+        note = f"Restored version {number}"
+        drafts.save(agent, request.user, version.source, agent.version, note, version.files, by_hand=False)
     except Refused as refusal:
         return agent_changed(str(refusal))
     return agent_changed(f"Restored version {number}.")
+
+
+def _file(version: Version | None) -> HttpResponse:
+    if version is None:
+        raise Http404
+    headers = {"Content-Disposition": content_disposition_header(True, f"{version.name}.yaml")}
+    return HttpResponse(version.source, content_type="application/yaml; charset=utf-8", headers=headers)

@@ -55,7 +55,11 @@ def add_to_totals(payer_id: int, agent_id: UUID | None, model: str, day: date, c
     agent = agent_id.hex if agent_id else ""
     rows = [
         (kind, period, payer, start.isoformat(), name, cost)
-        for kind, payer, name in (("model", payer_id, model), ("agent", payer_id, agent), ("agent", Total.ALL_PAYERS, agent))
+        for kind, payer, name in (
+            ("model", payer_id, model),
+            ("agent", payer_id, agent),
+            ("agent", Total.ALL_PAYERS, agent),
+        )
         for period, start in (("day", day), ("month", day.replace(day=1)))
     ]
     _add("budgets_total", ["kind", "period", "payer", "start", "name"], ["cost"], rows)

@@ -40,6 +40,7 @@ prompt: |
     cost_budget, and for a day user_daily_cost_budget, in dollars (50 cents is 0.50). "Never change files" is no write_paths. Add no other limit unasked.
   - Leave executor out unless the person names a model. "Cheaper" is model_tier: fast, and "smarter" is deep.
   - Never put a key or password in the file. Write ${NAME}: the person is asked for it beside this chat.
+    A ${NAME} in their message stands for a key that they pasted: use it as it is.
 
   An example
   ```yaml

@@ -6,6 +6,7 @@ from typing import Protocol
 from runtime.events import Context, DraftSaved
 from runtime.log import Log
 from runtime.spec.reader import Reading
+from runtime.spec.schema import AgentSpec
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,9 @@ class Draft(Protocol):
     async def read(self, source: str) -> Reading: ...
 
     async def save(self, source: str, base: int) -> int: ...
+
+    async def objection(self, version: int, spec: AgentSpec) -> str:
+        """Why this person may not run it yet, if there is a reason."""
 
 
 def version_seen(log: Log) -> int:

@@ -85,6 +85,8 @@ class DraftTools:
         reading = await self.draft.read(current.source)
         if reading.spec is None or reading.blocking:
             raise ToolFailed(f"The draft cannot run here yet:\n{_listed(reading)}")
+        if objection := await self.draft.objection(current.version, reading.spec):
+            raise ToolFailed(f"The draft cannot be tried yet. {objection}")
         return await try_out(reading.spec, call.arguments["message"], self.log, self.host)
 
     async def save(self, current: Saved, source: str) -> str:

@@ -25,7 +25,11 @@ def find(path: str, executor: dict[str, str] | None = None) -> Reading:
     if path.replace("-", "_").replace("_", "").isalnum() and not Path(path).is_file() and open_installation():
         from authoring.agents.models import Agent
 
-        drafts = [a.draft for a in Agent.objects.filter(draft__name=path).select_related("draft")[:2] if a.draft]
+        drafts = [
+            a.draft
+            for a in Agent.objects.filter(draft__name=path, deleted=False).select_related("draft")[:2]
+            if a.draft
+        ]
         if len(drafts) > 1:
             raise SetupError(f'Several agents are called "{path}". Download the one you mean, and name its file.')
         if drafts:

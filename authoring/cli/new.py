@@ -18,6 +18,7 @@ from runtime.ledger import MemoryLedger
 from runtime.sandbox.grants import Place
 from runtime.spec.card import card_text
 from runtime.spec.reader import Reading, read_agent
+from runtime.spec.schema import AgentSpec
 
 
 class MemoryDraft:
@@ -32,6 +33,9 @@ class MemoryDraft:
     async def save(self, source: str, base: int) -> int:
         self.saved = Saved(base + 1, source)
         return self.saved.version
+
+    async def objection(self, version: int, spec: AgentSpec) -> str:
+        return ""
 
 
 def main(arguments: argparse.Namespace) -> int:

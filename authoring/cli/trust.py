@@ -8,12 +8,13 @@ from authoring import home
 from authoring.cli.exits import SetupError
 from authoring.cli.printing import confirm, note
 from runtime.spec.card import card_text
+from runtime.spec.powers import powers_of
 from runtime.spec.schema import AgentSpec
-from runtime.spec.wants import addresses_of, outside_paths, secrets_of
+from runtime.spec.wants import outside_paths, secrets_of
 
 
 def reaches_outside(spec: AgentSpec) -> bool:
-    contacts = any(any(addresses_of(agent)) for _, agent in spec.family())
+    contacts = any(power.topic == "Contacts" for power in powers_of(spec))
     return contacts or any(secrets_of(spec)) or any(outside_paths(spec))
 
 

@@ -10,10 +10,10 @@ from authoring.conversations.models import Conversation
 from authoring.refusals import Refused
 from runtime.events import PolicyAdded
 from runtime.policies.builtins import rules_from
-from runtime.spec.card import cap_of
 from runtime.spec.checks.policies import check_policy, missing_tools
 from runtime.spec.explain import explain
 from runtime.spec.policy_spec import PolicySpec
+from runtime.spec.powers import cap_of
 
 FIXED = "make_fixed_action_callable"
 

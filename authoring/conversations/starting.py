@@ -1,12 +1,12 @@
 """A conversation begins with an agent, or with the builder."""
 
-import shutil
 import time
 from collections.abc import Mapping
 
 from django.db import transaction
 
 from authoring.accounts.models import Person
+from authoring.agents import consent
 from authoring.agents.drafts import read_version
 from authoring.agents.models import Agent
 from authoring.conversations.models import Conversation
@@ -21,6 +21,8 @@ def start_talking(person: Person, agent: Agent, given: Mapping[str, object] | No
     if agent.current is None:
         raise Conflict("This agent has no file yet. Describe it to the builder first.")
     spec = read_version(agent, agent.current).spec
+    if spec:
+        consent.check(person.id, agent.id, agent.current.number, spec)
     try:
         params = parse_params(spec, given or {}) if spec else {}
     except ValueError as error:
@@ -34,10 +36,3 @@ def start_talking(person: Person, agent: Agent, given: Mapping[str, object] | No
 @transaction.atomic
 def start_building(person: Person, agent: Agent | None) -> Conversation:
     return Conversation.objects.create(person=person, agent=agent or Agent.objects.create(owner=person))
-
-
-def delete_agent(agent: Agent) -> None:
-    workspaces = [folder for each in agent.conversations.all() for folder in (each.workspace, each.results)]
-    agent.delete()
-    for workspace in workspaces:
-        shutil.rmtree(workspace, ignore_errors=True)

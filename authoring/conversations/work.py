@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from authoring.agents import drafts
+from authoring.agents import consent, drafts
 from authoring.agents.models import Agent
 from authoring.builder.builder import build
 from authoring.builder.draft import Saved, Stale
@@ -16,6 +16,7 @@ from runtime import agent as runtime
 from runtime.log import Log
 from runtime.sandbox.grants import Place
 from runtime.spec.reader import Reading
+from runtime.spec.schema import AgentSpec
 
 
 class StoredDraft:
@@ -34,13 +35,18 @@ class StoredDraft:
     async def save(self, source: str, base: int) -> int:
         return await in_database(self._save, source, base)
 
+    async def objection(self, version: int, spec: AgentSpec) -> str:
+        each = self.conversation
+        question = await in_database(consent.question_for, each.person_id, each.agent_id, version, spec)
+        return f"{question} The person must first accept its permissions, on the Overview tab." if question else ""
+
     def _agent(self) -> Agent:
         return Agent.objects.select_related("draft").get(id=self.conversation.agent_id)
 
     def _save(self, source: str, base: int) -> int:
         agent = self._agent()
         try:
-            drafts.save(agent, self.conversation.person, source, base, "Written by the builder")
+            drafts.save(agent, self.conversation.person, source, base, "Written by the builder", by_hand=False)
         except Conflict as conflict:
             raise Stale from conflict
         return agent.version

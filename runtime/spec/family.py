@@ -33,9 +33,9 @@ def beyond(outer: OsEnv, inner: OsEnv) -> Iterator[Location]:
     readable = [*writable, *(path for _, path in outer.paths())]
     for location, path in inner.paths():
         allowed = writable if "write_paths" in location or "write_files" in location else readable
-        if not any(_within(path, folder) for folder in allowed):
+        if not any(within(path, folder) for folder in allowed):
             yield location
-    cwd_is_writable = any(_within(inner.locate("."), folder) for folder in writable)
+    cwd_is_writable = any(within(inner.locate("."), folder) for folder in writable)
     if inner.sandbox.type == "none" and not (outer.sandbox.type == "none" and cwd_is_writable):
         yield "sandbox", "type"
     mine, theirs = inner.sandbox, outer.sandbox
@@ -46,7 +46,7 @@ def beyond(outer: OsEnv, inner: OsEnv) -> Iterator[Location]:
         yield "sandbox", "env_passthrough"
 
 
-def _within(path: str, folder: str) -> bool:
+def within(path: str, folder: str) -> bool:
     return OsEnv(cwd=folder).contains(path)
 
 
@@ -82,11 +82,11 @@ def as_child(parent: AgentBody, child: SubAgentSpec) -> AgentBody:
     return child.model_copy(update={"executor": own.model_copy(update=inherited), "prompt": prompt}).under(parent)
 
 
-def as_they_run(agent: AgentBody) -> Iterator[AgentBody]:
-    """This agent, and the sub-agents that it can reach."""
-    yield agent
-    for child in reachable(agent).values():
-        yield from () if child.spec else as_they_run(as_child(agent, child))
+def as_they_run(agent: AgentBody, path: str = "/") -> Iterator[tuple[str, AgentBody]]:
+    """This agent, and the sub-agents that it can reach, each with a path such as `/researcher/`."""
+    yield path, agent
+    for name, child in reachable(agent).items():
+        yield from () if child.spec else as_they_run(as_child(agent, child), f"{path}{name}/")
 
 
 def reachable(agent: AgentBody) -> dict[str, SubAgentSpec]:

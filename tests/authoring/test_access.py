@@ -13,8 +13,8 @@ from django.test import Client
 from django.urls import get_resolver
 
 from authoring.accounts.models import Person
-from authoring.agents import drafts
-from authoring.agents.models import Agent, Role, Share
+from authoring.agents import drafts, sharing
+from authoring.agents.models import Role, Share
 from authoring.conversations.starting import start_talking
 from authoring.urls import APPS
 from tests.authoring.routes.table import IN, PEOPLE, SIGN_IN
@@ -37,9 +37,10 @@ def test_every_route_is_in_the_table():
 def world(agent, owner):
     others = {name: Person.objects.create(name=name, is_admin=name == "admin") for name in PEOPLE[1:-1]}
     drafts.save(agent, owner, PLAIN, 1, "Second")
-    Agent.objects.filter(id=agent.id).update(published=agent.draft)
+    sharing.publish(agent, owner, 2, "")
     for name, role in (("editor", Role.EDIT), ("viewer", Role.VIEW), ("runner", Role.RUN)):
         Share.objects.create(agent=agent, person=others[name], role=role)
+        sharing.accept_card(agent, others[name], 2)
     return SimpleNamespace(owner=owner, agent=agent, conversation=start_talking(owner, agent), **others)
 
 

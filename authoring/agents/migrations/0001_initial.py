@@ -19,6 +19,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ("filename", models.CharField(default="agent.yaml", max_length=200)),
+                ("link", models.CharField(db_index=True, default="", max_length=64)),
                 ("deleted", models.BooleanField(default=False)),
                 ("updated", models.DateTimeField(auto_now=True, db_index=True)),
                 ("owner", models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to=settings.AUTH_USER_MODEL)),
@@ -30,6 +31,8 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("number", models.PositiveIntegerField()),
                 ("name", models.TextField()),
+                ("about", models.TextField()),
+                ("keywords", models.TextField()),
                 ("source", models.TextField()),
                 ("files", models.JSONField(default=dict)),
                 ("note", models.TextField()),
@@ -41,6 +44,24 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("author", models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Release",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("note", models.TextField()),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                (
+                    "publisher",
+                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to=settings.AUTH_USER_MODEL),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="releases", to="agents.version"
+                    ),
+                ),
             ],
         ),
         migrations.AddField(
@@ -56,6 +77,18 @@ class Migration(migrations.Migration):
             field=models.OneToOneField(
                 null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="agents.version"
             ),
+        ),
+        migrations.CreateModel(
+            name="Consent",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("powers", models.JSONField()),
+                ("agent", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="agents.agent")),
+                ("person", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("agent", "person"), name="one_consent")],
+            },
         ),
         migrations.CreateModel(
             name="Share",
@@ -92,6 +125,23 @@ class Migration(migrations.Migration):
                     models.UniqueConstraint(fields=("agent", "person"), name="one_share_a_person"),
                     models.UniqueConstraint(fields=("agent", "team"), name="one_share_a_team"),
                 ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Tag",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=30)),
+                (
+                    "agent",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="tags", to="agents.agent"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["name"],
+                "constraints": [models.UniqueConstraint(fields=("name", "agent"), name="one_tag")],
             },
         ),
         migrations.AddConstraint(

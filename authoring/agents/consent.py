@@ -1,0 +1,74 @@
+"""Nobody runs what someone else wrote before they have accepted its card."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+
+from authoring.agents.models import Consent
+from authoring.refusals import Conflict
+from authoring.secrets import store
+from runtime.spec.gains import gains, listed
+from runtime.spec.powers import Power, powers_of
+from runtime.spec.reader import Reading
+from runtime.spec.schema import AgentSpec
+
+
+@dataclass(frozen=True)
+class Question:
+    """A card that waits for a person's yes."""
+
+    version: int
+    gains: list[str]
+    """Since the card that they last accepted. None the first time."""
+
+    def __str__(self) -> str:
+        if self.gains:
+            return f"Version {self.version} can also {listed(self.gains)}."
+        return "Someone else wrote this agent."
+
+
+class ConsentMissing(Conflict):
+    def __init__(self, question: Question) -> None:
+        super().__init__(f"{question} Accept its permissions before you run it.")
+        self.question = question
+
+    def body(self) -> dict[str, Any]:
+        return super().body() | asdict(self.question)
+
+
+def question_for(person_id: int, agent_id: UUID, version: int, spec: AgentSpec) -> Question | None:
+    if (accepted := _accepted(person_id, agent_id)) is None:
+        return Question(version, [])
+    moved = [f"give your {use.name} to {use.destination}" for use in store.bound_elsewhere(person_id, spec)]
+    new = list(dict.fromkeys([*gains(accepted, powers_of(spec)), *moved]))
+    return Question(version, new) if new else None
+
+
+def check(person_id: int, agent_id: UUID, version: int, spec: AgentSpec) -> None:
+    if question := question_for(person_id, agent_id, version, spec):
+        raise ConsentMissing(question)
+
+
+@transaction.atomic
+def accept(person_id: int, agent_id: UUID, spec: AgentSpec) -> None:
+    _remember(person_id, agent_id, spec)
+    store.bind(person_id, spec)
+
+
+def follow_edit(person_id: int, agent_id: UUID, before: Reading | None, after: AgentSpec) -> None:
+    """People accept what they write, but an edit does not accept what a colleague had added before it."""
+    accepted = _accepted(person_id, agent_id) if before else None
+    if before is None or (before.spec and accepted is not None and not gains(accepted, powers_of(before.spec))):
+        _remember(person_id, agent_id, after)
+
+
+def _accepted(person_id: int, agent_id: UUID) -> list[Power] | None:
+    rows = Consent.objects.filter(person_id=person_id, agent_id=agent_id).values_list("powers", flat=True)
+    return next(([Power(**power) for power in powers] for powers in rows), None)
+
+
+def _remember(person_id: int, agent_id: UUID, spec: AgentSpec) -> None:
+    powers = [asdict(power) for power in powers_of(spec) if power.words]
+    Consent.objects.update_or_create(person_id=person_id, agent_id=agent_id, defaults={"powers": powers})

@@ -1,0 +1,62 @@
+"""An agent's versions: the list, the difference between any two, and rolling back."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Prefetch, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET, require_POST
+
+from authoring.accounts.middleware import SignedIn
+from authoring.agents import drafts, sharing
+from authoring.agents.access import find_agent, version_in
+from authoring.agents.models import Agent, Release, Role, Version
+from authoring.refusals import Refused
+from runtime.changes import diff
+from runtime.spec.gains import gains, listed
+from runtime.spec.powers import powers_of
+
+VERSIONS_A_PAGE = 30
+
+
+def newest_first(agent: Agent) -> QuerySet[Version]:
+    releases = Prefetch("releases", Release.objects.select_related("publisher").order_by("-id"))
+    versions = agent.versions_to_view().select_related("author").prefetch_related(releases)
+    return versions.defer("source", "files").order_by("-number")
+
+
+def gains_between(agent: Agent, before: Version, after: Version) -> str:
+    old, new = (drafts.read_version(agent, version).spec for version in (before, after))
+    found = gains(powers_of(old), powers_of(new)) if old and new else []
+    return f"Version {after.number} can also {listed(found)}." if found else ""
+
+
+@require_GET
+def history(request: SignedIn, agent_id: UUID) -> HttpResponse:
+    agent = find_agent(request, agent_id, Role.VIEW)
+    page = Paginator(newest_first(agent), VERSIONS_A_PAGE).get_page(request.GET.get("page"))
+    newest = [version.number for version in page][:2] or [0]
+    old, new = version_in(request.GET, "from") or newest[-1], version_in(request.GET, "to") or newest[0]
+    chosen = {version.number: version for version in agent.versions_to_view().filter(number__in=(old, new))}
+    context = {"agent": agent, "page": page, "old": old, "new": new, "unknown": {old, new} - chosen.keys()}
+    if old in chosen and new in chosen:
+        before, after = ({agent.filename: chosen[n].source, **chosen[n].files} for n in (old, new))
+        diffs = ((name, diff(before.get(name, ""), after.get(name, ""))) for name in before | after)
+        context |= {
+            "diffs": [each for each in diffs if each[1]],
+            "gains": gains_between(agent, chosen[old], chosen[new]),
+        }
+    return render(request, "library/history.html", context)
+
+
+@require_POST
+def roll_back(request: SignedIn, agent_id: UUID, number: int) -> HttpResponse:
+    agent = find_agent(request, agent_id)
+    try:
+        sharing.publish(agent, request.user, number, "")
+        messages.success(request, f"Colleagues now get version {number}. The draft is as it was.")
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+    return redirect("history", agent.id)

@@ -1,0 +1,37 @@
+"""What the studio and an agent's own page both show of it."""
+
+from typing import Any
+
+from django.http import QueryDict
+
+from authoring.accounts.models import Person
+from authoring.agents import consent, drafts
+from authoring.agents.models import Agent
+from authoring.installation.catalog import catalog, server_settings
+from runtime.models.auth import model_name
+from runtime.spec.card import card
+from runtime.spec.reader import Reading
+from runtime.spec.schema import ParamSpec
+
+
+def card_context(person: Person, agent: Agent) -> dict[str, Any]:
+    version = agent.current
+    reading = drafts.read_to_run(agent, version, person.id) if version else None
+    if version is None or reading is None or reading.spec is None:
+        return {"agent": agent, "reading": reading}
+    return {
+        "agent": agent,
+        "reading": reading,
+        "card": card(reading.spec),
+        "question": consent.question_for(person.id, agent.id, version.number, reading.spec),
+        "model": model_name(reading.spec.executor, server_settings()) or catalog().default,
+    }
+
+
+def given_params(form: QueryDict) -> dict[str, object]:
+    return {key.removeprefix("param-"): value for key, value in form.items() if key.startswith("param-")}
+
+
+def param_fields(reading: Reading | None, form: QueryDict) -> list[tuple[str, ParamSpec, object]]:
+    given, params = given_params(form), reading.spec.params if reading and reading.spec else {}
+    return [(name, param, given.get(name, param.default)) for name, param in params.items()]

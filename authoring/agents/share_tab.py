@@ -1,0 +1,80 @@
+"""The studio's Share tab."""
+
+from collections.abc import Callable
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.views.decorators.http import require_GET, require_POST
+
+from authoring import home
+from authoring.accounts.middleware import SignedIn
+from authoring.accounts.models import Person, Team
+from authoring.agents import sharing
+from authoring.agents.access import find_agent, version_in
+from authoring.agents.history import gains_between
+from authoring.agents.models import Role
+from authoring.refusals import Refused
+from authoring.toasts import agent_changed, toast
+
+
+@require_GET
+def tab(request: SignedIn, agent_id: UUID) -> HttpResponse:
+    agent = find_agent(request, agent_id)
+    context: dict[str, Any] = {
+        "agent": agent,
+        "is_owner": agent.role == Role.OWN,
+        "gains": gains_between(agent, agent.published, agent.draft) if agent.published and agent.draft else "",
+        "shares": agent.shares.select_related("person", "team").order_by("id"),
+        "people": Person.objects.filter(is_active=True).exclude(id=agent.owner_id).order_by("name"),
+        "teams": Team.objects.order_by("name"),
+        "tags": ", ".join(tag.name for tag in agent.tags.all()),
+        "address": home.address() + reverse("agent", args=[agent.id]),
+        "link": agent.link and home.address() + reverse("download_by_link", args=[agent.link]),
+    }
+    return render(request, "agents/share.html", context)
+
+
+@require_POST
+def publish(request: SignedIn, agent_id: UUID) -> HttpResponse:
+    agent, note = find_agent(request, agent_id), request.POST.get("note", "")
+    return _done(lambda: sharing.publish(agent, request.user, version_in(request.POST), note), "Published.")
+
+
+@require_POST
+def share(request: SignedIn, agent_id: UUID) -> HttpResponse:
+    agent = find_agent(request, agent_id, Role.OWN)
+    kind, _, name = request.POST.get("with", "").partition(":")
+    whom = {"team" if kind == "team" else "user": name}
+    return _done(lambda: sharing.share(agent, request.POST.get("role", ""), **whom), f"Shared with {name}.")
+
+
+@require_POST
+def unshare(request: SignedIn, agent_id: UUID, share_id: int) -> HttpResponse:
+    agent = find_agent(request, agent_id, Role.OWN)
+    sharing.unshare(agent, get_object_or_404(agent.shares, id=share_id))
+    return agent_changed("No longer shared.")
+
+
+@require_POST
+def link(request: SignedIn, agent_id: UUID) -> HttpResponse:
+    on = "revoke" not in request.POST
+    sharing.set_link(find_agent(request, agent_id, Role.OWN), on)
+    return agent_changed("Made a link." if on else "The link no longer works.")
+
+
+@require_POST
+def tags(request: SignedIn, agent_id: UUID) -> HttpResponse:
+    agent = find_agent(request, agent_id)
+    return _done(lambda: sharing.set_tags(agent, request.POST.get("tags", "")), "Saved.")
+
+
+def _done(action: Callable[[], object], success: str) -> HttpResponse:
+    """After a refusal the tab stays as it is, with what was typed."""
+    try:
+        action()
+    except Refused as refusal:
+        return toast(str(refusal))
+    return agent_changed(success)

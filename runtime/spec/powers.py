@@ -1,0 +1,184 @@
+"""What an agent can do and what holds it back, one item at a time.
+
+It is computed from the same tools, paths and policies that the gate, the sandbox and the meter are given. The card
+shows these items, and `gains.py` compares them.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from runtime.money import dollars, from_usd
+from runtime.policies.builtins import is_python, rules_of
+from runtime.policies.cost import Budget, CostBudget, UserDailyCostBudget
+from runtime.policies.verdict import Rule
+from runtime.spec.base import is_outside
+from runtime.spec.family import as_they_run, folders_at, reachable
+from runtime.spec.os_env import READ_TOOLS, OsEnv
+from runtime.spec.own_files import seen_from
+from runtime.spec.schema import AgentBody, AgentSpec, SubAgentSpec
+from runtime.spec.skills import skills_of
+from runtime.spec.tool_specs import BuiltinSpec, McpSpec
+from runtime.spec.wants import host_of, programs_of, secrets_of
+
+Topic = Literal["Reads", "Changes", "Runs", "Contacts", "Delegates", "Secrets", "Spends", "Checks"]
+
+
+@dataclass(frozen=True)
+class Power:
+    topic: Topic
+    line: str
+    """On the card."""
+    words: str = ""
+    """After "it can also". Without them, it is nothing to ask a person about."""
+    key: str = ""
+    """What exactly it is."""
+    scope: str = ""
+    """A path, a host or a tool, which a wider one includes."""
+    holder: str = "/"
+    """The path of the agent that has it."""
+    guard: bool = False
+    """It holds the agent back, so to lose it is a gain."""
+    cap_usd: float | None = None
+
+
+def powers_of(spec: AgentSpec) -> list[Power]:
+    powers = [
+        replace(power, holder=path)
+        for path, agent in as_they_run(spec)
+        for kind in (_reads, _changes, _runs, _contacts, _delegates)
+        for power in kind(agent)
+    ]
+    for place, agent in spec.family():
+        path = "".join(f"/{name}" for name in place[1::2]) + "/"
+        skills = skills_of(agent, seen_from(folders_at(spec, place), spec.files))
+        powers += [Power("Reads", f"Its skill {name}") for name in skills]
+        powers += [
+            replace(power, holder=path) for rule in rules_of(agent) for power in _guards(rule, agent, path, spec)
+        ]
+        powers += _kept_tools(agent, path)
+    for use in secrets_of(spec):
+        line, words = f"Gives your {use.name} to {use.receiver}", f"give your {use.name} to {use.destination}"
+        powers.append(Power("Secrets", line, words, f"{use.name} {use.destination}"))
+    if spec.timers:
+        powers.append(Power("Runs", "Again by itself, on timers that it sets", "wake itself on timers", "timers"))
+    if not spec.cancellable:
+        powers.append(Power("Checks", "Only an admin can stop it", "go on until an admin stops it", "cancellable"))
+    return powers
+
+
+def cap_of(rule: Rule) -> Iterator[str]:
+    if isinstance(budget := rule.policy, CostBudget) and budget.max_cost_usd is not None:
+        only = f", when it runs on {' or '.join(budget.expensive_models)}" if budget.expensive_models else ""
+        yield f"At most {dollars(from_usd(budget.max_cost_usd))} in a conversation{only}"
+
+
+def _sandboxes(agent: AgentBody, except_for: Iterable[str]) -> Iterator[OsEnv]:
+    if agent.os_env and set(agent.os_tool_names) - set(except_for):
+        yield agent.os_env
+    yield from (program.os_env for program in programs_of(agent))
+
+
+def _reads(agent: AgentBody) -> Iterator[Power]:
+    for os_env in _sandboxes(agent, except_for=["sys_os_write"]):
+        for path in (os_env.locate("."), *(path for _, path in os_env.paths() if not os_env.contains(path))):
+            yield _folder("Reads", "read", path)
+
+
+def _changes(agent: AgentBody) -> Iterator[Power]:
+    for os_env in _sandboxes(agent, except_for=READ_TOOLS):
+        yield from (_folder("Changes", "write to", path) for path in os_env.writable)
+        for path in map(os_env.locate, os_env.sandbox.write_files):
+            yield Power("Changes", f"The file {path}", f"write to {path}", scope=path)
+
+
+def _folder(topic: Topic, verb: str, path: str) -> Power:
+    if path == ".":
+        return Power(topic, "Any file in its workspace", f"{verb} any file in its workspace", scope=path)
+    named = f"{path}, outside its workspace" if is_outside(path) else f"{path}/"
+    return Power(topic, f"Files in {named}", f"{verb} {named}", scope=path)
+
+
+def _runs(agent: AgentBody) -> Iterator[Power]:
+    for program in (program.description for program in programs_of(agent)):
+        yield Power("Runs", f"{program}, inside a sandbox", f"run {_lowered(program)}", program)
+    for name, server in agent.tools_of(McpSpec).items():
+        line = f"{', '.join(server.tools) if server.tools is not None else 'Any tool'} of the MCP server {name}"
+        for tool in ["*"] if server.tools is None else server.tools:
+            yield Power("Runs", line, f"use {_tool(tool)} of the MCP server {name}", f"{name} {server.url}", tool)
+
+
+def _kept_tools(agent: AgentBody, path: str) -> Iterator[Power]:
+    """Nothing else here says which of a server's tools `allowed_tools` keeps."""
+    if any(member.tools_of(McpSpec) for _, member in agent.family()):
+        for tool in ["*"] if agent.allowed_tools is None else agent.allowed_tools:
+            if not tool.startswith("sys_"):
+                yield Power("Runs", "", f"use {_tool(tool)} that it has", f"allowed_tools {path}", tool)
+
+
+def _contacts(agent: AgentBody) -> Iterator[Power]:
+    for program in programs_of(agent):
+        if (sandbox := program.os_env.sandbox).allow_network:
+            yield from _hosts(program.description, sandbox.hosts)
+    for url in (server.url for server in agent.tools_of(McpSpec).values() if server.url):
+        yield Power("Contacts", host_of(url), f"contact {host_of(url)}", url)
+    for name, builtin in agent.tools_of(BuiltinSpec).items():
+        if name == "web_search" and agent.allows(name):
+            yield Power("Contacts", "A web search service", "search the web", name)
+        elif agent.allows(name):
+            yield from _hosts(name, builtin.hosts)
+    if auth := agent.executor.auth:
+        where = host_of(auth.base_url) if auth.base_url else auth.name or auth.profile or "its maker"
+        yield Power("Contacts", f"Its own model, at {where}", f"use its own model, at {where}", auth.base_url or where)
+
+
+def _hosts(program: str, hosts: list[str] | None) -> Iterator[Power]:
+    for host in hosts or ["*"]:
+        line = "Any website" if host == "*" else host
+        yield Power("Contacts", line, f"contact {_lowered(line)}", program, host)
+
+
+def _delegates(agent: AgentBody) -> Iterator[Power]:
+    for name, child in reachable(agent).items():
+        whom = "a copy of itself" if child.spec else name
+        line = f"Hands the conversation to {whom}" if child.type == "handoff" else f"Gives tasks to {whom}"
+        yield Power("Delegates", line, key=name)
+
+
+def _guards(rule: Rule, agent: AgentBody, path: str, spec: AgentSpec) -> Iterator[Power]:
+    cap = rule.policy.max_cost_usd if isinstance(rule.policy, Budget) else None
+    spends, checks = list(cap_of(rule)), rule.promises()
+    if isinstance(agent, SubAgentSpec):
+        # Each task opens a session, and a sub-agent's own counts start again with it.
+        span = "in a conversation" if agent.type == "handoff" else "for each task"
+        named = (f"{path.split('/')[-2]}: {line.replace('in a conversation', span)}" for line in (*spends, *checks))
+        spends, checks = [], list(named)
+    elif isinstance(rule.policy, UserDailyCostBudget):
+        spends, checks = checks, []
+    yield from (Power("Spends", line) for line in spends)
+    yield from (Power("Checks", line) for line in checks)
+    promise = next(iter([*spends, *checks]), rule.name).rstrip(".")
+    words = f"spend past its limit ({promise})" if cap is not None else f"act without its earlier check ({promise})"
+    yield Power("Checks", "", words, _fingerprint(rule, spec), guard=True, cap_usd=cap)
+
+
+def _fingerprint(rule: Rule, spec: AgentSpec) -> str:
+    """Of all that decides a policy's verdicts, but for the amount of a cap."""
+    declared = rule.declared.model_dump(exclude={"ask_timeout": True, "factory_params": {"max_cost_usd"}})
+    if is_python(rule.declared.handler):
+        declared["code"] = (
+            rule.declared.factory_params,
+            {p: text for p, text in spec.files.items() if p.endswith(".py")},
+        )
+    labels = spec.model_dump(include={"labels", "label_schema"})
+    return hashlib.sha256(json.dumps([declared, labels], default=str).encode()).hexdigest()
+
+
+def _tool(name: str) -> str:
+    return "any tool" if name == "*" else f"the tool {name}"
+
+
+def _lowered(text: str) -> str:
+    return text[:1].lower() + text[1:]
