@@ -1,17 +1,14 @@
-import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import quote
 
 from runtime.ledger import Ledger, Limit
+from runtime.masking import mask
 from runtime.models.catalog import Catalog
 from runtime.sandbox.grants import Place
 from runtime.server_settings import ServerSettings
 from runtime.sign_ins import SignIns
 from runtime.witness import Witness
-
-SHORTEST_MASKED = 6
 
 
 @dataclass(frozen=True)
@@ -34,8 +31,4 @@ class Host:
 
     def masked(self, text: str) -> str:
         """Text from a tool, with every secret replaced by its name and fit to be stored."""
-        for name, value in sorted(self.secrets.items(), key=lambda secret: -len(secret[1])):
-            if len(value) >= SHORTEST_MASKED:
-                for spelling in {value, json.dumps(value)[1:-1], quote(value, safe="")}:
-                    text = text.replace(spelling, f"[secret {name}]")
-        return text.encode(errors="replace").decode()
+        return (mask(text, self.secrets) if self.secrets else text).encode(errors="replace").decode()

@@ -76,11 +76,19 @@ class YamlEditor extends HTMLElement {
     }, CHECK_AFTER_MS);
   }
 
-  async save() {
-    if (!this.edited || this.editor.getReadOnly()) return;
+  // With `storeAt`, the keys in the text first go to the person's secrets, and their names take their place.
+  async save(storeAt) {
+    if (!(this.edited || storeAt) || this.editor.getReadOnly()) return;
     this.editor.setReadOnly(true);
+    const post = (address) => request(address, { source: this.editor.getValue(), version: this.version });
     try {
-      const answer = await request(this.dataset.source, { source: this.editor.getValue(), version: this.version });
+      if (storeAt) {
+        const stored = await post(storeAt);
+        this.show(stored, true);
+        if (!stored.ok) return;
+        htmx.trigger(document.body, "toast", { text: "Stored in your secrets." });
+      }
+      const answer = await post(this.dataset.source);
       this.show(answer, !answer.ok);
       if (answer.ok) htmx.trigger(document.body, "agent-changed");
     } catch {
@@ -122,7 +130,17 @@ class YamlEditor extends HTMLElement {
       session.addMarker(new ace.Range(line - 1, 0, line - 1, Infinity), `problem-line ${severity}`, "fullLine"),
     );
     this.part("problems").replaceChildren(...problems.map((problem) => this.listed(problem)));
+    const storeAt = problems.find((problem) => problem.store_at)?.store_at;
+    if (storeAt) this.part("problems").prepend(this.offer(storeAt));
     this.editor.resize();
+  }
+
+  offer(storeAt) {
+    const button = Object.assign(document.createElement("button"), { className: "offer", textContent: "Store the key as my secret, and put its name here" });
+    button.addEventListener("click", () => this.save(storeAt));
+    const item = document.createElement("li");
+    item.append(button);
+    return item;
   }
 
   listed({ line, message, severity }) {

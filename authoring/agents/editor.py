@@ -5,6 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from django.http import HttpResponse, JsonResponse
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 from pydantic import BaseModel, Field, ValidationError
 
@@ -13,7 +14,7 @@ from authoring.agents import drafts
 from authoring.agents.access import find_agent
 from authoring.agents.models import Agent
 from authoring.refusals import Refused
-from runtime.spec.reader import Reading
+from authoring.secrets import pasted
 
 
 class EditorText(BaseModel):
@@ -42,7 +43,20 @@ def check(request: SignedIn, agent_id: UUID) -> HttpResponse:
     agent = find_agent(request, agent_id)
     if (typed := _typed(request)) is None:
         return HttpResponse(status=400)
-    return JsonResponse({"problems": _problems(drafts.read_change(agent, typed.source))})
+    return JsonResponse({"problems": _problems(agent, typed.source)})
+
+
+@require_POST
+def store_keys(request: SignedIn, agent_id: UUID) -> HttpResponse:
+    """Moves the keys in the typed text to the person's secrets. The editor then saves what is left."""
+    agent = find_agent(request, agent_id)
+    if (typed := _typed(request)) is None:
+        return HttpResponse(status=400)
+    try:
+        text = pasted.move_to_store(request.user.id, typed.source)
+    except Refused as refusal:
+        return _editor(agent, typed.source, typed.version, f"Not stored. {refusal}", status=refusal.status)
+    return _editor(agent, text, typed.version)
 
 
 def _typed(request: SignedIn) -> EditorText | None:
@@ -53,9 +67,11 @@ def _typed(request: SignedIn) -> EditorText | None:
 
 
 def _editor(agent: Agent, text: str, version: int, note: str = "", status: int = 200) -> HttpResponse:
-    problems = _problems(drafts.read_change(agent, text)) if text else []
+    problems = _problems(agent, text) if text else []
     return JsonResponse({"source": text, "version": version, "problems": problems, "note": note}, status=status)
 
 
-def _problems(reading: Reading) -> list[dict[str, Any]]:
-    return [asdict(problem) for problem in reading.problems]
+def _problems(agent: Agent, text: str) -> list[dict[str, Any]]:
+    problems = pasted.checked(drafts.read_change(agent, text), text).problems
+    offer = {"store_at": reverse("store_keys", args=[agent.id])}
+    return [asdict(problem) | (offer if problem.message == pasted.IN_FILE else {}) for problem in problems]

@@ -1,14 +1,24 @@
+from typing import Any
+
+from django.db.models import Max
 from ninja import Router, Status
 from pydantic import BaseModel
 
 from authoring.accounts.middleware import SignedIn
-from authoring.secrets import store
+from authoring.secrets import revoking, store
+from authoring.secrets.models import Secret
 
 router = Router()
 
 
 class Value(BaseModel):
     value: str
+
+
+@router.get("secrets")
+def list_secrets(request: SignedIn) -> dict[str, Any]:
+    mine = Secret.objects.filter(person=request.user).annotate(last_used=Max("uses__at")).order_by("name")
+    return {"secrets": list(mine.values("name", "destinations", "last_used"))}
 
 
 @router.put("secrets/{name}", response={204: None})
@@ -19,5 +29,5 @@ def put_secret(request: SignedIn, name: str, body: Value) -> Status[None]:
 
 @router.delete("secrets/{name}", response={204: None})
 def delete_secret(request: SignedIn, name: str) -> Status[None]:
-    store.forget(request.user.id, name)
+    revoking.forget_own(request.user.id, name)
     return Status(204, None)

@@ -2,8 +2,10 @@ from typing import Any
 
 from django.db import models
 from django.db.models import Q
+from django.dispatch import receiver
 
 from authoring.accounts.models import Person, Team
+from authoring.accounts.signals import person_removed
 from authoring.agents.models import Agent
 
 
@@ -61,3 +63,9 @@ class PastedKey(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["person", "name"], name="one_pasted_key_a_name")]
+
+
+@receiver(person_removed)
+def forget_all_of(person: Person, **_: object) -> None:
+    Secret.objects.filter(person=person).delete()
+    PastedKey.objects.filter(person=person).delete()

@@ -1,11 +1,147 @@
 """Keys that people paste where they would stay in a history."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from datetime import timedelta
+from itertools import count
+
+import yaml
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from authoring.refusals import Conflict, Invalid, Refused
+from authoring.secrets import store
+from authoring.secrets.models import PastedKey, Secret
+from authoring.secrets.spotting import Key, could_be_a_key, keys_in
+from runtime.spec.base import variables_in
+from runtime.spec.problems import Problem
+from runtime.spec.reader import Reading
+from runtime.spec.yaml_text import MAX_BYTES, Document
+
+KEPT_FOR = timedelta(minutes=30)
+MOST_KEYS = 20
+IN_FILE = "This looks like a key, which would stay in the agent's history. Store it as a secret, and write ${NAME}."
 
 
+class KeyInFile(Invalid):
+    def __str__(self) -> str:
+        first = self.reading.problems[0]
+        return f"{first.file}, line {first.line}: {first.message}"
+
+
+@transaction.atomic
 def keep_out_of_message(person_id: int, text: str) -> str:
+    stored = _stored(person_id)
+    if keys := keys_in(text):
+        held = {store.opened(key.encrypted): key.name for key in waiting(person_id)}
+        names = _names(keys, held | stored, text)
+        for value in names.keys() - stored.keys():
+            kept = {"encrypted": store.sealed(value), "expires": timezone.now() + KEPT_FOR}
+            PastedKey.objects.update_or_create(person_id=person_id, name=names[value], defaults=kept)
+        text, stored = _replaced(text, keys, names), stored | names
+    # A key that is known is taken out wherever it stands, whatever the words around it.
+    for value in sorted(filter(could_be_a_key, stored), key=len, reverse=True):
+        text = text.replace(value, f"${{{stored[value]}}}")
     return text
 
 
-def keep_out_of_file(source: str, files: Mapping[str, str]) -> None:
-    pass
+def waiting(person_id: int) -> list[PastedKey]:
+    """Also clears away everyone's that have expired."""
+    now = timezone.now()
+    keys = list(PastedKey.objects.filter(Q(person_id=person_id) | Q(expires__lte=now)).order_by("id"))
+    if any(key.expires <= now for key in keys):
+        PastedKey.objects.filter(expires__lte=now).delete()
+    return [key for key in keys if key.expires > now]
+
+
+@transaction.atomic
+def keep(person_id: int, name: str) -> None:
+    if not (key := next((key for key in waiting(person_id) if key.name == name), None)):
+        raise Conflict("That key is no longer kept. Paste it again, on the Secrets page.")
+    if name in _stored(person_id).values():
+        raise Conflict(f"You have stored another {name} since. Replace it on the Secrets page, or discard this one.")
+    store.store(person_id, name, store.opened(key.encrypted))
+    key.delete()
+
+
+def discard(person_id: int, name: str) -> None:
+    PastedKey.objects.filter(person_id=person_id, name=name).delete()
+
+
+def keep_out_of_file(source: str, files: Mapping[str, str], filename: str = "agent.yaml") -> None:
+    problems = [problem for name, text in [(filename, source), *files.items()] for problem in _problems(name, text)]
+    if problems:
+        raise KeyInFile(Reading(filename, Document(), problems=tuple(problems)))
+
+
+def checked(reading: Reading, source: str) -> Reading:
+    """With the errors for which a save of this text would be refused."""
+    problems = [problem for problem in _problems(reading.filename, source) if problem not in reading.problems]
+    return replace(reading, spec=None, problems=(*problems, *reading.problems)) if problems else reading
+
+
+@transaction.atomic
+def move_to_store(person_id: int, source: str) -> str:
+    """The file with a name in the place of each key."""
+    if len(source) > MAX_BYTES:
+        raise Refused("The file is too large.")
+    source = _quoted_in_braces(source, keys_in(source))
+    keys, stored = keys_in(source), _stored(person_id)
+    names = _names(keys, {store.opened(key.encrypted): key.name for key in waiting(person_id)} | stored, source)
+    for value in names.keys() - stored.keys():
+        store.store(person_id, names[value], value)
+        discard(person_id, names[value])
+    return _replaced(source, keys, names)
+
+
+def _problems(filename: str, text: str) -> list[Problem]:
+    lines = dict.fromkeys(text.count("\n", 0, key.start) + 1 for key in keys_in(text)[:MOST_KEYS])
+    return [Problem("error", filename, line, "", IN_FILE) for line in lines]
+
+
+def _stored(person_id: int) -> dict[str, str]:
+    """The name of each value."""
+    rows = Secret.objects.filter(person_id=person_id).values_list("encrypted", "name")
+    return {value: name for encrypted, name in rows if (value := store.opened(encrypted))}
+
+
+def _names(keys: list[Key], known: dict[str, str], text: str) -> dict[str, str]:
+    """A name for each value: the one that it has, or one that nothing else has."""
+    if len({key.value for key in keys}) > MOST_KEYS:
+        raise Refused(f"That text has more than {MOST_KEYS} things that look like keys. Take them out first.")
+    taken = {*known.values(), *variables_in(text)}
+    names: dict[str, str] = {}
+    for key in keys:
+        if key.value not in names:
+            free = (name for name in _numbered(key.name) if name not in taken)
+            names[key.value] = known.get(key.value) or next(free)
+            taken.add(names[key.value])
+    return names
+
+
+def _numbered(name: str) -> Iterator[str]:
+    return (f"{name[:90]}_{number}".removesuffix("_1") for number in count(1))
+
+
+def _replaced(text: str, keys: list[Key], names: dict[str, str]) -> str:
+    pieces, done = [], 0
+    for key in keys:
+        pieces += [text[done : key.start], f"${{{names[key.value]}}}"]
+        done = key.end
+    return "".join([*pieces, text[done:]])
+
+
+def _quoted_in_braces(source: str, keys: list[Key]) -> str:
+    """Inside {...} or [...], YAML takes the braces of a bare ${NAME} for its own."""
+    depth, pieces, done = 0, [], 0
+    try:
+        for token in yaml.scan(source, yaml.SafeLoader):
+            depth += (token.id in "{[") - (token.id in "}]")
+            start, end = token.start_mark.index, token.end_mark.index
+            if depth and getattr(token, "plain", False) and any(start <= key.start < end for key in keys[:MOST_KEYS]):
+                pieces += [source[done:start], "'", source[start:end].replace("'", "''"), "'"]
+                done = end
+    except yaml.YAMLError:
+        return source
+    return "".join([*pieces, source[done:]])

@@ -51,7 +51,7 @@ class Need:
 
 
 def sealed(value: str) -> str:
-    value = value.strip()
+    value = value.replace("\r\n", "\n").strip()
     if not 0 < len(value) <= LONGEST_VALUE or "\0" in value:
         raise Refused(f"A secret is text of 1 to {LONGEST_VALUE:,} characters.")
     return cipher().encrypt(value.encode(errors="replace")).decode()
@@ -171,10 +171,6 @@ def unbind(person_id: int, name: str, destination: str) -> None:
         secret.destinations.remove(destination)
         secret.save(update_fields=["destinations"])
         record(person_id, "secret", f"took a destination away from {secret}")
-
-
-def forget(person_id: int, name: str) -> None:
-    Secret.objects.filter(person_id=person_id, name=name).delete()
 
 
 def missing(spec: AgentSpec, values: dict[str, str]) -> Iterator[Finding]:
