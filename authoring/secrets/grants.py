@@ -52,7 +52,9 @@ def grant(admin: Person, secret: Secret, agent: Agent, number: str) -> None:
     destinations = list(dict.fromkeys([*seen.need.destinations, *kept]))
     Grant.objects.update_or_create(secret=secret, agent=agent, defaults={"destinations": destinations})
     receivers = ", ".join(dict.fromkeys(use.receiver for use in seen.need.uses))
-    record(admin.id, "secret", f"granted {secret} to version {number} of {seen.version.name}, for {receivers}", agent.id)
+    record(
+        admin.id, "secret", f"granted {secret} to version {number} of {seen.version.name}, for {receivers}", agent.id
+    )
 
 
 def stale_secrets(secrets: list[Secret]) -> set[int]:

@@ -137,7 +137,9 @@ def _quoted_in_braces(source: str, keys: list[Key]) -> str:
     depth, pieces, done = 0, [], 0
     try:
         for token in yaml.scan(source, yaml.SafeLoader):
-            depth += (token.id in "{[") - (token.id in "}]")
+            depth += isinstance(token, yaml.FlowMappingStartToken | yaml.FlowSequenceStartToken)
+            depth -= isinstance(token, yaml.FlowMappingEndToken | yaml.FlowSequenceEndToken)
+            assert token.start_mark and token.end_mark
             start, end = token.start_mark.index, token.end_mark.index
             if depth and getattr(token, "plain", False) and any(start <= key.start < end for key in keys[:MOST_KEYS]):
                 pieces += [source[done:start], "'", source[start:end].replace("'", "''"), "'"]

@@ -153,7 +153,7 @@ def _is_announced(found: re.Match[str], name: str, value: str, after: str) -> bo
         return name.split("_")[-1] == "KEY" and _is_random(value) and _is_literal(value)
     if not link or "\n" in found["space"]:
         return len(value) >= SHORTEST_UNANNOUNCED and could_be_a_key(value) and not value.endswith(":")
-    stands_alone = link in ":=" and (found["quote"] or (link == ":" or is_variable) and after in "\r\n")
+    stands_alone = link in ":=" and (found["quote"] or ((link == ":" or is_variable) and after in "\r\n"))
     if stands_alone and not after.strip("\"'\r\n") and len(value) >= SHORTEST_OF_LETTERS and _is_literal(value):
         return could_be_a_key(value) or not KEY_WORD.search(value)
     return could_be_a_key(value)

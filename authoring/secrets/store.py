@@ -70,9 +70,8 @@ def store(person_id: int, name: str, value: str, team: Team | None = None) -> Se
     """As the person's own, or for a team of theirs. A new value keeps the bindings and grants."""
     if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,99}", name):
         raise Refused("A secret's name has letters, digits and _, as in GITHUB_TOKEN.")
-    secret, new = Secret.objects.update_or_create(
-        person_id=None if team else person_id, team=team, name=name, defaults={"encrypted": sealed(value)}
-    )
+    keeper = {"team_id": team.id} if team else {"person_id": person_id}
+    secret, new = Secret.objects.update_or_create({"encrypted": sealed(value)}, None, name=name, **keeper)
     record(person_id, "secret", f"{'stored' if new else 'replaced'} {secret}")
     return secret
 

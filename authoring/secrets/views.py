@@ -44,7 +44,9 @@ def secrets(request: SignedIn) -> HttpResponse:
     of_teams = listed.filter(team__in=teams).select_related("team").annotate(granted=Count("grants", distinct=True))
     team_page = Paginator(of_teams.order_by("team__name", "name"), A_PAGE).get_page(request.GET.get("teams"))
     context = {
-        "page": Paginator(listed.filter(person=request.user).order_by("name"), A_PAGE).get_page(request.GET.get("page")),
+        "page": Paginator(listed.filter(person=request.user).order_by("name"), A_PAGE).get_page(
+            request.GET.get("page")
+        ),
         "teams": teams,
         "team_page": team_page,
         "stale": grants.stale_secrets(list(team_page)),

@@ -1,7 +1,7 @@
 """What an agent and its sub-agents ask of the world: sandboxes, addresses and secrets."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from urllib.parse import urlsplit
@@ -92,7 +92,7 @@ def _to_server(spec: AgentSpec, name: str, at: Location, server: McpSpec, os_env
 
 
 def _to_program(
-    spec: AgentSpec, name: str, at: Location, program: str, os_env: OsEnv, setup: list[object]
+    spec: AgentSpec, name: str, at: Location, program: str, os_env: OsEnv, setup: Sequence[object]
 ) -> SecretUse:
     """A program can hand the value to the model or leave it in a file, so every way out of the agent counts."""
     hosts = sorted(os_env.sandbox.hosts or ["any website"]) if os_env.sandbox.allow_network else ["nothing"]
