@@ -1,6 +1,10 @@
 from typing import Any
 
-from ninja import Router
+from uuid import UUID
+from asgiref.sync import async_to_sync
+from ninja import Router, Status
+from authoring.budgets import resuming
+from authoring.conversations.access import find_conversation
 
 from authoring.accounts.middleware import SignedIn
 from authoring.budgets.limits import standings_of
@@ -17,3 +21,9 @@ def me(request: SignedIn) -> dict[str, Any]:
         "spent_today_usd": to_usd(today.spent),
         "daily_budget_usd": None if today.amount is None else to_usd(today.amount),
     }
+
+
+@router.post("conversations/{uuid:conversation_id}/resume", response={202: dict})
+def resume(request: SignedIn, conversation_id: UUID) -> Status[Any]:
+    async_to_sync(resuming.resume)(find_conversation(request.user, conversation_id))
+    return Status(202, {})

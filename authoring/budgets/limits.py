@@ -91,6 +91,10 @@ def person_holder(person_id: int) -> str:
     return f"person/{person_id}"
 
 
+def team_holder(team_id: int) -> str:
+    return f"team/{team_id}"
+
+
 def agent_holder(agent_id: UUID) -> str:
     return f"agent/{agent_id.hex}"
 

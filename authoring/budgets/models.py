@@ -69,6 +69,7 @@ class TopUpRequest(models.Model):
     created = models.DateTimeField(auto_now_add=True)
     granted = models.PositiveBigIntegerField(null=True)
     """None while it waits, and zero once it is declined."""
+    answered = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [

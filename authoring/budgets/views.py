@@ -6,15 +6,14 @@ from django.utils import timezone
 from django.utils.functional import SimpleLazyObject
 
 from authoring.budgets.limits import nearest, standings_of
-from authoring.budgets.models import TopUpRequest
+from authoring.budgets.top_ups import waiting
 
 
 def spend(request: HttpRequest) -> dict[str, Any]:
     """Every page shows the day's spend. Fragments that do not show it do not query it."""
 
     def requests() -> int:
-        waiting = TopUpRequest.objects.filter(granted=None, lapses__gt=timezone.localdate(), person__is_active=True)
-        return waiting.count() if getattr(request.user, "is_admin", False) else 0
+        return waiting().count() if getattr(request.user, "is_admin", False) else 0
 
     return {"budget": SimpleLazyObject(lambda: _budget(request.user.pk or 0)), "budget_requests": requests}
 

@@ -1,0 +1,31 @@
+"""Carrying on from a turn that met a limit or was interrupted."""
+
+from authoring.conversations import live
+from authoring.conversations.access import check_may_talk
+from authoring.conversations.models import Conversation
+from authoring.conversations.records import events_after
+from authoring.database import in_database
+from authoring.refusals import Conflict
+from runtime.events import EVENT, Message, Resumed, TurnEnded
+
+# Between turns a log gains only the limits that its owner adds, and the ends of timers.
+LOOK_BACK = 100
+
+
+def pause_of(conversation: Conversation) -> TurnEnded | None:
+    """How the last turn ended, if it can be resumed. It reads only the end of the log."""
+    for text in events_after(conversation.id, 0).reverse()[:LOOK_BACK]:
+        event = EVENT.validate_json(text)
+        if isinstance(event, Message | Resumed | TurnEnded):
+            return event if isinstance(event, TurnEnded) and event.status in ("over_budget", "interrupted") else None
+    return None
+
+
+async def resume(conversation: Conversation) -> None:
+    await in_database(check_may_talk, conversation)
+    held = await live.get(conversation)
+    if not held.log.transcript.resumable:
+        raise Conflict("There is nothing to resume: the last turn did not stop at a limit, and was not interrupted.")
+    held.log.append(Resumed())
+    held.start()
+    await held.log.flush()

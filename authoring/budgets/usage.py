@@ -1,0 +1,121 @@
+"""Who spent what in a period, as far as one person may see it. It reads the totals, and never the charges."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+from uuid import UUID
+
+from django.db.models import Q, QuerySet, Sum
+from django.utils import timezone
+
+from authoring.accounts.access import teams_run_by
+from authoring.accounts.models import Membership, Person
+from authoring.agents.models import Agent
+from authoring.budgets.limits import next_month
+from authoring.budgets.models import Total
+
+MOST_BARS = 12
+MOST_DAYS_SHOWN = 92
+DAY = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Bar:
+    name: str
+    cost: int
+    percent: float
+    """Of the longest bar in its chart."""
+
+
+@dataclass(frozen=True)
+class Report:
+    total: int
+    people: list[Bar]
+    agents: list[Bar]
+    models: list[Bar]
+    times: list[Bar]
+    step: str
+    """Whether each of `times` is a day or a month."""
+
+
+def people_seen_by(viewer: Person) -> dict[int, str]:
+    people = Person.objects.order_by("name")
+    if not viewer.is_admin:
+        members = Membership.objects.filter(team__in=teams_run_by(viewer)).values("person")
+        people = people.filter(Q(id=viewer.id) | Q(id__in=members))
+    return dict(people.values_list("id", "name"))
+
+
+def agent_names(viewer: Person, ids: Iterable[UUID | None]) -> dict[UUID | None, str]:
+    wanted = {each for each in ids if each}
+    if viewer.is_admin:
+        rows = Agent.objects.filter(id__in=wanted).values_list("id", "draft__name", "deleted")
+        known = {each: f"{name or 'New agent'}{' (deleted)' * deleted}" for each, name, deleted in rows}
+    else:
+        agents = Agent.objects.visible_to(viewer).filter(id__in=wanted).select_related("draft", "published")
+        known = {agent.id: agent.name for agent in agents.only("draft__name", "published__name")}
+    unknown = "A deleted agent" if viewer.is_admin else "A private or deleted agent"
+    return {None: "Testing a model", **{each: known.get(each, unknown) for each in wanted}}
+
+
+def report(viewer: Person, first: date, last: date) -> Report:
+    people, by_day = people_seen_by(viewer), (last - first).days < MOST_DAYS_SHOWN
+    on_models = _totals("model", list(people), first, last)
+    by_payer, by_model = Counter[int](), Counter[str]()
+    for payer, model, cost in on_models.values_list("payer", "name").annotate(Sum("cost")):
+        by_payer[payer] += cost
+        by_model[model] += cost
+    total = by_payer.total()
+
+    on_agents = _totals("agent", [Total.ALL_PAYERS] if viewer.is_admin else list(people), first, last)
+    dearest = on_agents.values_list("name").annotate(spent=Sum("cost")).order_by("-spent", "name")[:MOST_BARS]
+    by_agent = {UUID(name) if name else None: cost for name, cost in dearest}
+    names = agent_names(viewer, by_agent)
+
+    by_time = dict.fromkeys(_starts(first, last, by_day), 0)
+    over_time = _between("model", "day", list(people), first, last + DAY)
+    for start, cost in (Total.objects.filter(over_time) if by_day else on_models).values_list("start").annotate(Sum("cost")):
+        by_time[start if by_day else start.replace(day=1)] += cost
+    return Report(
+        total,
+        people=_ranking([(people[each], cost) for each, cost in by_payer.most_common(MOST_BARS)], total),
+        agents=_ranking([(names[each], cost) for each, cost in by_agent.items()], total),
+        models=_ranking(by_model.most_common(MOST_BARS), total),
+        times=_bars([(f"{x.day} {x:%b}" if by_day else f"{x:%b %Y}", cost) for x, cost in by_time.items()]),
+        step="day" if by_day else "month",
+    )
+
+
+def _totals(kind: str, payers: list[int], first: date, last: date) -> QuerySet[Total]:
+    """Whole months where the period covers them, and days at its two ends."""
+    end = next_month(last) if last >= timezone.localdate() else last + DAY
+    months_from = min(end, first if first.day == 1 else next_month(first))
+    months_to = max(months_from, end.replace(day=1))
+    return Total.objects.filter(
+        _between(kind, "day", payers, first, months_from)
+        | _between(kind, "month", payers, months_from, months_to)
+        | _between(kind, "day", payers, months_to, end)
+    )
+
+
+def _between(kind: str, period: str, payers: list[int], start: date, end: date) -> Q:
+    return Q(kind=kind, period=period, payer__in=payers if start < end else [], start__gte=start, start__lt=end)
+
+
+def _starts(first: date, last: date, by_day: bool) -> Iterator[date]:
+    start = first if by_day else first.replace(day=1)
+    while start <= last:
+        yield start
+        start = start + DAY if by_day else next_month(start)
+
+
+def _ranking(dearest: list[tuple[str, int]], total: int) -> list[Bar]:
+    """The rest has no bar, or it would dwarf those that have a name."""
+    rest = total - sum(cost for _, cost in dearest)
+    return _bars([each for each in dearest if each[1]]) + ([Bar("All others", rest, 0)] if rest > 0 else [])
+
+
+def _bars(costs: list[tuple[str, int]]) -> list[Bar]:
+    most = max((cost for _, cost in costs), default=0) or 1
+    return [Bar(name, cost, round(100 * cost / most, 1)) for name, cost in costs]
