@@ -227,11 +227,11 @@ class Transcript:
         self._reopen_calls()
         for child in self.children:
             in_background = child.opened and not child.opened.agent and child.opened.seq > self.message.seq
-            if in_background and (child.resumable or not child.collected) and child._reopen_calls():
-                child.busy, child.ended, child.collected = True, None, False
+            if in_background and not child.collected and child._reopen_calls():
+                child.busy, child.ended = True, None
 
     def _reopen_calls(self) -> bool:
-        """Take back the results that only say a sub-agent was stopped. Given its task anew, it would repeat its calls."""
+        """Take back the results that only say a sub-agent was stopped. Started anew, it would repeat its calls."""
         for call, result, child in list(self.last_delegated()):
             # A result without a time was written by the end of the turn, in place of the sub-agent's answer.
             answer_lost = child._ended_as("done") and result.seconds is None

@@ -45,12 +45,16 @@ def budgets(request: SignedIn) -> HttpResponse:
         return Limits(holder, daily, monthly, team_id)
 
     teams = sorted(Team.objects.order_by("name"), key=lambda team: team.name != EVERYONE)
-    page = Paginator(Person.objects.filter(is_active=True).order_by("name"), PEOPLE_A_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(Person.objects.filter(is_active=True).order_by("name"), PEOPLE_A_PAGE).get_page(
+        request.GET.get("page")
+    )
     agents = Agent.objects.filter(deleted=False).order_by("draft__name").values_list("id", "draft__name", "owner__name")
     if sought:
         agents = agents.filter(draft__name__icontains=sought)[:MOST_FOUND]
     else:
-        agents = agents.filter(id__in=[holder.removeprefix("agent/") for holder in stored if holder.startswith("agent/")])
+        agents = agents.filter(
+            id__in=[holder.removeprefix("agent/") for holder in stored if holder.startswith("agent/")]
+        )
     waiting = list(top_ups.waiting().select_related("person").order_by("id"))
     names = names_of(each.holder for each in waiting)
     context = {

@@ -1,13 +1,13 @@
 from typing import Any
-
 from uuid import UUID
+
 from asgiref.sync import async_to_sync
 from ninja import Router, Status
-from authoring.budgets import resuming
-from authoring.conversations.access import find_conversation
 
 from authoring.accounts.middleware import SignedIn
+from authoring.budgets import resuming
 from authoring.budgets.limits import standings_of
+from authoring.conversations.access import find_conversation
 from runtime.money import to_usd
 
 router = Router()

@@ -74,7 +74,8 @@ def _lock(payer_id: int, shared: Sequence[Limits]) -> None:
 def settle(hold: Hold, bill: Bill) -> None:
     with connection.cursor() as cursor:
         cursor.execute(
-            "UPDATE budgets_charge SET cost = %s, tokens = %s, price = %s, estimated = %s WHERE id = %s AND cost IS NULL",
+            "UPDATE budgets_charge SET cost = %s, tokens = %s, price = %s, estimated = %s "
+            "WHERE id = %s AND cost IS NULL",
             [bill.cost, json.dumps(bill.tokens), bill.price, bill.estimated, hold.id],
         )
         if not cursor.rowcount:

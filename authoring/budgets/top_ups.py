@@ -1,5 +1,7 @@
 """Asking for more at a limit, and an admin's answer."""
 
+from typing import Any
+
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -43,5 +45,5 @@ def answer(admin_id: int, asked: TopUpRequest, amount: int) -> None:
     record(admin_id, "budget", f"{verb} {asked.person.name}'s request to top up this {asked.period} for {holder}")
 
 
-def _about(person_id: int, met: Standing) -> dict[str, object]:
+def _about(person_id: int, met: Standing) -> dict[str, Any]:
     return {"person_id": person_id, "holder": met.limits.holder, "period": met.period, "lapses": met.lapses}

@@ -75,7 +75,9 @@ def report(viewer: Person, first: date, last: date) -> Report:
 
     by_time = dict.fromkeys(_starts(first, last, by_day), 0)
     over_time = _between("model", "day", list(people), first, last + DAY)
-    for start, cost in (Total.objects.filter(over_time) if by_day else on_models).values_list("start").annotate(Sum("cost")):
+    for start, cost in (
+        (Total.objects.filter(over_time) if by_day else on_models).values_list("start").annotate(Sum("cost"))
+    ):
         by_time[start if by_day else start.replace(day=1)] += cost
     return Report(
         total,

@@ -43,7 +43,9 @@ def usage_csv(request: SignedIn) -> HttpResponseBase:
         return HttpResponse(str(refusal), "text/plain; charset=utf-8", refusal.status)
     first, last = asked["first"], asked["last"]
     saved_as = {"Content-Disposition": f'attachment; filename="usage-{first}-to-{last}.csv"'}
-    return StreamingHttpResponse(spreadsheet.stream(request.user, first, last), "text/csv; charset=utf-8", headers=saved_as)
+    return StreamingHttpResponse(
+        spreadsheet.stream(request.user, first, last), "text/csv; charset=utf-8", headers=saved_as
+    )
 
 
 @require_GET

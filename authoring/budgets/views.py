@@ -2,7 +2,6 @@ from typing import Any
 
 from django.http import HttpRequest
 from django.template.loader import render_to_string
-from django.utils import timezone
 from django.utils.functional import SimpleLazyObject
 
 from authoring.budgets.limits import nearest, standings_of

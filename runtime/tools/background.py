@@ -93,13 +93,17 @@ class Background:
 
     async def _collect(self) -> str:
         finished = [child for child in self.unread if not child.transcript.busy]
+        # Nothing is collected if the turn ends here, so that a resumed one still gets every result.
+        for child in finished:
+            ended = child.transcript.ended
+            if child.session in self._running and ended and ended.status in ("denied", "over_budget"):
+                raise events.EndTurn(ended.status, ended.reason, ended.limit)
         for child in finished:
             child.append(events.Collected())
         reports = []
         for child in finished:
-            running = self._running.pop(child.session, None)
-            if running and (ended := await running.ended).status in ("denied", "over_budget"):
-                raise events.EndTurn(ended.status, ended.reason)
+            if running := self._running.pop(child.session, None):
+                await running.ended
             result = child.transcript.history[-1].parts[-1]
             assert isinstance(result, events.ToolResult)
             outcome = "failed" if result.is_error else "ended"

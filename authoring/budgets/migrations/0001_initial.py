@@ -89,6 +89,7 @@ class Migration(migrations.Migration):
                 ("note", models.TextField()),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 ("granted", models.PositiveBigIntegerField(null=True)),
+                ("answered", models.DateTimeField(null=True)),
                 ("person", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL)),
             ],
             options={
