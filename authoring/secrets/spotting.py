@@ -1,4 +1,4 @@
-"""Finding keys in text. Every pattern is bounded or never goes back, so the time is linear."""
+"""Finding keys in text. No pattern can match one text in many ways, so the time is linear."""
 
 import re
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ SHAPES = {
 SHAPE = re.compile(rf"(?<![\w-])(?:{'|'.join(f'(?P<{name}>{shape})' for name, shape in SHAPES.items())})", re.ASCII)
 PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----"
-    r"(?:(?:[^-]++|-(?!----))*+-----END [A-Z ]{1,40}-----|(?:\s++[A-Za-z0-9+/=]{16,}+)++)"
+    r"(?:[^-]*+(?:-[^-]++){0,8}-----END [A-Z ]{1,40}-----|(?:\s++[A-Za-z0-9+/=]{16,}+)+)"
 )
 URL_PASSWORD = re.compile(r"://[^\s:/@]{0,100}+:([^\s/@]{4,200}+)@")
 
@@ -53,8 +53,8 @@ PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 REFERENCE = re.compile(
-    r"[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++|[A-Za-z_]++\d?(?:\.[A-Za-z_]++\d?)++|(?:\w++://|arn:|env:|[.~]*+/[a-z.]++/).*"
-    r"|[a-z]++\d{0,2}(?:_[a-z]++\d{0,2})++|\d{1,4}(?:-[a-z]++)++|[\d.:TZ-]++|[^@]++@[\w-]++\.[a-z.]++"
+    r"[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)+|[A-Za-z_]++(?:\d[a-z_]*+)?(?:\.[A-Za-z_]++(?:\d[a-z_]*+)?)+|(?:\w++://|(?:com|org|io)\.[a-z]|arn:|env:|[.~]*+/[a-z.]++/).*"
+    r"|[a-z]++\d{0,2}(?:_[a-z]++\d{0,2})+|\d{1,4}(?:-[a-z]++)+|[\d.:TZ-]++|[^@]++@[\w-]++\.[a-z.]++"
 )
 KEY_WORD = re.compile(r"token|key|secret|pass|credential|auth", re.IGNORECASE)
 SECRET_NAME = re.compile(
@@ -111,7 +111,7 @@ def _private_keys(text: str) -> Iterator[Key]:
 
 def _shaped(text: str) -> Iterator[Key]:
     for found in SHAPE.finditer(text):
-        is_words = re.fullmatch(r"sk(?:-[a-z]{1,14}+)++", found[0])
+        is_words = re.fullmatch(r"sk(?:-[a-z]{1,14}+)+", found[0])
         if not is_words and not PLACEHOLDER.search(found[0]):
             yield Key(*found.span(), str(found.lastgroup), found[0])
 

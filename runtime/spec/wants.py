@@ -86,9 +86,7 @@ def _to_server(spec: AgentSpec, name: str, at: Location, server: McpSpec, os_env
     if not server.url:
         program = f"the server {' '.join([server.command or '', *server.args])}"
         return _to_program(spec, name, at, program, server.os_env(os_env), [server.env])
-    # One address can serve many sites, and this header chooses among them.
-    sites = [f" as {value}" for header, value in server.headers.items() if header.lower() == "host"]
-    return SecretUse(name, at, host_of(server.url), server.url + "".join(sites))
+    return SecretUse(name, at, host_of(server.url), server.url)
 
 
 def _to_program(
