@@ -1,9 +1,9 @@
 """Keys that people paste where they would stay in a history."""
 
-from collections.abc import Iterator, Mapping
+import contextlib
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import timedelta
-from itertools import count
 
 import yaml
 from django.db import transaction
@@ -13,8 +13,8 @@ from django.utils import timezone
 from authoring.refusals import Conflict, Invalid, Refused
 from authoring.secrets import store
 from authoring.secrets.models import PastedKey, Secret
+from authoring.secrets.naming import names_for, replaced
 from authoring.secrets.spotting import Key, could_be_a_key, keys_in
-from runtime.spec.base import variables_in
 from runtime.spec.problems import Problem
 from runtime.spec.reader import Reading
 from runtime.spec.yaml_text import MAX_BYTES, Document
@@ -35,11 +35,14 @@ def keep_out_of_message(person_id: int, text: str) -> str:
     stored = _stored(person_id)
     if keys := keys_in(text):
         held = {store.opened(key.encrypted): key.name for key in waiting(person_id)}
-        names = _names(keys, held | stored, text)
-        for value in names.keys() - stored.keys():
-            kept = {"encrypted": store.sealed(value), "expires": timezone.now() + KEPT_FOR}
-            PastedKey.objects.update_or_create(person_id=person_id, name=names[value], defaults=kept)
-        text, stored = _replaced(text, keys, names), stored | names
+        names = names_for(keys, held | stored, text)
+        new = {value: names[value] for value in [value for value in names if value not in stored][:MOST_KEYS]}
+        for value, name in new.items():
+            # One that could never be stored is still taken out.
+            with contextlib.suppress(Refused):
+                kept = {"encrypted": store.sealed(value), "expires": timezone.now() + KEPT_FOR}
+                PastedKey.objects.update_or_create(person_id=person_id, name=name, defaults=kept)
+        text, stored = replaced(text, keys, names), stored | new
     # A key that is known is taken out wherever it stands, whatever the words around it.
     for value in sorted(filter(could_be_a_key, stored), key=len, reverse=True):
         text = text.replace(value, f"${{{stored[value]}}}")
@@ -88,11 +91,13 @@ def move_to_store(person_id: int, source: str) -> str:
         raise Refused("The file is too large.")
     source = _quoted_in_braces(source, keys_in(source))
     keys, stored = keys_in(source), _stored(person_id)
-    names = _names(keys, {store.opened(key.encrypted): key.name for key in waiting(person_id)} | stored, source)
+    if len({key.value for key in keys}) > MOST_KEYS:
+        raise Refused(f"The file has more than {MOST_KEYS} things that look like keys. Take some out first.")
+    names = names_for(keys, {store.opened(key.encrypted): key.name for key in waiting(person_id)} | stored, source)
     for value in names.keys() - stored.keys():
         store.store(person_id, names[value], value)
         discard(person_id, names[value])
-    return _replaced(source, keys, names)
+    return replaced(source, keys, names)
 
 
 def _problems(filename: str, text: str) -> list[Problem]:
@@ -104,32 +109,6 @@ def _stored(person_id: int) -> dict[str, str]:
     """The name of each value."""
     rows = Secret.objects.filter(person_id=person_id).values_list("encrypted", "name")
     return {value: name for encrypted, name in rows if (value := store.opened(encrypted))}
-
-
-def _names(keys: list[Key], known: dict[str, str], text: str) -> dict[str, str]:
-    """A name for each value: the one that it has, or one that nothing else has."""
-    if len({key.value for key in keys}) > MOST_KEYS:
-        raise Refused(f"That text has more than {MOST_KEYS} things that look like keys. Take them out first.")
-    taken = {*known.values(), *variables_in(text)}
-    names: dict[str, str] = {}
-    for key in keys:
-        if key.value not in names:
-            free = (name for name in _numbered(key.name) if name not in taken)
-            names[key.value] = known.get(key.value) or next(free)
-            taken.add(names[key.value])
-    return names
-
-
-def _numbered(name: str) -> Iterator[str]:
-    return (f"{name[:90]}_{number}".removesuffix("_1") for number in count(1))
-
-
-def _replaced(text: str, keys: list[Key], names: dict[str, str]) -> str:
-    pieces, done = [], 0
-    for key in keys:
-        pieces += [text[done : key.start], f"${{{names[key.value]}}}"]
-        done = key.end
-    return "".join([*pieces, text[done:]])
 
 
 def _quoted_in_braces(source: str, keys: list[Key]) -> str:

@@ -148,3 +148,8 @@ def test_the_editor_moves_a_key_to_the_store(owner, owners, agent, headers):
 def test_a_private_key_is_stored_without_the_files_indentation(owner):
     source = pasted.move_to_store(owner.id, "KEY: |\n  " + PEM.replace("\n", "\n  ") + "\n")
     assert (source, stored(owner)) == ("KEY: |\n  ${PRIVATE_KEY}\n", {"PRIVATE_KEY": PEM})
+
+
+def test_keys_that_cannot_all_be_kept_are_still_taken_out(owner):
+    text = pasted.keep_out_of_message(owner.id, " ".join([GITHUB * 600, *(f"{GITHUB}{n}" for n in range(30))]))
+    assert "ghp" not in text and 0 < len(pasted.waiting(owner.id)) <= pasted.MOST_KEYS
