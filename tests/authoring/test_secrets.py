@@ -1,6 +1,7 @@
 """Where a person's or a team's secret may go."""
 
 from datetime import timedelta
+from unittest.mock import AsyncMock
 from urllib.parse import quote
 
 import pytest
@@ -148,6 +149,17 @@ def test_a_team_secret_serves_members_in_granted_agents(team, owner, agent, clie
     assert gets(team.admin, agent, source) == OURS
     admin.post(f"{team.page}{agent.id}/", {"revoke": ""})
     assert gets(team.admin, agent, source) is None
+
+
+def test_revoking_stops_only_the_conversations_that_got_the_value(team, owner, agent, client_of, monkeypatch):
+    monkeypatch.setattr("authoring.conversations.live.stop_all", stop_all := AsyncMock())
+    grants.grant(team.admin, team.secret, agent, "1")
+    store.store(team.admin.id, "TOKEN", MINE)
+    people = (team.member, team.admin, owner)
+    assert [gets(person, agent, sending_to(A)) for person in people] == [OURS, MINE, None]
+    client_of(team.admin).post(f"{team.page}{agent.id}/", {"revoke": ""})
+    chosen = stop_all.call_args.args[0]
+    assert [chosen(Conversation(person=p, agent=agent, version=agent.draft)) for p in people] == [True, False, False]
 
 
 def test_only_a_teams_admin_stores_for_it(team, client_of):
