@@ -27,6 +27,9 @@ INSTALLED_APPS = [
     "authoring.connections",
     "authoring.conversations",
     "authoring.secrets",
+    # The OpenID Connect provider is no app here. It is imported on first use, which saves 5 MB until then.
+    "allauth.account",
+    "allauth.socialaccount",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
@@ -43,6 +46,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "authoring.accounts.middleware.SignInRequired",
 ]
@@ -67,6 +71,20 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+ACCOUNT_ADAPTER = "authoring.accounts.signing_in.Limits"
+ACCOUNT_USER_MODEL_USERNAME_FIELD = "name"
+ACCOUNT_USER_MODEL_EMAIL_FIELD = None
+ACCOUNT_RATE_LIMITS = {"login_failed": "30/10m/ip,10/10m/key", "login": "120/m/ip"}
+ALLAUTH_TRUSTED_PROXY_COUNT = int(os.environ.get("GREENROOM_PROXIES") or 0)
+SOCIALACCOUNT_ADAPTER = "authoring.accounts.oidc.Outcomes"
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "accounts_cached",
+        # A full cache drops entries, and with them the count of someone's guesses.
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign_in"
 LOGIN_REDIRECT_URL = "home"
 # Cookies ignore ports, so other apps on localhost must not share their names.

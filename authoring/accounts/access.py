@@ -2,20 +2,25 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar, cast
 
-from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
 
 from authoring.accounts.middleware import SignedIn
 from authoring.accounts.models import Person, Team
+from authoring.refusals import Forbidden
 
 View = TypeVar("View", bound=Callable[..., Any])
+
+
+def check_admin(person: Person) -> None:
+    if not person.is_admin:
+        raise Forbidden("That is only for admins.")
 
 
 def admins_only(view: View) -> View:
     @wraps(view)
     def guarded(request: SignedIn, **route: Any) -> Any:
-        if not request.user.is_admin:
-            raise PermissionDenied
+        check_admin(request.user)
         return view(request, **route)
 
     return cast(View, guarded)
@@ -25,3 +30,23 @@ def teams_run_by(person: Person) -> QuerySet[Team]:
     """An admin of the installation is an admin of every team."""
     teams = Team.objects.order_by("name")
     return teams if person.is_admin else teams.filter(memberships__person=person, memberships__is_admin=True)
+
+
+def teams_seen_by(person: Person) -> QuerySet[Team]:
+    teams = Team.objects.order_by("name")
+    return teams if person.is_admin else teams.filter(id__in=person.memberships.values("team"))
+
+
+def find_team(person: Person, team_id: int) -> Team:
+    return get_object_or_404(teams_seen_by(person), id=team_id)
+
+
+def runs(person: Person, team: Team) -> bool:
+    return teams_run_by(person).filter(id=team.id).exists()
+
+
+def find_team_to_run(person: Person, team_id: int) -> Team:
+    team = find_team(person, team_id)
+    if not runs(person, team):
+        raise Forbidden("That is only for the team's admins.")
+    return team

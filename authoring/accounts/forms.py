@@ -1,22 +1,74 @@
+import re
 from typing import Any
 
 from django import forms
 from django.contrib.auth.password_validation import validate_password
 
-from authoring.accounts.models import Person
+from authoring.accounts.models import Person, SignOn, Team
+from authoring.installation.models import cipher
+
+
+def new_password_field() -> forms.CharField:
+    return forms.CharField(strip=False, max_length=1000, validators=[validate_password])
 
 
 class WelcomeForm(forms.ModelForm):  # type: ignore[type-arg]
-    new_password = forms.CharField(strip=False, max_length=1000, validators=[validate_password])
+    new_password = new_password_field()
 
     class Meta:
         model = Person
         fields = ["name"]
 
-    def __init__(self, data: Any, person: Person | None) -> None:
-        super().__init__(data, instance=person or Person(is_admin=True))
-        self.fields["name"].disabled = person is not None
+    def __init__(self, data: Any, person: Person) -> None:
+        super().__init__(data, instance=person)
+        self.fields["name"].disabled = person.pk is not None
 
-    def save(self, commit: bool = True) -> Any:
-        self.instance.set_password(self.cleaned_data["new_password"])
-        return super().save(commit)
+    def person(self) -> Person:
+        """Not yet saved."""
+        person: Person = self.instance
+        person.set_password(self.cleaned_data["new_password"])
+        return person
+
+
+class SignInForm(forms.Form):
+    username = forms.CharField(label="Name", max_length=1000)
+    password = forms.CharField(strip=False, max_length=1000)
+
+
+class PasswordForm(forms.Form):
+    current_password = forms.CharField(strip=False, max_length=1000, required=False)
+    new_password = new_password_field()
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(max_length=60)
+
+
+class InviteForm(forms.Form):
+    note = forms.CharField(label="Who it is for", max_length=100, required=False)
+    days = forms.IntegerField(min_value=1, max_value=30)
+    team = forms.ModelChoiceField(Team.objects.all(), required=False)
+
+
+class SignOnForm(forms.ModelForm):  # type: ignore[type-arg]
+    client_secret = forms.CharField(max_length=2000, required=False)
+
+    class Meta:
+        model = SignOn
+        fields = ["label", "issuer", "client_id", "domains"]
+
+    def clean_domains(self) -> str:
+        domains = [each.removeprefix("@") for each in self.cleaned_data["domains"].lower().replace(",", " ").split()]
+        for domain in domains:
+            if not re.fullmatch(r"[a-z0-9-]+(\.[a-z0-9-]+)+", domain):
+                raise forms.ValidationError(f'"{domain}" is not a domain such as example.com.')
+        return " ".join(domains)
+
+    def clean_client_secret(self) -> str:
+        secret: str = self.cleaned_data["client_secret"]
+        if secret:
+            self.instance.encrypted_secret = cipher().encrypt(secret.encode()).decode()
+        elif "issuer" in self.changed_data:
+            # The stored secret must not go to another provider.
+            raise forms.ValidationError("Enter the secret that this provider gave you.")
+        return secret

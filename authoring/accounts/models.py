@@ -1,3 +1,4 @@
+import hashlib
 from typing import Any
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
@@ -14,6 +15,10 @@ EVERYONE = "everyone"
 class People(BaseUserManager["Person"]):
     def get_by_natural_key(self, username: str | None) -> "Person":
         return self.get(name__iexact=username)
+
+    def named(self, name: str) -> "Person | None":
+        """Removed people too."""
+        return self.filter(name__iexact=name).first() if name.isprintable() else None
 
 
 class Person(AbstractBaseUser):
@@ -50,6 +55,10 @@ class Team(models.Model):
             models.UniqueConstraint(Lower("name"), name="one_team_name", violation_error_message="That name is taken.")
         ]
 
+    @property
+    def is_everyone(self) -> bool:
+        return self.name == EVERYONE
+
 
 class Membership(models.Model):
     team = models.ForeignKey(Team, models.CASCADE, related_name="memberships")
@@ -71,4 +80,40 @@ class SignInLink(models.Model):
 class ApiToken(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     person = models.ForeignKey(Person, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=60)
     created = models.DateTimeField(auto_now_add=True)
+    last_used = models.DateTimeField(null=True)
+
+
+class Invite(models.Model):
+    """Works once, and makes a new person."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    inviter = models.ForeignKey(Person, models.CASCADE, related_name="invites")
+    team = models.ForeignKey(Team, models.CASCADE, null=True, related_name="invites")
+    note = models.CharField(max_length=100, blank=True)
+    expires = models.DateTimeField()
+
+
+class SignOn(models.Model):
+    """The installation's OpenID Connect provider. There is at most one row."""
+
+    label = models.CharField(max_length=40)
+    issuer = models.CharField(max_length=500)
+    client_id = models.CharField(max_length=190)
+    encrypted_secret = models.TextField()
+    domains = models.CharField(max_length=1000, blank=True)
+    """Whoever has a verified email address at one of these needs no invite."""
+
+    @property
+    def key(self) -> str:
+        """An identity is kept under this, because the same subject at another issuer is somebody else."""
+        return hashlib.sha256(self.issuer.encode()).hexdigest()
+
+
+class Cached(models.Model):
+    """The table of Django's database cache, where allauth counts failed sign-ins. As a model, it gets a migration."""
+
+    cache_key = models.CharField(max_length=255, primary_key=True)
+    value = models.TextField()
+    expires = models.DateTimeField(db_index=True)

@@ -1,15 +1,17 @@
-"""Sign-in links and API tokens. Only their digests are stored."""
+"""Sign-in links, invites and API tokens. Only their digests are stored."""
 
 import hashlib
 import secrets
 from datetime import timedelta
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from authoring import home
-from authoring.accounts.models import ApiToken, Person, SignInLink
+from authoring.accounts.models import ApiToken, Invite, Person, SignInLink, Team
 
 LINK_LIFE = timedelta(days=7)
+LAST_USED_STEP = timedelta(minutes=10)
 
 
 def new_link(person: Person | None) -> str:
@@ -23,17 +25,39 @@ def find_link(token: str) -> SignInLink | None:
     link = SignInLink.objects.filter(digest=_digest(token), expires__gt=timezone.now()).first()
     if link and link.person is None and Person.objects.filter(is_admin=True).exists():
         return None
-    return link
+    return None if link and link.person and not link.person.is_active else link
 
 
-def new_token(person: Person) -> str:
+def new_invite(inviter: Person, team: Team | None, note: str = "", life: timedelta = LINK_LIFE) -> str:
+    token, now = secrets.token_urlsafe(24), timezone.now()
+    Invite.objects.filter(expires__lte=now).delete()
+    Invite.objects.create(digest=_digest(token), inviter=inviter, team=team, note=note, expires=now + life)
+    return f"{home.address()}/join/{token}/"
+
+
+def open_invites() -> QuerySet[Invite]:
+    invites = Invite.objects.filter(expires__gt=timezone.now(), inviter__is_active=True)
+    return invites.select_related("inviter", "team").order_by("-id")
+
+
+def find_invite(token: str) -> Invite | None:
+    return open_invites().filter(digest=_digest(token)).first()
+
+
+def new_token(person: Person, name: str = "Command line") -> str:
     token = f"gr_{secrets.token_urlsafe(32)}"
-    ApiToken.objects.create(digest=_digest(token), person=person)
+    ApiToken.objects.create(digest=_digest(token), person=person, name=name)
     return token
 
 
 def person_for_token(token: str) -> Person | None:
-    return next(iter(Person.objects.filter(tokens__digest=_digest(token), is_active=True)), None)
+    tokens = ApiToken.objects.filter(digest=_digest(token), person__is_active=True).select_related("person")
+    if (found := next(iter(tokens), None)) is None:
+        return None
+    now = timezone.now()
+    if found.last_used is None or now - found.last_used > LAST_USED_STEP:
+        ApiToken.objects.filter(id=found.id).update(last_used=now)
+    return found.person
 
 
 def _digest(token: str) -> str:

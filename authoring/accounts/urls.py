@@ -1,10 +1,36 @@
-from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
-from authoring.accounts import views
+from authoring.accounts.views import entrance, invites, own, people, sign_on, teams
 
 urlpatterns = [
-    path("sign-in/", LoginView.as_view(template_name="accounts/sign_in.html"), name="sign_in"),
-    path("sign-out/", LogoutView.as_view(), name="sign_out"),
-    path("welcome/<token>/", views.welcome, name="welcome"),
+    path("sign-in/", entrance.sign_in, name="sign_in"),
+    path("sign-in/oidc/", sign_on.begin, name="oidc_begin"),
+    path("sign-in/oidc/callback/", sign_on.finish, name="oidc_finish"),
+    path("sign-out/", entrance.sign_out, name="sign_out"),
+    path("welcome/<token>/", entrance.welcome, name="welcome"),
+    path("join/<token>/", entrance.join, name="join"),
+    path("account/", own.account, name="account"),
+    path("account/connect/", sign_on.connect, name="oidc_connect"),
+    path("account/disconnect/", sign_on.disconnect, name="oidc_disconnect"),
+    path("tokens/", own.tokens, name="tokens"),
+    path("tokens/<int:token_id>/revoke/", own.revoke_token, name="revoke_token"),
+    path("people/", people.everybody, name="people"),
+    path("people/invites/", invites.invite, name="invite"),
+    path("people/invites/<int:invite_id>/revoke/", invites.revoke, name="revoke_invite"),
+    path("people/sign-on/", sign_on.configure, name="sign_on"),
+    path("people/sign-on/off/", sign_on.turn_off, name="sign_on_off"),
+    path("people/<int:person_id>/", people.one, name="person"),
+    path("people/<int:person_id>/admin/", people.set_admin, name="set_admin"),
+    path("people/<int:person_id>/reset/", people.reset, name="reset_person"),
+    path("people/<int:person_id>/remove/", people.remove, name="remove_person"),
+    path("people/<int:person_id>/restore/", people.restore, name="restore_person"),
+    path("teams/", teams.mine, name="teams"),
+    path("teams/new/", teams.create, name="create_team"),
+    path("teams/<int:team_id>/", teams.one, name="team"),
+    path("teams/<int:team_id>/rename/", teams.rename, name="rename_team"),
+    path("teams/<int:team_id>/delete/", teams.delete, name="delete_team"),
+    path("teams/<int:team_id>/members/", teams.set_member, name="set_member"),
+    path("teams/<int:team_id>/members/remove/", teams.remove_member, name="remove_member"),
+    path("teams/<int:team_id>/invites/", invites.invite_to_team, name="invite_to_team"),
+    path("teams/<int:team_id>/invites/<int:invite_id>/revoke/", invites.revoke_in_team, name="revoke_team_invite"),
 ]

@@ -1,0 +1,28 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.cache import add_never_cache_headers
+
+from authoring.refusals import Forbidden, Refused
+
+
+@contextmanager
+def explained(request: HttpRequest) -> Iterator[None]:
+    """A refusal becomes a message on the next page."""
+    try:
+        yield
+    except Forbidden:
+        raise
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+
+
+def show_once(request: HttpRequest, title: str, advice: str, value: str, back: str) -> HttpResponse:
+    """In the answer to the POST itself, because a redirect would have to store the value on the way."""
+    context = {"title": title, "advice": advice, "value": value, "back": back}
+    response = render(request, "accounts/once.html", context)
+    add_never_cache_headers(response)
+    return response
