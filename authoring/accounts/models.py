@@ -1,12 +1,12 @@
+# mypy: disable-error-code="import-untyped"
 import hashlib
 from typing import Any
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
 from django.db import models, transaction
 from django.db.models.functions import Lower
-
-from runtime.money import from_usd
 
 EVERYONE = "everyone"
 """The team that every person is in."""
@@ -29,7 +29,6 @@ class Person(AbstractBaseUser):
     )
     is_admin = models.BooleanField(default=False)
     is_active = models.BooleanField(default=True)
-    daily_budget = models.PositiveBigIntegerField(default=from_usd(10))
 
     objects = People()
     USERNAME_FIELD = "name"
@@ -45,6 +44,13 @@ class Person(AbstractBaseUser):
             super().save(*args, **kwargs)
             if joins:
                 Membership.objects.create(team=Team.objects.get_or_create(name=EVERYONE)[0], person=self)
+
+
+def team_name(typed: str) -> str:
+    name = " ".join(typed.split())
+    if not (0 < len(name) <= 60 and name.isprintable()):
+        raise ValidationError("Give the team a name of 1 to 60 visible characters.")
+    return name
 
 
 class Team(models.Model):

@@ -1,9 +1,10 @@
+from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.db.models import Count, Q, QuerySet
 
 from authoring.accounts.access import teams_seen_by
 from authoring.accounts.joining import drop_invites_beyond_rights
-from authoring.accounts.models import EVERYONE, Membership, Person, Team
+from authoring.accounts.models import EVERYONE, Membership, Person, Team, team_name
 from authoring.audit.trail import record
 from authoring.conversations.revoking import rights_changed
 from authoring.refusals import Conflict, Refused
@@ -72,11 +73,10 @@ def _check_changeable(team: Team) -> None:
 
 
 def _name(team: Team, name: str) -> None:
-    name = " ".join(name.split())
-    if not (0 < len(name) <= 60 and name.isprintable()):
-        raise Refused("Give the team a name of 1 to 60 visible characters.")
-    team.name = name
     try:
+        team.name = team_name(name)
         team.save()
+    except ValidationError as error:
+        raise Refused(error.messages[0]) from None
     except IntegrityError:
-        raise Conflict(f'There is already a team called "{name}".') from None
+        raise Conflict(f'There is already a team called "{team.name}".') from None

@@ -50,7 +50,6 @@ class Migration(migrations.Migration):
                 ),
                 ("is_admin", models.BooleanField(default=False)),
                 ("is_active", models.BooleanField(default=True)),
-                ("daily_budget", models.PositiveBigIntegerField(default=10000000000)),
             ],
             options={
                 "constraints": [
