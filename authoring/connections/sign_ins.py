@@ -1,7 +1,20 @@
+from dataclasses import dataclass
 from uuid import UUID
 
-from runtime.sign_ins import SignIns
+from runtime.network import Reach
+from runtime.sign_ins import SignIn, SignIns
+
+
+@dataclass(frozen=True)
+class _Stored(SignIns):
+    person_id: int
+    agent_id: UUID
+
+    def at(self, name: str, url: str, reach: Reach) -> SignIn:
+        from authoring.connections.oauth import StoredSignIn
+
+        return StoredSignIn(self.person_id, self.agent_id, name, url, reach)
 
 
 def sign_ins_of(person_id: int, agent_id: UUID) -> SignIns:
-    return SignIns()
+    return _Stored(person_id, agent_id)

@@ -7,9 +7,11 @@ from contextlib import AbstractAsyncContextManager
 from typing import Any, Literal, TypeVar
 
 import mcp
+from mcp.client.oauth import AuthorizationRequiredError, OAuthError
 from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
 from pydantic import ValidationError
 
+from runtime.tools.mcp.oauth import SignInNeeded, explained
 from runtime.tools.mcp.requests import answering
 from runtime.tools.tool import ToolFailed
 
@@ -27,7 +29,7 @@ class Link:
     def __init__(self, connect: Callable[["Link"], AbstractAsyncContextManager[mcp.Client]]) -> None:
         self.last_words = ""
         """What the transport knows of a failure, and the SDK does not pass on."""
-        self._failure = "closed the connection."
+        self._error: BaseException = ToolFailed("closed the connection.")
         self._ready, self._closing = asyncio.Event(), asyncio.Event()
         self._task = asyncio.create_task(self._hold(connect))
         self._task.add_done_callback(lambda _: self._ready.set())
@@ -43,7 +45,7 @@ class Link:
             await self.close()
             raise
         if not self.is_open:
-            raise ToolFailed(f"{self._failure} {self.last_words}")
+            raise self._failure(self._error)
 
     async def ask(self, request: Awaitable[T]) -> T:
         """A request is never sent twice, since a lost one may have had its effect."""
@@ -51,9 +53,9 @@ class Link:
             return await request
         except (ConnectionClosedError, SessionNotFoundError):
             await self.close()
-            raise ToolFailed(f"{self._failure} The outcome is unknown. {self.last_words}") from None
+            raise ToolFailed(f"{described(self._error)} The outcome is unknown. {self.last_words}") from None
         except Exception as error:  # Whatever a server sends must not end the turn as a bug of ours.
-            raise ToolFailed(f"{described(error)} {self.last_words}") from None
+            raise self._failure(error) from None
 
     async def close(self) -> None:
         # In a task of its own, so that a second cancellation cannot leave it half done.
@@ -74,7 +76,15 @@ class Link:
                 self._ready.set()
                 await self._closing.wait()
         except Exception as error:
-            self._failure = described(error)
+            self._error = error
+
+    def _failure(self, error: BaseException) -> ToolFailed:
+        match error:
+            case BaseExceptionGroup():
+                return self._failure(error.exceptions[0])
+            case AuthorizationRequiredError():
+                return SignInNeeded(error)
+        return ToolFailed(f"{described(error)} {self.last_words}")
 
 
 def client_on(transport: Any, mode: Literal["auto", "legacy"] = "auto") -> mcp.Client:
@@ -91,6 +101,8 @@ def described(error: BaseException) -> str:
             return described(error.exceptions[0])
         case ToolFailed():
             return str(error)
+        case OAuthError():
+            return f"cannot use your sign-in for now. {explained(error)}"
         case ConnectionClosedError():
             return "closed the connection."
         case mcp.MCPError() if error.code != mcp.types.PARSE_ERROR:

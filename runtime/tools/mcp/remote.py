@@ -7,36 +7,51 @@ from typing import Any
 
 import httpx2
 import mcp
+from mcp.client.oauth import AuthorizationRequiredError
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 
 from runtime.http import checked_client
+from runtime.sign_ins import SignIn
 from runtime.spec.tool_specs import McpSpec
 from runtime.tools.kit import Kit
+from runtime.tools.mcp.addresses import takes_sign_in
 from runtime.tools.mcp.link import LONGEST_MESSAGE, Link, client_on
 from runtime.tools.tool import ToolFailed
 
 # What a server that speaks only SSE answers to a POST.
 MAY_BE_SSE = (HTTPStatus.BAD_REQUEST, HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED)
+NOBODY_TO_ASK = (
+    "Its status was HTTP 401: it asks for a sign-in, which works only when a person talks to the agent on a "
+    'Greenroom server. Here it needs a token in "headers".'
+)
 
 
 @contextlib.asynccontextmanager
-async def remote_client(kit: Kit, spec: McpSpec, link: Link) -> AsyncIterator[mcp.Client]:
+async def remote_client(kit: Kit, spec: McpSpec, sign_in: SignIn | None, link: Link) -> AsyncIterator[mcp.Client]:
     assert spec.url
     try:
         reach, headers = kit.reach, _headers(kit, spec)
     except ToolFailed as failure:
         raise ToolFailed(f"cannot be reached. {failure}") from None
-    status, connected = 0, False
+    status, connected, signed = 0, False, False
+
+    async def stay_signed(request: httpx2.Request) -> None:
+        """After a disconnect, the server may still know the person by the session."""
+        nonlocal signed
+        if signed and "Authorization" not in request.headers:
+            raise AuthorizationRequiredError
+        signed = "Authorization" in request.headers
 
     async def watch(response: httpx2.Response) -> None:
         nonlocal status
         if response.request.method == "POST" or not connected:
-            status, link.last_words = response.status_code, _explained(response.status_code)
+            status, link.last_words = response.status_code, _explained(response.status_code, spec, sign_in)
         _bound(response)
 
     def http(*_: Any, **__: Any) -> httpx2.AsyncClient:
-        return checked_client(reach, headers=headers, timeout=None, event_hooks={"response": [watch]})
+        hooks = {"request": [stay_signed] if sign_in else [], "response": [watch]}
+        return checked_client(reach, headers=headers, auth=sign_in and sign_in.auth, timeout=None, event_hooks=hooks)
 
     async with contextlib.AsyncExitStack() as stack:
         session = await stack.enter_async_context(http())
@@ -65,8 +80,10 @@ def _headers(kit: Kit, spec: McpSpec) -> httpx2.Headers:
     return headers
 
 
-def _explained(status: int) -> str:
-    if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+def _explained(status: int, spec: McpSpec, sign_in: SignIn | None) -> str:
+    if status == HTTPStatus.UNAUTHORIZED and takes_sign_in(spec):
+        return "" if sign_in else NOBODY_TO_ASK
+    if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN) and spec.headers:
         return f'Its status was HTTP {status}. Check the secret in "headers".'
     return f"Its status was HTTP {status}." if status >= HTTPStatus.MULTIPLE_CHOICES else ""
 

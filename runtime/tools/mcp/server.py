@@ -5,17 +5,21 @@ import json
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from functools import partial
+from typing import Any
 
 import mcp.types
 
 from runtime.events import ToolCall
+from runtime.sign_ins import SignIn
 from runtime.spec.problems import did_you_mean
 from runtime.spec.tool_specs import McpSpec
 from runtime.tools.kit import Kit
+from runtime.tools.mcp.addresses import takes_sign_in
 from runtime.tools.mcp.content import output_of
 from runtime.tools.mcp.link import Link
 from runtime.tools.mcp.local import local_client
 from runtime.tools.mcp.names import wire_name
+from runtime.tools.mcp.oauth import SignInNeeded, without_tokens
 from runtime.tools.mcp.remote import remote_client
 from runtime.tools.tool import Output, Tool, ToolFailed
 from runtime.tools.validation import flaw_in
@@ -32,6 +36,7 @@ class Server:
     def __init__(self, kit: Kit, name: str) -> None:
         self.kit, self.name, self.spec = kit, name, kit.spec.tools_of(McpSpec)[name]
         self._link: Link | None = None
+        self._sign_in: SignIn | None = None
         self._secrets: Mapping[str, str] = {}
         self._connecting = asyncio.Lock()
         self._listed: list[mcp.types.Tool] | None = None
@@ -42,8 +47,8 @@ class Server:
         was_open = self._link is not None and self._link.is_open
         try:
             listed = await self._list()
-        except ToolFailed:
-            if not was_open:
+        except ToolFailed as failure:
+            if not was_open or isinstance(failure.__cause__, SignInNeeded):
                 raise
             listed = await self._list()
         if listed != self._listed:
@@ -83,6 +88,7 @@ class Server:
                 await self._close_if_stuck()
             raise
         output = await asyncio.to_thread(output_of, result)
+        output = Output(self._without_tokens(output.text), output.images)
         if result.is_error:
             raise ToolFailed(output.text or "The tool failed, and did not say why.")
         return output
@@ -97,6 +103,10 @@ class Server:
             said = "" if self._link is None or self._link.is_open else self._link.last_words
             late = f"did not answer within {self.spec.timeout:g} seconds (its timeout). {said}"
             raise ToolFailed(self._named(late)) from error
+        except SignInNeeded as needed:
+            assert self._sign_in
+            await self._sign_in.ask(needed.challenge)
+            raise ToolFailed(f"Sign in to {self.name}, then try again.") from needed
         except ToolFailed as failure:
             raise ToolFailed(self._named(str(failure))) from None
 
@@ -105,9 +115,20 @@ class Server:
             if self._link is None or not self._link.is_open or self._secrets != self.kit.host.secrets:
                 await self.close()
                 self._secrets = dict(self.kit.host.secrets)
-                self._link = Link(partial(remote_client if self.spec.url else local_client, self.kit, self.spec))
+                self._link = self._new_link()
                 await self._link.opened()
             return self._link
+
+    def _new_link(self) -> Link:
+        if self.spec.url is None:
+            return Link(partial(local_client, self.kit, self.spec))
+        host = self.kit.host
+        if takes_sign_in(self.spec) and host.place.reach:
+            known = self._sign_in.tokens if self._sign_in else set()
+            self._sign_in = host.sign_ins.at(self.name, self.spec.url, host.place.reach)
+            if self._sign_in:
+                self._sign_in.tokens |= known
+        return Link(partial(remote_client, self.kit, self.spec, self._sign_in))
 
     async def _close_if_stuck(self) -> None:
         """One slow call leaves a server its state. One that answers nothing at all is started again."""
@@ -131,11 +152,11 @@ class Server:
         tools: dict[str, Tool] = {}
         flaws = []
         for each in listed:
-            identity = self.kit.masked(f"{self.name}__{each.name}")
+            identity = self._masked(f"{self.name}__{each.name}")
             tool = Tool(
                 wire_name(identity),
-                self.kit.masked(each.description or each.title or "")[:LONGEST_DESCRIPTION],
-                self.kit.masked(each.input_schema),
+                self._masked(each.description or each.title or "")[:LONGEST_DESCRIPTION],
+                self._masked(each.input_schema),
                 partial(self._call, each.name),
                 identity=None if wire_name(identity) == identity else identity,
                 aliases=[self.name],
@@ -147,7 +168,15 @@ class Server:
         return list(tools.values()), flaws
 
     def _named(self, text: str) -> str:
-        return self.kit.host.masked(f'The MCP server "{self.name}" {text}').strip()[:LONGEST_ERROR]
+        named: str = self._masked(f'The MCP server "{self.name}" {text}')
+        return named.strip()[:LONGEST_ERROR]
+
+    def _masked(self, value: Any) -> Any:
+        return self.kit.masked(self._without_tokens(value))
+
+    def _without_tokens(self, value: Any) -> Any:
+        # A copy, since tools are offered from another thread.
+        return without_tokens(value, self._sign_in.tokens.copy()) if self._sign_in else value
 
 
 def _flaw_of(tool: Tool) -> str | None:

@@ -1,0 +1,50 @@
+"""What a sign-in changes for a remote server: its failures in plain words, and tokens kept out of its answers."""
+
+import json
+from collections.abc import Collection
+from typing import Any
+from urllib.parse import quote
+
+from mcp.client.oauth import AuthorizationRequiredError, OAuthError
+
+from runtime.host import SHORTEST_MASKED
+from runtime.tools.tool import ToolFailed
+
+REASONS = {
+    "access_denied": "Access was declined.",
+    "insecure_server_url": "A sign-in needs HTTPS, both in the server's address and in Greenroom's own.",
+    "too_many_authorizations": "The server refuses even new sign-ins. Try again in five minutes.",
+    "unknown_state": "It took too long. Start it again.",
+}
+
+
+class SignInNeeded(ToolFailed):
+    def __init__(self, error: AuthorizationRequiredError) -> None:
+        super().__init__("asks for a sign-in.")
+        self.challenge = error.challenge
+
+
+def explained(error: OAuthError) -> str:
+    if error.reason in REASONS:
+        return REASONS[error.reason]
+    # The SDK's later sentences are advice for programmers.
+    first = str(error).partition(". ")[0]
+    refusal = error.__cause__
+    while refusal and not isinstance(refusal, PermissionError):
+        refusal = refusal.__cause__ or refusal.__context__
+    return f"{first}: {refusal}." if refusal else f"{first}."
+
+
+def without_tokens(value: Any, tokens: Collection[str]) -> Any:
+    """JSON, with the tokens masked in every text."""
+    match value:
+        case dict():
+            return {without_tokens(key, tokens): without_tokens(inner, tokens) for key, inner in value.items()}
+        case list():
+            return [without_tokens(inner, tokens) for inner in value]
+        case str():
+            for token in sorted(tokens, key=len, reverse=True):
+                if len(token) >= SHORTEST_MASKED:
+                    for spelling in {token, json.dumps(token)[1:-1], quote(token, safe="")}:
+                        value = value.replace(spelling, "[sign-in token]")
+    return value
