@@ -13,9 +13,12 @@ if TYPE_CHECKING:
 class SignIn(ABC):
     """One person's, at one server. It may have no tokens yet."""
 
-    auth: "httpx2.Auth"
     tokens: set[str]
     """Every one that `auth` has held, to be masked in what the server sends."""
+
+    @property
+    @abstractmethod
+    def auth(self) -> "httpx2.Auth": ...
 
     @abstractmethod
     async def ask(self, challenge: "Challenge | None") -> None:

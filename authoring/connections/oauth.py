@@ -4,7 +4,7 @@ The SDK keeps the lease for a refresh inside the record of the tokens, and takes
 """
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import partial
 from uuid import UUID
 
 from mcp.client.oauth import (
@@ -34,7 +34,7 @@ class StoredSignIn(SignIn):
         self.records, self.agent_id, self.name, self.reach = Records(person_id, url), agent_id, name, reach
         self.user_id, self.tokens = str(person_id), set()
 
-    @cached_property
+    @property
     def auth(self) -> UserAuth:
         return self.app().auth(self.records.url, user_id=self.user_id)
 
@@ -57,7 +57,7 @@ class StoredSignIn(SignIn):
 
     def _note(self, key: StoreKey, value: str | None) -> None:
         if key.kind == "tokens" and value and (tokens := StoredTokens.model_validate_json(value).tokens):
-            secret = tokens.client and tokens.client.client_secret
+            secret = tokens.client.client_secret if tokens.client else None
             self.tokens.update(filter(None, (tokens.access_token, tokens.refresh_token, secret)))
 
 

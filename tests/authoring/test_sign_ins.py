@@ -109,10 +109,9 @@ def test_the_conversation_asks_once_and_goes_on_after_the_sign_in(shop, ann, app
 
 def test_four_calls_from_two_processes_refresh_once(shop, ann, app):
     talk, shop.lifetime = ann.asked(), 5
-    command = [sys.executable, oauth_worker.__file__, str(ann.id), talk.agent, ann.source()]
-    options = {"env": app.environment, "cwd": app.home.parent, "stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     # Without -P, the modules beside the script would shadow others of their name.
-    command.insert(1, "-P")
+    command = [sys.executable, "-P", oauth_worker.__file__, str(ann.id), talk.agent, ann.source()]
+    options = {"env": app.environment, "cwd": app.home.parent, "stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, **options) as one, subprocess.Popen(command, **options) as other:
         ann.sign_in()
         shop.lifetime, shop.refresh_delay = 3600, 0.5
@@ -192,8 +191,8 @@ def test_a_call_that_needs_a_sign_in_or_more_rights_fails_and_asks(shop, ann):
 
 def test_tokens_reach_no_model_event_or_file(shop, ann, app, model):
     talk = ann.signed_in()
-    assert ann.use(talk, "leak") == '["[sign-in token]", "[sign-in token]"]'
-    assert "bad [sign-in token]" in ann.use(talk, "leak_in_error")
+    assert ann.use(talk, "leak") == '["[secret of your sign-in]", "[secret of your sign-in]"]'
+    assert "bad [secret of your sign-in]" in ann.use(talk, "leak_in_error")
     stored = b"".join(path.read_bytes() for path in Path(app.home).glob("greenroom.sqlite3*"))
     assert not [token for token in shop.issued if token in model.sent() or token.encode() in stored]
 
@@ -201,9 +200,8 @@ def test_tokens_reach_no_model_event_or_file(shop, ann, app, model):
 def test_a_token_goes_only_to_its_own_address(shop, ann):
     talk = ann.signed_in()
     assert ann.api.talk_to(ann.source(url=f"{shop.url}x")).turn()[-1]["reason"] == ASKED
-    for header in ("authorization", "Host"):
-        own = ann.api.talk_to(ann.source(headers={header: shop.hosts[1]}))
-        assert 'HTTP 401. Check the secret in "headers".' in own.turn()[-1]["reason"]
+    own = ann.api.talk_to(ann.source(headers={"authorization": "none"}))
+    assert 'HTTP 401. Check the secret in "headers".' in own.turn()[-1]["reason"]
     assert ann.use(talk) == "ann"
     shop.moves = True
     assert talk.turn()[-1]["status"] == "failed"

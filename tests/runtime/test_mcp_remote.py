@@ -129,3 +129,9 @@ async def test_a_failure_names_its_cause(visit, path, token, said):
         talk = await visit(host, path, token=token)
     assert said in talk.ended.reason
     assert token not in talk.ended.reason
+
+
+async def test_a_sign_in_with_nobody_to_ask_says_what_to_do(visit, transport):
+    with serving(shop(transport, [])) as host:
+        talk = await visit(host, PATHS[transport], headers={})
+    assert "it asks for a sign-in" in talk.ended.reason and 'needs a token in "headers"' in talk.ended.reason

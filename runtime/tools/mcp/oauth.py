@@ -1,13 +1,11 @@
 """What a sign-in changes for a remote server: its failures in plain words, and tokens kept out of its answers."""
 
-import json
 from collections.abc import Collection
 from typing import Any
-from urllib.parse import quote
 
 from mcp.client.oauth import AuthorizationRequiredError, OAuthError
 
-from runtime.host import SHORTEST_MASKED
+from runtime.masking import mask
 from runtime.tools.tool import ToolFailed
 
 REASONS = {
@@ -44,7 +42,5 @@ def without_tokens(value: Any, tokens: Collection[str]) -> Any:
             return [without_tokens(inner, tokens) for inner in value]
         case str():
             for token in sorted(tokens, key=len, reverse=True):
-                if len(token) >= SHORTEST_MASKED:
-                    for spelling in {token, json.dumps(token)[1:-1], quote(token, safe="")}:
-                        value = value.replace(spelling, "[sign-in token]")
+                value = mask(value, {"of your sign-in": token})
     return value
