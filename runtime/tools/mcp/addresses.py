@@ -5,6 +5,4 @@ from runtime.spec.tool_specs import McpSpec
 
 def takes_sign_in(spec: McpSpec) -> bool:
     """A remote server to which the file sends no credentials of its own."""
-    if spec.url is None or "@" in spec.url.partition("//")[2].partition("/")[0]:
-        return False
-    return "authorization" not in map(str.lower, spec.headers)
+    return spec.url is not None and "authorization" not in map(str.lower, spec.headers)
