@@ -19,6 +19,7 @@ FIELDS = {
     "nested": {"session", "call"},
     "handed_over": {"agent"},
     "compacted": set(),
+    "resumed": set(),
     "policy_added": {"summary"},
 }
 """A kind or a field that is not listed stays private."""

@@ -1,16 +1,89 @@
 """Who may open a conversation's sockets."""
 
+import json
+
 import httpx2
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from tests.support.agents import PLAIN
+from authoring.agents.models import Role
+from authoring.conversations.urls import socket_patterns
+from tests.support.agents import ASKING, PLAIN
 from tests.support.browser import sign_up
+from tests.support.cast import ROLES, cast_of
+from tests.support.script import shell
+from tests.support.server import of_kind
+
+TALKS, READS, REFUSED = "talks", "only reads", "is turned away"
+WHO = dict.fromkeys([*ROLES, "visitor"], REFUSED) | {"owner": TALKS, "reader": READS}
+TABLE = {
+    "api/v1/conversations/<uuid:conversation_id>/socket": WHO,
+    "conversations/<uuid:conversation_id>/socket": WHO,
+}
+
+
+def test_every_socket_is_in_the_table():
+    assert {str(each.pattern) for each in socket_patterns} == set(TABLE)
+
+
+def opened(server, route, conversation, headers):
+    path = route.replace("<uuid:conversation_id>", conversation.id)
+    return connect(f"ws://127.0.0.1:{server.port}/{path}", additional_headers=headers, origin=server.url, proxy=None)
+
+
+def refusal_of(socket, command):
+    socket.send(json.dumps(command))
+    while (frame := json.loads(socket.recv(timeout=10))).get("kind") != "error":
+        pass
+    return frame["reason"]
+
+
+@pytest.mark.parametrize("credential", ["headers", "cookie"])
+@pytest.mark.parametrize("route", TABLE)
+def test_who_gets_in(server, route, credential):
+    cast = cast_of(server)
+    conversation = cast.owner.talk_to(PLAIN)
+    agent = conversation.agent.replace("-", "")
+    server.query("update agents_agent set published_id = draft_id where id = ?", agent)
+    for person, role in ((cast.editor, Role.EDIT), (cast.viewer, Role.VIEW), (cast.runner, Role.RUN)):
+        server.query("insert into agents_share (agent_id, person_id, role) values (?, ?, ?)", agent, person.id, +role)
+    assert conversation.post("shares", user=cast.reader.name).status_code == 201
+
+    def outcome(name):
+        headers = {} if name == "visitor" else getattr(getattr(cast, name), credential)
+        try:
+            with opened(server, route, conversation, headers) as socket:
+                return TALKS if "empty" in refusal_of(socket, {"kind": "message", "text": ""}) else READS
+        except InvalidStatus:
+            return REFUSED
+
+    assert {name: outcome(name) for name in WHO} == TABLE[route]
+
+
+@pytest.mark.parametrize("route", TABLE)
+def test_a_reader_changes_nothing_and_is_cut_off_at_once(server, model, route):
+    cast = cast_of(server)
+    model.will(shell("touch made"))
+    conversation = cast.owner.talk_to(ASKING)
+    share = conversation.post("shares", team="everyone").json()
+    conversation.send()
+    (asked,) = conversation.wait_for("approval_requested")
+    commands = [{"kind": "approval", "id": asked["id"], "allow": True}, {"kind": "cancel"}, {"kind": "message", "text": "Hi"}]
+    with opened(server, route, conversation, cast.reader.cookie) as socket:
+        seen = socket.recv(timeout=10)
+        assert "Go" in seen and "<button" not in seen
+        assert all("Only its owner" in refusal_of(socket, command) for command in commands)
+        assert not of_kind("approval_answered", conversation.events())
+        assert cast.owner.http.delete(f"conversations/{conversation.id}/shares/{share['id']}").status_code == 204
+        assert conversation.post(f"approvals/{asked['id']}", allow=False).status_code == 200
+        with pytest.raises(ConnectionClosed):
+            socket.recv(timeout=10)
+    assert conversation.finish()[-1]["status"] == "done"
 
 
 @pytest.mark.parametrize("prefix", ["/api/v1", ""])
-def test_who_may_open_a_socket(server, ada, prefix):
+def test_a_socket_needs_our_origin_and_a_live_session(server, ada, prefix):
     person = server.person(f"socket{len(prefix)}")
     with httpx2.Client() as browser:
         sign_up(browser, person.link)
