@@ -70,8 +70,8 @@ class LiveChat extends HTMLElement {
 
   // A browser does not say why a socket was turned away, so the page's own address is asked.
   async isGone() {
-    const response = await fetch(this.dataset.page, { redirect: "manual" }).catch(() => null);
-    return response?.status === 404;
+    const response = await fetch(this.dataset.page).catch(() => null);
+    return response?.status === 404 || response?.url.includes("/sign-in/");
   }
 
   // Words that were typed and not sent stay, to be copied.

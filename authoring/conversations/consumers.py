@@ -82,7 +82,8 @@ class EventSocket(AsyncWebsocketConsumer):
     async def check_again(self) -> None:
         if await in_database(self._admit) is None:
             await self.disconnect(0)
-            await self.close(GONE)
+            # A browser whose session has ended may have a newer one to come back with.
+            await self.close(GONE if await in_database(self._person) else None)
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         if (person := await in_database(self._person)) is None:

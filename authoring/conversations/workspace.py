@@ -122,10 +122,16 @@ class Copier:
 
 def remove(folder: Path) -> None:
     """Also what an agent has made read-only, or nested without end. Nothing may be running in it."""
-    pending = [folder] if folder.is_dir() else []
+    with contextlib.suppress(FileNotFoundError):
+        _empty(folder)
+        folder.rmdir()
+
+
+def _empty(folder: Path) -> None:
+    folder.chmod(0o700)
+    pending = [folder]
     while pending:
         each = pending.pop()
-        each.chmod(0o700)
         for entry in list(each.iterdir()):
             if entry.is_symlink() or not entry.is_dir():
                 entry.unlink()
@@ -135,8 +141,6 @@ def remove(folder: Path) -> None:
                 pending.append(entry.rename(folder / uuid4().hex))
         if each != folder:
             each.rmdir()
-    with contextlib.suppress(FileNotFoundError):
-        folder.rmdir()
 
 
 def _open_regular(name: str, folder: int) -> IO[bytes]:

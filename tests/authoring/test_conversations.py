@@ -99,10 +99,12 @@ def test_after_a_crash_nothing_shown_is_lost_and_nothing_runs_twice(fresh, model
     assert "unknown" in of_kind("tool_result", working.finish())[0]["output"]
     ((spent, held),) = fresh.query("select spent, held from budgets_tally where key like 'person/%'")
     assert spent >= model.bill and held == 0
+    (listed,) = person.http.get("inbox").json()["approvals"]
+    assert (listed["conversation"], listed["arguments"]) == (waiting.id, {"command": "echo once >> approved"})
 
     with ThreadPoolExecutor() as pool:
         answers = pool.map(lambda _: waiting.post(f"approvals/{approval['id']}", allow=True).status_code, range(2))
-    assert sorted(answers) == [200, 409]
+    assert sorted(answers) == [200, 409] and person.http.get("inbox").json() == {"approvals": []}
     assert [turn[-1]["status"] for turn in (waiting.finish(), working.turn(), talking.turn())] == ["done"] * 3
     assert (waiting.workspace / "approved").read_text() == "once\n"
     assert (working.workspace / "payments").read_text() == "paid\n"

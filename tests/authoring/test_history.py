@@ -9,13 +9,13 @@ from django.test.utils import CaptureQueriesContext
 from markdown_it import MarkdownIt
 
 from authoring.accounts.models import Membership, Person, Team
+from authoring.agents import drafts
 from authoring.agents.models import Agent, Role, Share
 from authoring.audit.models import Entry
 from authoring.conversations import workspace
 from authoring.conversations.models import Conversation, Reader, StoredEvent
 from authoring.conversations.records import load_events, store_events
 from authoring.conversations.starting import start_building, start_talking
-from authoring.agents import drafts
 from runtime import events as e
 from runtime.log import Log
 from tests.support.agents import PLAIN
@@ -131,6 +131,7 @@ def test_a_reader_gets_what_the_page_shows_and_no_controls(talk, owners, bob, cl
         e.Nested(session="s", call="c1", event=e.Text(text="Visible")),
         e.Compacted(summary="PRIVATE", dropped=0),
         asking(),
+        awake=True,
     )
     team, reader = Team.objects.create(name="Support"), client_of(bob)
     membership = Membership.objects.create(team=team, person=bob)
@@ -144,7 +145,9 @@ def test_a_reader_gets_what_the_page_shows_and_no_controls(talk, owners, bob, cl
     assert [event["seq"] for event in theirs.json()["events"]] == list(range(1, 11))
     assert owners.get(api(conversation, "/events")).text.count("PRIVATE") == 6
     page = reader.get(f"/conversations/{conversation.id}/").text.partition("<main")[2]
-    assert "Visible" in page and not any(bad in page for bad in ("PRIVATE", "<button", "<form", "/agents/", "/library/"))
+    assert "Visible" in page and not any(
+        bad in page for bad in ("PRIVATE", "<button", "<form", "/agents/", "/library/")
+    )
 
     membership.delete()
     assert reader.get(api(conversation, "/events")).status_code == 404

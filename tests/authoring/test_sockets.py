@@ -69,7 +69,11 @@ def test_a_reader_changes_nothing_and_is_cut_off_at_once(server, model, route):
     share = conversation.post("shares", team="everyone").json()
     conversation.send()
     (asked,) = conversation.wait_for("approval_requested")
-    commands = [{"kind": "approval", "id": asked["id"], "allow": True}, {"kind": "cancel"}, {"kind": "message", "text": "Hi"}]
+    commands = [
+        {"kind": "approval", "id": asked["id"], "allow": True},
+        {"kind": "cancel"},
+        {"kind": "message", "text": "Hi"},
+    ]
     with opened(server, route, conversation, cast.reader.cookie) as socket:
         seen = socket.recv(timeout=10)
         assert "Go" in seen and "<button" not in seen
