@@ -10,6 +10,9 @@ ASSETS = PACKAGE.parent if (PACKAGE.parent / "manage.py").exists() else PACKAGE
 
 PUBLIC_URL = os.environ.get("GREENROOM_URL", "").rstrip("/")
 PRIVATE_HOSTS = os.environ.get("GREENROOM_PRIVATE_HOSTS", "").replace(",", " ").split()
+PROXIES = os.environ.get("GREENROOM_PROXIES") or "0"
+if not PROXIES.isdecimal():
+    raise SystemExit("GREENROOM_PROXIES must be the number of reverse proxies in front of Greenroom, such as 1.")
 
 DEBUG = False
 SECRET_KEY = home.secret_key()
@@ -75,7 +78,7 @@ ACCOUNT_ADAPTER = "authoring.accounts.signing_in.Limits"
 ACCOUNT_USER_MODEL_USERNAME_FIELD = "name"
 ACCOUNT_USER_MODEL_EMAIL_FIELD = None
 ACCOUNT_RATE_LIMITS = {"login_failed": "30/10m/ip,10/10m/key", "login": "120/m/ip"}
-ALLAUTH_TRUSTED_PROXY_COUNT = int(os.environ.get("GREENROOM_PROXIES") or 0)
+ALLAUTH_TRUSTED_PROXY_COUNT = int(PROXIES)
 SOCIALACCOUNT_ADAPTER = "authoring.accounts.oidc.Outcomes"
 CACHES = {
     "default": {

@@ -66,7 +66,8 @@ def remove(actor: Person, person: Person, heir: Person) -> int:
         agents = hand_over(person, heir)
         person_removed.send(Person, person=person)
         record(actor.id, "people", f"removed {person.name}, and handed their agents ({agents}) to {heir.name}")
-    rights_changed(person.id)
+    # Colleagues may be watching a conversation of theirs.
+    rights_changed()
     return agents
 
 
