@@ -102,7 +102,9 @@ def _mine(request: SignedIn, connection_id: int) -> Connection:
 
 def _way_back(request: SignedIn) -> str:
     back = request.POST.get("next") or request.headers.get("Referer", "")
-    is_ours = back.startswith(("/", "http")) and url_has_allowed_host_and_scheme(back, request.get_host())
+    is_ours = back.startswith(("/", "http://", "https://")) and url_has_allowed_host_and_scheme(
+        back, request.get_host()
+    )
     return back if is_ours and back.isprintable() else reverse("connections")
 
 

@@ -230,7 +230,11 @@ def test_a_declined_late_or_misdirected_sign_in_says_why(shop, ann, app):
 
 def test_the_way_back_stays_on_this_site(shop, ann):
     talk = ann.asked()
-    for asked, reached in ((f"/conversations/{talk.id}/",) * 2, (shop.issuer, "/connections/"), ("x", "/connections/")):
+    for asked, reached in (
+        (f"/conversations/{talk.id}/",) * 2,
+        (shop.issuer, "/connections/"),
+        ("httpx", "/connections/"),
+    ):
         assert ann.sign_in(next=asked).url.path == reached
 
 
