@@ -2,8 +2,10 @@ import hashlib
 from typing import Any
 
 from django.db import models
+from django.dispatch import receiver
 
 from authoring.accounts.models import Person
+from authoring.accounts.signals import person_removed
 from runtime.spec.wants import host_of
 
 
@@ -44,3 +46,9 @@ class Record(models.Model):
     server = models.CharField(max_length=64)
     encrypted = models.TextField()
     expires = models.DateTimeField(null=True)
+
+
+@receiver(person_removed)
+def forget_person(person: Person, **_: object) -> None:
+    Record.objects.filter(person=person).delete()
+    Connection.objects.filter(person=person).delete()

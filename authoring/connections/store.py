@@ -10,7 +10,6 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from authoring.accounts.models import Person
 from authoring.connections.models import Connection, Record, digest_of
 from authoring.installation.models import cipher
 
@@ -72,8 +71,3 @@ def _value_of(record: Record | None) -> str | None:
     if record is None or (record.expires and record.expires <= timezone.now()):
         return None
     return decrypt(record.encrypted)
-
-
-def forget_person(person: Person, **_: object) -> None:
-    Record.objects.filter(person=person).delete()
-    Connection.objects.filter(person=person).delete()

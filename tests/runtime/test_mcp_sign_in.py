@@ -10,7 +10,6 @@ from tests.runtime.test_mcp_remote import DONE, PATHS, TOKEN, shop
 from tests.support.mcp_agents import agent_with, serving
 from tests.support.script import calls
 
-
 PROVIDER = AuthorizationServerMetadata(issuer="https://id.invalid", token_endpoint="https://id.invalid/token")
 
 
