@@ -1,8 +1,8 @@
-import json
+import threading
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -12,8 +12,10 @@ from runtime.events import EndTurn
 from runtime.ledger import Bill, Claim
 from runtime.money import from_usd
 from tests.support.agents import PLAIN
-from tests.support.script import numbers, says
-from tests.support.server import of_kind
+from tests.support.ledger import PRELUDE, run_in
+from authoring.budgets.limits import FIRST_DAILY_LIMIT
+from tests.support.script import calls, fails, numbers, says
+from tests.support.server import Person, of_kind
 
 
 def test_twenty_conversations_race_for_the_last_five_cents(server, model):
@@ -41,24 +43,98 @@ def test_twenty_conversations_race_for_the_last_five_cents(server, model):
 
 
 RACER = """
-import sys
-from authoring.startup import open_database
-open_database()
+import sys, uuid
 from authoring.budgets.ledger import hold
 from runtime.ledger import Claim
-print("ready", flush=True)
-sys.stdin.readline()
-print(sum(hold(1, None, Claim("m", 10**8, 10**8)) is not None for _ in range(10)))
+for line in sys.stdin:
+    payer, agent = json.loads(line)
+    holds = [hold(payer, uuid.UUID(int=agent), Claim("m", 10**8, 10**8)) for _ in range(10)]
+    print(sum(map(bool, holds)), flush=True)
+"""
+RACED = """
+people = [Person.objects.create(name=f"p{number}") for number in range(1, 6)]
+team = Team.objects.create(name="pair")
+for person in people[1:3]:
+    Membership.objects.create(team=team, person=person)
+for holder in ("person/1", f"team/{team.id}", f"agent/{7:032x}"):
+    set_limits(holder, 250_000_000, None)
 """
 
 
-def test_two_processes_share_one_budget_before_any_spend(fresh):
-    fresh.command("user", "add", "ada", "--daily-budget", "0.25")
+def test_two_processes_share_a_persons_a_teams_and_an_agents_budget_before_any_spend(fresh):
+    run_in(fresh, RACED)
     options = {"env": fresh.environment, "stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    racers = [subprocess.Popen([sys.executable, "-c", RACER], **options) for _ in range(2)]
-    assert [racer.stdout.readline() for racer in racers] == ["ready\n"] * 2
-    with ThreadPoolExecutor() as pool:
-        assert sum(pool.map(lambda racer: json.loads(racer.communicate("\n")[0]), racers)) == 2
+    command = [sys.executable, "-c", PRELUDE + RACER]
+    with subprocess.Popen(command, **options) as first, subprocess.Popen(command, **options) as second:
+
+        def race(payers, agent=1):
+            for racer, payer in zip((first, second), payers, strict=True):
+                print([payer, agent], file=racer.stdin, flush=True)
+            return int(first.stdout.readline()) + int(second.stdout.readline())
+
+        assert [race((4, 5)), race((1, 1)), race((2, 3)), race((4, 5), agent=7)] == [20, 2, 2, 2]
+
+
+CROWD = """
+people = [Person.objects.create(name=f"crowd{number}") for number in range(30)]
+team = Team.objects.create(name="crowd")
+set_limits(f"team/{team.id}", None, 60_000_000)
+for number, person in enumerate(people):
+    set_limits(f"person/{person.id}", 10_000_000 if number < 10 else 10**9, None)
+    if 10 <= number < 20:
+        Membership.objects.create(team=team, person=person)
+print(json.dumps([new_token(person) for person in people]))
+"""
+SHARED = """
+from authoring.agents.models import Agent, Role, Share
+agent = Agent.objects.get(id="{}")
+set_limits("agent/" + agent.id.hex, 80_000_000, None)
+Share.objects.create(agent=agent, team=Team.objects.get(name="everyone"), role=Role.EDIT)
+"""
+
+
+def test_thirty_people_at_once_pass_no_limit_and_the_ledger_equals_the_bill(server, model):
+    """Ten meet limits of their own, ten their team's and ten the agent's. Each would spend about $0.024."""
+    people = [Person(server, token, "") for token in run_in(server, CROWD)]
+    shared = people[-1].agent(PLAIN)
+    run_in(server, SHARED.format(shared))
+    chats = [person.talk_to(PLAIN) for person in people[:20]] + [person.open(agent=shared) for person in people[20:]]
+    model.otherwise = lambda request: says(*numbers(1, 1600))
+    together = threading.Barrier(30)
+    with ThreadPoolExecutor(30) as pool:
+        ends = list(pool.map(lambda chat: (together.wait(), chat.turn()[-1])[1], chats))
+
+    spent = [from_usd(person.http.get("me").json()["spent_today_usd"]) for person in people]
+    assert all(9_000_000 < each <= 10_000_000 for each in spent[:10])
+    assert 59_000_000 < sum(spent[10:20]) <= 60_000_000 and 79_000_000 < sum(spent[20:]) <= 80_000_000
+    for start, words, stopped in ((0, "your daily", 10), (10, "team crowd's monthly", 8), (20, "agent's daily", 7)):
+        assert sum(words in end["reason"] for end in ends[start : start + 10]) == stopped
+    theirs = "(select id from accounts_person where name like 'crowd%')"
+    charged = server.query(f"select sum(cost), count(*) - count(cost) from budgets_charge where payer_id in {theirs}")
+    assert charged == [(model.bill, 0)] and sum(spent) == model.bill
+
+
+def test_whoever_runs_an_agent_pays_for_its_building_its_trial_and_its_child(server, model):
+    person, parent = server.person("payer"), PLAIN + "tools: {helper: {type: agent, prompt: Help.}}\n"
+    send = calls("sys_session_send", agent="helper", args="Hi")
+    model.will(calls("write_agent", yaml=parent) + calls("try_agent", message="Hi"), send)
+    building = person.open(build=None)
+    building.turn()
+    model.will(fails(529, retry_after="0"), send)
+    assert person.open(agent=building.agent).turn()[-1]["status"] == "done" and len(model.requests) == 9
+    mine = "from budgets_charge join accounts_person on payer_id = accounts_person.id where name = 'payer'"
+    assert server.query(f"select sum(cost), agent_id {mine} group by 2") == [(model.bill, building.agent.replace("-", ""))]
+
+
+def test_the_api_resumes_a_paused_turn_once(server, model):
+    person = server.person("resumer", "--daily-budget", "0")
+    chat = person.talk_to(PLAIN)
+    assert chat.post("resume").status_code == 409
+    assert "your daily budget of $0.00" in chat.turn()[-1]["reason"] and not model.requests
+    server.command("user", "budget", "resumer", "1")
+    assert [chat.post("resume").status_code for _ in range(2)] == [202, 409]
+    assert chat.wait_for("turn_ended", 2)[-1]["status"] == "done"
+    assert [len(of_kind(kind, chat.events())) for kind in ("message", "resumed")] == [1, 1]
 
 
 def test_a_call_belongs_to_the_day_on_which_it_began(owner, settings, monkeypatch):
@@ -67,13 +143,13 @@ def test_a_call_belongs_to_the_day_on_which_it_began(owner, settings, monkeypatc
 
     # Berlin's 28 March lasts 23 hours.
     settings.TIME_ZONE = "Europe/Berlin"
-    everything = Claim("m", owner.daily_budget, owner.daily_budget)
+    everything = Claim("m", FIRST_DAILY_LIMIT, FIRST_DAILY_LIMIT)
     at(22, 59, day=27)
     late = ledger.hold(owner.id, None, everything)
     at(23, 1, day=27)
-    ledger.settle(late, Bill(owner.daily_budget))
+    ledger.settle(late, Bill(FIRST_DAILY_LIMIT))
     assert ledger.spent_today(owner.id) == 0
-    ledger.settle(ledger.hold(owner.id, None, everything), Bill(owner.daily_budget))
+    ledger.settle(ledger.hold(owner.id, None, everything), Bill(FIRST_DAILY_LIMIT))
     at(21, 59, day=28)
     with pytest.raises(EndTurn, match="Europe/Berlin"):
         ledger.hold(owner.id, None, Claim("m", 1, 1))
@@ -86,5 +162,14 @@ def test_an_abandoned_hold_is_settled_once(owner):
     ledger.settle_abandoned()
     ledger.settle_abandoned()
     ledger.settle(hold, Bill(3))
-    assert list(Tally.objects.values_list("spent", "held")) == [(70, 0)]
+    assert set(Tally.objects.values_list("spent", "held")) == {(70, 0)}
     assert list(Charge.objects.values_list("cost", "estimated")) == [(70, True)]
+
+
+def test_yesterdays_abandoned_hold_does_not_block_today(owner, monkeypatch):
+    everything = Claim("m", FIRST_DAILY_LIMIT, FIRST_DAILY_LIMIT)
+    assert ledger.hold(owner.id, None, everything) and not ledger.hold(owner.id, None, everything)
+    tomorrow = datetime.now(UTC) + timedelta(days=1)
+    monkeypatch.setattr("django.utils.timezone.now", lambda: tomorrow)
+    ledger.settle_abandoned()
+    assert ledger.hold(owner.id, None, everything)
