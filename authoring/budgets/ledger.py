@@ -48,9 +48,10 @@ def hold(payer_id: int, agent_id: UUID | None, claim: Claim) -> Hold | None:
         (each, _period_tally(payer_id, each.period, today) if each.period else Tally(*counts[each.key][:2]))
         for each in claim.limits
     ]
-    # The month goes first: if both are spent, midnight will not help.
-    limited = sorted((each for each in standings(budgets, today) if each.amount is not None), key=lambda x: x.lapses)
-    granted = ledger.fit(claim, [*declared, *((each.limit(), Tally(each.spent, each.held)) for each in limited[::-1])])
+    limited = [each for each in standings(budgets, today) if each.amount is not None]
+    # If a day and a month are both spent, midnight will not help, so the month is the one to name.
+    limited.sort(key=lambda each: each.period == "day")
+    granted = ledger.fit(claim, [*declared, *((each.limit(), Tally(each.spent, each.held)) for each in limited)])
     if granted is None:
         return None
     # These are tallied even where nothing limits them yet, so that a limit which is set later counts all of it.

@@ -12,7 +12,7 @@ from runtime.events import EndTurn
 from runtime.ledger import Bill, Claim
 from runtime.money import from_usd
 from tests.support.agents import PLAIN
-from tests.support.ledger import PRELUDE, run_in
+from tests.support.inside import PRELUDE, run_in
 from authoring.budgets.limits import FIRST_DAILY_LIMIT
 from tests.support.script import calls, fails, numbers, says
 from tests.support.server import Person, of_kind
@@ -98,6 +98,8 @@ def test_thirty_people_at_once_pass_no_limit_and_the_ledger_equals_the_bill(serv
     people = [Person(server, token, "") for token in run_in(server, CROWD)]
     shared = people[-1].agent(PLAIN)
     run_in(server, SHARED.format(shared))
+    for person in people[20:]:
+        person.http.post(f"agents/{shared}/consent", json={"version": 1}).raise_for_status()
     chats = [person.talk_to(PLAIN) for person in people[:20]] + [person.open(agent=shared) for person in people[20:]]
     model.otherwise = lambda request: says(*numbers(1, 1600))
     together = threading.Barrier(30)

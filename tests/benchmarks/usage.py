@@ -5,7 +5,7 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 from tests.benchmarks.timing import RUNS, report, timed
-from tests.support.ledger import run_in
+from tests.support.inside import run_in
 
 CROWD = """
 from django.db import transaction
