@@ -40,7 +40,10 @@ class Charge(models.Model):
     """What it cost before an admin corrected it."""
 
     class Meta:
-        indexes = [models.Index(fields=["id"], condition=models.Q(cost=None), name="unsettled"), models.Index(fields=["day"], condition=models.Q(estimated=True), name="estimates")]
+        indexes = [
+            models.Index(fields=["id"], condition=models.Q(cost=None), name="unsettled"),
+            models.Index(fields=["day"], condition=models.Q(estimated=True), name="estimates"),
+        ]
 
 
 class Total(models.Model):

@@ -1,19 +1,19 @@
-import threading
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from authoring.budgets import ledger
+from authoring.budgets.limits import FIRST_DAILY_LIMIT
 from authoring.budgets.models import Charge, Tally
 from runtime.events import EndTurn
 from runtime.ledger import Bill, Claim
 from runtime.money import from_usd
 from tests.support.agents import PLAIN
 from tests.support.inside import PRELUDE, run_in
-from authoring.budgets.limits import FIRST_DAILY_LIMIT
 from tests.support.script import calls, fails, numbers, says
 from tests.support.server import Person, of_kind
 
@@ -125,7 +125,9 @@ def test_whoever_runs_an_agent_pays_for_its_building_its_trial_and_its_child(ser
     model.will(fails(529, retry_after="0"), send)
     assert person.open(agent=building.agent).turn()[-1]["status"] == "done" and len(model.requests) == 9
     mine = "from budgets_charge join accounts_person on payer_id = accounts_person.id where name = 'payer'"
-    assert server.query(f"select sum(cost), agent_id {mine} group by 2") == [(model.bill, building.agent.replace("-", ""))]
+    assert server.query(f"select sum(cost), agent_id {mine} group by 2") == [
+        (model.bill, building.agent.replace("-", ""))
+    ]
 
 
 def test_the_api_resumes_a_paused_turn_once(server, model):

@@ -82,7 +82,7 @@ def test_a_month_turns_at_local_midnight_after_a_day_of_25_hours(owner, settings
     at(2027, 10, 30, 22, 1)
     spend(owner, 5)
     at(2027, 10, 31, 22, 59)
-    with pytest.raises(EndTurn, match="monthly .* 1 November"):
+    with pytest.raises(EndTurn, match=r"monthly .* 1 November"):
         spend(owner, 1)
     assert ledger.spent_today(owner.id) == from_usd(5)
     at(2027, 10, 31, 23, 0)

@@ -44,7 +44,9 @@ def test_each_sees_the_spend_that_is_theirs_to_see_and_no_private_name(owner, ag
     for viewer, total, named in ((boss, 7, True), (lead, 3, False), (owner, 1, True), (outsider, 4, False)):
         page, rows = client_of(viewer).get("/usage/"), download(client_of(viewer))
         shown = page.context["report"]
-        assert {sum(bar.cost for bar in bars) for bars in (shown.people, shown.agents, shown.models, shown.times)} == {from_usd(total)}
+        assert {sum(bar.cost for bar in bars) for bars in (shown.people, shown.agents, shown.models, shown.times)} == {
+            from_usd(total)
+        }
         assert sum(float(row["cost_usd"]) for row in rows) == total
         assert ("layoffs" in page.text) == ("layoffs" in str(rows)) == named
 
@@ -68,7 +70,9 @@ def test_any_period_adds_up_exactly_its_own_days(owner, boss, monkeypatch):
             assert shown.total == shown.agents[0].cost == sum(bar.cost for bar in shown.times) == wanted
 
 
-@pytest.mark.parametrize("query", ["first=soon", "first=2027-02-01&last=2027-01-01", "first=0001-01-01", "last=9999-12-31"])
+@pytest.mark.parametrize(
+    "query", ["first=soon", "first=2027-02-01&last=2027-01-01", "first=0001-01-01", "last=9999-12-31"]
+)
 def test_a_wrong_period_is_explained(boss, client_of, query):
     client = client_of(boss)
     assert all("This month is shown" in client.get(f"/usage/{page}?{query}").text for page in ("", "charges/"))
@@ -125,6 +129,10 @@ def test_a_correction_is_audited_and_the_tallies_follow(owner, agent, boss, clie
     for cost in ("2", "0.5"):
         page = client.post(address, {"cost": cost, "reason": "Priced per token"}, follow=True).text
     assert "It was $10.00" in page and "from $2.00 to $0.50: Priced per token" in Entry.objects.latest("id").text
-    assert limits.standings_of(owner.id)[1].spent == client.get("/usage/").context["report"].agents[0].cost == from_usd(0.5)
+    assert (
+        limits.standings_of(owner.id)[1].spent
+        == client.get("/usage/").context["report"].agents[0].cost
+        == from_usd(0.5)
+    )
     under_way = ledger.hold(owner.id, None, Claim("m", 1, 1))
     assert "still under way" in client.post(f"/usage/charges/{under_way.id}/", {"cost": "0", "reason": "x"}).text

@@ -42,7 +42,11 @@ def fill(server, today):
         database.execute("CREATE TEMP TABLE numbered (number INTEGER PRIMARY KEY, id)")
         database.executemany("INSERT INTO numbered VALUES (?, ?)", enumerate(agents))
         database.execute(CHARGES, {"today": str(today), "person": person})
-        for kind, payer, name in (("model", "payer_id", "model"), ("agent", "payer_id", "agent_id"), ("agent", 0, "agent_id")):
+        for kind, payer, name in (
+            ("model", "payer_id", "model"),
+            ("agent", "payer_id", "agent_id"),
+            ("agent", 0, "agent_id"),
+        ):
             for period, start in (("day", "day"), ("month", "substr(day, 1, 8) || '01'")):
                 database.execute(TOTALS.format(kind, period, payer, start, name), {"person": person})
 

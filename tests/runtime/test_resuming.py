@@ -126,7 +126,9 @@ async def test_a_message_that_was_never_checked_is_checked_first(pause, model):
 @pytest.mark.parametrize(
     ("phase", "told", "ran"), [("tool_call", "did not run", False), ("tool_result", "do not repeat", True)]
 )
-async def test_the_model_learns_whether_a_call_ran_when_its_judge_met_the_limit(pause, model, workspace, phase, told, ran):
+async def test_the_model_learns_whether_a_call_ran_when_its_judge_met_the_limit(
+    pause, model, workspace, phase, told, ran
+):
     conversation = await pause(judged(phase), shell("touch x; echo $((6 * 7))0042"))
     assert await resume(conversation, model, says("Done.")) == "done"
     assert told in last_sent(model) and "420042" not in model.sent() and (workspace / "x").exists() == ran

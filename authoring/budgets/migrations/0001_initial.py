@@ -76,7 +76,10 @@ class Migration(migrations.Migration):
                 ("payer", models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to=settings.AUTH_USER_MODEL)),
             ],
             options={
-                "indexes": [models.Index(condition=models.Q(("cost", None)), fields=["id"], name="unsettled")],
+                "indexes": [
+                    models.Index(condition=models.Q(("cost", None)), fields=["id"], name="unsettled"),
+                    models.Index(condition=models.Q(("estimated", True)), fields=["day"], name="estimates"),
+                ],
             },
         ),
         migrations.CreateModel(
