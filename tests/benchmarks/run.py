@@ -15,6 +15,7 @@ import httpx2
 import psutil
 
 from tests.benchmarks import features
+from tests.benchmarks.library import library
 from tests.benchmarks.timing import RUNS, report, timed, turn
 from tests.support.agents import PLAIN, with_policy
 from tests.support.browser import sign_up
@@ -83,6 +84,7 @@ def pages(server, person, agent):
         transferred = sum(int(browser.get(asset).headers["Content-Length"]) for asset in assets)
         report("JavaScript and CSS of the first page, as transferred", [transferred / 1000], "kB")
         features.large(person, browser)
+        library(server, browser)
 
 
 def start(server):
