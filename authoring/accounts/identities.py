@@ -1,4 +1,3 @@
-# mypy: disable-error-code="import-untyped"
 """Which person an identity at the OpenID Connect provider is. Only its issuer and subject decide, never a name."""
 
 import re

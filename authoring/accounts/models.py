@@ -1,4 +1,3 @@
-# mypy: disable-error-code="import-untyped"
 import hashlib
 from typing import Any
 

@@ -1,4 +1,3 @@
-# mypy: disable-error-code="import-untyped"
 """OpenID Connect, on allauth's client. It brings `requests` along, so it is imported only when it is used."""
 
 from functools import cached_property

@@ -1,4 +1,3 @@
-# mypy: disable-error-code="import-untyped"
 """What an admin does to a person's account."""
 
 from allauth.socialaccount.models import SocialAccount

@@ -1,4 +1,3 @@
-# mypy: disable-error-code="import-untyped"
 """Checking a password within allauth's rate limits, and starting a session."""
 
 import secrets

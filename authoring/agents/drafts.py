@@ -45,7 +45,7 @@ def read_to_run(agent: Agent, version: Version, person_id: int) -> Reading:
 
 
 def read_change(agent: Agent, source: str) -> Reading:
-    return read(agent, source, agent.draft.files if agent.draft else {})
+    return pasted.checked(read(agent, source, agent.draft.files if agent.draft else {}), source)
 
 
 @lru_cache(maxsize=64)
@@ -90,7 +90,7 @@ def save(
     """
     if files is None:
         files = agent.draft.files if agent.draft else {}
-    pasted.keep_out_of_file(source, files)
+    pasted.keep_out_of_file(source, files, agent.filename)
     reading = read(agent, source, files)
     with transaction.atomic():
         agent.draft = before = Agent.objects.select_for_update().get(id=agent.id).draft

@@ -12,6 +12,7 @@ from asgiref.sync import async_to_sync
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import trigger_client_event
 
 from authoring.accounts.middleware import SignedIn
 from authoring.agents import consent, drafts
@@ -86,7 +87,7 @@ def test(request: SignedIn, agent_id: UUID) -> HttpResponse:
         outcome = {"error": " ".join(obstacles)}
     else:
         outcome = async_to_sync(_try)(request.user.id, agent.id, reading.spec, server)
-    return render(request, "agents/servers_test.html", outcome)
+    return trigger_client_event(render(request, "agents/servers_test.html", outcome), "connections-changed")
 
 
 @require_POST

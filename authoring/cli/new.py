@@ -12,6 +12,7 @@ from authoring.cli.exits import FAILED, SUCCESS, SetupError
 from authoring.cli.models import catalog_with, settings_for
 from authoring.cli.printing import note
 from authoring.cli.terminal import Terminal
+from authoring.secrets.naming import without_keys
 from runtime.events import Message
 from runtime.host import Host
 from runtime.ledger import MemoryLedger
@@ -74,13 +75,20 @@ async def converse(draft: MemoryDraft, host: Host, arguments: argparse.Namespace
     terminal = Terminal(arguments.yes, replies=sys.stderr)
     work = partial(build, draft, terminal.log, host)
     try:
-        went_well = await terminal.turn(Message(text=arguments.description.encode(errors="replace").decode()), work)
+        went_well = await terminal.turn(to_builder(arguments.description), work)
         while went_well and not draft.saved.version and sys.stdin.isatty() and (more := await terminal.next_message()):
-            went_well = await terminal.turn(more, work)
+            went_well = await terminal.turn(to_builder(more.text), work)
     finally:
         await host.catalog.close()
     terminal.show_spend()
     return went_well
+
+
+def to_builder(typed: str) -> Message:
+    text, names = without_keys(typed.encode(errors="replace").decode())
+    for name in names:
+        note(f"A key in your message was replaced by ${{{name}}}. Set {name} in your environment to run the agent.")
+    return Message(text=text)
 
 
 def free_name(name: str) -> Path:

@@ -20,8 +20,8 @@ from runtime.spec.os_env import READ_TOOLS, OsEnv
 from runtime.spec.own_files import seen_from
 from runtime.spec.schema import AgentBody, AgentSpec, SubAgentSpec
 from runtime.spec.skills import skills_of
-from runtime.spec.tool_specs import BuiltinSpec, McpSpec
-from runtime.spec.wants import host_of, programs_of, secrets_of
+from runtime.spec.tool_specs import McpSpec
+from runtime.spec.wants import contacts_of, programs_of, secrets_of
 
 Topic = Literal["Reads", "Changes", "Runs", "Contacts", "Delegates", "Secrets", "Spends", "Checks"]
 
@@ -103,7 +103,7 @@ def _folder(topic: Topic, verb: str, path: str) -> Power:
 
 def _runs(agent: AgentBody) -> Iterator[Power]:
     for program in (program.description for program in programs_of(agent)):
-        yield Power("Runs", f"{program}, inside a sandbox", f"run {_lowered(program)}", program)
+        yield Power("Runs", f"{program}, inside a sandbox", f"run {program[0].lower()}{program[1:]}", program)
     for name, server in agent.tools_of(McpSpec).items():
         line = f"{', '.join(server.tools) if server.tools is not None else 'Any tool'} of the MCP server {name}"
         for tool in ["*"] if server.tools is None else server.tools:
@@ -119,25 +119,9 @@ def _kept_tools(agent: AgentBody, path: str) -> Iterator[Power]:
 
 
 def _contacts(agent: AgentBody) -> Iterator[Power]:
-    for program in programs_of(agent):
-        if (sandbox := program.os_env.sandbox).allow_network:
-            yield from _hosts(program.description, sandbox.hosts)
-    for url in (server.url for server in agent.tools_of(McpSpec).values() if server.url):
-        yield Power("Contacts", host_of(url), f"contact {host_of(url)}", url)
-    for name, builtin in agent.tools_of(BuiltinSpec).items():
-        if name == "web_search" and agent.allows(name):
-            yield Power("Contacts", "A web search service", "search the web", name)
-        elif agent.allows(name):
-            yield from _hosts(name, builtin.hosts)
-    if auth := agent.executor.auth:
-        where = host_of(auth.base_url) if auth.base_url else auth.name or auth.profile or "its maker"
-        yield Power("Contacts", f"Its own model, at {where}", f"use its own model, at {where}", auth.base_url or where)
-
-
-def _hosts(program: str, hosts: list[str] | None) -> Iterator[Power]:
-    for host in hosts or ["*"]:
-        line = "Any website" if host == "*" else host
-        yield Power("Contacts", line, f"contact {_lowered(line)}", program, host)
+    for contact in contacts_of(agent):
+        line = contact.whom[0].upper() + contact.whom[1:] if " " in contact.whom else contact.whom
+        yield Power("Contacts", line, f"contact {contact.whom}", contact.through, contact.host)
 
 
 def _delegates(agent: AgentBody) -> Iterator[Power]:
@@ -178,7 +162,3 @@ def _fingerprint(rule: Rule, spec: AgentSpec) -> str:
 
 def _tool(name: str) -> str:
     return "any tool" if name == "*" else f"the tool {name}"
-
-
-def _lowered(text: str) -> str:
-    return text[:1].lower() + text[1:]

@@ -24,6 +24,15 @@ class Program:
 
 
 @dataclass(frozen=True)
+class Contact:
+    whom: str
+    """In words."""
+    through: str
+    """The program or tool that makes the contact, or its one address."""
+    host: str = ""
+
+
+@dataclass(frozen=True)
 class SecretUse:
     name: str
     location: Location
@@ -48,18 +57,23 @@ def programs_of(agent: AgentBody) -> Iterator[Program]:
             yield Program(f"The server {' '.join([server.command, *server.args])}", server.os_env(agent.os_env))
 
 
-def addresses_of(agent: AgentBody) -> Iterator[str]:
-    """Whom it may contact besides the installation's model, in words."""
+def contacts_of(agent: AgentBody) -> Iterator[Contact]:
+    """Whom it may contact besides the installation's model."""
     for program in programs_of(agent):
         if (sandbox := program.os_env.sandbox).allow_network:
-            yield from sandbox.hosts or ["Any website"]
-    yield from (host_of(server.url) for server in agent.tools_of(McpSpec).values() if server.url)
+            yield from _hosts(program.description, sandbox.hosts)
+    for url in (server.url for server in agent.tools_of(McpSpec).values() if server.url):
+        yield Contact(host_of(url), url)
     for name, builtin in agent.tools_of(BuiltinSpec).items():
         if agent.allows(name):
-            yield from ["A web search service"] if name == "web_search" else builtin.hosts or ["Any website"]
+            yield from [Contact("a web search service", name)] if name == "web_search" else _hosts(name, builtin.hosts)
     if auth := agent.executor.auth:
         where = host_of(auth.base_url) if auth.base_url else auth.name or auth.profile or "its maker"
-        yield f"Its own model, at {where}"
+        yield Contact(f"its own model, at {where}", auth.base_url or where)
+
+
+def _hosts(program: str, hosts: list[str] | None) -> Iterator[Contact]:
+    return (Contact("any website" if host == "*" else host, program, host) for host in hosts or ["*"])
 
 
 def secrets_of(spec: AgentSpec) -> Iterator[SecretUse]:
@@ -95,7 +109,7 @@ def _to_program(
     """A program can hand the value to the model or leave it in a file, so every way out of the agent counts."""
     hosts = sorted(os_env.sandbox.hosts or ["any website"]) if os_env.sandbox.allow_network else ["nothing"]
     destination = f"{program}, which can contact {', '.join(hosts)}"
-    contacts = {address[:1].lower() + address[1:] for _, agent in spec.family() for address in addresses_of(agent)}
+    contacts = {contact.whom for _, agent in spec.family() for contact in contacts_of(agent)}
     if others := sorted(contacts - set(hosts)):
         destination += f"; the agent can also contact {', '.join(others)}"
     if written := sorted({path for where, path in outside_paths(spec) if where[-2] in ("write_paths", "write_files")}):

@@ -1,4 +1,3 @@
-# mypy: disable-error-code="import-untyped"
 """Single sign-on: an admin's settings for it, and the trip to the provider and back."""
 
 from typing import TYPE_CHECKING, Any
