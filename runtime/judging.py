@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import secrets
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from runtime.events import ApprovalRequested, EndTurn, PolicyState, ToolCall
 from runtime.log import Branch
 from runtime.policies.verdict import Check, Decision, Rule, decide
 from runtime.spec.policy_spec import Phase, PolicySpec
+from runtime.witness import Outcome, Ruling
 
 if TYPE_CHECKING:
     from runtime.turn import Turn
@@ -27,13 +29,17 @@ class Judge:
         """A decision that asks nothing. `subject` names what waits, so that a restart finds its question again."""
         check = Check(phase, self.turn, self.turn, text, call)
         approval = self.log.transcript.approval_for(subject)
+        asking: list[str] = []
         if approval is None:
             decision = await self._decide(check, approved=False)
             if not decision.asks:
                 return decision
-            approval = self._ask(decision, subject)
-        if not await self._answer_to(approval):
-            reason = EXPIRED if self.tree.answers[approval.id].expired else DECLINED
+            approval, asking = self._ask(decision, subject), [rule.name for rule, _ in decision.asks]
+            await self._tell("asked", asking, check, approval.id)
+        allowed, expired = await self._answer_to(approval), self.tree.answers[approval.id].expired
+        await self._tell("allowed" if allowed else "expired" if expired else "declined", asking, check, approval.id)
+        if not allowed:
+            reason = EXPIRED if expired else DECLINED
             # Telling the model would take another paid call, just after the person said to spend no more.
             if approval.remember:
                 raise EndTurn("denied", reason)
@@ -41,6 +47,7 @@ class Judge:
         # A yes answers the question. It does not outrank a rule that was added, or a limit reached, during the wait.
         decision = await self._decide(check, approved=True)
         if not decision.denial and _shown(decision.check) != approval.arguments:
+            await self._tell("denied", asking, check, approval.id)
             return Decision(check, "A policy changed this after it was allowed.")
         return decision
 
@@ -48,6 +55,8 @@ class Judge:
         """The objection of any policy that was added while an allowed call waited for its turn."""
         added = [(rule, owner) for rule, owner in self.turn.rules() if rule.declared not in known]
         decision = await decide(added, Check("tool_call", self.turn, self.turn, call=call, state=dict(self.tree.state)))
+        if decision.denial or decision.asks:
+            await self._tell("denied", _objectors(decision, added), decision.check)
         return decision.denial or ("A new policy asks about this first. Call it again." if decision.asks else None)
 
     async def _decide(self, check: Check, approved: bool) -> Decision:
@@ -67,7 +76,13 @@ class Judge:
             )
             if written.labels or written.state:
                 self.log.append(written)
+        if decision.denial:
+            await self._tell("denied", _objectors(decision, rules), check)
         return replace(decision, asks=())
+
+    async def _tell(self, outcome: Outcome, policies: list[str], check: Check, question: str = "") -> None:
+        tool = check.call.name if check.call else None
+        await self.turn.host.witness.saw(Ruling(outcome, policies, check.phase, tool, question))
 
     def _ask(self, decision: Decision, subject: str) -> ApprovalRequested:
         check, asks = decision.check, decision.asks
@@ -96,6 +111,12 @@ class Judge:
             self.log.answer(approval.id, allow=False, expired=True)
         await self.log.flush()
         return self.tree.answers[approval.id].allow
+
+
+def _objectors(decision: Decision, rules: Sequence[tuple[Rule, "Turn"]]) -> list[str]:
+    if not decision.denial:
+        return [rule.name for rule, _ in decision.asks]
+    return [rule.name for rule, _ in rules if decision.denial.startswith(f'Denied by the policy "{rule.name}".')][:1]
 
 
 def _waiver(rule: Rule, check: Check) -> str | None:

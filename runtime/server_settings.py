@@ -25,6 +25,7 @@ class ServerSettings(Strict):
     policies: dict[str, PolicySpec] = Field({}, description="Built-in policies that run after every agent's own.")
     feature_flags: dict[str, bool] = Field({}, description="An agent that names a flag runs only while it is true.")
     tiers: dict[Tier, str] = Field({}, description="The model for each `model_tier`.")
+    allowed_models: list[str] = Field([], description="The only models that are called. Empty allows all.")
     providers: dict[str, ProviderSettings] = Field(
         {}, description="For `executor.auth`, by name or Databricks profile."
     )

@@ -7,7 +7,11 @@ class Entry(models.Model):
     """Something that happened. It never holds a secret, or text from a conversation."""
 
     created = models.DateTimeField(auto_now_add=True)
-    actor = models.ForeignKey(Person, models.PROTECT, null=True)
+    actor = models.ForeignKey(Person, models.PROTECT, null=True, db_index=False)
     kind = models.CharField(max_length=20)
     text = models.TextField()
     agent_id = models.UUIDField(null=True)
+
+    class Meta:
+        # Each filter of the page reads its newest entries straight from one of these.
+        indexes = [models.Index(fields=[by, "id"], name=f"entries_by_{by}") for by in ("kind", "actor", "agent_id")]

@@ -1,19 +1,24 @@
-"""The server's current models, and changes to them."""
+"""The server's current models and settings, and changes to them."""
 
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
+from typing import Any
 
 from cryptography.fernet import InvalidToken
-from django.db import transaction
+from django.db import connections, transaction
 
 from authoring.database import in_database
 from authoring.installation.environment import Stored, build_catalog
-from authoring.installation.models import ModelChoice, ModelPrice, ServerText, StoredProvider, cipher
+from authoring.installation.models import ModelChoice, ModelPrice, StoredProvider, StoredSettings, cipher
+from authoring.installation.stored_settings import Settings
 from runtime.models.catalog import Catalog
 from runtime.models.provider import Provider
-from runtime.server_settings import ServerSettings
-from runtime.settings_reader import read_settings
 
-_settings: list[ServerSettings] = []
+_settings: list[Settings] = []
+_changing = threading.RLock()
 
 
 def load_stored() -> Stored:
@@ -25,7 +30,12 @@ def load_stored() -> Stored:
         except InvalidToken:
             continue  # The secret key was replaced, so the provider counts as not set up.
     prices = {row.model: (row.input_usd, row.output_usd) for row in ModelPrice.objects.all()}
-    return Stored(choice.model, choice.guided, choice.local_source, providers, prices)
+    server_settings()  # Loaded here, because the event loop is what asks for the allowed models.
+    return Stored(choice.model, choice.guided, choice.local_source, providers, prices, allowed_models)
+
+
+def allowed_models() -> list[str]:
+    return server_settings().allowed_models
 
 
 def provider_named(name: str, base_url: str, key: str) -> Provider:
@@ -62,20 +72,51 @@ def store_price(price: ModelPrice) -> None:
     catalog.cache_clear()
 
 
-def settings_text() -> str:
-    """Raises InvalidToken if the secret key was replaced: to run without the admin's policies would be worse."""
-    row = ServerText.objects.first()
-    return cipher().decrypt(row.encrypted).decode() if row else ""
+def forget_price(model: str) -> bool:
+    deleted, _ = ModelPrice.objects.filter(model=model).delete()
+    catalog.cache_clear()
+    return bool(deleted)
 
 
-def store_settings(text: str) -> None:
-    read_settings(text)
-    ServerText.objects.update_or_create(id=1, defaults={"encrypted": cipher().encrypt(text.encode()).decode()})
-    _settings[:] = [read_settings(text)]
+def store_provider(name: str, base_url: str, key: str) -> None:
+    encrypted = cipher().encrypt(key.encode()).decode()
+    StoredProvider.objects.update_or_create(name=name, defaults={"base_url": base_url, "encrypted_key": encrypted})
+    catalog.cache_clear()
 
 
-def server_settings() -> ServerSettings:
+def forget_provider(name: str) -> bool:
+    deleted, _ = StoredProvider.objects.filter(name=name).delete()
+    catalog.cache_clear()
+    return bool(deleted)
+
+
+def server_settings() -> Settings:
     """Kept in memory, since every verdict asks."""
     if not _settings:
-        _settings.append(read_settings(settings_text()))
+        with _changing:
+            _settings[:] = [Settings.from_stored((StoredSettings.objects.first() or StoredSettings()).data)]
     return _settings[0]
+
+
+def settings_on_loop() -> Settings:
+    """For the event loop, where Django makes no query. Only a turn that comes before any page has to wait."""
+    if not _settings:
+        with ThreadPoolExecutor(1) as thread:
+            loading = thread.submit(server_settings)
+            thread.submit(connections.close_all)
+            loading.result()
+    return _settings[0]
+
+
+@contextmanager
+def changing_settings() -> Iterator[dict[str, Any]]:
+    """The settings as plain data, to change in place. Two admins' changes take turns, so neither is lost."""
+    with _changing:
+        with transaction.atomic():
+            row, _ = StoredSettings.objects.select_for_update().get_or_create(id=1)
+            data = Settings.from_stored(row.data).model_dump()
+            yield data
+            changed = Settings.model_validate(data)
+            row.data = changed.to_store()
+            row.save()
+        _settings[:] = [changed]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from authoring import home
+from runtime.models.allowed import Allowed
 from runtime.models.catalog import LOCAL, Catalog, providers_in, suggested_model
 from runtime.models.local.install import DEFAULT_SOURCE, model_file
 from runtime.models.local.provider import LocalProvider
@@ -19,6 +20,7 @@ class Stored:
     local_source: str = ""
     providers: Mapping[str, Provider] = field(default_factory=dict)
     prices: Mapping[str, tuple[Decimal, Decimal]] = field(default_factory=dict)
+    allowed: Allowed = list
 
 
 def local_source(stored: Stored) -> str:
@@ -30,4 +32,4 @@ def build_catalog(stored: Stored) -> Catalog:
     default = os.environ.get("GREENROOM_MODEL") or stored.model or suggested_model(providers)
     providers[LOCAL] = LocalProvider(model_file(local_source(stored), home.models()))
     small = default == LOCAL or (stored.guided and default == stored.model)
-    return Catalog(providers, default, stored.prices, small)
+    return Catalog(providers, default, stored.prices, small, stored.allowed)

@@ -33,7 +33,7 @@ class ModelPrice(models.Model):
     output_usd = models.DecimalField(max_digits=12, decimal_places=6)
 
 
-class ServerText(models.Model):
-    """The server's settings as the admin wrote them, encrypted because they hold keys. There is at most one row."""
+class StoredSettings(models.Model):
+    """`Settings` as JSON, with its keys encrypted. There is at most one row."""
 
-    encrypted = models.TextField()
+    data = models.JSONField(default=dict)

@@ -1,41 +1,23 @@
-import os
 from typing import Any
 
 from asgiref.sync import async_to_sync
-from cryptography.fernet import InvalidToken
 from django.contrib.auth.decorators import login_not_required
 from django.db import connection
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
-from django.urls import reverse
+from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRedirect
 
-from authoring import home
 from authoring.accounts.access import admins_only
 from authoring.accounts.middleware import SignedIn
 from authoring.installation.catalog import (
-    catalog,
-    choose,
-    load_stored,
-    provider_named,
-    settings_text,
-    store_price,
-    store_settings,
+    server_settings,
 )
-from authoring.installation.download import download
-from authoring.installation.environment import local_source
-from authoring.installation.forms import KeyForm, OllamaForm, PriceForm
+from authoring.installation.halts import EVERYTHING
 from authoring.installation.health import sandbox_health
-from authoring.installation.models import ModelPrice
-from authoring.installation.trial import fault_of, ollama_models
-from runtime.models.catalog import SUGGESTED, Catalog, providers_in
-from runtime.models.local.install import missing_packages, model_file
-from runtime.models.provider import DEFAULT_URLS, Provider
 
 
 def health(request: HttpRequest) -> dict[str, Any]:
-    return {"sandbox_fault": sandbox_health.fault}
+    return {"sandbox_fault": sandbox_health.fault, "everything_halted": lambda: EVERYTHING in server_settings().halts}
 
 
 @login_not_required
@@ -49,119 +31,3 @@ def healthz(request: HttpRequest) -> HttpResponse:
 def check_sandbox(request: SignedIn) -> HttpResponse:
     async_to_sync(sandbox_health.check)()
     return redirect("home")
-
-
-@admins_only
-def server_page(request: SignedIn) -> HttpResponse:
-    if request.method != "POST":
-        try:
-            shown: dict[str, Any] = {"text": settings_text(), "saved": "saved" in request.GET}
-        except InvalidToken:
-            shown = {
-                "errors": ["The stored settings belong to another secret key. No agent runs until you save again."]
-            }
-        return render(request, "installation/server.html", shown)
-    text = request.POST.get("text", "").replace("\r\n", "\n")
-    try:
-        store_settings(text)
-    except ValueError as error:
-        return render(request, "installation/server.html", {"text": text, "errors": str(error).split("\n")})
-    return redirect(f"{reverse('server')}?saved")
-
-
-@admins_only
-def model_page(request: SignedIn) -> HttpResponse:
-    return _page(request)
-
-
-@admins_only
-@require_POST
-def use_environment(request: SignedIn) -> HttpResponse:
-    name, model = request.POST.get("provider", ""), request.POST.get("model", "").strip()
-    provider = providers_in(os.environ).get(name)
-    if error := _test(request, name, model, provider) if provider else "That key is not in the environment.":
-        return _page(request, section="environment", error=error)
-    choose(f"{name}/{model}")
-    return redirect("home")
-
-
-@admins_only
-@require_POST
-def use_key(request: SignedIn) -> HttpResponse:
-    form = KeyForm(request.POST)
-    if form.is_valid():
-        name, model = form.cleaned_data["provider"], form.cleaned_data["model"]
-        provider = provider_named(name, form.cleaned_data["base_url"] or DEFAULT_URLS[name], form.cleaned_data["key"])
-        price = form.price()
-        if error := _test(request, name, model, provider, price):
-            form.add_error(None, error)
-        else:
-            if price:
-                store_price(price)
-            choose(f"{name}/{model}", provider)
-            return HttpResponseClientRedirect(reverse("home"))
-    # Only the errors are swapped in, so the key stays in its field and never comes back from the server.
-    return render(request, "form_errors.html", {"form": form})
-
-
-@admins_only
-@require_POST
-def use_ollama(request: SignedIn) -> HttpResponse:
-    form = OllamaForm(request.POST)
-    address = form.cleaned_data["address"].rstrip("/") if form.is_valid() else ""
-    models = ollama_models(address) if address else []
-    if (model := form.cleaned_data.get("model")) in models:
-        choose(f"ollama/{model}", provider_named("ollama", f"{address}/v1", ""), form.cleaned_data["guided"])
-        return redirect("home")
-    error = None if models else "No Ollama with a model answers there. Start it, and run: ollama pull NAME"
-    return _page(request, section="ollama", error=error, ollama_address=form.data.get("address"), ollama_models=models)
-
-
-@admins_only
-def use_local(request: SignedIn) -> HttpResponse:
-    """A POST starts the download, and the fragment that it returns polls until the end."""
-    if request.method == "POST":
-        download.start(request.POST.get("source", "").strip() or local_source(load_stored()))
-    if download.source and not download.progress and not download.error:
-        return HttpResponseClientRedirect(reverse("home"))
-    return render(request, "installation/local.html", _local())
-
-
-@admins_only
-@require_POST
-def set_price(request: SignedIn) -> HttpResponse:
-    form = PriceForm(request.POST)
-    if form.is_valid() and (price := form.price()):
-        store_price(price)
-        return redirect("model")
-    return _page(request, section="prices", price_form=form)
-
-
-def _test(request: SignedIn, name: str, model: str, provider: Provider, price: ModelPrice | None = None) -> str | None:
-    prices = {model: (price.input_usd, price.output_usd)} if price else catalog().prices
-    return async_to_sync(fault_of)(Catalog({name: provider}, f"{name}/{model}", prices), request.user.id)
-
-
-def _local() -> dict[str, Any]:
-    source = download.source or local_source(load_stored())
-    path = model_file(source, home.models())
-    return {
-        "download": download,
-        "source": source,
-        "downloaded": path.is_file(),
-        "interrupted": path.with_suffix(".download").exists(),
-        "missing_packages": missing_packages(),
-    }
-
-
-def _page(request: SignedIn, **context: Any) -> HttpResponse:
-    current = catalog()
-    page = {
-        "current": None if current.lacks(None) else current.default,
-        "fixed": os.environ.get("GREENROOM_MODEL"),
-        "in_environment": {name: SUGGESTED[name] for name in providers_in(os.environ)},
-        "suggested": SUGGESTED,
-        "ollama_address": "http://127.0.0.1:11434",
-        "prices": ModelPrice.objects.order_by("model"),
-    }
-    return render(request, "installation/model.html", page | _local() | context)

@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import replace
 
 from runtime.events import EndTurn
+from runtime.models.allowed import Destination
 from runtime.models.catalog import Catalog, maker_of
 from runtime.models.model import Model
 from runtime.models.provider import DEFAULT_URLS, Provider
@@ -22,7 +23,15 @@ def provider_lack(auth: Auth, settings: ServerSettings) -> str | None:
     if name is None or name in settings.providers:
         return None
     where = "in ~/.databrickscfg for the command line, or " if auth.type == "databricks" else ""
-    return f'The provider "{name}" is not set up. Add it {where}under "providers" on the Server page.'
+    return f'The provider "{name}" is not set up. Add it {where}on the Models page, as an admin.'
+
+
+def own_refusal(auth: Auth, name: str, catalog: Catalog) -> str | None:
+    """Why a model behind `executor.auth` is not allowed, if it is not."""
+    dialect, model_id = maker_of(name)
+    named = auth.name or auth.profile
+    destination = Destination(named, model_id) if named else Destination(dialect, model_id, auth.base_url)
+    return destination.refusal(catalog.allowed())
 
 
 async def model_for(kit: Kit) -> Model:
@@ -52,4 +61,5 @@ async def _own_model(kit: Kit, executor: Executor, settings: ServerSettings) -> 
             raise EndTurn("failed", f"The agent's own model cannot be called. {failure}") from failure
     kit.exits.push_async_callback(provider.close)
     catalog = Catalog({provider.dialect: provider}, None, kit.host.catalog.prices)
-    return await asyncio.to_thread(catalog.find, f"{provider.dialect}/{model_id}")
+    model = await asyncio.to_thread(catalog.find, f"{provider.dialect}/{model_id}")
+    return replace(model, refusal=lambda: own_refusal(auth, name, kit.host.catalog))

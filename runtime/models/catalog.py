@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 
 from runtime.events import EndTurn
+from runtime.models.allowed import Allowed, Destination
 from runtime.models.model import Model
 from runtime.models.prices import FREE, listed_price, price_per_million
 from runtime.models.provider import DEFAULT_URLS, Dialect, Provider
@@ -27,6 +28,7 @@ class Catalog:
     """Dollars for a million input and output tokens, by model id. They win over listed prices."""
     small_default: bool = False
     """Whether the default model is too small to write an agent file unaided."""
+    allowed: Allowed = list
     _found: dict[str, tuple[date, Model]] = field(default_factory=dict, init=False)
 
     async def model(self, name: str | None) -> Model:
@@ -44,7 +46,7 @@ class Catalog:
         elif listed := FREE if provider.free else listed_price(model_id, provider.base_url):
             price = listed
         else:
-            advice = "An admin can set one on the Model page, under Prices."
+            advice = "An admin can set one on the Models page, under Prices."
             raise EndTurn("failed", f'The model "{model_id}" has no known price, so it is not called. {advice}')
         model = Model(
             LOCAL if provider_name == LOCAL else model_id,
@@ -52,6 +54,7 @@ class Catalog:
             provider,
             price,
             provider.window or price.window or USUAL_WINDOW,
+            lambda: Destination(provider_name, model_id).refusal(self.allowed()),
         )
         self._found[name or ""] = _today(), model
         return model
@@ -60,7 +63,7 @@ class Catalog:
         """The provider and the id that a name stands for."""
         name = name or self.default
         if name is None:
-            advice = "Choose one on the Model page, or set ANTHROPIC_API_KEY, OPENAI_API_KEY or GREENROOM_MODEL=local."
+            advice = "Choose one on the Models page, or set ANTHROPIC_API_KEY, OPENAI_API_KEY or GREENROOM_MODEL=local."
             raise EndTurn("failed", f"No model is set up. {advice}")
         provider, _, model_id = name.partition("/")
         if name == LOCAL:
@@ -69,7 +72,7 @@ class Catalog:
             maker = next((maker for maker, pattern in BARE_IDS.items() if pattern.match(name)), None)
             provider, model_id = maker or ("openai" if "openai" in self.providers else "anthropic"), name
         if provider not in self.providers:
-            advice = "An admin can add it on the Model page, or you can leave the model out."
+            advice = "An admin can add it on the Models page, or you can leave the model out."
             raise EndTurn(
                 "failed", f'The model "{name}" needs the provider "{provider}", which is not set up. {advice}'
             )
@@ -78,10 +81,17 @@ class Catalog:
     def lacks(self, name: str | None) -> str | None:
         """Why this model cannot be called here, if it cannot."""
         try:
-            provider = self.find(name).provider
+            model = self.find(name)
         except EndTurn as end:
             return end.reason
-        return provider.lacks()
+        return model.refusal() or model.provider.lacks()
+
+    def refusal(self, name: str | None) -> str | None:
+        """Why this model is not allowed, if it has a provider and is not."""
+        try:
+            return Destination(*self.split(name)).refusal(self.allowed())
+        except EndTurn:
+            return None
 
     async def close(self) -> None:
         for provider in self.providers.values():

@@ -99,7 +99,7 @@ class Provider:
         said = (said.replace(self.api_key, "[key]") if self.api_key else said)[:300]
         if status == 401:
             return ProviderError(
-                f"{self._host} rejected the API key. Replace it on the Model or Server page, or as your secret."
+                f"{self._host} rejected the API key. Replace it on the Models page, or as your secret."
             )
         if status == 404:
             return ProviderError(f'{self._host} does not know the model "{model_id}". Check its name and the address.')

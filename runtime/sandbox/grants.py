@@ -15,6 +15,17 @@ OWN_FILES = Path("/agent")
 
 
 @dataclass(frozen=True)
+class Folder:
+    """A folder of the host that a file may name. Its path was resolved when it was granted, and never is again."""
+
+    path: Path
+    writable: bool
+
+    def covers(self, path: Path, writable: bool) -> bool:
+        return path.is_relative_to(self.path) and self.writable >= writable
+
+
+@dataclass(frozen=True)
 class Place:
     """Where an agent runs, and how far whoever runs it lets a file reach."""
 
@@ -32,6 +43,8 @@ class Place:
     """A copy of the agent's own files, seen at `OWN_FILES`."""
     borrowed: Sequence["Mount"] = ()
     """What Greenroom itself lends to a lasting program, such as its Python packages."""
+    folders: Sequence[Folder] = ()
+    """Without `outside_paths`, the only places outside the workspace that a file can have."""
 
 
 @dataclass(frozen=True)
@@ -111,6 +124,9 @@ def _mount(path: str, writable: bool, place: Place) -> Mount:
         return Mount(source, place.seen_as / source.relative_to(workspace), writable)
     if not is_outside(path):
         raise ToolFailed(f"Nothing ran: {path} is a link that leads out of the workspace.")
-    if not place.outside_paths:
-        raise ToolFailed(f"Nothing ran: {path} is outside the workspace, and cannot be granted here.")
+    # It is the resolved path that counts, so a link inside a granted folder leads to nothing outside it.
+    granted = path.startswith("/") and any(folder.covers(source, writable) for folder in place.folders)
+    if not (place.outside_paths or granted):
+        use = "writing" if writable else "reading"
+        raise ToolFailed(f"Nothing ran: {path} is outside the workspace, and is not granted here for {use}.")
     return Mount(source, source, writable)

@@ -94,13 +94,11 @@ def test_an_admin_switches_flags_and_adds_policies_that_reach_a_waiting_turn(fre
         sign_up(admin, person.link)
         conversation = person.talk_to(ASKING + "feature_flags: [beta]\n")
         assert 'flag "beta" is off' in conversation.turn()[-1]["reason"]
-        assert "Line 1: Unknown key" in submit(admin, "/server/", text="polices: {}").text
-        submit(admin, "/server/", text="feature_flags: {beta: true}\n")
+        submit(admin, "/policies/flags/", "/policies/", name="beta", state="on")
         model.will(shell("touch x"))
         conversation.send()
         (approval,) = conversation.wait_for("approval_requested")
-        rule = "policies:\n  none: {handler: max_tool_calls_per_session, factory_params: {limit: 0}}\n"
-        submit(admin, "/server/", text=rule)
+        submit(admin, "/policies/save/max_tool_calls_per_session/", "/policies/", name="none", limit=0)
     conversation.post(f"approvals/{approval['id']}", allow=True)
     conversation.finish()
     assert not (conversation.workspace / "x").exists()

@@ -22,9 +22,19 @@ class Migration(migrations.Migration):
                 (
                     "actor",
                     models.ForeignKey(
-                        null=True, on_delete=django.db.models.deletion.PROTECT, to=settings.AUTH_USER_MODEL
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
             ],
+            options={
+                "indexes": [
+                    models.Index(fields=["kind", "id"], name="entries_by_kind"),
+                    models.Index(fields=["actor", "id"], name="entries_by_actor"),
+                    models.Index(fields=["agent_id", "id"], name="entries_by_agent_id"),
+                ],
+            },
         ),
     ]

@@ -1,1 +1,3 @@
-ROUTES = []
+from tests.authoring.routes.table import ADMINS, Route
+
+ROUTES = [Route("GET audit/", ADMINS)]

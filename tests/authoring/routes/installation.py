@@ -1,10 +1,23 @@
 from tests.authoring.routes.table import ADMINS, OPEN, Route
 
+CHANGES = {
+    "model": "environment key ollama providers providers/key providers/remove tiers allowed prices prices/remove search",
+    "policies": "remove flags",
+    "access": "folders folders/remove hosts hosts/remove",
+    "activity": "conversation/stop agent/stop agent/lift everything/stop everything/lift",
+    "sandbox": "check",
+}
+
+
+def a_handler(world):
+    return {"handler": "blast_radius"}
+
+
 ROUTES = [
     Route("GET healthz", OPEN),
-    *(Route(f"GET {path}/", ADMINS) for path in ("model", "model/local", "server")),
-    *(Route(f"POST model/{part}/", ADMINS) for part in ("environment", "key", "ollama", "prices")),
-    Route("POST model/local/", ADMINS, needs_server=("authoring.installation.views.download.start",)),
-    Route("POST server/", ADMINS),
-    Route("POST sandbox/check/", ADMINS),
+    *(Route(f"GET {path}/", ADMINS) for path in ("model", "model/local", "policies", "access", "activity")),
+    *(Route(f"POST {page}/{part}/", ADMINS) for page, parts in CHANGES.items() for part in parts.split()),
+    Route("POST model/local/", ADMINS, needs_server=("authoring.installation.choosing.download.start",)),
+    Route("GET policies/form/<handler>/", ADMINS, prepare=a_handler),
+    Route("POST policies/save/<handler>/", ADMINS, form={"name": "careful"}, prepare=a_handler),
 ]

@@ -1,0 +1,44 @@
+"""All that an admin sets, and its form in the database."""
+
+import contextlib
+from typing import Any, Self
+
+from cryptography.fernet import InvalidToken
+
+from authoring.installation.models import cipher
+from runtime.server_settings import ServerSettings
+from runtime.spec.base import Strict
+
+
+class Grant(Strict):
+    path: str
+    writable: bool
+    agents: list[str]
+    """Their ids. Empty means every agent."""
+
+
+class Settings(ServerSettings):
+    """With what only a server has."""
+
+    folders: dict[str, Grant] = {}
+    private_hosts: list[str] = []
+    halts: list[str] = []
+    """The ids of stopped agents, and `halts.EVERYTHING`."""
+
+    def to_store(self) -> dict[str, Any]:
+        data = self.model_dump()
+        for service in filter(None, (*data["providers"].values(), data["search"])):
+            service["api_key"] = cipher().encrypt(service["api_key"].encode()).decode()
+        return data
+
+    @classmethod
+    def from_stored(cls, data: dict[str, Any]) -> Self:
+        """If the secret key was replaced, a service counts as not set up, and every restriction still holds."""
+        providers = {name: opened for name, each in data.get("providers", {}).items() if (opened := _opened(each))}
+        return cls.model_validate(data | {"providers": providers, "search": _opened(data.get("search"))})
+
+
+def _opened(service: dict[str, Any] | None) -> dict[str, Any] | None:
+    with contextlib.suppress(InvalidToken):
+        return service and service | {"api_key": cipher().decrypt(service["api_key"]).decode()}
+    return None
