@@ -69,6 +69,7 @@ class Gate:
             return await self._screen(named, ToolResult(id=call.id, output=held.arguments["text"]))
         if fault := "they are not one complete JSON object" if call.malformed else tool.fault_in(call.arguments):
             return refused(call, f"Nothing ran, because the arguments are wrong: {fault}.")
+        transcript.tree.stages[call.id] = "waiting"
         rules_before = [rule.declared for rule, _ in self.turn.rules()]
         if call.id not in transcript.tree.session_of_call:
             decision = await self.judge("tool_call", call.id, call=named)
@@ -84,6 +85,7 @@ class Gate:
         return await self._screen(named, await self._run(tool, named))
 
     async def _run(self, tool: Tool, call: ToolCall) -> ToolResult:
+        self.log.transcript.tree.stages[call.id] = "running"
         started = time.monotonic()
         try:
             # A sub-agent keeps the clock going itself, for as long as it works.
@@ -101,6 +103,7 @@ class Gate:
         )
 
     async def _screen(self, call: ToolCall, result: ToolResult) -> ToolResult:
+        self.log.transcript.tree.stages[call.id] = "ran"
         decision = await self.judge("tool_result", f"result-{call.id}", text=result.output, call=call)
         if decision.denial:
             withheld = f"The tool ran, and its result is withheld. {decision.denial}"

@@ -1,3 +1,4 @@
+import re
 from decimal import Decimal
 from typing import Any
 
@@ -12,12 +13,15 @@ ADDRESS = RegexValidator(r"^https?://[\w.:\[\]-]+(/\S*)?\Z", "Give an address th
 KEY = RegexValidator(r"^[!-~]+\Z", "A key has no spaces or accented letters.")
 NAME = RegexValidator(r"^\w[\w.-]*\Z", "Use letters, digits and . - _ with no spaces.")
 KINDS = {"anthropic": "Anthropic", "openai": "OpenAI or compatible", "ollama": "Ollama"}
+DEAREST_USD = 100_000
 SEARCHES = {"": "None", "brave": "Brave", "tavily": "Tavily", "searxng": "SearXNG"}
 
 
 def per_million(usd: Decimal) -> None:
     if 0 < usd < Decimal("0.001"):
         raise forms.ValidationError("That looks like the price of one token. Give the price of a million.")
+    if usd > DEAREST_USD:
+        raise forms.ValidationError("That is far more than any model costs. Give the dollars for a million tokens.")
 
 
 class PriceForm(forms.Form):
@@ -92,7 +96,7 @@ class AllowedForm(forms.Form):
         entries = [" ".join(line.split()) for line in self.cleaned_data["models"].splitlines() if line.strip()]
         for entry in entries:
             model, _, address = entry.partition(AT)
-            if " " in model or "," in model or (address and not ADDRESS.regex.match(address)):
+            if " " in model or "," in model or (address and not re.match(ADDRESS.regex, address)):
                 raise forms.ValidationError(f'"{entry}" is not one model. Write MODEL, or MODEL at https://ADDRESS.')
         return list(dict.fromkeys(entries))
 

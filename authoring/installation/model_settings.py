@@ -40,7 +40,7 @@ def shown() -> dict[str, Any]:
         "providers": providers,
         "kinds": KINDS,
         "faults": dict.fromkeys(filter(None, map(current.lacks, (None, *settings.tiers.values())))),
-        "tiers": TiersForm(initial=dict(settings.tiers)),
+        "tiers": TiersForm(initial={str(tier): model for tier, model in settings.tiers.items()}),
         "allowed": "\n".join(settings.allowed_models),
         "prices": ModelPrice.objects.order_by("model"),
         "searches": SEARCHES,

@@ -84,7 +84,11 @@ def _quoted(value: object) -> str:
 def field_for(key: str, schema: dict[str, Any], required: bool) -> forms.Field:
     default, optional = schema.get("default"), "anyOf" in schema
     schema = schema["anyOf"][0] if optional else schema
-    options = {"label": label_of(key), "required": required, "initial": None if default == [] else default}
+    options: dict[str, Any] = {
+        "label": label_of(key),
+        "required": required,
+        "initial": None if default == [] else default,
+    }
     options["help_text"] = HINTS.get(key, "")
     match schema:
         case {"type": "boolean"}:

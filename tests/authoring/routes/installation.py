@@ -1,7 +1,8 @@
 from tests.authoring.routes.table import ADMINS, OPEN, Route
 
 CHANGES = {
-    "model": "environment key ollama providers providers/key providers/remove tiers allowed prices prices/remove search",
+    "model": "environment key ollama providers tiers allowed prices prices/remove search",
+    "model/providers": "key remove",
     "policies": "remove flags",
     "access": "folders folders/remove hosts hosts/remove",
     "activity": "conversation/stop agent/stop agent/lift everything/stop everything/lift",
