@@ -25,7 +25,7 @@ from authoring.installation.places import fault_of, ungranted
 from authoring.refusals import Refused
 from runtime.sandbox.grants import Folder
 from runtime.spec.schema import AgentSpec
-from runtime.spec.wants import addresses_of
+from runtime.spec.wants import contacts_of
 
 
 class FolderForm(forms.Form):
@@ -125,10 +125,10 @@ def take_back_host(request: SignedIn) -> str:
 
 
 def _may_contact(spec: AgentSpec, host: str) -> bool:
-    """In doubt, yes. The addresses are in words, and "Any website" or a pattern can stand for this host."""
+    """In doubt, yes: a pattern, or a name in another alphabet, can stand for this host."""
     name = re.sub(r":\d+$", "", host)
-    addresses = (address.lower() for _, agent in spec.family() for address in addresses_of(agent))
-    return any(name in each or each == "any website" or re.search(r"[*?\[]|xn--|[^ -~]", each) for each in addresses)
+    wanted = ((each.host or each.whom).lower() for _, agent in spec.family() for each in contacts_of(agent))
+    return any(name in each or re.search(r"[*?\[%]|[^ -~]", each) for each in wanted)
 
 
 def _stop(holds: Callable[[AgentSpec, UUID], bool], what: str) -> None:

@@ -92,7 +92,8 @@ def field_for(key: str, schema: dict[str, Any], required: bool) -> forms.Field:
     options["help_text"] = HINTS.get(key, "")
     match schema:
         case {"type": "boolean"}:
-            return forms.BooleanField(**options | {"required": False})
+            options["required"] = False
+            return forms.BooleanField(**options)
         case {"type": "integer"}:
             return forms.IntegerField(**options)
         case {"type": "number"}:
@@ -109,7 +110,8 @@ def field_for(key: str, schema: dict[str, Any], required: bool) -> forms.Field:
             return Lines(items.get("type") == "number", **options)
         case {"type": "string"}:
             return forms.CharField(widget=forms.Textarea({"rows": 3}) if key in LONG else None, **options)
-    return Yaml(widget=forms.Textarea({"rows": 2}), **options | {"help_text": "One a line, as name: value."})
+    options["help_text"] = "One a line, as name: value."
+    return Yaml(widget=forms.Textarea({"rows": 2}), **options)
 
 
 class PolicyForm(forms.Form):

@@ -17,9 +17,10 @@ class Admin:
         self.installation, self.http = installation, httpx2.Client(base_url=installation.url, timeout=30)
         sign_up(self.http, installation.first_link(), "grace")
 
-    def does(self, address, **fields):
+    def does(self, address, /, **fields):
         page = submit(self.http, f"/{address}/", "/healthz", **fields).headers["Location"]
-        assert "note success" in (text := self.sees(page)), text
+        text = self.sees(page)
+        assert "note success" in text, text
         return text
 
     def sees(self, address):
@@ -100,10 +101,20 @@ def test_taking_a_folder_back_stops_the_turns_that_hold_it_and_no_other(admin, b
     assert other.finish()[-1]["status"] == "done"
 
 
+def test_taking_a_host_back_stops_a_turn_that_could_contact_it(admin, bea, model):
+    admin.does("access/hosts", host="Wiki.Internal:8443")
+    holder = bea.talk_to(WORKER + "    allow_network: true\n")
+    model.will(shell("touch begun; sleep 300"))
+    holder.send()
+    until((holder.workspace / "begun").exists)
+    admin.does("access/hosts/remove", host="wiki.internal:8443")
+    assert "took back a private host" in holder.events()[-1]["reason"]
+
+
 def test_an_own_address_needs_its_host_and_its_own_line_among_the_allowed_models(admin, bea, model):
     bea.http.put("secrets/OWN", json={"value": KEY})
     auth = f"{{type: api_key, api_key: '${{OWN}}', base_url: '{model.url}/v1'}}"
-    own, host = bea.talk_to(f"{PLAIN}executor: {{model: gpt-4o, auth: {auth}}}\n"), model.url.removeprefix("http://")
+    own, host = bea.talk_to(f"{PLAIN}executor: {{model: gpt-4o, auth: {auth}, retry_on_error: false}}\n"), model.url.removeprefix("http://")
     assert own.turn()[-1]["status"] == "failed"
     admin.does("access/hosts", host=host)
     admin.does("model/allowed", models="gpt-4o\n*")

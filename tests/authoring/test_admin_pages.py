@@ -28,7 +28,7 @@ def admin(client_of):
 
 @pytest.fixture
 def post(admin):
-    def post(address, **fields):
+    def post(address, /, **fields):
         """The error that the form shows, or nothing."""
         response = admin.post(f"/{address}/", fields, headers={"HX-Request": "true"})
         assert response.status_code == 200
@@ -58,7 +58,7 @@ def post(admin):
         ("model/allowed", {"models": "a, b"}, "not one model"),
         ("model/prices", {"model": "m", "input_usd": "0.000003", "output_usd": "3000000"}, "price of one token"),
         ("model/search", {"service": "searxng"}, "address"),
-        ("policies/save/cel_policy", {"name": "a", "expression": "1 +"}, "expression"),
+        ("policies/save/cel_policy", {"name": "a", "expression": "1 +"}, "not valid CEL"),
         ("policies/save/blast_radius", {"name": "a", "on": "request"}, "never asks or denies"),
         ("policies/save/blast_radius", {"name": "a", "on": "tool_cal"}, "Did you mean"),
         ("policies/save/blast_radius", {"name": "a", "condition": "a: ["}, "Line"),

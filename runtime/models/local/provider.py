@@ -25,7 +25,7 @@ class LocalProvider(Provider):
         self._starting = threading.Lock()
 
     def lacks(self) -> str | None:
-        absent = "The local model is not downloaded yet. An admin can get it on the Model page."
+        absent = "The local model is not downloaded yet. An admin can get it on the Models page."
         return missing_packages() if self.path.is_file() else absent
 
     async def prepare(self) -> None:
