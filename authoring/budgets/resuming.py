@@ -5,8 +5,9 @@ from authoring.conversations.access import check_may_talk
 from authoring.conversations.models import Conversation
 from authoring.conversations.records import events_after
 from authoring.database import in_database
+from authoring.installation.halts import refuse_if_halted
 from authoring.refusals import Conflict
-from runtime.events import EVENT, Message, Resumed, TurnEnded
+from runtime.events import EVENT, EndTurn, Message, Resumed, TurnEnded
 
 # Between turns a log gains only the limits that its owner adds, and the ends of timers.
 LOOK_BACK = 100
@@ -23,6 +24,11 @@ def pause_of(conversation: Conversation) -> TurnEnded | None:
 
 async def resume(conversation: Conversation) -> None:
     await in_database(check_may_talk, conversation)
+    try:
+        refuse_if_halted(conversation.agent_id)
+    except EndTurn as halt:
+        # A turn that was denied could not be resumed once the stop is lifted.
+        raise Conflict(halt.reason) from halt
     held = await live.get(conversation)
     if not held.log.transcript.resumable:
         raise Conflict("There is nothing to resume: the last turn did not stop at a limit, and was not interrupted.")

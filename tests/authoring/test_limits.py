@@ -4,6 +4,7 @@ import contextlib
 import time
 import uuid
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import pytest
 from django.db import transaction
@@ -148,6 +149,13 @@ def test_a_declined_request_adds_nothing_and_can_be_made_again(owner, owners, ad
     assert "declined" in owners.get(paused).text and "with the admins" in owners.post(f"{paused}ask/").text
     with pytest.raises(EndTurn):
         spend(owner, 0.01)
+
+
+def test_an_admins_stop_does_not_use_up_the_pause(owners, paused, monkeypatch):
+    monkeypatch.setattr("authoring.budgets.resuming.check_may_talk", lambda conversation: None)
+    monkeypatch.setattr("authoring.installation.halts.settings_on_loop", lambda: SimpleNamespace(halts=["everything"]))
+    refused = owners.post(f"/api/v1{paused.removesuffix('budget/')}resume")
+    assert refused.status_code == 409 and "stopped all agents" in refused.text and "Resume" in owners.get(paused).text
 
 
 AMOUNTS = st.none() | st.integers(0, 150)
