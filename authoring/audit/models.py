@@ -14,4 +14,7 @@ class Entry(models.Model):
 
     class Meta:
         # Each filter of the page reads its newest entries straight from one of these.
-        indexes = [models.Index(fields=[by, "id"], name=f"entries_by_{by}") for by in ("kind", "actor", "agent_id")]
+        indexes = [
+            models.Index(fields=[*by.split(), "id"], name=f"entries_by_{by.replace(' ', '_')}")
+            for by in ("kind", "actor", "agent_id", "actor kind", "agent_id kind")
+        ]

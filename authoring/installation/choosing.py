@@ -64,6 +64,7 @@ def use_key(request: SignedIn) -> HttpResponse:
         else:
             if price:
                 store_price(price)
+                record(request.user.id, "settings", model_settings.priced(price))
             choose(f"{name}/{model}", provider)
             return HttpResponseClientRedirect(_chosen(request, f"{name}/{model}"))
     # Only the errors are swapped in, so the key stays in its field and never comes back from the server.

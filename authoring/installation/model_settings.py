@@ -114,6 +114,10 @@ def set_allowed(request: SignedIn) -> str:
 def set_price(request: SignedIn) -> str:
     price = ModelPrice(**cleaned(PriceForm(request.POST)))
     stored.store_price(price)
+    return priced(price)
+
+
+def priced(price: ModelPrice) -> str:
     return f"priced {price.model} at ${price.input_usd:f} in and ${price.output_usd:f} out, per million tokens"
 
 

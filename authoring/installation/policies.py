@@ -37,6 +37,15 @@ TITLES = {
     "headless_subagent_purpose_guard": "Limit what sub-agents are for",
     "cel_policy": "A rule as a CEL expression",
 }
+# Where a policy's own description speaks of its parameters, or of one agent.
+ABOUT = {
+    "prompt_policy": "A model checks what agents do against your rule. Each check is a paid call.",
+    "detect_loop": "Asks the person when an agent makes the same call again and again.",
+    "make_fixed_action_callable": "Always denies, or always asks, for the tools that you name.",
+    "user_daily_cost_budget": "Stops every agent once the person has spent this much today.",
+    "user_period_cost_budget": "Stops every agent once the person has spent this much in the period.",
+    "headless_subagent_purpose_guard": "Denies a task for a sub-agent unless its purpose is one that you list.",
+}
 
 
 class FlagForm(forms.Form):
@@ -107,7 +116,7 @@ def set_flag(request: SignedIn) -> str:
 def _builtin(handler: str) -> dict[str, str]:
     if handler not in BUILTINS:
         raise Http404
-    about = (BUILTINS[handler].__doc__ or "").replace("`", "")
+    about = ABOUT.get(handler) or (BUILTINS[handler].__doc__ or "").replace("`", "")
     return {"handler": handler, "title": TITLES.get(handler, handler), "about": about}
 
 

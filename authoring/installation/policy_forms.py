@@ -23,6 +23,9 @@ LABELS = {
     "ask_timeout": "Seconds to wait for an answer",
     "limit": "Most tool calls",
     "pii_types": "What to look for",
+    "window": "Among this many recent calls",
+    "threshold": "Ask at this many of the same",
+    "on_tools": "Tools",
     "blocked": "Skills",
     "max_cost_usd": "Most to spend, in dollars",
     "ask_thresholds_usd": "Ask at these amounts, in dollars",
@@ -38,6 +41,7 @@ LABELS = {
     "ssn": "Social security numbers",
 }
 HINTS = {
+    "on_tools": "One a line, such as sys_os_shell. Empty means all of them.",
     "on": "One a line: request, response, tool_call, tool_result or tool_call:TOOL. Empty means wherever it can.",
     "ask_timeout": "Empty means as long as the agent says.",
 }

@@ -114,7 +114,10 @@ def test_taking_a_host_back_stops_a_turn_that_could_contact_it(admin, bea, model
 def test_an_own_address_needs_its_host_and_its_own_line_among_the_allowed_models(admin, bea, model):
     bea.http.put("secrets/OWN", json={"value": KEY})
     auth = f"{{type: api_key, api_key: '${{OWN}}', base_url: '{model.url}/v1'}}"
-    own, host = bea.talk_to(f"{PLAIN}executor: {{model: gpt-4o, auth: {auth}, retry_on_error: false}}\n"), model.url.removeprefix("http://")
+    own, host = (
+        bea.talk_to(f"{PLAIN}executor: {{model: gpt-4o, auth: {auth}, retry_on_error: false}}\n"),
+        model.url.removeprefix("http://"),
+    )
     assert own.turn()[-1]["status"] == "failed"
     admin.does("access/hosts", host=host)
     admin.does("model/allowed", models="gpt-4o\n*")

@@ -34,6 +34,8 @@ class Migration(migrations.Migration):
                     models.Index(fields=["kind", "id"], name="entries_by_kind"),
                     models.Index(fields=["actor", "id"], name="entries_by_actor"),
                     models.Index(fields=["agent_id", "id"], name="entries_by_agent_id"),
+                    models.Index(fields=["actor", "kind", "id"], name="entries_by_actor_kind"),
+                    models.Index(fields=["agent_id", "kind", "id"], name="entries_by_agent_id_kind"),
                 ],
             },
         ),
