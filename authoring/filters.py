@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from django import template
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.safestring import SafeString
 from django.utils.timesince import timesince
@@ -53,9 +54,8 @@ def duration(seconds: float) -> str:
 
 
 @register.inclusion_tag("place.html", takes_context=True)
-def place(
-    context: template.RequestContext, address: str, title: str, icon: str = "", count: int = 0
-) -> dict[str, object]:
+def place(context: template.RequestContext, page: str, title: str, icon: str = "", count: int = 0) -> dict[str, object]:
     """A link in a menu, which knows when it leads to this page."""
+    address = reverse(page)
     here = context.request.path.startswith(address)
     return {"address": address, "title": title, "icon": icon, "count": count, "here": here}

@@ -46,3 +46,6 @@ document.addEventListener("change", ({ target }) => {
   const field = target.dataset.suggests;
   if (field) target.form.elements[field].value = target.selectedOptions[0].dataset.suggestion;
 });
+
+// On a phone the settings menu is one row that scrolls.
+document.querySelector(".settings [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });

@@ -15,8 +15,10 @@ import httpx2
 import psutil
 
 from tests.benchmarks import features
+from tests.benchmarks.conversations import conversations
 from tests.benchmarks.library import library
 from tests.benchmarks.timing import RUNS, report, timed, turn
+from tests.benchmarks.usage import usage
 from tests.support.agents import PLAIN, with_policy
 from tests.support.browser import sign_up
 from tests.support.scripted_model import KEY, MODELS
@@ -84,7 +86,6 @@ def pages(server, person, agent):
         transferred = sum(int(browser.get(asset).headers["Content-Length"]) for asset in assets)
         report("JavaScript and CSS of the first page, as transferred", [transferred / 1000], "kB")
         features.large(person, browser)
-        library(server, browser)
 
 
 def start(server):
@@ -124,6 +125,10 @@ def main():
             features.tools(person)
             pages(server, person, agent)
             commands(server)
+        with Installation(Path(folder, "team"), environment) as server, httpx2.Client(base_url=server.url) as browser:
+            sign_up(browser, server.person("admin", "--admin").link)
+            for part in (library, conversations, usage):
+                part(server, browser)
 
 
 if __name__ == "__main__":

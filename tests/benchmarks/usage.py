@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
-from tests.benchmarks.timing import RUNS, report, timed
+from tests.benchmarks.timing import report_pages
 from tests.support.inside import run_in
 
 CROWD = """
@@ -60,6 +60,4 @@ def usage(server, browser):
         "The same, for 365 days": f"/usage/?first={today - timedelta(days=364)}",
         "The list of those charges": f"/usage/charges/?first={today - timedelta(days=364)}",
     }
-    for work, page in pages.items():
-        assert "agent_" in browser.get(page).raise_for_status().text
-        report(work, [timed(browser.get, page) for _ in range(RUNS)])
+    report_pages(browser, pages, showing="agent_")
