@@ -17,7 +17,7 @@ from authoring.accounts.models import Person
 from authoring.accounts.tokens import person_for_token
 from authoring.budgets.views import today_html
 from authoring.conversations import live
-from authoring.conversations.access import ONLY_READING, check_may_talk, find_to_read, may_talk
+from authoring.conversations.access import ONLY_READING, find_to_read, may_talk
 from authoring.conversations.feed import Cursor, Feed, state_of
 from authoring.conversations.models import Conversation
 from authoring.conversations.reading import for_reader
@@ -96,7 +96,6 @@ class EventSocket(AsyncWebsocketConsumer):
                 case Say(text=text):
                     await live.send(self.conversation, text)
                 case Answer(id=approval_id, allow=allow, for_conversation=lasting):
-                    await in_database(check_may_talk, self.conversation)
                     if not await live.answer(self.conversation, approval_id, allow, lasting):
                         raise Refused("There is no such question in this conversation.")
                 case Cancel():

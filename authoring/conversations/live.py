@@ -40,6 +40,7 @@ class Live:
         self.work = Work(conversation, self.log)
         self.running: Running | None = None
         self.followers = 0
+        self.rights_changes, self._rights_checked = 0, -1
         self.used = time.monotonic()
         self._awake = self._has_something_ahead
         self._nudge = asyncio.Event()
@@ -55,6 +56,12 @@ class Live:
         self.running = contextvars.Context().run(Running, self.log, self.work.run())
         self.running.ended.add_done_callback(lambda _: self._nudge.set())
 
+    async def check_rights(self) -> None:
+        """The database is asked once, and again only after `revoking` has counted a change."""
+        while self._rights_checked != (changes := self.rights_changes):
+            await in_database(check_may_talk, self.conversation)
+            self._rights_checked = changes
+
     def stop(self, reason: str) -> None:
         """End the turn, and the timers that would start another."""
         timers.cancel_all(self.log)
@@ -66,6 +73,7 @@ class Live:
     async def close(self) -> None:
         if _live.get(self.conversation.id) is self:
             del _live[self.conversation.id]
+        self.rights_changes += 1
         if self.running:
             self.running.stop()
             with contextlib.suppress(LogBroken):
@@ -139,11 +147,11 @@ def check_message(text: str) -> None:
 
 async def send(conversation: Conversation, text: str) -> None:
     check_message(text)
-    await in_database(check_may_talk, conversation)
     live, saved = await get(conversation), None
     if live.work.draft:
         text = await in_database(keep_out_of_message, conversation.person_id, text)
         saved = await live.work.draft.load()
+    await live.check_rights()
     if live.log.transcript.message:
         raise Conflict("The agent is still working on the last message. Wait for it, or stop it.")
     if saved and (context := briefing(live.log, saved)):
@@ -156,6 +164,7 @@ async def send(conversation: Conversation, text: str) -> None:
 async def answer(conversation: Conversation, approval_id: str, allow: bool, for_conversation: bool = False) -> bool:
     """False when this conversation never asked that question."""
     live = await get(conversation)
+    await live.check_rights()
     tree = live.log.transcript.tree
     if approval_id in tree.answers:
         raise Conflict("That question has been answered already, or has expired.")

@@ -17,7 +17,11 @@ def rights_changed(person_id: int | None = None) -> None:
 
 
 async def _enforce(person_id: int | None) -> None:
-    theirs = [each.conversation for each in live.in_memory() if person_id in (None, each.conversation.person_id)]
+    theirs = []
+    for each in live.in_memory():
+        if person_id in (None, each.conversation.person_id):
+            each.rights_changes += 1
+            theirs.append(each.conversation)
 
     def lost() -> set[object]:
         removed = set(Person.objects.filter(is_active=False).values_list("id", flat=True))
