@@ -82,6 +82,8 @@ class ToolResult(BaseEvent):
     seconds: float | None = None
     images: list[Image] = []
     cut: bool = False
+    unchecked: bool = Field(False, exclude_if=lambda unchecked: not unchecked)
+    """It stands in for a result that the policies have yet to pass. A resumed turn replaces it."""
 
 
 class ApprovalRequested(BaseEvent):

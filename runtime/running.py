@@ -8,6 +8,7 @@ from collections.abc import Awaitable
 from runtime.events import EndTurn, Status, TimerEnded, ToolResult, TurnEnded
 from runtime.gate import refused
 from runtime.log import Branch, LogBroken
+from runtime.unchecked import WITHHELD
 
 logger = logging.getLogger(__name__)
 
@@ -62,7 +63,7 @@ async def run_to_end(log: Branch, work: Awaitable[None]) -> TurnEnded:
 
 def pause_with_sub_agents(log: Branch) -> None:
     """A limit that stopped a sub-agent ends this turn too, unless it is the sub-agent's own."""
-    for _, _, child in log.transcript.last_delegated():
+    for child in log.transcript.last_delegated():
         ended = child.ended
         if ended and ended.status == "over_budget" and ended.limit != log.branch(child.session).name:
             raise EndTurn(ended.status, ended.reason, ended.limit)
@@ -105,9 +106,8 @@ def _close_calls(log: Branch, reason: str) -> None:
         stage = tree.stages.get(call.id)
         if stage == "waiting" or (approval and not tree.answers[approval.id].allow):
             log.append(refused(call, f"{reason} This call did not run."))
-        elif stage == "ran":
-            output = f"{reason} The tool ran, so do not repeat it. Its result is withheld: it could not be checked."
-            log.append(ToolResult(id=call.id, output=output, is_error=True))
+        elif stage in ("ran", "kept"):
+            log.append(ToolResult(id=call.id, output=f"{reason} {WITHHELD}", is_error=True, unchecked=stage == "kept"))
         else:
             output = f"{reason} The outcome of this call is unknown: check before repeating it."
             log.append(ToolResult(id=call.id, output=output, is_error=True))

@@ -50,8 +50,8 @@ class Tree:
     labels: dict[str, str] = field(default_factory=dict)
     state: dict[str, Any] = field(default_factory=dict)
     timers: dict[str, events.TimerSet] = field(default_factory=dict)
-    stages: dict[str, Literal["waiting", "running", "ran"]] = field(default_factory=dict)
-    """How far the gate has got with each open call. No event says so: after a restart it is unknown."""
+    stages: dict[str, Literal["waiting", "running", "ran", "kept"]] = field(default_factory=dict)
+    """How far the gate has got with each open call. After a restart it is unknown, unless its result was kept."""
 
     def apply(self, event: Event) -> None:
         match event:
@@ -231,33 +231,40 @@ class Transcript:
                 child.busy, child.ended = True, None
 
     def _reopen_calls(self) -> bool:
-        """Take back the results that only say a sub-agent was stopped. Started anew, it would repeat its calls."""
-        for call, result, child in list(self.last_delegated()):
+        """Take back the results that only stand in for unfinished work. Started anew, it would repeat its calls."""
+        for call, result in list(self._last_results()):
+            child = self._sub_agent_of(call)
+            if child and (child.resumable or child._ended_as("cancelled")):
+                child._resume()
+            elif result.unchecked:
+                self.tree.stages[call.id] = "kept"
             # A result without a time was written by the end of the turn, in place of the sub-agent's answer.
-            answer_lost = child._ended_as("done") and result.seconds is None
-            if not (answer_lost or child.resumable or child._ended_as("cancelled")):
+            elif not (child and child._ended_as("done") and result.seconds is None):
                 continue
             self.history[-1].parts.remove(result)
             self.history_bytes -= size_of(result)
             self.open_calls[call.id] = call
             for transcript in self.upwards():
                 transcript.calls_made -= not result.refused
-            if not answer_lost:
-                child._resume()
         if not self.history[-1].parts:
             self.history.pop()
         return bool(self.open_calls)
 
-    def last_delegated(self) -> Iterator[tuple[ToolCall, ToolResult, "Transcript"]]:
-        """The calls to sub-agents whose results the model has yet to see."""
-        if not self.tree.sessions or len(self.history) < 2 or self.history[-1].role != "tool":
+    def last_delegated(self) -> list["Transcript"]:
+        """The sub-agents whose answers the model has yet to see."""
+        return [child for call, _ in self._last_results() if (child := self._sub_agent_of(call))]
+
+    def _last_results(self) -> Iterator[tuple[ToolCall, ToolResult]]:
+        if len(self.history) < 2 or self.history[-1].role != "tool":
             return
         results = {part.id: part for part in self.history[-1].parts if isinstance(part, ToolResult)}
         for call in self.history[-2].parts:
-            if isinstance(call, ToolCall) and call.id in results and call.id in self.tree.session_of_call:
-                child = self.tree.sessions[self.tree.session_of_call[call.id]]
-                if child.opened and child.opened.agent and child.opened_by == call.id:
-                    yield call, results[call.id], child
+            if isinstance(call, ToolCall) and call.id in results:
+                yield call, results[call.id]
+
+    def _sub_agent_of(self, call: ToolCall) -> "Transcript | None":
+        child = self.tree.sessions.get(self.tree.session_of_call.get(call.id, ""))
+        return child if child and child.opened and child.opened.agent and child.opened_by == call.id else None
 
     def _count(self, usage: events.Usage) -> None:
         for transcript in self.upwards():
