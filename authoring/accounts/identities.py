@@ -1,6 +1,5 @@
 """Which person an identity at the OpenID Connect provider is. Only its issuer and subject decide, never a name."""
 
-import re
 from dataclasses import dataclass
 from itertools import count
 
@@ -9,6 +8,7 @@ from django.db import IntegrityError, transaction
 
 from authoring.accounts import joining
 from authoring.accounts.models import Person, SignOn
+from authoring.accounts.names import person_name_like
 from authoring.accounts.tokens import open_invites
 from authoring.audit.trail import record
 from authoring.refusals import Conflict, Refused
@@ -23,8 +23,7 @@ class Identity:
 
     @property
     def name(self) -> str:
-        wanted = (self.username or self.verified_email).partition("@")[0]
-        return re.sub(r"[^\w.+-]+", "-", wanted).strip(".+-")[:50] or "colleague"
+        return person_name_like((self.username or self.verified_email).partition("@")[0])
 
 
 @transaction.atomic

@@ -3,9 +3,10 @@ from typing import Any
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.core.exceptions import ValidationError
-from django.core.validators import RegexValidator
 from django.db import models, transaction
 from django.db.models.functions import Lower
+
+from authoring.accounts.names import LONGEST, called, check_person_name, normal
 
 EVERYONE = "everyone"
 """The team that every person is in."""
@@ -13,19 +14,15 @@ EVERYONE = "everyone"
 
 class People(BaseUserManager["Person"]):
     def get_by_natural_key(self, username: str | None) -> "Person":
-        return self.get(name__iexact=username)
+        return self.get(called(username or ""))
 
     def named(self, name: str) -> "Person | None":
         """Removed people too."""
-        return self.filter(name__iexact=name).first() if name.isprintable() else None
+        return self.filter(called(name)).first()
 
 
 class Person(AbstractBaseUser):
-    name = models.CharField(
-        max_length=60,
-        unique=True,
-        validators=[RegexValidator(r"^\w[\w.@+-]*\Z", "Use letters, digits and . @ + - _ with no spaces.")],
-    )
+    name = models.CharField(max_length=LONGEST, unique=True, validators=[check_person_name])
     is_admin = models.BooleanField(default=False)
     is_active = models.BooleanField(default=True)
 
@@ -37,6 +34,14 @@ class Person(AbstractBaseUser):
             models.UniqueConstraint(Lower("name"), name="one_name", violation_error_message="That name is taken.")
         ]
 
+    def clean_fields(self, exclude: Any = None) -> None:
+        self.name = normal(self.name)
+        super().clean_fields(exclude)
+
+    def clean(self) -> None:
+        if self._state.adding and Person.objects.named(self.name):
+            raise ValidationError({"name": "That name is taken."})
+
     def save(self, *args: Any, **kwargs: Any) -> None:
         joins = self._state.adding
         with transaction.atomic():
@@ -45,15 +50,8 @@ class Person(AbstractBaseUser):
                 Membership.objects.create(team=Team.objects.get_or_create(name=EVERYONE)[0], person=self)
 
 
-def team_name(typed: str) -> str:
-    name = " ".join(typed.split())
-    if not (0 < len(name) <= 60 and name.isprintable()):
-        raise ValidationError("Give the team a name of 1 to 60 visible characters.")
-    return name
-
-
 class Team(models.Model):
-    name = models.CharField(max_length=60)
+    name = models.CharField(max_length=LONGEST)
 
     class Meta:
         constraints = [

@@ -41,8 +41,8 @@ def address_of(request: HttpRequest) -> str:
 
 def check_password(request: HttpRequest, name: str, password: str) -> Person | None:
     claimed = Person.objects.named(name)
-    known = request.get_signed_cookie(KNOWN_COOKIE, "", max_age=KNOWN_FOR) or ""
-    if claimed and known.startswith(f"{claimed.id}/"):
+    if claimed:
+        known = request.get_signed_cookie(KNOWN_COOKIE, "", claimed.get_session_auth_hash(), KNOWN_FOR)
         request.known_browser = known  # type: ignore[attr-defined]
     try:
         person: Person | None = Limits().authenticate(
@@ -60,11 +60,17 @@ def check_password(request: HttpRequest, name: str, password: str) -> Person | N
 def enter(request: HttpRequest, person: Person, how: str, onward: str = "/") -> HttpResponse:
     login(request, person)
     record(person.id, "sign-in", f"signed in with {how} from {address_of(request)}")
+    request.session.clear_expired()
     ours = onward.startswith("/") and url_has_allowed_host_and_scheme(onward, allowed_hosts=None)
-    response = HttpResponseRedirect(onward if ours else "/")
+    return remember_browser(HttpResponseRedirect(onward if ours else "/"), person)
+
+
+def remember_browser(response: HttpResponse, person: Person) -> HttpResponse:
+    """Until the password changes. Whoever knew the old one could have collected any number of these cookies."""
     response.set_signed_cookie(
         KNOWN_COOKIE,
-        f"{person.id}/{secrets.token_hex(8)}",
+        f"browser-{secrets.token_hex(8)}",
+        salt=person.get_session_auth_hash(),
         max_age=KNOWN_FOR,
         secure=settings.SESSION_COOKIE_SECURE,
         httponly=True,

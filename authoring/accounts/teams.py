@@ -4,10 +4,12 @@ from django.db.models import Count, Q, QuerySet
 
 from authoring.accounts.access import teams_seen_by
 from authoring.accounts.joining import drop_invites_beyond_rights
-from authoring.accounts.models import EVERYONE, Membership, Person, Team, team_name
+from authoring.accounts.models import EVERYONE, Membership, Person, Team
+from authoring.accounts.names import called, team_name
 from authoring.audit.trail import record
 from authoring.conversations.revoking import rights_changed
 from authoring.refusals import Conflict, Refused
+from authoring.secrets.revoking import forget
 
 
 def with_sizes(person: Person) -> QuerySet[Team]:
@@ -36,6 +38,8 @@ def rename(actor: Person, team: Team, name: str) -> None:
 
 def delete(actor: Person, team: Team) -> None:
     _check_changeable(team)
+    for secret in team.secret_set.all():
+        forget(actor.id, secret)
     with transaction.atomic():
         team.delete()
         record(actor.id, "people", f"deleted the team {team.name}")
@@ -59,6 +63,8 @@ def set_member(actor: Person, team: Team, person: Person, is_admin: bool | None 
 
 def remove_member(actor: Person, team: Team, person: Person) -> None:
     _check_changeable(team)
+    if person == actor and not actor.is_admin:
+        raise Refused("You cannot take yourself out of a team, because its budget covers you. Ask another admin.")
     with transaction.atomic():
         if not team.memberships.filter(person=person).delete()[0]:
             raise Conflict(f"{person.name} is not in {team.name}.")
@@ -75,6 +81,8 @@ def _check_changeable(team: Team) -> None:
 def _name(team: Team, name: str) -> None:
     try:
         team.name = team_name(name)
+        if Team.objects.filter(called(team.name)).exclude(id=team.id).exists():
+            raise IntegrityError
         team.save()
     except ValidationError as error:
         raise Refused(error.messages[0]) from None

@@ -7,6 +7,7 @@ from uuid import UUID
 from django.db.models import Max
 
 from authoring.accounts.models import Person
+from authoring.accounts.names import called
 from authoring.agents.models import Agent
 from authoring.audit.models import Entry
 
@@ -27,7 +28,7 @@ def find(kind: str = "", person: str = "", agent: str = "", text: str = "", befo
     if kind:
         entries = entries.filter(kind=kind)
     if person:
-        entries = entries.filter(actor__in=list(Person.objects.filter(name__iexact=person)))
+        entries = entries.filter(actor__in=list(Person.objects.filter(called(person))))
     if agent:
         entries = entries.filter(agent_id__in=_agents_meant(agent))
     if text:

@@ -50,7 +50,8 @@ def _act(arguments: argparse.Namespace) -> str:
 
 
 def _add(arguments: argparse.Namespace) -> "Person":
-    from authoring.accounts.models import Membership, Person, Team, team_name
+    from authoring.accounts.models import Membership, Person, Team
+    from authoring.accounts.names import called, team_name
     from authoring.audit.trail import record
 
     person = Person(name=arguments.name, is_admin=arguments.admin)
@@ -59,7 +60,7 @@ def _add(arguments: argparse.Namespace) -> "Person":
     person.save()
     record(None, "people", f"added {person.name}{' as an admin' if person.is_admin else ''} on the command line")
     for name in map(team_name, arguments.team):
-        team, _ = Team.objects.get_or_create(name__iexact=name, defaults={"name": name})
+        team, _ = Team.objects.filter(called(name)).get_or_create(defaults={"name": name})
         Membership.objects.get_or_create(team=team, person=person)
         record(None, "people", f"added {person.name} to the team {team.name} on the command line")
     return person

@@ -58,10 +58,10 @@ def choose(model: str, provider: Provider | None = None, guided: bool = False, l
     """Make this the installation's model. With no provider, the environment's is used."""
     name = model.partition("/")[0]
     with transaction.atomic():
-        StoredProvider.objects.filter(name=name).delete()
         if provider:
-            encrypted = cipher().encrypt(provider.api_key.encode()).decode()
-            StoredProvider.objects.create(name=name, base_url=provider.base_url, encrypted_key=encrypted)
+            store_provider(name, provider.base_url, provider.api_key)
+        else:
+            forget_provider(name)
         source = {"local_source": local_source} if local_source else {}
         ModelChoice.objects.update_or_create(id=1, defaults={"model": model, "guided": guided, **source})
     catalog.cache_clear()

@@ -17,14 +17,7 @@ from authoring.accounts.middleware import SignedIn
 from authoring.agents.models import Agent
 from authoring.audit.trail import record
 from authoring.installation import model_settings
-from authoring.installation.catalog import (
-    allowed_models,
-    catalog,
-    choose,
-    load_stored,
-    provider_named,
-    store_price,
-)
+from authoring.installation.catalog import allowed_models, catalog, choose, load_stored, provider_named, store_price
 from authoring.installation.download import download
 from authoring.installation.environment import local_source
 from authoring.installation.forms import KeyForm, OllamaForm

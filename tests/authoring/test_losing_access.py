@@ -8,6 +8,7 @@ from websockets.exceptions import ConnectionClosed
 
 from tests.support.agents import PLAIN, WORKER
 from tests.support.browser import PASSWORD, sign_up, submit
+from tests.support.inside import run_in
 from tests.support.script import says, shell
 from tests.support.server import ended, receive_until, until
 
@@ -74,3 +75,22 @@ def test_sockets_end_with_their_session_or_token(server, model):
         submit(first, f"/tokens/{token}/revoke/", "/tokens/")
         assert closes(by_token)
     assert server.query("select 1 from audit_entry where text = 'signed in with a password from 127.0.0.1'")
+
+
+def test_deleting_a_team_stops_the_turn_that_holds_its_secret(server, model, boss):
+    member = server.person("holder", "--team", "Key holders")
+    conversation = member.talk_to(WORKER + "    env_passthrough: [SHARED]\n")
+    granting = f"""
+from authoring.agents.models import Agent
+from authoring.secrets import grants, store
+boss, team = Person.objects.named("boss"), Team.objects.get(name="Key holders")
+agent = Agent.objects.visible_to(Person.objects.named("holder")).get(id="{conversation.agent}")
+grants.grant(boss, store.store(boss.id, "SHARED", "made-up-4471", team), agent, "1")
+print(team.id)
+"""
+    team_id = run_in(server, granting)
+    model.will(shell("touch begun; sleep 300"))
+    conversation.send()
+    until((conversation.workspace / "begun").exists)
+    assert boss.http.delete(f"teams/{team_id}").status_code == 204
+    assert "SHARED of the team Key holders was taken back" in conversation.finish()[-1]["reason"]

@@ -180,3 +180,26 @@ def test_lists_use_a_constant_number_of_queries(grace, graces, team):
             Membership.objects.create(team=each, person=person)
         new_invite(person, team), new_token(grace)
     assert queries() == few
+
+
+@pytest.mark.parametrize(
+    ("name", "same"),
+    [("Émile", "éMILE"), ("Ольга", "ольга"), ("राहुल", "राहुल"), ("Jose\u0301", "JOSÉ"), ("\uff4ben", "k\uff45n")],
+)
+def test_names_work_alike_in_every_script(grace, graces, name, same):
+    assert join(new_invite(grace, None), name).status_code == 302
+    assert "That name is taken" in join(new_invite(grace, None), same).text
+    assert sign_in(same).status_code == sign_in(name).status_code == 302
+    made = [graces.post("/api/v1/teams", {"name": each}, "application/json") for each in (name, same)]
+    assert [each.status_code for each in made] == [201, 409]
+
+
+@pytest.mark.parametrize("name", ["\ufdfa", "grace\ufe0f", "\ufb03" * 21])
+def test_a_name_is_checked_as_it_would_be_stored(grace, name):
+    assert join(new_invite(grace, None), name).status_code == 200 and Person.objects.count() == 1
+
+
+def test_a_teams_admin_cannot_walk_out_of_its_budget(bob, team, graces, client_of):
+    route = f"/api/v1/teams/{team.id}/members/bob"
+    assert client_of(bob).delete(route).status_code == 422 and "Support" in teams_of("bob")
+    assert graces.delete(route).status_code == 204

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 import pytest
+from django.contrib.sessions.models import Session
 from django.test import Client
 from django.utils import timezone
 
@@ -94,3 +95,18 @@ def test_a_token_is_shown_once_and_can_be_revoked(bob, client, django_assert_num
 
     client.post(f"/tokens/{ApiToken.objects.get().id}/revoke/")
     assert person_for_token(token) is None and "revoked the API token Nightly" in audited()
+
+
+def test_a_browser_that_knew_only_the_old_password_gets_no_guesses_of_its_own(bob, low_limits):
+    bobs, thiefs = Client(), Client()
+    sign_in("bob", client=bobs), sign_in("bob", client=thiefs)
+    bobs.post("/account/", {"current_password": PASSWORD, "new_password": "another-horse-42"})
+    assert [sign_in("bob", "wrong").status_code for _ in range(4)] == [200, 200, 200, 429]
+    assert sign_in("bob", "wrong", thiefs).status_code == 429
+    assert sign_in("bob", "another-horse-42", bobs).status_code == 302
+
+
+def test_signing_in_clears_away_expired_sessions(bob):
+    Client().get("/sign-in/oidc/callback/")
+    assert Session.objects.update(expire_date=timezone.now()) == 1
+    assert sign_in("bob").status_code == 302 and Session.objects.count() == 1

@@ -1,8 +1,9 @@
-import django.core.validators
 import django.db.models.deletion
 import django.db.models.functions.text
 from django.conf import settings
 from django.db import migrations, models
+
+import authoring.accounts.names
 
 
 class Migration(migrations.Migration):
@@ -39,13 +40,7 @@ class Migration(migrations.Migration):
                 (
                     "name",
                     models.CharField(
-                        max_length=60,
-                        unique=True,
-                        validators=[
-                            django.core.validators.RegexValidator(
-                                "^\\w[\\w.@+-]*\\Z", "Use letters, digits and . @ + - _ with no spaces."
-                            )
-                        ],
+                        max_length=60, unique=True, validators=[authoring.accounts.names.check_person_name]
                     ),
                 ),
                 ("is_admin", models.BooleanField(default=False)),

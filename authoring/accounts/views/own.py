@@ -13,7 +13,7 @@ from authoring.accounts.forms import PasswordForm, TokenForm
 from authoring.accounts.identities import is_connected
 from authoring.accounts.middleware import SignedIn
 from authoring.accounts.models import Person, SignInLink, SignOn
-from authoring.accounts.signing_in import check_password
+from authoring.accounts.signing_in import check_password, remember_browser
 from authoring.accounts.tokens import new_token
 from authoring.accounts.views.common import show_once
 from authoring.audit.trail import record
@@ -25,9 +25,9 @@ def account(request: SignedIn) -> HttpResponse:
     form = PasswordForm(request.POST or None)
     if form.is_valid():
         try:
-            _change_password(request, **form.cleaned_data)
+            person = _change_password(request, **form.cleaned_data)
             messages.success(request, "Your password is changed, and you are signed out everywhere else.")
-            return redirect("account")
+            return remember_browser(redirect("account"), person)
         except Refused as refusal:
             form.add_error(None, str(refusal))
     sign_on = SignOn.objects.first()
@@ -35,7 +35,7 @@ def account(request: SignedIn) -> HttpResponse:
     return render(request, "accounts/account.html", context)
 
 
-def _change_password(request: SignedIn, current_password: str, new_password: str) -> None:
+def _change_password(request: SignedIn, current_password: str, new_password: str) -> Person:
     person = request.user
     if person.has_usable_password():
         if (checked := check_password(request, person.name, current_password)) is None:
@@ -52,6 +52,7 @@ def _change_password(request: SignedIn, current_password: str, new_password: str
     update_session_auth_hash(request, person)
     request.session.save()
     rights_changed(person.id)
+    return person
 
 
 def tokens(request: SignedIn) -> HttpResponse:

@@ -76,6 +76,4 @@ def remove_member(request: SignedIn, team_id: int) -> HttpResponse:
         person = people.present(request.POST.get("name", ""))
         teams.remove_member(request.user, team, person)
         messages.success(request, f"{person.name} is no longer in {team.name}.")
-        if person == request.user:
-            return redirect("teams")
     return redirect("team", team_id)
