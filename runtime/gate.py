@@ -5,6 +5,7 @@ import contextlib
 import time
 from typing import TYPE_CHECKING
 
+from runtime import unchecked
 from runtime.events import Admitted, EndTurn, ToolCall, ToolResult
 from runtime.judging import Judge
 from runtime.log import Branch
@@ -67,6 +68,8 @@ class Gate:
         if held := transcript.approval_for(f"result-{call.id}"):
             # It ran before a restart, and its result has waited for the person since.
             return await self._screen(named, ToolResult(id=call.id, output=held.arguments["text"]))
+        if transcript.tree.stages.get(call.id) == "kept":
+            return await self._screen(named, unchecked.take(self.turn, call))
         if fault := "they are not one complete JSON object" if call.malformed else tool.fault_in(call.arguments):
             return refused(call, f"Nothing ran, because the arguments are wrong: {fault}.")
         transcript.tree.stages[call.id] = "waiting"
@@ -104,7 +107,8 @@ class Gate:
 
     async def _screen(self, call: ToolCall, result: ToolResult) -> ToolResult:
         self.log.transcript.tree.stages[call.id] = "ran"
-        decision = await self.judge("tool_result", f"result-{call.id}", text=result.output, call=call)
+        with unchecked.kept_if_stopped(self.turn, call, result):
+            decision = await self.judge("tool_result", f"result-{call.id}", text=result.output, call=call)
         if decision.denial:
             withheld = f"The tool ran, and its result is withheld. {decision.denial}"
             return result.model_copy(update={"output": withheld, "images": [], "is_error": True})

@@ -87,7 +87,7 @@ async def test_sub_agents_carry_on_in_their_own_sessions(pause, model, workspace
     assert await resume(conversation, model, says("Helped."), says("Done.")) == "done"
     assert (workspace / "x").read_text() == "once\n" and len(conversation.events("session_opened")) == 2
     assert "Helped." in last_sent(model) and "Spent." not in model.sent()
-    assert conversation.log.transcript.calls_made == 3
+    assert conversation.log.transcript.calls_made == 3 and last_sent(model).count("tool_use_id") == 1
 
 
 async def test_a_call_beside_a_paused_sub_agent_finishes_and_is_kept(pause, model, workspace):
@@ -123,15 +123,23 @@ async def test_a_message_that_was_never_checked_is_checked_first(pause, model):
     assert len(model.requests[-1]["messages"]) == 1
 
 
-@pytest.mark.parametrize(
-    ("phase", "told", "ran"), [("tool_call", "did not run", False), ("tool_result", "do not repeat", True)]
-)
-async def test_the_model_learns_whether_a_call_ran_when_its_judge_met_the_limit(
-    pause, model, workspace, phase, told, ran
-):
-    conversation = await pause(judged(phase), shell("touch x; echo $((6 * 7))0042"))
+async def test_the_model_learns_that_a_call_did_not_run_when_its_judge_met_the_limit(pause, model, workspace):
+    conversation = await pause(judged("tool_call"), ONCE)
     assert await resume(conversation, model, says("Done.")) == "done"
-    assert told in last_sent(model) and "420042" not in model.sent() and (workspace / "x").exists() == ran
+    assert "did not run" in last_sent(model) and not (workspace / "x").exists()
+
+
+@pytest.mark.parametrize("fate", ["allowed", "denied", "missing"])
+async def test_a_result_whose_judge_met_the_limit_is_kept_unseen_and_judged_later(pause, model, workspace, fate):
+    conversation = await pause(judged("tool_result"), shell("echo once >> x; echo $((6 * 7))0042"))
+    assert await resume(conversation, model) == "over_budget"
+    assert not any("420042" in each.output for each in conversation.events("tool_result"))
+    if fate == "missing":
+        next(conversation.host.results.iterdir()).unlink()
+    verdict = says(json.dumps({"result": "DENY"})) if fate == "denied" else ALLOW
+    assert await resume(conversation, model, verdict, says("Done.")) == "done"
+    assert ("420042" in last_sent(model)) == (fate == "allowed") and last_sent(model).count("tool_use_id") == 1
+    assert (workspace / "x").read_text() == "once\n" and not list(conversation.host.results.iterdir())
 
 
 async def test_a_sub_agents_answer_is_not_lost_when_its_judge_met_the_limit(pause, model):
