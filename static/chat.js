@@ -131,6 +131,9 @@ class LiveChat extends HTMLElement {
     const began = this.dataset.state === "idle" && (frame.state !== "idle" || frame.ended);
     Object.assign(this.dataset, { after: frame.after, state: frame.state, timers: frame.timers });
     this.part("spent").textContent = frame.spent;
+    if (frame.patches.some((patch) => /class="(approval|answer)\b/.test(patch.put ?? patch.replace ?? ""))) {
+      document.dispatchEvent(new Event("questions-changed"));
+    }
     if (began) this.dispatchEvent(new Event("turn-began"));
     if (frame.ended) this.dispatchEvent(new Event(frame.ended === "done" ? "turn-done" : "turn-stopped"));
   }

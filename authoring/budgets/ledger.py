@@ -95,10 +95,6 @@ def settle_abandoned() -> None:
         settle(Hold(charge.held, charge.keys, id=charge.id), Bill(charge.held, estimated=True))
 
 
-def spent_today(person_id: int) -> int:
-    return _period_tally(person_id, "day", timezone.localdate()).spent
-
-
 def _period_tally(person_id: int, period: Period, today: date) -> Tally:
     """The sum of its days or months, so that it counts what was spent before any policy asked."""
     first, holder = ledger.first_day(period, today), person_holder(person_id)

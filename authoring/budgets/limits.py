@@ -122,8 +122,8 @@ def standings(all_limits: Sequence[Limits], today: date) -> list[Standing]:
 
     def standing(limits: Limits, period: Period) -> Standing:
         own = counts[tallies.key_of(limits.holder, period, today)]
-        spent, held, _ = members[period][limits.team_id] if limits.team_id else own
-        return Standing(limits, period, today, spent, held, own.topped_up)
+        theirs = members[period][limits.team_id] if limits.team_id else tallies.Count()
+        return Standing(limits, period, today, own.spent + theirs.spent, own.held + theirs.held, own.topped_up)
 
     return [standing(each, period) for each in all_limits for period in PERIODS]
 

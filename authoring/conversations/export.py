@@ -17,6 +17,7 @@ from runtime import events
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 
 def download(conversation: Conversation) -> HttpResponse:
@@ -30,8 +31,12 @@ def as_markdown(conversation: Conversation) -> str:
     about = f"{version.name}, version {version.number}" if version else "The builder"
     writer = Writer(conversation.person.name, version.name if version else "The builder")
     blocks = [f"# {_plain(conversation.name)}", f"{_plain(about)}. Begun on {conversation.created:%Y-%m-%d}."]
-    for item in joined(load_events(conversation.id)):
-        blocks += writer.blocks(item)
+    items = joined(load_events(conversation.id))
+    # After Resume, a call's second result replaces its first.
+    results = {item.event.id: item for item in items if isinstance(item.event, events.ToolResult)}
+    for item in items:
+        if not isinstance(item.event, events.ToolResult) or results[item.event.id] is item:
+            blocks += writer.blocks(item)
     return "\n\n".join(blocks) + "\n"
 
 
@@ -106,11 +111,16 @@ def _json(value: dict[str, Any]) -> str:
 
 def _contained(text: str) -> str:
     """As it was written, unless it would swallow what follows, or have a viewer load or run something."""
-    *tokens, last = _parser().parse(f"{text}\n\n---")
-    kinds = {each.type for token in tokens for each in (token, *(token.children or ()))}
-    return (
-        text.strip("\n") if last.type == "hr" and not kinds & {"html_block", "html_inline", "image"} else _fenced(text)
-    )
+    *blocks, last = _parser().parse(f"{text}\n\n---")
+    tokens = (each for block in blocks for each in (block, *(block.children or ())))
+    return text.strip("\n") if last.type == "hr" and not any(map(_may_load, tokens)) else _fenced(text)
+
+
+def _may_load(token: "Token") -> bool:
+    # Another message may define what `![name]` refers to, and the parser skips whatever is nested too deeply.
+    unresolved = token.type == "text" and "![" in token.content
+    too_deep = token.level >= _parser().options["maxNesting"] - 2
+    return unresolved or too_deep or token.type in ("html_block", "html_inline", "image")
 
 
 @cache

@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 
 from django.db.models import Exists, OuterRef, QuerySet
 
+from authoring.accounts.models import Person
+from authoring.budgets import top_ups
 from authoring.conversations.models import Conversation, Question, StoredEvent
 from runtime.events import EVENT, ApprovalRequested, Message, unwrapped
 
@@ -32,6 +34,11 @@ def questions_for(person_id: int) -> QuerySet[Question]:
     # A subquery, so that the database starts from the few questions and not from the person's many conversations.
     theirs = Conversation.objects.filter(id=OuterRef("conversation"), person_id=person_id)
     return Question.objects.filter(Exists(theirs), expires_at__gt=time.time())
+
+
+def count_for(person: Person) -> int:
+    """An admin's inbox also holds the requests for more budget."""
+    return questions_for(person.id).count() + (top_ups.waiting().count() if person.is_admin else 0)
 
 
 def waiting_for(person_id: int) -> list[Waiting]:

@@ -4,7 +4,7 @@ from uuid import UUID
 
 from asgiref.sync import async_to_sync
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
@@ -15,7 +15,7 @@ from authoring.conversations import export, live, sharing
 from authoring.conversations.access import check_may_talk, find_conversation
 from authoring.conversations.deleting import delete_own
 from authoring.conversations.forking import fork
-from authoring.conversations.inbox import MOST_SHOWN, waiting_for
+from authoring.conversations.inbox import MOST_SHOWN, count_for, waiting_for
 from authoring.conversations.listing import page_of
 from authoring.conversations.renaming import rename
 from authoring.refusals import Refused
@@ -102,6 +102,11 @@ def unshare_conversation(request: SignedIn, conversation_id: UUID, share_id: int
 @require_GET
 def inbox(request: SignedIn) -> HttpResponse:
     return render(request, "conversations/inbox.html", {"waiting": waiting_for(request.user.id), "most": MOST_SHOWN})
+
+
+@require_GET
+def inbox_count(request: SignedIn) -> HttpResponse:
+    return JsonResponse({"count": count_for(request.user)})
 
 
 @require_POST

@@ -44,9 +44,8 @@ def index_title(conversation_id: UUID, title: str) -> None:
 
 def matching(conversations: Conversations, query: str) -> Conversations:
     """Those that hold every word of the query, whole or as part of a longer one."""
-    if len(query) > LONGEST_QUERY or len(query.split()) > MOST_WORDS:
+    if len(query) > LONGEST_QUERY or len(words := fold(query).split()) > MOST_WORDS:
         raise Refused(f"Search for at most {MOST_WORDS} words and {LONGEST_QUERY} characters.")
-    words = fold(query).split()
     under_way = _turns_under_way(conversations) if words else {}
     for word in words:
         indexed = Exists(Passage.objects.filter(conversation=OuterRef("id"), text__contains=word))

@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from authoring.accounts.models import Person, Team
+from authoring.accounts.names import called
 from authoring.audit.trail import record
 from authoring.conversations.models import Conversation, Reader
 from authoring.conversations.revoking import rights_changed
@@ -46,7 +47,7 @@ def _named(user: str | None, team: str | None) -> Person | Team:
         raise Refused("Name either a person or a team.")
     name = user or team or ""
     candidates = Team.objects.all() if team else Person.objects.filter(is_active=True)
-    if not name.isprintable() or (found := candidates.filter(name__iexact=name).first()) is None:
+    if (found := candidates.filter(called(name)).first()) is None:
         raise Refused(f"There is no {'team' if team else 'person'} called {name[:80]!r}.")
     return found
 

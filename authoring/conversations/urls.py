@@ -9,6 +9,7 @@ CONVERSATION = "conversations/<uuid:conversation_id>/"
 
 urlpatterns = [
     path("inbox/", pages.inbox, name="inbox"),
+    path("inbox/count/", pages.inbox_count, name="inbox_count"),
     path("conversations/", pages.conversations, name="conversations"),
     path(CONVERSATION, views.conversation_page, name="conversation"),
     path(CONVERSATION + "rename/", pages.rename_conversation, name="rename_conversation"),

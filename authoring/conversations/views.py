@@ -5,7 +5,7 @@ from typing import IO
 from uuid import UUID
 
 from asgiref.sync import async_to_sync
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_GET, require_POST
@@ -17,7 +17,7 @@ from authoring.agents.models import Agent
 from authoring.conversations import live, workspace
 from authoring.conversations.access import check_may_talk, find_conversation, find_to_read, why_silent
 from authoring.conversations.feed import chat_context
-from authoring.conversations.inbox import questions_for
+from authoring.conversations.inbox import count_for
 from authoring.conversations.limits import from_form
 from authoring.conversations.models import Conversation
 from authoring.refusals import Forbidden, Refused
@@ -103,6 +103,6 @@ def _working_directory(conversation: Conversation) -> str:
     return spec.os_env.locate(".") if spec and spec.os_env else "."
 
 
-def inbox_count(request: HttpRequest) -> dict[str, Callable[[], int]]:
+def inbox_count(request: SignedIn) -> dict[str, Callable[[], int]]:
     """Fragments that do not show the count do not query it."""
-    return {"inbox_count": lambda: questions_for(request.user.pk or 0).count()}
+    return {"inbox_count": lambda: count_for(request.user)}

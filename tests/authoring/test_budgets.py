@@ -14,6 +14,7 @@ from runtime.ledger import Bill, Claim
 from runtime.money import from_usd
 from tests.support.agents import PLAIN
 from tests.support.inside import PRELUDE, run_in
+from tests.support.ledger import spent_today
 from tests.support.script import calls, fails, numbers, says
 from tests.support.server import Person, of_kind
 
@@ -152,7 +153,7 @@ def test_a_call_belongs_to_the_day_on_which_it_began(owner, settings, monkeypatc
     late = ledger.hold(owner.id, None, everything)
     at(23, 1, day=27)
     ledger.settle(late, Bill(FIRST_DAILY_LIMIT))
-    assert ledger.spent_today(owner.id) == 0
+    assert spent_today(owner.id) == 0
     ledger.settle(ledger.hold(owner.id, None, everything), Bill(FIRST_DAILY_LIMIT))
     at(21, 59, day=28)
     with pytest.raises(EndTurn, match="Europe/Berlin"):

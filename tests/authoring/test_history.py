@@ -216,6 +216,26 @@ def test_an_export_keeps_its_shape_whatever_is_in_it(talk, owners):
     assert "Cut off:" in html and "<img" not in html and "PRIVATE" not in html
 
 
+@pytest.mark.parametrize("pieces", [("[a]: https://x.example/a", "![a]"), ("> " * 30 + "![a](https://x.example/a)",)])
+def test_an_export_loads_no_image_that_is_put_together_or_buried(talk, owners, pieces):
+    conversation = talk(*(event for piece in pieces for event in turn("Hi", piece)))
+    viewer = MarkdownIt(options_update={"maxNesting": 100})
+    assert "<img" not in viewer.render(owners.get(api(conversation, "/export")).text)
+
+
+def test_a_result_that_resume_replaced_is_left_out(talk, owners):
+    call, stopped = e.ToolCall(id="c1", name="t", arguments={}), e.TurnEnded(status="over_budget")
+    first, second = e.ToolResult(id="c1", output="STAND-IN", is_error=True), e.ToolResult(id="c1", output="ANSWER")
+    conversation = talk(e.Message(text="Go"), call, first, stopped, e.Resumed(), second)
+    exported = owners.get(api(conversation, "/export")).text
+    assert "ANSWER" in exported and "STAND-IN" not in exported
+
+
+def test_a_search_counts_its_words_once_they_are_folded(owners):
+    answers = [owners.get("/api/v1/conversations", {"q": "\ufdfa" * count}).status_code for count in (1, 200)]
+    assert answers == [200, 422]
+
+
 def test_a_fork_leaves_timers_and_lasting_answers_behind_and_takes_the_latest_labels(talk, owners):
     conversation = talk(
         e.Message(text="First"),

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from authoring.accounts.models import EVERYONE, Membership, Person, Team
 from authoring.audit.models import Entry
-from authoring.budgets import ledger, limits
+from authoring.budgets import ledger, limits, top_ups
 from authoring.budgets.models import Charge, Tally, TopUpRequest, Total
 from authoring.budgets.views import today_html
 from authoring.conversations.records import store_events
@@ -22,7 +22,7 @@ from authoring.conversations.starting import start_talking
 from runtime.events import EndTurn, TurnEnded
 from runtime.ledger import Bill, Claim
 from runtime.money import from_usd
-from tests.support.ledger import spend
+from tests.support.ledger import spend, spent_today
 
 
 @pytest.fixture
@@ -85,7 +85,7 @@ def test_a_month_turns_at_local_midnight_after_a_day_of_25_hours(owner, settings
     at(2027, 10, 31, 22, 59)
     with pytest.raises(EndTurn, match=r"monthly .* 1 November"):
         spend(owner, 1)
-    assert ledger.spent_today(owner.id) == from_usd(5)
+    assert spent_today(owner.id) == from_usd(5)
     at(2027, 10, 31, 23, 0)
     spend(owner, 5)
 
@@ -188,6 +188,34 @@ def test_no_order_of_holds_and_settlements_passes_a_limit_or_loses_a_unit(db, am
 
         for charges, pair in zip(covered.values(), amounts, strict=True):
             assert all(most is None or cost(Charge.objects.filter(**charges)) <= most for most in pair)
-        assert cost(Charge.objects) == sum(ledger.spent_today(each.id) for each in people) == cost(Total.objects) / 6
+        assert cost(Charge.objects) == sum(spent_today(each.id) for each in people) == cost(Total.objects) / 6
         assert not Tally.objects.exclude(held=0).exists()
         transaction.set_rollback(True)
+
+
+def test_a_teams_spend_stays_when_a_member_leaves_and_counts_once_when_they_return(owner):
+    leaver = Person.objects.create(name="leaver")
+    limits.set_limits(team_of("ops", owner, leaver), from_usd(4), from_usd(40))
+    team = Team.objects.get(name="ops")
+
+    def spent():
+        return [each.spent / from_usd(1) for each in limits.standings_of(owner.id) if each.limits.team_id]
+
+    spend(leaver, 3)
+    team.memberships.filter(person=leaver).delete()
+    spend(leaver, 2)
+    assert spent() == [3, 3]
+    with pytest.raises(EndTurn, match="team ops's"):
+        spend(owner, 2)
+    Membership.objects.create(team=team, person=leaver)
+    assert spent() == [5, 5]
+    team.memberships.filter(person=leaver).delete()
+    assert spent() == [5, 5]
+    team.delete()
+    assert spent() == []
+
+
+def test_an_admins_inbox_is_not_called_empty_while_a_request_waits(owner, owners, admins):
+    top_ups.ask(owner.id, limits.standings_of(owner.id)[0], "")
+    assert "Nothing is waiting" not in admins.get("/inbox/").text and "Nothing is waiting" in owners.get("/inbox/").text
+    assert [each.get("/inbox/count/").json()["count"] for each in (admins, owners)] == [1, 0]

@@ -5,6 +5,7 @@ import threading
 from playwright.sync_api import expect
 
 from tests.support.agents import ASKING, PLAIN
+from tests.support.browser import accept_link
 from tests.support.cast import cast_of, sign_in
 from tests.support.script import says, shell
 
@@ -54,3 +55,24 @@ def test_the_owner_answers_in_the_inbox_and_then_forks(page, server, model):
     )
     box.press("Enter")
     expect(page.locator("live-chat")).to_have_attribute("title", "turn-beganturn-done")
+
+
+def test_the_inbox_count_changes_without_a_reload(page, server, model):
+    person = server.person("counter")
+    here, elsewhere = person.talk_to(ASKING), person.talk_to(ASKING)
+    page.clock.install()
+    accept_link(page, person.link)
+    page.goto(f"{server.url}/conversations/{here.id}/")
+    count = page.locator("#inbox-count")
+    model.will(shell("touch a"), shell("touch b"))
+    here.send()
+    expect(count).to_have_text("1")
+    elsewhere.send()
+    elsewhere.wait_for("approval_requested")
+    page.clock.fast_forward(20_000)
+    expect(count).to_have_text("2")
+    elsewhere.post("cancel")
+    elsewhere.finish()
+    page.get_by_role("button", name="Refuse").click()
+    expect(count).to_be_hidden()
+    here.finish()

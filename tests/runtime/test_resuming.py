@@ -142,6 +142,14 @@ async def test_a_result_whose_judge_met_the_limit_is_kept_unseen_and_judged_late
     assert (workspace / "x").read_text() == "once\n" and not list(conversation.host.results.iterdir())
 
 
+async def test_a_kept_result_of_a_sub_agents_call_reaches_it(pause, model, workspace):
+    source = judged("tool_result", WORKER + HELPER)
+    conversation = await pause(source, send(), shell("echo once >> x; echo $((6 * 7))0042"))
+    assert await resume(conversation, model, ALLOW, says("Helped."), ALLOW, says("Done.")) == "done"
+    assert "420042" in json.dumps(model.requests[-3]["messages"]) and "Helped." in last_sent(model)
+    assert (workspace / "x").read_text() == "once\n"
+
+
 async def test_a_sub_agents_answer_is_not_lost_when_its_judge_met_the_limit(pause, model):
     conversation = await pause(judged("tool_result", PLAIN + HELPER), send(), says("Helped."))
     assert await resume(conversation, model, ALLOW, says("Done.")) == "done"

@@ -35,6 +35,7 @@ def private_then_shared(request, reads=False, also=(), **body):
 ROUTES = [
     Route("GET conversations/", SIGNED_IN),
     Route("GET inbox/", SIGNED_IN),
+    Route("GET inbox/count/", SIGNED_IN),
     *private_then_shared(f"GET {CONVERSATION}/", reads=True),
     *private_then_shared(f"GET {CONVERSATION}/files/"),
     *private_then_shared(f"POST {CONVERSATION}/files/"),
