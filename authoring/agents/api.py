@@ -28,7 +28,8 @@ def inside(path: str) -> str:
 
 
 FilePath = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]+$"), AfterValidator(inside)]
-Files = Annotated[dict[FilePath, Annotated[str, Field(max_length=MAX_BYTES)]], Field(max_length=200)]
+FileText = Annotated[str, Field(max_length=MAX_BYTES, pattern=r"^[^\x00]*$")]
+Files = Annotated[dict[FilePath, FileText], Field(max_length=200)]
 
 
 class NewAgent(BaseModel):

@@ -9,6 +9,7 @@ from django.db import transaction
 from authoring.agents.models import Consent
 from authoring.refusals import Conflict
 from authoring.secrets import store
+from runtime.spec.destinations import CHANGED
 from runtime.spec.gains import gains, listed
 from runtime.spec.powers import Power, powers_of
 from runtime.spec.reader import Reading
@@ -41,8 +42,8 @@ class ConsentMissing(Conflict):
 def question_for(person_id: int, agent_id: UUID, version: int, spec: AgentSpec) -> Question | None:
     if (accepted := _accepted(person_id, agent_id)) is None:
         return Question(version, [])
-    moved = [f"give your {use.name} to {use.destination}" for use in store.bound_elsewhere(person_id, spec)]
-    new = list(dict.fromkeys([*gains(accepted, powers_of(spec)), *moved]))
+    found = [*gains(accepted, powers_of(spec)), *store.bound_elsewhere(person_id, spec)]
+    new = [words for words in dict.fromkeys(found) if words + CHANGED not in found]
     return Question(version, new) if new else None
 
 

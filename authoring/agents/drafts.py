@@ -100,11 +100,12 @@ def save(
             raise Invalid(reading)
         if before and (before.source, before.files) == (source, files):
             return
+        about = spec.description[:LONGEST_ABOUT].replace("\0", "")
         agent.draft = agent.versions.create(
             number=base + 1,
             name=spec.name,
-            about=spec.description[:LONGEST_ABOUT],
-            keywords=f"{spec.name} {spec.team} {spec.description[:LONGEST_ABOUT]}".casefold(),
+            about=about,
+            keywords=f"{spec.name} {spec.team} {about}".casefold().replace("\0", ""),
             source=source,
             files=files,
             author=author,

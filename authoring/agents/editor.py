@@ -72,6 +72,6 @@ def _editor(agent: Agent, text: str, version: int, note: str = "", status: int =
 
 
 def _problems(agent: Agent, text: str) -> list[dict[str, Any]]:
-    problems = pasted.checked(drafts.read_change(agent, text), text).problems
+    problems = drafts.read_change(agent, text).problems
     offer = {"store_at": reverse("store_keys", args=[agent.id])}
     return [asdict(problem) | (offer if problem.message == pasted.IN_FILE else {}) for problem in problems]

@@ -1,5 +1,6 @@
 """Publishing an agent, and who may use it."""
 
+import re
 import secrets
 
 from django.db import transaction
@@ -13,6 +14,7 @@ from authoring.refusals import Conflict, Invalid, Refused
 
 ROLES = {role.label: role for role in (Role.RUN, Role.VIEW, Role.EDIT)}
 LONGEST_NOTE = 2000
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 MOST_TAGS, LONGEST_TAG = 10, 30
 
 
@@ -24,6 +26,8 @@ def publish(agent: Agent, publisher: Person, number: int, note: str) -> None:
         raise Refused(f"This agent has no version {number}.")
     if len(note) > LONGEST_NOTE:
         raise Refused(f"A note holds up to {LONGEST_NOTE:,} characters.")
+    if UNSTORABLE.search(note):
+        raise Refused("A note cannot hold a NUL or half of a character.")
     if (reading := drafts.read_version(agent, version)).spec is None:
         raise Invalid(reading)
     if agent.published_id == version.id:
@@ -50,6 +54,8 @@ def share(agent: Agent, role: str, user: str | None = None, team: str | None = N
     """Sharing again with the same person or team changes their role."""
     if (user is None) == (team is None):
         raise Refused('Give either "user" or "team".')
+    if UNSTORABLE.search(user or team or ""):
+        raise Refused("A name cannot hold a NUL or half of a character.")
     if role not in ROLES:
         raise Refused("The role is run, view or edit.")
     person = Person.objects.filter(name__iexact=user, is_active=True).first() if user else None

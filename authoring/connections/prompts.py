@@ -5,7 +5,6 @@ from authoring.agents.models import Agent, Version
 from authoring.connections.models import Connection, digest_of
 from runtime.spec.schema import AgentSpec
 from runtime.spec.tool_specs import McpSpec
-from runtime.tools.mcp.addresses import takes_sign_in
 
 
 def connections_in(spec: AgentSpec | None, person_id: int) -> list[Connection] | None:
@@ -14,7 +13,7 @@ def connections_in(spec: AgentSpec | None, person_id: int) -> list[Connection] |
         digest_of(server.url): name
         for _, member in (spec.family() if spec else ())
         for name, server in member.tools_of(McpSpec).items()
-        if server.url and takes_sign_in(server)
+        if server.url and server.takes_sign_in
     }
     if not names:
         return None

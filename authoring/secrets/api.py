@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from authoring.accounts.middleware import SignedIn
 from authoring.secrets import revoking, store
 from authoring.secrets.models import Secret
+from runtime.spec.destinations import in_words
 
 router = Router()
 
@@ -18,7 +19,8 @@ class Value(BaseModel):
 @router.get("secrets")
 def list_secrets(request: SignedIn) -> dict[str, Any]:
     mine = Secret.objects.filter(person=request.user).annotate(last_used=Max("uses__at")).order_by("name")
-    return {"secrets": list(mine.values("name", "destinations", "last_used"))}
+    rows = mine.values("name", "destinations", "last_used")
+    return {"secrets": [row | {"destinations": row["destinations"] and in_words(row["destinations"])} for row in rows]}
 
 
 @router.put("secrets/{name}", response={204: None})

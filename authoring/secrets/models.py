@@ -7,6 +7,7 @@ from django.dispatch import receiver
 from authoring.accounts.models import Person, Team
 from authoring.accounts.signals import person_removed
 from authoring.agents.models import Agent
+from runtime.spec.destinations import in_words
 
 
 class Secret(models.Model):
@@ -29,6 +30,10 @@ class Secret(models.Model):
     def __str__(self) -> str:
         return f"the secret {self.name}" + (f" of the team {self.team.name}" if self.team else "")
 
+    @property
+    def places(self) -> list[str]:
+        return in_words(self.destinations or ())
+
 
 class Grant(models.Model):
     """Lets one agent send a team's secret to these destinations, for the team's members."""
@@ -39,6 +44,10 @@ class Grant(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["secret", "agent"], name="one_grant_an_agent")]
+
+    @property
+    def places(self) -> list[str]:
+        return in_words(self.destinations)
 
 
 class Use(models.Model):

@@ -1,6 +1,7 @@
 """Keys that people paste where they would stay in a history."""
 
 import contextlib
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import timedelta
@@ -21,6 +22,7 @@ from runtime.spec.yaml_text import MAX_BYTES, Document
 
 KEPT_FOR = timedelta(minutes=30)
 MOST_KEYS = 20
+LINE_BREAK = re.compile(r"\r\n?|\n")
 IN_FILE = "This looks like a key, which would stay in the agent's history. Store it as a secret, and write ${NAME}."
 
 
@@ -80,7 +82,7 @@ def keep_out_of_file(source: str, files: Mapping[str, str], filename: str = "age
 
 def checked(reading: Reading, source: str) -> Reading:
     """With the errors for which a save of this text would be refused."""
-    problems = [problem for problem in _problems(reading.filename, source) if problem not in reading.problems]
+    problems = _problems(reading.filename, source)
     return replace(reading, spec=None, problems=(*problems, *reading.problems)) if problems else reading
 
 
@@ -101,7 +103,7 @@ def move_to_store(person_id: int, source: str) -> str:
 
 
 def _problems(filename: str, text: str) -> list[Problem]:
-    lines = dict.fromkeys(text.count("\n", 0, key.start) + 1 for key in keys_in(text)[:MOST_KEYS])
+    lines = dict.fromkeys(len(LINE_BREAK.findall(text, 0, key.start)) + 1 for key in keys_in(text)[:MOST_KEYS])
     return [Problem("error", filename, line, "", IN_FILE) for line in lines]
 
 

@@ -38,6 +38,7 @@ URL_PASSWORD = re.compile(r"://[^\s:/@]{0,100}+:([^\s/@]{4,200}+)@")
 
 QUOTES = "\"'`\u201c\u201d\u2018\u2019"
 WORD = re.compile(rf"[^\s{QUOTES},;&\\]{{{SHORTEST},}}+")
+LINE_END = re.compile(r"[ \t]*+(?:[\r\n]|\Z)|[ \t]++#")
 SCHEME = re.compile(rf"\b(?:(?P<bearer>[Bb]earer)|Basic)[ \t]++(?P<value>{WORD.pattern})")
 NAMED = re.compile(
     r"(?<![\w-])(?P<name>(?=[\w-]{1,80}+(?![\w-]))[\w-]*"
@@ -140,7 +141,8 @@ def _named(text: str) -> Iterator[Key]:
             continue
         read_to = word.end()
         value, name = word[0] if found["quote"] else _trimmed(word[0]), _name_at(text, found)
-        if not ID_NAME.search(name) and _is_announced(found, name, value, text[read_to : read_to + 1]):
+        after = "" if LINE_END.match(text, read_to) else text[read_to]
+        if not ID_NAME.search(name) and _is_announced(found, name, value, after):
             yield Key(start, start + len(value), _good_name(name), value)
 
 
@@ -153,8 +155,8 @@ def _is_announced(found: re.Match[str], name: str, value: str, after: str) -> bo
         return name.split("_")[-1] == "KEY" and _is_random(value) and _is_literal(value)
     if not link or "\n" in found["space"]:
         return len(value) >= SHORTEST_UNANNOUNCED and could_be_a_key(value) and not value.endswith(":")
-    stands_alone = link in ":=" and (found["quote"] or ((link == ":" or is_variable) and after in "\r\n"))
-    if stands_alone and not after.strip("\"'\r\n") and len(value) >= SHORTEST_OF_LETTERS and _is_literal(value):
+    stands_alone = link in ":=" and (found["quote"] or ((link == ":" or is_variable) and not after))
+    if stands_alone and not after.strip("\"'") and len(value) >= SHORTEST_OF_LETTERS and _is_literal(value):
         return could_be_a_key(value) or not KEY_WORD.search(value)
     return could_be_a_key(value)
 

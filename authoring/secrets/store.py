@@ -15,6 +15,7 @@ from authoring.audit.trail import record
 from authoring.installation.models import cipher
 from authoring.refusals import Refused
 from authoring.secrets.models import Grant, Secret, Use
+from runtime.spec.destinations import in_words, plain
 from runtime.spec.problems import Finding
 from runtime.spec.schema import AgentSpec
 from runtime.spec.wants import SecretUse, secrets_of
@@ -36,6 +37,10 @@ class Need:
     @property
     def destinations(self) -> list[str]:
         return list(dict.fromkeys(use.destination for use in self.uses))
+
+    @property
+    def places(self) -> list[str]:
+        return in_words(self.destinations, self.allowed or ())
 
     @property
     def unbound(self) -> list[SecretUse]:
@@ -136,9 +141,10 @@ def _note_use(person_id: int, agent_id: UUID, secrets: list[Secret]) -> None:
             record(person_id, "secret", f"used {secret}", agent_id)
 
 
-def bound_elsewhere(person_id: int, spec: AgentSpec) -> list[SecretUse]:
-    """Where this agent would send one of the person's secrets that has so far gone only to other places."""
-    return [use for need in _with_own(person_id, spec).values() if need.secret for use in need.unbound]
+def bound_elsewhere(person_id: int, spec: AgentSpec) -> list[str]:
+    """In words, where this agent would send a secret of the person's that has so far gone only to other places."""
+    needs = _with_own(person_id, spec).values()
+    return [use.words(need.allowed or ()) for need in needs if need.secret for use in need.unbound]
 
 
 def bind(person_id: int, spec: AgentSpec, only: str | None = None) -> None:
@@ -164,10 +170,10 @@ def _bind(person_id: int, need: Need, only_if_unused: bool = False) -> None:
 
 
 @transaction.atomic
-def unbind(person_id: int, name: str, destination: str) -> None:
+def unbind(person_id: int, name: str, place: str) -> None:
     secret = Secret.objects.select_for_update().filter(person_id=person_id, name=name).first()
-    if secret and secret.destinations and destination in secret.destinations:
-        secret.destinations.remove(destination)
+    if secret and secret.destinations and place in secret.places:
+        secret.destinations = [each for each in secret.destinations if plain(each) != place]
         secret.save(update_fields=["destinations"])
         record(person_id, "secret", f"took a destination away from {secret}")
 

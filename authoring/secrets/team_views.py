@@ -54,8 +54,8 @@ def grant(request: SignedIn, team_id: int, name: str, agent_id: UUID) -> HttpRes
 
 
 def _find(request: SignedIn, team_id: int, name: str) -> Secret:
-    theirs = Secret.objects.filter(team__in=teams_run_by(request.user)).select_related("team")
-    return get_object_or_404(theirs, team_id=team_id, name=name)
+    theirs = Secret.objects.filter(team__in=teams_run_by(request.user).filter(id=team_id)).select_related("team")
+    return get_object_or_404(theirs, name=name)
 
 
 def _page(request: SignedIn, secret: Secret) -> HttpResponse:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from runtime.spec.destinations import CHANGED, only_setup_differs
 from runtime.spec.family import within
 from runtime.spec.powers import Power
 
@@ -11,7 +12,8 @@ def gains(before: Sequence[Power], after: Sequence[Power]) -> list[str]:
     same = set(before) & set(after)
     new = [p for p in after if p.words and not p.guard and p not in same and not any(_covers(old, p) for old in before)]
     lost = [p for p in before if p.guard and p.holder in holders and not any(_keeps(now, p) for now in after)]
-    return list(dict.fromkeys(power.words for power in (*new, *lost)))
+    known = [power.key for power in before if power.topic == "Secrets"]
+    return list(dict.fromkeys(power.words + CHANGED * only_setup_differs(power.key, known) for power in (*new, *lost)))
 
 
 def listed(phrases: Sequence[str]) -> str:

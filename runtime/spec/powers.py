@@ -12,7 +12,9 @@ from typing import Literal
 
 from runtime.money import dollars, from_usd
 from runtime.policies.builtins import is_python, rules_of
+from runtime.policies.cel import CelPolicy
 from runtime.policies.cost import Budget, CostBudget, UserDailyCostBudget
+from runtime.policies.fixed import FixedAction
 from runtime.policies.verdict import Rule
 from runtime.spec.base import is_outside
 from runtime.spec.family import as_they_run, folders_at, reachable
@@ -21,7 +23,7 @@ from runtime.spec.own_files import seen_from
 from runtime.spec.schema import AgentBody, AgentSpec, SubAgentSpec
 from runtime.spec.skills import skills_of
 from runtime.spec.tool_specs import McpSpec
-from runtime.spec.wants import contacts_of, programs_of, secrets_of
+from runtime.spec.wants import contacts_of, host_of, programs_of, secrets_of
 
 Topic = Literal["Reads", "Changes", "Runs", "Contacts", "Delegates", "Secrets", "Spends", "Checks"]
 
@@ -48,7 +50,7 @@ def powers_of(spec: AgentSpec) -> list[Power]:
     powers = [
         replace(power, holder=path)
         for path, agent in as_they_run(spec)
-        for kind in (_reads, _changes, _runs, _contacts, _delegates)
+        for kind in (_reads, _changes, _runs, _contacts, _sign_ins, _delegates)
         for power in kind(agent)
     ]
     for place, agent in spec.family():
@@ -60,8 +62,8 @@ def powers_of(spec: AgentSpec) -> list[Power]:
         ]
         powers += _kept_tools(agent, path)
     for use in secrets_of(spec):
-        line, words = f"Gives your {use.name} to {use.receiver}", f"give your {use.name} to {use.destination}"
-        powers.append(Power("Secrets", line, words, f"{use.name} {use.destination}"))
+        line = f"Gives your {use.name} to {use.receiver}"
+        powers.append(Power("Secrets", line, use.words(), f"{use.name} {use.destination}"))
     if spec.timers:
         powers.append(Power("Runs", "Again by itself, on timers that it sets", "wake itself on timers", "timers"))
     if not spec.cancellable:
@@ -124,6 +126,13 @@ def _contacts(agent: AgentBody) -> Iterator[Power]:
         yield Power("Contacts", line, f"contact {contact.whom}", contact.through, contact.host)
 
 
+def _sign_ins(agent: AgentBody) -> Iterator[Power]:
+    """A sign-in that the person made for any agent serves this one too. The card has a panel for those."""
+    for server in agent.tools_of(McpSpec).values():
+        if server.url and server.takes_sign_in:
+            yield Power("Secrets", "", f"use your sign-in at {host_of(server.url)}", f"sign-in {server.url}")
+
+
 def _delegates(agent: AgentBody) -> Iterator[Power]:
     for name, child in reachable(agent).items():
         whom = "a copy of itself" if child.spec else name
@@ -145,19 +154,37 @@ def _guards(rule: Rule, agent: AgentBody, path: str, spec: AgentSpec) -> Iterato
     yield from (Power("Checks", line) for line in checks)
     promise = next(iter([*spends, *checks]), rule.name).rstrip(".")
     words = f"spend past its limit ({promise})" if cap is not None else f"act without its earlier check ({promise})"
-    yield Power("Checks", "", words, _fingerprint(rule, spec), guard=True, cap_usd=cap)
+    yield Power("Checks", "", words, _fingerprint(rule, agent, spec), guard=True, cap_usd=cap)
 
 
-def _fingerprint(rule: Rule, spec: AgentSpec) -> str:
+def _fingerprint(rule: Rule, agent: AgentBody, spec: AgentSpec) -> str:
     """Of all that decides a policy's verdicts, but for the amount of a cap."""
+    deciding = [rule]
+    if rule.declared.condition or _is_code(rule):
+        # It can read labels or state, so a policy that writes them can switch it off. Their order counts too.
+        others = [*rules_of(agent), *(() if agent is spec else rules_of(spec))]
+        deciding += [each for each in others if each.name == rule.name or _writes_labels_or_state(each)]
+    labels = spec.model_dump(include={"labels", "label_schema"})
+    described = [_declared(each, spec) for each in deciding]
+    return hashlib.sha256(json.dumps([described, labels], default=str).encode()).hexdigest()
+
+
+def _is_code(rule: Rule) -> bool:
+    return isinstance(rule.policy, CelPolicy) or is_python(rule.declared.handler)
+
+
+def _writes_labels_or_state(rule: Rule) -> bool:
+    return _is_code(rule) or (isinstance(rule.policy, FixedAction) and bool(rule.policy.set_labels))
+
+
+def _declared(rule: Rule, spec: AgentSpec) -> dict[str, object]:
     declared = rule.declared.model_dump(exclude={"ask_timeout": True, "factory_params": {"max_cost_usd"}})
     if is_python(rule.declared.handler):
         declared["code"] = (
             rule.declared.factory_params,
             {p: text for p, text in spec.files.items() if p.endswith(".py")},
         )
-    labels = spec.model_dump(include={"labels", "label_schema"})
-    return hashlib.sha256(json.dumps([declared, labels], default=str).encode()).hexdigest()
+    return declared
 
 
 def _tool(name: str) -> str:

@@ -33,6 +33,11 @@ class McpSpec(Strict):
             raise ValueError("this list is blank. Name the tools to keep, or remove the key for all")
         return value
 
+    @property
+    def takes_sign_in(self) -> bool:
+        """A remote server to which the file sends no credentials of its own."""
+        return self.url is not None and "authorization" not in map(str.lower, self.headers)
+
     def command_line(self, own_files: Container[str]) -> list[str]:
         """With each word that names one of the agent's own files pointed at it."""
         words = [self.command or "", *self.args]

@@ -1,14 +1,14 @@
 """What an agent and its sub-agents ask of the world: sandboxes, addresses and secrets."""
 
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from hashlib import sha256
+from posixpath import basename
 from urllib.parse import urlsplit
 
 from runtime.models.catalog import maker_of
 from runtime.models.provider import DEFAULT_URLS
 from runtime.spec.base import is_outside, variables_in
+from runtime.spec.destinations import in_words, with_setup
 from runtime.spec.os_env import SHELL, TERMINAL_TOOLS, OsEnv
 from runtime.spec.problems import Location
 from runtime.spec.schema import AgentBody, AgentSpec
@@ -42,6 +42,10 @@ class SecretUse:
     """Exactly where it can end up: an address, or a program and the hosts that it may contact."""
     readable: bool = False
     """It goes to a program, which whoever uses or edits the agent may get to show it."""
+
+    def words(self, known: Collection[str] = ()) -> str:
+        """After "it can also"."""
+        return f"give your {self.name} to {in_words([self.destination], known)[0]}"
 
 
 def programs_of(agent: AgentBody) -> Iterator[Program]:
@@ -115,9 +119,10 @@ def _to_program(
     if written := sorted({path for where, path in outside_paths(spec) if where[-2] in ("write_paths", "write_files")}):
         destination += f"; the agent can write to {', '.join(written)}"
     # Its variables and its own code decide what it does with the value, as much as its name does.
-    code = {path: text for path, text in spec.files.items() if not path.endswith(".md")}
+    named = f"{program} {setup}"
+    code = {path: text for path, text in spec.files.items() if not path.endswith(".md") or basename(path) in named}
     if code or setup:
-        destination += f" (set-up {sha256(json.dumps([setup, code], sort_keys=True).encode()).hexdigest()[:20]})"
+        destination = with_setup(destination, [setup, code])
     return SecretUse(name, at, program, destination, readable=True)
 
 

@@ -153,3 +153,12 @@ def test_a_private_key_is_stored_without_the_files_indentation(owner):
 def test_keys_that_cannot_all_be_kept_are_still_taken_out(owner):
     text = pasted.keep_out_of_message(owner.id, " ".join([GITHUB * 600, *(f"{GITHUB}{n}" for n in range(30))]))
     assert "ghp" not in text and 0 < len(pasted.waiting(owner.id)) <= pasted.MOST_KEYS
+
+
+@pytest.mark.parametrize("start", ["", "\ufeff"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "  \n", " # ours\n"])
+def test_a_key_is_found_however_its_line_ends(start, end):
+    text = start + end.join(["SHOP_TOKEN=plumplumplumqq", "name: x", "password: correcthorsebat", ""])
+    with pytest.raises(pasted.KeyInFile) as refusal:
+        pasted.keep_out_of_file(text, {})
+    assert [problem.line for problem in refusal.value.reading.problems] == [1, 3]

@@ -55,9 +55,14 @@ def test_the_first_use_decides_where_a_secret_goes(owner, agent):
     assert gets(owner, agent, sending_to(A)) == "old-value"
     store.store(owner.id, "TOKEN", MINE)
     assert [gets(owner, agent, sending_to(*urls)) for urls in ([A], [B], [A, B])] == [MINE, None, None]
-    assert [use.destination for use in store.bound_elsewhere(owner.id, spec_of(sending_to(A, B)))] == [B]
+    assert store.bound_elsewhere(owner.id, spec_of(sending_to(A, B))) == [f"give your TOKEN to {B}"]
     store.bind(owner.id, spec_of(sending_to(B)))
     assert gets(owner, agent, sending_to(A, B)) == MINE
+
+
+def run_as_code(text):
+    server = {"type": "mcp", "command": "python3", "args": ["notes.md"], "env": ENV}
+    return agent_with({"files": {"notes.md": text}}, m=server)
 
 
 def own_model(model):
@@ -74,11 +79,12 @@ def own_model(model):
         (agent_with(m=mock(env=ENV)), agent_with(m=mock(env=ENV, timeout=5)), True),
         (agent_with(m=mock(env=ENV)), agent_with(m=mock(env=ENV | {"API_URL": B})), False),
         (agent_with(m=mock(env=ENV)), agent_with({"files": {"mock.py": "print(1)"}}, m=mock(env=ENV)), False),
+        (run_as_code("print(1)"), run_as_code("print(2)"), False),
         (sending_to(A), sending_to(A + "/other"), False),
         (own_model("openai/one"), own_model("openai/two"), True),
         (own_model("openai/one"), own_model("anthropic/one"), False),
     ],
-    ids=["prompt", "network", "web", "folder", "timeout", "env", "code", "path", "model", "maker"],
+    ids=["prompt", "network", "web", "folder", "timeout", "env", "code", "markdown", "path", "model", "maker"],
 )
 def test_a_secret_follows_only_edits_that_open_no_new_way_out(owner, agent, before, after, follows):
     store.store(owner.id, "TOKEN", MINE)
@@ -97,6 +103,23 @@ def test_the_page_adds_lists_unbinds_and_forgets(owner, owners, agent):
     owners.post("/secrets/TOKEN/", {"forget": ""})
     assert owners.get("/api/v1/secrets").json() == {"secrets": []}
     assert trail()[-1] == "forgot the secret TOKEN"
+
+
+def test_a_programs_destination_is_shown_in_plain_words(owner, owners):
+    first, second = (agent_with(m=mock(env=ENV | {"MODE": mode})) for mode in ("one", "two"))
+    agent = drafts.create(owner, first, "agent.yaml", {})
+    store.store(owner.id, "TOKEN", MINE)
+    gets(owner, agent, first)
+    drafts.save(agent, owner, second, 1, "")
+    (gain,) = owners.get(f"/api/v1/agents/{agent.id}").json()["consent"]["gains"]
+    assert gain.endswith("which can contact nothing (the program's code or settings have changed)")
+    assert "set-up" not in owners.get(f"/library/{agent.id}/").text
+
+    store.bind(owner.id, spec_of(second))
+    (place,) = owners.get("/api/v1/secrets").json()["secrets"][0]["destinations"]
+    assert place.endswith("contact nothing") and owners.get("/secrets/").text.count("May go to") == 1
+    owners.post("/secrets/TOKEN/", {"unbind": quote(place)})
+    assert [gets(owner, agent, source) for source in (first, second)] == [None, None]
 
 
 def test_given_in_place_it_is_bound_to_the_version_that_was_shown(owner, owners, agent):
@@ -182,6 +205,10 @@ def test_a_grant_goes_stale_when_an_editor_moves_the_address(team, owner, agent,
     assert gets(team.member, agent, sending_to(B)) is None
     admin.post(granting, {"version": 2})
     assert [gets(team.member, agent, sending_to(url)) for url in (A, B)] == [None, OURS]
+
+
+def test_a_team_that_cannot_exist_is_not_found(team, client_of):
+    assert client_of(team.admin).get(f"/secrets/teams/{10**30}/TOKEN/").status_code == 404
 
 
 def test_the_admin_is_warned_of_a_program(team, client_of):

@@ -1,5 +1,7 @@
 """Publishing, sharing, the library and the history."""
 
+import json
+
 import pytest
 from django.db import connection
 from django.test import Client
@@ -8,6 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from authoring.accounts.models import Membership, Person, Team
 from authoring.agents import drafts, sharing
 from authoring.agents.models import Agent
+from authoring.agents.ownership import hand_over
 from authoring.audit.models import Entry
 from authoring.conversations.models import Conversation
 from tests.support.agents import PLAIN, WORKER
@@ -190,3 +193,26 @@ def test_deleting_an_agent_leaves_colleagues_their_conversations(agent, owners, 
     assert [api(client, "get", path).status_code for client in (owners, bobs)] == [404, 404]
     assert owners.get(f"/conversations/{mine.id}/").status_code == 404
     assert bobs.get(f"/conversations/{theirs.id}/").status_code == 200
+
+
+def test_an_owner_who_is_removed_keeps_no_link(agent, owner, shared, bob):
+    shared("run")
+    sharing.set_link(agent, True)
+    assert Client().get(f"/files/{agent.link}/").status_code == 200
+    hand_over(owner, bob)
+    assert Client().get(f"/files/{agent.link}/").status_code == 404
+
+
+@pytest.mark.parametrize("text", ["a\0b", "a\ud800b"], ids=["nul", "surrogate"])
+def test_text_that_a_database_cannot_hold_is_refused(agent, owners, text):
+    for path, body in [
+        (f"agents/{agent.id}/publish", {"note": text}),
+        (f"agents/{agent.id}/shares", {"user": text, "role": "run"}),
+        ("agents", {"source": PLAIN, "files": {"a.txt": text}}),
+    ]:
+        assert owners.post(f"/api/v1/{path}", json.dumps(body), "application/json").status_code == 422
+
+
+def test_a_nul_in_a_description_is_not_stored(owner):
+    version = drafts.create(owner, PLAIN + 'description: "a\\0b"', "agent.yaml", {}).draft
+    assert "\0" not in version.about + version.keywords

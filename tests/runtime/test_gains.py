@@ -18,6 +18,10 @@ def tools(text, base=PLAIN):
     return f"{base}tools: {{{text}}}\n"
 
 
+def policies(*entries):
+    return f"{WORKER}policies: {{{', '.join(entries)}}}\n"
+
+
 def gained(before, after):
     return gains(*(powers_of(read_agent(source).spec) for source in (before, after)))
 
@@ -25,10 +29,16 @@ def gained(before, after):
 GITHUB = "allow_network: true, egress_rules: ['* api.github.com/**']"
 SHOP = "shop: {type: mcp, url: 'https://shop.example/a'"
 SIGNED = SHOP + ", headers: {Authorization: '${KEY}'}}"
+LOCAL = "x: {type: mcp, command: serve, env: {KEY: '${KEY}', MODE: one}}"
 FETCH = "web_fetch: {type: builtin}"
 OWN_POLICY = PLAIN + "policies: {own: {handler: own.judge}}\nfiles:\n  own.py: 'def judge(event): return %s'\n"
 HELPER = "helper: {type: agent, prompt: Help., os_env: {}, policies: {ask: {handler: ask_on_os_tools}}}"
+TAINT = "taint: {handler: make_fixed_action_callable, factory_params: {action: allow, set_labels: {read: 'yes'}}}"
+CLEAR = TAINT.replace("taint", "clear").replace("yes", "no")
+GUARD = "guard: {handler: ask_on_os_tools, condition: {read: 'yes'}}"
 WIDER = [
+    (policies(TAINT, GUARD), policies(TAINT, CLEAR, GUARD), "act without its earlier check"),
+    (policies(CLEAR, TAINT, GUARD), policies(TAINT, CLEAR, GUARD), "act without its earlier check"),
     (boxed(""), boxed("write_paths: [reports]"), "write to reports/"),
     (boxed("write_paths: [reports]"), boxed("write_paths: [reports-old]"), "write to reports-old/"),
     (boxed("write_paths: [reports]"), WORKER, "write to any file in its workspace"),
@@ -38,6 +48,12 @@ WIDER = [
     (tools(SHOP + ", tools: [find]}"), tools(SHOP + ", tools: [find, refund]}"), "use the tool refund of the MCP"),
     (tools(SHOP + "}") + "allowed_tools: [shop__find]", tools(SHOP + "}"), "use any tool that it has"),
     (tools(SIGNED), tools(SIGNED.replace("/a", "/b")), "give your KEY to https://shop.example/b"),
+    (tools(SIGNED), tools(SHOP + "}"), "use your sign-in at shop.example"),
+    (
+        tools(LOCAL),
+        tools(LOCAL.replace("one", "two")),
+        "which can contact nothing (the program's code or settings have changed)",
+    ),
     (boxed(GITHUB), boxed(GITHUB + ", env_passthrough: [KEY]"), "give your KEY to its commands"),
     (ASKING, WORKER, "act without its earlier check (Asks you before"),
     (ASKING, ASKING + "    on: ['tool_call:sys_os_read']\n", "act without its earlier check"),
@@ -53,6 +69,7 @@ NO_WIDER = [
     (boxed("allow_network: true"), boxed(GITHUB)),
     (tools(SHOP + "}"), tools(SHOP + ", tools: [find]}")),
     (WORKER, ASKING),
+    (policies(TAINT), policies(TAINT, GUARD)),
     (ASKING, ASKING.replace("  ask:", "  renamed:")),
     (with_policy("cost_budget", max_cost_usd=2), with_policy("cost_budget", max_cost_usd=1)),
     (boxed(""), tools(HELPER, boxed(""))),

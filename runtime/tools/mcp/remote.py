@@ -15,7 +15,6 @@ from runtime.http import checked_client
 from runtime.sign_ins import SignIn
 from runtime.spec.tool_specs import McpSpec
 from runtime.tools.kit import Kit
-from runtime.tools.mcp.addresses import takes_sign_in
 from runtime.tools.mcp.link import LONGEST_MESSAGE, Link, client_on
 from runtime.tools.tool import ToolFailed
 
@@ -81,7 +80,7 @@ def _headers(kit: Kit, spec: McpSpec) -> httpx2.Headers:
 
 
 def _explained(status: int, spec: McpSpec, sign_in: SignIn | None) -> str:
-    if status == HTTPStatus.UNAUTHORIZED and takes_sign_in(spec):
+    if status == HTTPStatus.UNAUTHORIZED and spec.takes_sign_in:
         return "" if sign_in else NOBODY_TO_ASK
     if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN) and spec.headers:
         return f'Its status was HTTP {status}. Check the secret in "headers".'

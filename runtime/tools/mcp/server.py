@@ -14,7 +14,6 @@ from runtime.sign_ins import SignIn
 from runtime.spec.problems import did_you_mean
 from runtime.spec.tool_specs import McpSpec
 from runtime.tools.kit import Kit
-from runtime.tools.mcp.addresses import takes_sign_in
 from runtime.tools.mcp.content import output_of
 from runtime.tools.mcp.link import Link
 from runtime.tools.mcp.local import local_client
@@ -123,7 +122,7 @@ class Server:
         if self.spec.url is None:
             return Link(partial(local_client, self.kit, self.spec))
         host = self.kit.host
-        if takes_sign_in(self.spec) and host.place.reach:
+        if self.spec.takes_sign_in and host.place.reach:
             known = self._sign_in.tokens if self._sign_in else set()
             self._sign_in = host.sign_ins.at(self.name, self.spec.url, host.place.reach)
             if self._sign_in:
