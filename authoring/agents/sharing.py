@@ -6,6 +6,7 @@ import secrets
 from django.db import transaction
 
 from authoring.accounts.models import Person, Team
+from authoring.accounts.names import called
 from authoring.agents import consent, drafts
 from authoring.agents.models import Agent, Release, Role, Share, Tag
 from authoring.audit.trail import record
@@ -54,12 +55,10 @@ def share(agent: Agent, role: str, user: str | None = None, team: str | None = N
     """Sharing again with the same person or team changes their role."""
     if (user is None) == (team is None):
         raise Refused('Give either "user" or "team".')
-    if UNSTORABLE.search(user or team or ""):
-        raise Refused("A name cannot hold a NUL or half of a character.")
     if role not in ROLES:
         raise Refused("The role is run, view or edit.")
-    person = Person.objects.filter(name__iexact=user, is_active=True).first() if user else None
-    group = Team.objects.filter(name__iexact=team).first() if team else None
+    person = Person.objects.filter(called(user), is_active=True).first() if user else None
+    group = Team.objects.filter(called(team)).first() if team else None
     if person is None and group is None:
         raise Refused(f'There is nobody called "{user}".' if team is None else f'There is no team called "{team}".')
     if person == agent.owner:

@@ -216,3 +216,8 @@ def test_text_that_a_database_cannot_hold_is_refused(agent, owners, text):
 def test_a_nul_in_a_description_is_not_stored(owner):
     version = drafts.create(owner, PLAIN + 'description: "a\\0b"', "agent.yaml", {}).draft
     assert "\0" not in version.about + version.keywords
+
+
+def test_a_name_is_found_in_any_case_and_alphabet(agent):
+    emile = Person.objects.create(name="Émile")
+    assert sharing.share(agent, "run", user="émile").person == emile
