@@ -39,7 +39,7 @@ pins: .venv/created
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Greenroom needs Python 3.11 or newer. Try: make PYTHON=python3.11")'
 	@PYTHON=$(PYTHON) sh scripts/install-system.sh venv
 	@echo "Creating a virtual environment in .venv"
-	$(PYTHON) -m venv .venv
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	@touch $@
 
 .venv/run-installed: .venv/created pyproject.toml constraints.txt
