@@ -29,6 +29,7 @@ INSTALLED_APPS = [
     "authoring.budgets",
     "authoring.connections",
     "authoring.conversations",
+    "authoring.evals",
     "authoring.secrets",
     # The OpenID Connect provider is no app here. It is imported on first use, which saves 5 MB until then.
     "allauth.account",

@@ -2,6 +2,17 @@ from django.urls import include, path
 
 from authoring.api import api_urls
 
-APPS = ("accounts", "agents", "audit", "budgets", "connections", "conversations", "installation", "secrets")
+APPS = (
+    "accounts",
+    "agents",
+    "audit",
+    "budgets",
+    "connections",
+    "conversations",
+    "cases",
+    "evals",
+    "installation",
+    "secrets",
+)
 
 urlpatterns = [path("api/v1/", api_urls()), *(path("", include(f"authoring.{app}.urls")) for app in APPS)]

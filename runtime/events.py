@@ -40,6 +40,8 @@ class Context(BaseEvent):
     text: str
     version: int | None = None
     """The version of the draft that it shows the builder."""
+    case: dict[str, Any] | None = None
+    """An exchange that the person says is wrong, as an eval case that still lacks its name and expectations."""
 
 
 class Text(BaseEvent):

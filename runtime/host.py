@@ -8,6 +8,7 @@ from runtime.models.catalog import Catalog
 from runtime.sandbox.grants import Place
 from runtime.server_settings import ServerSettings
 from runtime.sign_ins import SignIns
+from runtime.tools.tool import Tool
 from runtime.witness import Witness
 
 
@@ -28,6 +29,8 @@ class Host:
     """Those of another turn, for which this one runs."""
     sign_ins: SignIns = field(default_factory=SignIns)
     witness: Witness = field(default_factory=Witness)
+    stand_in: Callable[[Tool], Tool] = lambda tool: tool
+    """Gets every tool before it is offered, so that an eval can take over its run."""
 
     def masked(self, text: str) -> str:
         """Text from a tool, with every secret replaced by its name and fit to be stored."""

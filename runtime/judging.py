@@ -77,12 +77,14 @@ class Judge:
             if written.labels or written.state:
                 self.log.append(written)
         if decision.denial:
-            await self._tell("denied", _objectors(decision, rules), check)
+            await self._tell("denied", _objectors(decision, rules), check, broken=decision.broken)
         return replace(decision, asks=())
 
-    async def _tell(self, outcome: Outcome, policies: list[str], check: Check, question: str = "") -> None:
+    async def _tell(
+        self, outcome: Outcome, policies: list[str], check: Check, question: str = "", broken: bool = False
+    ) -> None:
         tool = check.call.name if check.call else None
-        await self.turn.host.witness.saw(Ruling(outcome, policies, check.phase, tool, question))
+        await self.turn.host.witness.saw(Ruling(outcome, policies, check.phase, tool, question, broken))
 
     def _ask(self, decision: Decision, subject: str) -> ApprovalRequested:
         check, asks = decision.check, decision.asks

@@ -19,6 +19,8 @@ class Ruling:
     tool: str | None
     question: str = ""
     """The approval's id, which ties an answer to its question even when a restart came between them."""
+    broken: bool = False
+    """The policy denied because it could not reach a verdict."""
 
 
 class Witness:

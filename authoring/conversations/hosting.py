@@ -15,14 +15,18 @@ from runtime.spec.schema import AgentSpec
 from runtime.spec.wants import secrets_of
 
 
-async def host_for(person_id: int, agent_id: UUID, spec: AgentSpec | None, workspace: Path, results: Path) -> Host:
-    wants_secrets = spec and any(secrets_of(spec))
+async def host_for(
+    person_id: int, agent_id: UUID, spec: AgentSpec | None, workspace: Path, results: Path, by_builder: bool = False
+) -> Host:
+    secrets = {}
+    if spec and any(secrets_of(spec)):
+        secrets = await in_database(store.values_to_use, person_id, agent_id, spec, by_builder)
     return Host(
         catalog=await current_catalog(),
         ledger=DatabaseLedger(person_id, agent_id),
         place=place_for(agent_id, workspace),
         results=results,
-        secrets=await in_database(store.values_to_use, person_id, agent_id, spec) if spec and wants_secrets else {},
+        secrets=secrets,
         settings=server_settings,
         sign_ins=sign_ins_of(person_id, agent_id),
         witness=witness_for(person_id, agent_id),

@@ -17,7 +17,7 @@ from authoring.conversations.work import Work
 from authoring.database import in_database
 from authoring.refusals import Conflict, Forbidden, Refused
 from authoring.secrets.pasted import keep_out_of_message
-from runtime.events import Event, Message, PolicyAdded
+from runtime.events import Context, Event, Message, PolicyAdded
 from runtime.log import Log, LogBroken
 from runtime.running import INTERRUPTED, Running, end_turn, recover
 from runtime.tools import timers
@@ -145,7 +145,8 @@ def check_message(text: str) -> None:
         raise Refused(f"A message can hold {LONGEST_MESSAGE:,} characters. Upload longer text as a file.")
 
 
-async def send(conversation: Conversation, text: str) -> None:
+async def send(conversation: Conversation, text: str, about: Context | None = None) -> None:
+    """`about` is shown to the model along with the text."""
     check_message(text)
     live, saved = await get(conversation), None
     if live.work.draft:
@@ -156,6 +157,8 @@ async def send(conversation: Conversation, text: str) -> None:
         raise Conflict("The agent is still working on the last message. Wait for it, or stop it.")
     if saved and (context := briefing(live.log, saved)):
         live.log.append(context)
+    if about:
+        live.log.append(about)
     live.log.append(Message(text=text))
     live.start()
     await live.log.flush()

@@ -114,9 +114,9 @@ def values_for(person_id: int, agent_id: UUID, spec: AgentSpec) -> dict[str, str
     return _values(needs_of(person_id, agent_id, spec))
 
 
-def values_to_use(person_id: int, agent_id: UUID, spec: AgentSpec) -> dict[str, str]:
-    """For a turn that is about to run."""
-    needs = needs_of(person_id, agent_id, spec)
+def values_to_use(person_id: int, agent_id: UUID, spec: AgentSpec, by_builder: bool = False) -> dict[str, str]:
+    """For a turn that is about to run. Only a person's own act decides where a secret first goes."""
+    needs = [need for need in needs_of(person_id, agent_id, spec) if need.allowed is not None or not by_builder]
     for need in needs:
         if need.allowed is None:
             _bind(person_id, need, only_if_unused=True)

@@ -45,6 +45,8 @@ class Verdict:
     labels: dict[str, str] = field(default_factory=dict)
     state: dict[str, Any] = field(default_factory=dict)
     """New values for keys of the conversation's state. None deletes one."""
+    broken: bool = False
+    """It denies because the policy failed."""
 
 
 ALLOW = Verdict("allow")
@@ -165,6 +167,7 @@ class Decision:
     """As the policies left it: with their replacements, labels and state."""
     denial: str | None = None
     asks: Sequence[tuple[Rule, Verdict]] = ()
+    broken: bool = False
 
 
 async def decide(rules: Sequence[tuple[Rule, "Turn"]], check: Check) -> Decision:
@@ -175,14 +178,15 @@ async def decide(rules: Sequence[tuple[Rule, "Turn"]], check: Check) -> Decision
         verdict, check = await _consult(rule, owner, check)
         if verdict.action == "deny":
             # What an ASK would write waits for a yes, and now there will be none.
-            return Decision(before.changed_by(replace(verdict, data=None)) if asks else check, _denial(rule, verdict))
+            kept = before.changed_by(replace(verdict, data=None)) if asks else check
+            return Decision(kept, _denial(rule, verdict), broken=verdict.broken)
         asks += [(rule, verdict)] if verdict.action == "ask" else []
         last_replacement = last_replacement if verdict.data is None else index
     # A replacement must not carry something past the policies that had already spoken.
     for rule, owner in rules[:last_replacement]:
         verdict, _ = await _consult(rule, owner, replace(check, labels=before.labels, state=before.state))
         if verdict.action == "deny":
-            return Decision(before, _denial(rule, verdict))
+            return Decision(before, _denial(rule, verdict), broken=verdict.broken)
         asks += [(rule, verdict)] if verdict.action == "ask" else []
     return Decision(check, asks=asks)
 
@@ -202,7 +206,7 @@ async def _consult(rule: Rule, owner: "Turn", check: Check) -> tuple[Verdict, Ch
     except Exception:
         logger.exception("The policy %s failed", rule.name)
         cause = ""
-    return Verdict("deny", f"It could not reach a verdict. {cause}"), check
+    return Verdict("deny", f"It could not reach a verdict. {cause}", broken=True), check
 
 
 def _denial(rule: Rule, verdict: Verdict) -> str:

@@ -80,6 +80,13 @@ class OsEnv(Strict):
         opted_out = ["."] if self.sandbox.type == "none" else []
         return [self.locate(path) for path in (*opted_out, *self.sandbox.write_paths)]
 
+    def outside(self, runs_programs: bool = True, writes: bool = True) -> Literal["reads", "changes"] | None:
+        """What a tool in this sandbox can do beyond the workspace."""
+        writable = [*self.writable, *map(self.locate, self.sandbox.write_files)]
+        if (runs_programs and self.sandbox.allow_network) or (writes and any(map(is_outside, writable))):
+            return "changes"
+        return "reads" if any(is_outside(path) for _, path in self.paths()) else None
+
     def paths(self) -> Iterator[tuple[Location, str]]:
         """Every path that it names, relative to the workspace."""
         yield ("cwd",), posixpath.normpath(self.cwd)

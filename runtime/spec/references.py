@@ -17,7 +17,7 @@ MOST_AGENTS = 100
 DEEPEST = 4
 FILE_NAME = re.compile(r"\S+\.(md|markdown|txt|mdc|prompt)|\.{1,2}/\S+", re.IGNORECASE)
 BODY_KEYS = {info.alias or name for name, info in AgentBody.model_fields.items()}
-TOP_ONLY = AgentSpec.__annotations__.keys() - {"name", "team", "metadata"}
+TOP_ONLY = AgentSpec.__annotations__.keys() - {"name", "team", "metadata", "evals"}
 
 Data = dict[str, Any]
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import Discriminator, Field, Tag, field_validator
 
 from runtime.spec.base import Seconds, Strict, Word
+from runtime.spec.evals import MOST_CASES, EvalCase
 from runtime.spec.executor import Executor
 from runtime.spec.os_env import OS_TOOLS, WRITE_TOOLS, OsEnv, TerminalSpec
 from runtime.spec.policy_spec import LabelSpec, PolicySpec
@@ -146,6 +147,7 @@ class AgentSpec(AgentBody):
     timers: bool = Field(False, description="Lets it set timers that wake it.")
     cancellable: bool = Field(True, description="`false` hides Stop from everyone but admins.")
     feature_flags: list[str] = Field([], description="It runs only while an admin has all of these on.")
+    evals: list[EvalCase] = Field([], max_length=MOST_CASES, description="Cases that test it.")
     files: dict[str, str] = Field({}, description="Its own files, inline: the text of each by its path.")
     metadata: dict[str, Any] = Field({}, description="Your own notes. Greenroom does not read them.")
 

@@ -35,4 +35,5 @@ async def _tool(name: str, spec: FunctionSpec, python: Interpreter) -> Tool:
         raise ToolFailed(f'The signature of {spec.callable} gives no usable schema. {fault} Give "{name}" parameters.')
     # A default in the signature may have come from the environment.
     masked = python.kit.masked
-    return Tool(name, spec.description or masked(description)[:LONGEST_DOCSTRING], masked(schema), run)
+    outside = python.kit.spec.os_env.outside() if python.kit.spec.os_env else None
+    return Tool(name, spec.description or masked(description)[:LONGEST_DOCSTRING], masked(schema), run, outside=outside)

@@ -4,7 +4,7 @@ from functools import partial
 
 from runtime.events import ToolCall
 from runtime.sandbox.sandbox import Sandbox
-from runtime.spec.os_env import WRITE_TOOLS
+from runtime.spec.os_env import READ_TOOLS, SHELL, WRITE_TOOLS
 from runtime.spec.schema import AgentBody
 from runtime.tools.tool import TEXT, Tool, ToolFailed, arguments_schema
 
@@ -64,6 +64,7 @@ def os_tools(spec: AgentBody, sandbox: Sandbox) -> list[Tool]:
             DECLARED[name][1],
             partial(_run, sandbox),
             name in WRITE_TOOLS,
+            outside=spec.os_env.outside(runs_programs=name == SHELL, writes=name not in READ_TOOLS),
         )
         for name in spec.os_tool_names
     ]

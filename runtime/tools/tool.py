@@ -4,12 +4,14 @@ import json
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from runtime.events import Image, ToolCall
 from runtime.tools.schemas import portable
 
 Arguments = dict[str, Any]
+Outside = Literal["reads", "changes"] | None
+"""What a tool can do beyond the conversation's workspace."""
 
 
 class ToolFailed(Exception):
@@ -34,6 +36,7 @@ class Tool:
     """Its own name, which policies match, where `name` had to be changed to suit providers."""
     aliases: Sequence[str] = ()
     """Other names by which `allowed_tools` can keep it, such as its server's."""
+    outside: Outside = None
 
     @property
     def names(self) -> list[str]:

@@ -3,23 +3,25 @@
 import itertools
 import time
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from typing import Any
 
-import pydantic_core
 from jsonschema import Draft202012Validator, ValidationError, validators
 from jsonschema.exceptions import best_match
 from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
+from runtime.patterns import matcher
+
 CPU_SECONDS = 0.5
 MOST_ERRORS = 20
+# These would run the schema's patterns on Python's engine, which can take years. A tool checks them itself.
+UNCHECKED = ("patternProperties", "unevaluatedProperties")
 
 Keyword = Callable[[Any, Any, Any, Any], Any]
 
 
-def fault_in(schema: dict[str, Any], arguments: dict[str, Any]) -> str | None:
+def fault_in(schema: dict[str, Any], arguments: object) -> str | None:
     try:
         error = best_match(itertools.islice(_validator(schema).iter_errors(arguments), MOST_ERRORS))
     except TimeoutError:
@@ -45,6 +47,17 @@ def flaw_in(schema: dict[str, Any]) -> str | None:
     except (RecursionError, AttributeError, TypeError, ValueError):
         return "its schema cannot be read"
     return None
+
+
+def unchecked_in(schema: object) -> str | None:
+    """What `fault_in` would pass over."""
+    if isinstance(schema, dict):
+        if keyword := next((keyword for keyword in UNCHECKED if keyword in schema), None):
+            return f"{keyword} is not supported"
+        if isinstance(pattern := schema.get("pattern"), str) and not matcher(pattern):
+            return f"the pattern {pattern[:100]} is wrong, or needs a look-ahead or a back-reference"
+    inner = schema.values() if isinstance(schema, dict) else schema if isinstance(schema, list) else ()
+    return next(filter(None, map(unchecked_in, inner)), None)
 
 
 def _follow_references(resource: Any, resolver: Any) -> None:
@@ -73,8 +86,7 @@ def _validator(schema: dict[str, Any]) -> Any:
     def additional(validator: Any, value: Any, instance: Any, part: Any) -> Any:
         return None if "patternProperties" in part else plain["additionalProperties"](validator, value, instance, part)
 
-    # These would run the schema's patterns on Python's engine, which can take years. The tool checks them itself.
-    unchecked = dict.fromkeys(("patternProperties", "unevaluatedProperties"), lambda *_: None)
+    unchecked = dict.fromkeys(UNCHECKED, lambda *_: None)
     keywords = {**plain, **unchecked, "pattern": _pattern, "additionalProperties": additional}
     guarded = validators.extend(dialect, {name: timed(keyword) for name, keyword in keywords.items()})  # type: ignore[no-untyped-call]
     return guarded(_without_dialects(schema), registry=Registry())
@@ -88,14 +100,6 @@ def _without_dialects(value: Any) -> Any:
 
 
 def _pattern(validator: Any, pattern: str, instance: Any, part: Any) -> Iterator[ValidationError]:
-    if isinstance(instance, str) and (matcher := _matcher(pattern)) and not matcher.isinstance_python(instance):
+    """One that cannot be matched in linear time is left to the tool."""
+    if isinstance(instance, str) and (linear := matcher(pattern)) and not linear.isinstance_python(instance):
         yield ValidationError(f"{instance!r} does not match {pattern!r}")
-
-
-@lru_cache(maxsize=64)
-def _matcher(pattern: str) -> pydantic_core.SchemaValidator | None:
-    """Pydantic's engine takes linear time. A pattern that it lacks, such as a look-ahead, is left to the tool."""
-    try:
-        return pydantic_core.SchemaValidator(pydantic_core.core_schema.str_schema(pattern=pattern))
-    except pydantic_core.SchemaError:
-        return None

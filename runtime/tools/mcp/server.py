@@ -159,6 +159,7 @@ class Server:
                 partial(self._call, each.name),
                 identity=None if wire_name(identity) == identity else identity,
                 aliases=[self.name],
+                outside="reads" if each.annotations and each.annotations.read_only_hint else "changes",
             )
             if flaw := "another has the same name" if tool.name in tools else _flaw_of(tool):
                 flaws.append(f"{each.name}: {flaw}.")

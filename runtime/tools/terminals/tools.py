@@ -47,8 +47,9 @@ async def terminal_tools(kit: Kit) -> list[Tool]:
         "list": ("List the open sessions.", arguments_schema({})),
         "close": ("End a session and everything that runs in it.", arguments_schema(which)),
     }
+    outside = kit.spec.os_env.outside() if kit.spec.os_env else None
     return [
-        Tool(f"sys_terminal_{verb}", description, schema, run, ordered=True)
+        Tool(f"sys_terminal_{verb}", description, schema, run, ordered=True, outside=outside)
         for verb, (description, schema) in declared.items()
     ]
 

@@ -24,7 +24,9 @@ def _fetch_tool(kit: Kit, hosts: list[str] | None) -> Tool:
 
     only = f" Only these hosts can be reached: {', '.join(hosts)}." if hosts else ""
     schema = arguments_schema({"url": TEXT | {"maxLength": 8000}})
-    return Tool("web_fetch", f"Read a web page as text, given its http or https address.{only}", schema, run)
+    return Tool(
+        "web_fetch", f"Read a web page as text, given its http or https address.{only}", schema, run, outside="reads"
+    )
 
 
 def _search_tool(kit: Kit) -> Tool:
@@ -40,4 +42,10 @@ def _search_tool(kit: Kit) -> Tool:
 
     query, count = TEXT | {"minLength": 1, "maxLength": 400}, {"type": "integer", "minimum": 1, "maximum": 20}
     schema = arguments_schema({"query": query}, {"count": count})
-    return Tool("web_search", "Search the web. Gives the title, address and an excerpt of each result.", schema, run)
+    return Tool(
+        "web_search",
+        "Search the web. Gives the title, address and an excerpt of each result.",
+        schema,
+        run,
+        outside="reads",
+    )

@@ -1,0 +1,39 @@
+"""What became of a case."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from runtime.events import Event
+
+Status = Literal["pass", "fail", "error", "skipped", "ungraded"]
+WORST_FIRST: tuple[Status, ...] = ("fail", "error", "pass", "ungraded", "skipped")
+SHOWN = 200
+
+
+class CaseError(Exception):
+    """Something other than the agent's behaviour went wrong, so nothing is known about that."""
+
+
+@dataclass(frozen=True)
+class Result:
+    name: str
+    status: Status
+    reason: str = ""
+    seconds: float = 0
+    cost: int = 0
+    """With the judge's calls."""
+    events: Sequence[Event] = ()
+    reached_outside: bool = False
+    """A tool really ran with the person's own access, so the transcript may hold what only they may see."""
+
+
+def worst(results: Iterable[Result]) -> Result:
+    """Of a case's repeats, the one that speaks for it."""
+    return min(results, key=lambda result: WORST_FIRST.index(result.status))
+
+
+def shown(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return text if len(text) <= SHOWN else f"{text[:SHOWN]}…"

@@ -1,0 +1,37 @@
+"""Many cases, side by side."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+
+from runtime.evals.case import CaseRun
+from runtime.evals.results import Result
+from runtime.evals.workspace import Fill
+from runtime.host import Host
+from runtime.spec.evals import EvalCase
+from runtime.spec.schema import AgentSpec
+
+PARALLEL = 8
+
+
+async def run_cases(
+    spec: AgentSpec,
+    cases: Sequence[EvalCase],
+    host: Host,
+    fill: Fill,
+    on_result: Callable[[Result], Awaitable[None]],
+    parallel: int | None = None,
+    repeat: int = 1,
+) -> None:
+    """Each result is handed over as it comes, and not kept. A disabled case gives one, however many repeats."""
+    waiting = (case for case in cases for _ in range(1 if case.disabled else repeat))
+
+    async def work() -> None:
+        for case in waiting:
+            skipped = Result(case.name, "skipped", "It is disabled.")
+            await on_result(skipped if case.disabled else await CaseRun(spec, case, host, fill).result())
+
+    # A local model answers one request at a time, and the others' timeouts would run while they queued.
+    workers = parallel or (1 if host.catalog.small_default else PARALLEL)
+    async with asyncio.TaskGroup() as group:
+        for _ in range(min(workers, len(cases) * repeat)):
+            group.create_task(work())
