@@ -52,6 +52,8 @@ class Person(AbstractBaseUser):
 
 class Team(models.Model):
     name = models.CharField(max_length=LONGEST)
+    requires_pass = models.BooleanField(default=False)
+    """Its members' agents, and those shared with it, publish only a version whose evals pass."""
 
     class Meta:
         constraints = [

@@ -9,6 +9,8 @@ from authoring.conversations import live
 from authoring.conversations.access import may_talk
 from authoring.conversations.consumers import open_sockets
 from authoring.database import in_database
+from authoring.evals import running
+from authoring.evals.planning import may_run
 
 
 def rights_changed(person_id: int | None = None) -> None:
@@ -23,11 +25,14 @@ async def _enforce(person_id: int | None) -> None:
             each.rights_changes += 1
             theirs.append(each.conversation)
 
+    runs = [each for each in running.conversations() if person_id in (None, each.person_id)]
+
     def lost() -> set[object]:
         removed = set(Person.objects.filter(is_active=False).values_list("id", flat=True))
-        return {each.id for each in theirs if each.person_id in removed or not may_talk(each)}
+        silenced = {each.id for each in theirs if each.person_id in removed or not may_talk(each)}
+        return silenced | {each.id for each in runs if not may_run(each.person_id, each.agent_id)}
 
-    ended = await in_database(lost) if theirs else set()
+    ended = await in_database(lost) if theirs or runs else set()
     await asyncio.gather(
         *(socket.check_again() for socket in list(open_sockets) if person_id in (None, socket.person_id)),
         live.stop_all(lambda conversation: conversation.id in ended, "Stopped: your access to this agent has ended."),

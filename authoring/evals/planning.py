@@ -1,0 +1,93 @@
+"""Whether a person may run these cases now, and what exactly would run."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from authoring.accounts.models import Person
+from authoring.agents import consent, drafts
+from authoring.agents.models import Agent, Role, Version
+from authoring.evals.choice import chosen_model, on_model, own_model, suite_of
+from authoring.evals.models import Suite
+from authoring.installation.places import lacks
+from authoring.refusals import Conflict, Forbidden, Invalid, Refused
+from runtime.spec.evals import EvalCase
+from runtime.spec.schema import AgentSpec
+
+
+@dataclass(frozen=True)
+class Plan:
+    person_id: int
+    version: Version
+    suite: Suite
+    spec: AgentSpec
+    model: str
+    on_own_model: bool
+    cases: Sequence[EvalCase]
+    by_builder: bool = False
+
+    @property
+    def live_tools(self) -> list[str]:
+        return sorted({tool for case in self.cases if not case.disabled for tool in case.live_tools})
+
+
+class Unconfirmed(Conflict):
+    def __init__(self, plan: Plan) -> None:
+        super().__init__(
+            f"These cases let tools really run, with your own access: {', '.join(plan.live_tools)}. "
+            'To confirm that, send exactly those names as "live_tools".'
+        )
+        self.plan = plan
+
+    def body(self) -> dict[str, Any]:
+        return super().body() | {"live_tools": self.plan.live_tools, "version": self.plan.version.number}
+
+
+def may_run(person_id: int, agent_id: UUID) -> bool:
+    agents = Agent.objects.visible_to(Person(id=person_id)).filter(id=agent_id, role__gte=Role.EDIT)  # type: ignore[misc]
+    return Person.objects.filter(id=person_id, is_active=True).exists() and agents.exists()
+
+
+def check_may_run(person_id: int, agent_id: UUID) -> None:
+    if not may_run(person_id, agent_id):
+        raise Forbidden("Only an agent's editors can run its evals.")
+
+
+def version_with_spec(agent_id: UUID, number: int) -> tuple[Version, AgentSpec]:
+    version = Version.objects.filter(agent=agent_id, number=number).select_related("agent").first()
+    if version is None:
+        raise Refused(f"This agent has no version {number}." if number else "This agent has no file yet.")
+    if (reading := drafts.read_version(version.agent, version)).spec is None:
+        raise Invalid(reading)
+    return version, reading.spec
+
+
+def plan_for(person_id: int, agent_id: UUID, number: int, names: Collection[str] | None, model: str = "") -> Plan:
+    """With no names it takes every case, and with no model the agent's own."""
+    version, spec = version_with_spec(agent_id, number)
+    if not spec.evals:
+        raise Refused(f"Version {number} has no evals. Add a case first.")
+    known, wanted = {case.name for case in spec.evals}, set(names or ())
+    if unknown := sorted(wanted - known):
+        raise Refused(f'Version {number} has no eval called "{unknown[0][:200]}".')
+    cases = [case for case in spec.evals if names is None or case.name in wanted]
+    if all(case.disabled for case in cases):
+        raise Refused("Nothing would run: every chosen case is disabled." if cases else "No case is chosen.")
+    consent.check(person_id, agent_id, number, spec)
+    suite = suite_of(version.id, spec)
+    model = chosen_model(suite, model)
+    own = model == own_model(suite)
+    running = spec if own else on_model(spec, model)
+    # What only the agent's own model lacks does not stand in the way of another.
+    lifted = {each.message for each in lacks(spec, agent_id)} - {each.message for each in lacks(running, agent_id)}
+    problems = drafts.read_version(version.agent, version).blocking
+    if blocking := [problem.message for problem in problems if problem.message not in lifted]:
+        raise Conflict(" ".join(["This agent cannot run yet.", *blocking]))
+    return Plan(person_id, version, suite, running, model, own, cases)
+
+
+def check_confirmed(plan: Plan, confirmed: Collection[str]) -> None:
+    """A colleague may have written the case, and the card does not list what a case lets run."""
+    if plan.live_tools and set(plan.live_tools) != set(confirmed):
+        raise Unconfirmed(plan)

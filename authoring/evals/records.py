@@ -1,0 +1,98 @@
+"""Runs and their results in the database."""
+
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Count, Q, QuerySet
+from django.utils import timezone
+
+from authoring.accounts.models import Person
+from authoring.agents.models import Agent
+from authoring.audit.trail import record
+from authoring.evals import transcripts
+from authoring.evals.models import RUNNING, Outcome, Run
+from authoring.evals.planning import Plan
+from authoring.refusals import Conflict
+from runtime.evals.results import Result
+
+MOST_AT_ONCE = 3
+LONGEST_REASON = 4000
+VERSIONS_WITH_TRANSCRIPTS = 10
+RUNS_KEPT = 100
+INTERRUPTED = "Greenroom stopped during this run."
+
+
+@transaction.atomic
+def open_run(run_id: UUID, plan: Plan) -> None:
+    version, names = plan.version, {case.name for case in plan.cases}
+    Person.objects.select_for_update(no_key=True).values_list("id").get(id=plan.person_id)
+    agent = Agent.objects.select_for_update(no_key=True).get(id=version.agent_id)
+    if Run.objects.filter(person=plan.person_id, ended=None).count() >= MOST_AT_ONCE:
+        raise Conflict(f"You have {MOST_AT_ONCE} runs of evals going already. Wait for one, or stop it.")
+    before = Outcome.objects.filter(version=version, model=plan.model, latest=True, name__in=names)
+    if busy := before.filter(status=RUNNING).values_list("name", flat=True).first():
+        raise Conflict(f'"{busy}" is running already. Wait for it, or stop it.')
+    before.update(latest=False, transcript="")
+    plan.suite.save()
+    shared = {"version": version, "model": plan.model}
+    run = Run.objects.create(
+        id=run_id, person_id=plan.person_id, on_own_model=plan.on_own_model, by_builder=plan.by_builder, **shared
+    )
+    Outcome.objects.bulk_create(
+        Outcome(run=run, name=case.name, **shared, status="skipped", reason="It is disabled.")
+        if case.disabled
+        else Outcome(run=run, name=case.name, **shared)
+        for case in plan.cases
+    )
+    if tools := ", ".join(plan.live_tools):
+        record(plan.person_id, "policy", f"let evals of {version.name} really run {tools}", agent.id)
+    _tidy(agent, plan)
+
+
+@transaction.atomic
+def store_result(run_id: UUID, result: Result, spent: int) -> bool:
+    """False when the run has been closed meanwhile."""
+    if not Run.objects.filter(id=run_id, ended=None).update(cost=spent):
+        return False
+    Outcome.objects.filter(run=run_id, name=result.name, status=RUNNING).update(
+        status=result.status,
+        reason=result.reason[:LONGEST_REASON].replace("\0", ""),
+        seconds=result.seconds,
+        cost=result.cost,
+        reached_outside=result.reached_outside,
+        transcript=transcripts.packed(result.events),
+    )
+    return True
+
+
+@transaction.atomic
+def close_run(run_id: UUID, reason: str, spent: int | None = None) -> None:
+    """A case that has not ended by now is an error."""
+    run = Run.objects.filter(id=run_id)
+    if spent is not None:
+        run.update(cost=spent)
+    if run.filter(ended=None).update(ended=timezone.now()):
+        cut_short = Outcome.objects.filter(run=run_id, status=RUNNING).update(status="error", reason=reason)
+        run.update(stopped=reason if cut_short else "")
+
+
+def close_abandoned() -> None:
+    """Those of a process that died."""
+    for run_id in Run.objects.filter(ended=None).values_list("id", flat=True):
+        close_run(run_id, INTERRUPTED)
+
+
+def open_runs() -> QuerySet[Run]:
+    """Each with how many cases it has in `total`, and how many are `done`."""
+    total, done = ~Q(outcomes__status="skipped"), ~Q(outcomes__status__in=("skipped", RUNNING))
+    runs = Run.objects.filter(ended=None).select_related("person", "version").defer("version__source", "version__files")
+    return runs.annotate(total=Count("outcomes", filter=total), done=Count("outcomes", filter=done)).order_by("created")
+
+
+def _tidy(agent: Agent, plan: Plan) -> None:
+    runs = Run.objects.filter(version__agent=agent)
+    recent = runs.order_by("-version").values_list("version", flat=True).distinct()[:VERSIONS_WITH_TRANSCRIPTS]
+    kept = {*recent, plan.version.id, agent.published_id} - {None}
+    Outcome.objects.filter(version__agent=agent).exclude(version__in=kept).exclude(transcript="").update(transcript="")
+    old = list(runs.order_by("-created").values_list("id", flat=True)[RUNS_KEPT:])
+    Run.objects.filter(id__in=old).exclude(outcomes__latest=True).exclude(ended=None).delete()

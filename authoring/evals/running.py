@@ -1,0 +1,167 @@
+"""The runs that this process has going. Each is a task, which outlives the page that began it."""
+
+import asyncio
+import contextvars
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from uuid import UUID, uuid4
+
+from authoring.budgets.ledger import DatabaseLedger
+from authoring.conversations.hosting import host_for
+from authoring.conversations.models import Conversation
+from authoring.database import in_database
+from authoring.evals import records
+from authoring.evals.planning import Plan, check_may_run, plan_for
+from authoring.installation.halts import refuse_if_halted
+from authoring.refusals import Conflict, Refused
+from authoring.secrets import store
+from runtime.evals.results import Result
+from runtime.evals.workspace import from_files
+from runtime.events import EndTurn
+from runtime.host import Host
+from runtime.ledger import Bill, Hold, Limit
+
+logger = logging.getLogger(__name__)
+
+STOPPED = "Stopped."
+BROKE = "Greenroom hit an error of its own. The server's log has the details."
+LEFT_TO_THE_PERSON = "It has live_tools, so only the person can run it, from the Evals tab."
+# Each case puts folders of its own in its place.
+NO_FOLDER = Path("/nonexistent")
+
+Limits = Callable[[], Sequence[Limit]]
+
+_going: dict[UUID, "Going"] = {}
+
+
+class CountingLedger(DatabaseLedger):
+    spent = 0
+
+    async def record(self, hold: Hold, bill: Bill) -> None:
+        self.spent += bill.cost
+        await super().record(hold, bill)
+
+
+class Going:
+    def __init__(self, plan: Plan, limits: Limits = list) -> None:
+        self.id, self.plan, self.limits = uuid4(), plan, limits
+        self.conversation = Conversation(
+            id=self.id, person_id=plan.person_id, agent=plan.version.agent, version=plan.version
+        )
+        """Never stored. Whatever would stop such a conversation stops the run."""
+        self.ledger = CountingLedger(plan.person_id, plan.version.agent_id)
+        self.results: dict[str, Result] = {}
+        self.reason = ""
+        self._refusal: Refused | None = None
+        self._opened = False
+        self._decided = asyncio.Event()
+        # Listed before anything is checked, so that no change of rights falls between the two.
+        _going[self.id] = self
+        self._work = asyncio.create_task(self._run(), context=contextvars.Context())
+        self.ended = asyncio.create_task(self._finish(), context=contextvars.Context())
+
+    async def begun(self) -> None:
+        await self._decided.wait()
+        if not self._opened:
+            raise self._refusal or Conflict(self.reason)
+
+    def cancel(self, reason: str) -> None:
+        # A second cancellation would interrupt the clean-up that the first began.
+        if not self._work.done() and not self._work.cancelling():
+            self.reason = reason
+            self._work.cancel()
+
+    async def stop(self, reason: str) -> None:
+        self.cancel(reason)
+        await asyncio.shield(self.ended)
+
+    async def _run(self) -> None:
+        from runtime.evals.suite import run_cases  # Not needed at start-up.
+
+        plan, host = self.plan, await self._host()
+        await in_database(records.open_run, self.id, plan)
+        self._opened = True
+        self._decided.set()
+        await run_cases(plan.spec, plan.cases, host, from_files(plan.spec.files), self._store)
+
+    async def _host(self) -> Host:
+        plan, agent_id = self.plan, self.plan.version.agent_id
+        try:
+            refuse_if_halted(agent_id)
+        except EndTurn as halt:
+            raise Conflict(halt.reason) from None
+        await in_database(check_may_run, plan.person_id, agent_id)
+        host = await host_for(plan.person_id, agent_id, plan.spec, NO_FOLDER, NO_FOLDER, by_builder=plan.by_builder)
+        if missing := dict.fromkeys(each.message for each in store.missing(plan.spec, dict(host.secrets))):
+            first_use = ["A secret's first use must be the person's own, such as Run all on the Evals tab."]
+            raise Conflict(" ".join(["This agent cannot run yet.", *missing, *first_use * plan.by_builder]))
+        return replace(host, ledger=self.ledger, limits=self.limits)
+
+    async def _store(self, result: Result) -> None:
+        if self.plan.by_builder:
+            self.results[result.name] = result
+        if not await in_database(records.store_result, self.id, result, self.ledger.spent):
+            self.cancel(STOPPED)
+
+    async def _finish(self) -> None:
+        try:
+            await self._work
+        except asyncio.CancelledError:
+            self.reason = self.reason or records.INTERRUPTED
+        except Refused as refusal:
+            self._refusal = refusal
+        except Exception:
+            logger.exception("The eval run %s failed", self.id)
+            self.reason = BROKE
+        try:
+            await in_database(records.close_run, self.id, self.reason or BROKE, self.ledger.spent)
+        finally:
+            del _going[self.id]
+            self._decided.set()
+
+
+async def start(plan: Plan) -> UUID:
+    """Returns once the run is stored."""
+    going = Going(plan)
+    await going.begun()
+    return going.id
+
+
+async def run_for_builder(
+    person_id: int, agent_id: UUID, version_number: int, names: Sequence[str] | None, limits: Limits
+) -> list[Result]:
+    """A result for each chosen case, in the file's order. The builder cannot confirm live tools for the person."""
+    chosen = await in_database(plan_for, person_id, agent_id, version_number, names)
+    cases = [case for case in chosen.cases if case.disabled or not case.live_tools]
+    if all(case.disabled for case in cases):
+        raise Conflict("Every chosen case has live_tools, so only the person can run them, from the Evals tab.")
+    going = Going(replace(chosen, cases=cases, by_builder=True), limits)
+    try:
+        await going.begun()
+        await asyncio.shield(going.ended)
+    finally:
+        await going.stop(STOPPED)
+    results = {case.name: Result(case.name, "skipped", LEFT_TO_THE_PERSON) for case in chosen.cases}
+    results |= {case.name: Result(case.name, "error", going.reason) for case in cases}
+    return list((results | going.results).values())
+
+
+async def stop(run_id: UUID, reason: str) -> None:
+    if going := _going.get(run_id):
+        await going.stop(reason)
+    else:
+        await in_database(records.close_run, run_id, reason)
+
+
+def conversations() -> list[Conversation]:
+    return [going.conversation for going in list(_going.values())]
+
+
+async def stop_all(chosen: Callable[[Conversation], bool], reason: str) -> None:
+    await asyncio.gather(*(going.stop(reason) for going in list(_going.values()) if chosen(going.conversation)))
+
+
+async def interrupt_all() -> None:
+    await stop_all(lambda conversation: True, records.INTERRUPTED)
