@@ -1,9 +1,8 @@
+import authoring.accounts.names
 import django.db.models.deletion
 import django.db.models.functions.text
 from django.conf import settings
 from django.db import migrations, models
-
-import authoring.accounts.names
 
 
 class Migration(migrations.Migration):
@@ -91,6 +90,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(max_length=60)),
+                ("requires_pass", models.BooleanField(default=False)),
             ],
             options={
                 "constraints": [
