@@ -1,14 +1,11 @@
 """The everyday choices about an agent, read from its spec and written back into its text with the comments kept."""
 
 import fnmatch
-import io
 import itertools
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import LiteralScalarString
@@ -21,10 +18,8 @@ from runtime.spec.problems import Location
 from runtime.spec.schema import AgentSpec
 from runtime.spec.skills import skills_of
 from runtime.spec.tool_names import READ_ON, SKILL_TOOLS, TIMER_TOOLS, known_tools
-
-
-class CannotRewrite(Exception):
-    pass
+from runtime.spec.yaml_writing import CannotRewrite as CannotRewrite
+from runtime.spec.yaml_writing import dump, editor_for
 
 
 @dataclass(frozen=True)
@@ -89,7 +84,7 @@ def _caps(spec: AgentSpec) -> dict[str, float | None]:
 
 def new_file(name: str, description: str, prompt: str) -> str:
     fields = {"name": name, "description": description, "prompt": _block(prompt)}
-    return _dump(_editor(""), {key: value for key, value in fields.items() if value})
+    return dump(editor_for(""), {key: value for key, value in fields.items() if value})
 
 
 def rewrite(source: str, spec: AgentSpec, wanted: Choices) -> str:
@@ -97,7 +92,7 @@ def rewrite(source: str, spec: AgentSpec, wanted: Choices) -> str:
     now = choices_of(spec)
     if wanted == now:
         return source
-    editor = _editor(source)
+    editor = editor_for(source)
     try:
         data = editor.load(source.replace("\r\n", "\n"))
     except (YAMLError, ValueError) as error:
@@ -117,13 +112,13 @@ def rewrite(source: str, spec: AgentSpec, wanted: Choices) -> str:
     _set_tools(data, spec, now, wanted)
     _set_extras(data, now, wanted)
     _set_policies(data, spec, now, wanted)
-    text = _dump(editor, data)
+    text = dump(editor, data)
     return text.replace("\n", "\r\n") if "\r\n" in source else text
 
 
 def grant_network(source: str, server: Location) -> str:
     """Allow the network in one MCP server's own sandbox."""
-    editor = _editor(source)
+    editor = editor_for(source)
     try:
         data = node = editor.load(source.replace("\r\n", "\n"))
         for key in server:
@@ -138,7 +133,7 @@ def grant_network(source: str, server: Location) -> str:
         # At the end it would land below a comment that belongs to whatever follows.
         node.pop("sandbox", None)
         node.insert(1, "sandbox", sandbox)
-    text = _dump(editor, data)
+    text = dump(editor, data)
     return text.replace("\n", "\r\n") if "\r\n" in source else text
 
 
@@ -253,21 +248,3 @@ def _flow(items: Sequence[str]) -> CommentedSeq:
 
 def _block(text: str) -> Any:
     return LiteralScalarString(text.strip() + "\n")
-
-
-def _editor(source: str) -> YAML:
-    """An editor that indents as the file does."""
-    editor = YAML()
-    editor.preserve_quotes, editor.width = True, 1_000_000
-    editor.explicit_start = source.startswith("---")
-    nested = re.search(r"^\w+:\s*\n( +)[\w\"']", source, re.MULTILINE)
-    listed = re.search(r"^( *)\w+:\s*\n\1( *)- ", source, re.MULTILINE)
-    offset = len(listed[2]) if listed else 2
-    editor.indent(mapping=len(nested[1]) if nested else 2, sequence=offset + 2, offset=offset)
-    return editor
-
-
-def _dump(editor: YAML, data: Any) -> str:
-    text = io.StringIO()
-    editor.dump(data, text)
-    return text.getvalue()
