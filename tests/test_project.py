@@ -1,12 +1,14 @@
 """The docs and the migrations say what the code says."""
 
 import re
+import textwrap
 from pathlib import Path
 
 import pytest
 from django.core.management import call_command
 
 from authoring.builder.builder import builder_spec
+from authoring.builder.looking import well_known
 from runtime.spec.reader import read_agent
 from runtime.spec.reference import reference
 
@@ -33,3 +35,7 @@ def test_links_lead_somewhere():
 @pytest.mark.django_db
 def test_no_migration_is_missing():
     call_command("makemigrations", check=True, dry_run=True)
+
+
+def test_the_builders_catalogue_of_servers_is_valid():
+    assert read_agent(f"name: a\nprompt: Help.\ntools:\n{textwrap.indent(well_known(), '  ')}").problems == ()

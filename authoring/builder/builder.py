@@ -6,8 +6,10 @@ from pathlib import Path
 
 from authoring.builder.draft import Draft
 from authoring.builder.guided import Guide
+from authoring.builder.looking import Lookout
+from authoring.builder.proving import Prover
 from authoring.builder.tools import DraftTools
-from runtime.events import Notice
+from runtime.events import DraftSaved, Notice, ToolCall
 from runtime.harnesses import api
 from runtime.host import Host
 from runtime.log import Log
@@ -25,14 +27,24 @@ def builder_spec() -> AgentSpec:
 
 
 async def build(draft: Draft, log: Log, host: Host) -> None:
-    spec, writer = builder_spec(), DraftTools(draft, log, host)
+    spec, writer = builder_spec(), DraftTools(draft, log)
     guide = Guide(writer) if host.catalog.small_default else None
-    model, rules = await host.catalog.model(None), guide.rules() if guide else ()
-    turn = Turn(spec.name, Kit(spec, spec.files, host), log, model, extra_rules=rules)
-    writer.host = replace(host, limits=turn.limits)
+    rules = [*writer.rules(), *(guide.rules() if guide else ())]
+    turn = Turn(spec.name, Kit(spec, spec.files, host), log, await host.catalog.model(None), extra_rules=rules)
     turn.offer((guide or writer).tools())
+    turn.offer([*Prover(draft, log, replace(host, limits=turn.limits)).tools(), *Lookout(draft, host).tools()])
     await log.flush()
     await turn.gate.admit()
     await (guide.run(turn) if guide else api.run(turn, between_rounds=writer.end_round))
     if writer.failed_writes and not guide:
         log.append(Notice(text="The builder's last change had errors and was not saved."))
+    await _report_evals(draft, log)
+
+
+async def _report_evals(draft: Draft, log: Log) -> None:
+    """The last word on the evals comes from the stored results, whatever the model has said."""
+    turn = log.events[log.transcript.message.seq if log.transcript.message else 0 :]
+    if any(isinstance(e, DraftSaved) or (isinstance(e, ToolCall) and e.name == "run_evals") for e in turn):
+        saved = await draft.load()
+        if (spec := (await draft.read(saved.source)).spec) and spec.evals:
+            log.append(Notice(text=f"Version {saved.version}: {await draft.eval_state(saved)}"))

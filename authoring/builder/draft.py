@@ -1,12 +1,16 @@
 """The draft that the builder works on, wherever it is kept."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from runtime.evals.results import Result
 from runtime.events import Context, DraftSaved
+from runtime.host import Host
 from runtime.log import Log
 from runtime.spec.reader import Reading
 from runtime.spec.schema import AgentSpec
+from runtime.tools.tool import Tool
 
 
 @dataclass(frozen=True)
@@ -14,6 +18,8 @@ class Saved:
     version: int
     """0 until the first write."""
     source: str
+    published: bool = False
+    """Whether colleagues use some version of it."""
 
 
 class Stale(Exception):
@@ -21,14 +27,28 @@ class Stale(Exception):
 
 
 class Draft(Protocol):
+    """What cannot be done raises ToolFailed, with the reason."""
+
     async def load(self) -> Saved: ...
 
     async def read(self, source: str) -> Reading: ...
 
-    async def save(self, source: str, base: int) -> int: ...
+    async def save(self, source: str, base: int, confirmed: bool) -> int: ...
 
-    async def objection(self, version: int, spec: AgentSpec) -> str:
-        """Why this person may not run it yet, if there is a reason."""
+    async def check_accepted(self, version: int, spec: AgentSpec) -> None:
+        """Nothing of the draft runs before this person has accepted what a colleague added to it."""
+
+    async def run_evals(self, saved: Saved, names: Sequence[str], host: Host) -> list[Result]: ...
+
+    async def eval_state(self, saved: Saved) -> str:
+        """One sentence, from the stored results of this version."""
+
+    async def server_tools(self, name: str) -> list[Tool]: ...
+
+    async def secret_names(self) -> list[str]: ...
+
+    async def other_agents(self) -> list[str]:
+        """A line for each."""
 
 
 def version_seen(log: Log) -> int:

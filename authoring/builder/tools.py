@@ -1,26 +1,41 @@
-"""The builder's tools. The server checks every write, whatever the model claims."""
+"""The builder's writes. The server checks each one, whatever the model claims."""
 
 import asyncio
+from typing import Any
+
+from runtime.spec.eval_edits import append_cases
 
 from authoring.builder.draft import Draft, Saved, Stale, shown, version_seen
-from authoring.builder.trial import try_out
+from authoring.builder.guard import concerns
+from authoring.builder.looking import unknown_servers
 from runtime.changes import diff
-from runtime.events import DraftSaved, EndTurn, ToolCall
-from runtime.host import Host
+from runtime.events import Context, DraftSaved, EndTurn, Notice, ToolCall
 from runtime.log import Log
+from runtime.policies.verdict import ALLOW, Check, Policy, Rule, Verdict
+from runtime.spec import yaml_text
 from runtime.spec.card import card_text
-from runtime.spec.problems import did_you_mean
+from runtime.spec.edits import CannotRewrite
 from runtime.spec.reader import Reading
-from runtime.spec.reference import field_rows, policy_rows
-from runtime.spec.yaml_text import YamlError, comments
 from runtime.tools.tool import TEXT, Tool, ToolFailed, arguments_schema
 
 MOST_FAILED_WRITES = 4
+DECLARED = {
+    "write_agent": ("Check the whole agent file and save it as the draft.", {"yaml": TEXT}),
+    "edit_agent": (
+        "Replace old, which must occur exactly once in the draft, with new. Then check and save the draft.",
+        {"old": TEXT, "new": TEXT},
+    ),
+    "add_evals": ("Add a YAML list of cases to the draft's evals.", {"yaml": TEXT}),
+    "add_reported_case": (
+        "Add the exchange that the person said was wrong as a case, with what a right reply must meet.",
+        {"name": TEXT, "expect": {"type": "array", "items": {"type": "object"}, "minItems": 1}},
+    ),
+}
 
 
 class DraftTools:
-    def __init__(self, draft: Draft, log: Log, host: Host) -> None:
-        self.draft, self.log, self.host = draft, log, host
+    def __init__(self, draft: Draft, log: Log) -> None:
+        self.draft, self.log = draft, log
         self.seen = self._shown = version_seen(log)
         self.failed_writes = 0
         self.in_order = asyncio.Lock()
@@ -28,73 +43,27 @@ class DraftTools:
 
     def tools(self) -> list[Tool]:
         return [
-            Tool(
-                "write_agent",
-                "Check the whole agent file and save it as the draft.",
-                arguments_schema({"yaml": TEXT}),
-                self.write,
-            ),
-            Tool(
-                "edit_agent",
-                "Replace old, which must occur exactly once in the draft, with new. Then check and save the draft.",
-                arguments_schema({"old": TEXT, "new": TEXT}),
-                self.edit,
-            ),
-            Tool(
-                "try_agent",
-                "Send one message to the draft and get what it did. It has an empty workspace, no network or "
-                "secrets, and anything that needs approval is refused.",
-                arguments_schema({"message": {"type": "string", "pattern": r"\S"}}),
-                self.try_agent,
-            ),
-            Tool(
-                "look_up",
-                "Get the full reference for top-level fields, such as tools, and for built-in policies.",
-                arguments_schema({"names": {"type": "array", "items": TEXT, "maxItems": 10}}),
-                _look_up,
-            ),
+            Tool(name, description, arguments_schema(arguments), self._write, ordered=True)
+            for name, (description, arguments) in DECLARED.items()
         ]
 
-    async def write(self, call: ToolCall) -> str:
-        async with self.in_order:
-            current, source = await self.draft.load(), call.arguments["yaml"]
-            if current.version != self.seen:
-                raise self._conflict(current)
-            if current.version not in self._own_versions and (lost := _lost_comments(current.source, source)):
-                raise self._failure(f'Not saved: it would lose the comment "{lost}". Use edit_agent.')
-            return await self.save(current, source)
+    def rules(self) -> list[Rule]:
+        return [Rule("the person decides", AskFirst(writer=self), waivable=False)]
 
-    async def edit(self, call: ToolCall) -> str:
-        async with self.in_order:
-            current, old, new = await self.draft.load(), call.arguments["old"], call.arguments["new"]
-            if not current.version:
-                raise self._failure("There is no draft yet. Use write_agent.")
-            if current.version != self.seen:
-                raise self._conflict(current)
-            if "\r\n" in current.source:
-                old, new = (text.replace("\r\n", "\n").replace("\n", "\r\n") for text in (old, new))
-            if (count := current.source.count(old)) != 1:
-                raise self._failure(f"Not saved: old must occur once, and occurs {count} times. {shown(current)}")
-            return await self.save(current, current.source.replace(old, new))
-
-    async def try_agent(self, call: ToolCall) -> str:
-        async with self.in_order:
-            current = await self.draft.load()
-        if not current.version:
-            raise ToolFailed("There is no draft to try yet.")
-        reading = await self.draft.read(current.source)
-        if reading.spec is None or reading.blocking:
-            raise ToolFailed(f"The draft cannot run here yet:\n{_listed(reading)}")
-        if objection := await self.draft.objection(current.version, reading.spec):
-            raise ToolFailed(f"The draft cannot be tried yet. {objection}")
-        return await try_out(reading.spec, call.arguments["message"], self.log, self.host)
-
-    async def save(self, current: Saved, source: str) -> str:
-        reading = await self.draft.read(source)
-        if reading.spec is None:
-            raise self._failure(f"Not saved. Mend these and write again:\n{_listed(reading)}")
+    async def concerns_of(self, call: ToolCall) -> list[str]:
+        current = await self.draft.load()
         try:
-            self.seen = await self.draft.save(source, current.version)
+            return await self._concerns(current, await self.draft.read(self._text_after(call, current)))
+        except ToolFailed:
+            return []
+
+    async def save(self, current: Saved, source: str, confirmed: bool = False) -> str:
+        """`confirmed` is for a change that the person has just allowed."""
+        before, reading = await self.draft.read(current.source), await self.draft.read(source)
+        if reading.spec is None:
+            raise self._failure(f"Not saved. Mend these and write again:\n{listed(reading)}")
+        try:
+            self.seen = await self.draft.save(source, current.version, confirmed)
         except Stale:
             raise self._conflict(await self.draft.load()) from None
         self.failed_writes = 0
@@ -102,16 +71,12 @@ class DraftTools:
             self.log.append(DraftSaved(version=self.seen, diff=diff(current.source, source)))
             if not current.version or current.version in self._own_versions:
                 self._own_versions.add(self.seen)
-        return f"Saved as version {self.seen}. Its permission card:\n{card_text(reading.spec)}\n{_listed(reading)}"
-
-    def _conflict(self, current: Saved) -> ToolFailed:
-        self._shown = current.version
-        message = "Not saved: the person edited the file meanwhile. Keep their edit, and redo your change on it."
-        return self._failure(f"{message} {shown(current)}")
-
-    def _failure(self, message: str) -> ToolFailed:
-        self.failed_writes += 1
-        return ToolFailed(message)
+        doubts = list(unknown_servers(before.spec, reading.spec, self.log))
+        for doubt in doubts:
+            self.log.append(Notice(text=doubt))
+        same = before.spec and card_text(before.spec) == card_text(reading.spec)
+        card = "Its permissions are as before." if same else f"Its permission card:\n{card_text(reading.spec)}"
+        return "\n".join([f"Saved as version {self.seen}. {card}", listed(reading), *doubts])
 
     def end_round(self) -> None:
         """The model now reads its results, and so knows a file that a conflict has shown it."""
@@ -123,23 +88,93 @@ class DraftTools:
             )
             raise EndTurn("failed", reason)
 
+    async def _write(self, call: ToolCall) -> str:
+        async with self.in_order:
+            current = await self.draft.load()
+            if current.version != self.seen:
+                raise self._conflict(current)
+            try:
+                source = self._text_after(call, current)
+            except ToolFailed as failure:
+                raise self._failure(str(failure)) from None
+            # The gate judged this call on the draft as it then was, and an earlier call may have changed that.
+            asked = self.log.transcript.approval_for(call.id)
+            raised = await self._concerns(current, await self.draft.read(source))
+            if unasked := [concern for concern in raised if asked is None or concern not in asked.reason]:
+                raise self._failure(f"Not saved: the person must be asked. Make this call again, alone. {unasked[0]}")
+            return await self.save(current, source, confirmed=bool(raised) and current.published)
 
-async def _look_up(call: ToolCall) -> str:
-    entries = {name: "\n".join(rows) for name, rows in field_rows().items()} | policy_rows()
-    return "\n".join(
-        entries.get(name) or f'"{name}" is unknown. {did_you_mean(name, entries)}' for name in call.arguments["names"]
-    )
+    async def _concerns(self, current: Saved, after: Reading) -> list[str]:
+        before = await self.draft.read(current.source)
+        return concerns(before.spec, after.spec, current.published) if after.spec else []
+
+    def _text_after(self, call: ToolCall, current: Saved) -> str:
+        if call.name == "write_agent":
+            source: str = call.arguments["yaml"]
+            if current.version not in self._own_versions and (lost := _lost_comment(current.source, source)):
+                raise ToolFailed(f'Not saved: it would lose the comment "{lost}". Use edit_agent.')
+            return source
+        if not current.version:
+            raise ToolFailed("There is no draft yet. Use write_agent.")
+        if call.name == "edit_agent":
+            return _replaced(current, call.arguments["old"], call.arguments["new"])
+        try:
+            cases = _cases_in(call.arguments["yaml"]) if call.name == "add_evals" else [self._reported(call)]
+            return append_cases(current.source, cases)
+        except (CannotRewrite, yaml_text.YamlError) as error:
+            raise ToolFailed(f"Not saved. {error}") from error
+
+    def _reported(self, call: ToolCall) -> dict[str, Any]:
+        cases = (event.case for event in reversed(self.log.events) if isinstance(event, Context) and event.case)
+        if (case := next(cases, None)) is None:
+            raise ToolFailed("The person has reported no exchange. Use add_evals.")
+        # The expectations stand before the stubs, which can be long.
+        said: dict[str, Any] = {key: case[key] for key in ("input", "messages") if key in case}
+        return {"name": call.arguments["name"], **said, "expect": call.arguments["expect"]} | case
+
+    def _conflict(self, current: Saved) -> ToolFailed:
+        self._shown = current.version
+        message = "Not saved: the person edited the file meanwhile. Keep their edit, and redo your change on it."
+        return self._failure(f"{message} {shown(current)}")
+
+    def _failure(self, message: str) -> ToolFailed:
+        self.failed_writes += 1
+        return ToolFailed(message)
 
 
-def _listed(reading: Reading) -> str:
+class AskFirst(Policy):
+    writer: Any
+
+    async def judge(self, check: Check) -> Verdict:
+        raised = await self.writer.concerns_of(check.call) if check.call and check.call.name in DECLARED else []
+        return Verdict("ask", " ".join(raised)) if raised else ALLOW
+
+
+def listed(reading: Reading) -> str:
     return "\n".join(
         f"line {p.line}, {p.severity}: {p.path + ': ' if p.path else ''}{p.message}" for p in reading.problems
     )
 
 
-def _lost_comments(before: str, after: str) -> str | None:
+def _replaced(current: Saved, old: str, new: str) -> str:
+    if "\r\n" in current.source:
+        old, new = (text.replace("\r\n", "\n").replace("\n", "\r\n") for text in (old, new))
+    if (count := current.source.count(old)) != 1:
+        raise ToolFailed(f"Not saved: old must occur once, and occurs {count} times. {shown(current)}")
+    return current.source.replace(old, new)
+
+
+def _cases_in(text: str) -> list[dict[str, Any]]:
+    data = yaml_text.parse(text).data
+    cases = data.get("evals", [data]) if isinstance(data, dict) else data
+    if not (isinstance(cases, list) and cases and all(isinstance(case, dict) for case in cases)):
+        raise ToolFailed("Not saved. Give a YAML list of cases, each with a name, an input and expect.")
+    return cases
+
+
+def _lost_comment(before: str, after: str) -> str | None:
     try:
-        kept = set(comments(after))
-        return next((comment for comment in comments(before) if comment not in kept), None)
-    except YamlError:
+        kept = set(yaml_text.comments(after))
+        return next((comment for comment in yaml_text.comments(before) if comment not in kept), None)
+    except yaml_text.YamlError:
         return None  # The reader will say what is wrong.

@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-import tempfile
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from runtime.host import Host
 from runtime.log import Log
 from runtime.running import Running
 from runtime.sandbox.grants import Place
+from runtime.sandbox.temporary import temporary_folder
 from runtime.sign_ins import SignIns
 from runtime.spec.base import variables_in
 from runtime.spec.schema import AgentSpec, ParamSpec, ParamValue
@@ -40,7 +41,7 @@ async def try_out(spec: AgentSpec, message: str, builder_log: Log, host: Host) -
     log = Log(f"trial-{secrets.token_hex(8)}", store=pass_on)
     log.append(events.Started(params={name: _sample(param) for name, param in spec.params.items()}))
     log.append(events.Message(text=message))
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+    with temporary_folder(host.place.temporary) as folder:
         place = Place(Path(folder, "workspace"), hidden=host.place.hidden, temporary=host.place.temporary)
         agent = Agent.of(spec)
         alone = replace(host, place=place, results=Path(folder), secrets={}, sign_ins=SignIns())
@@ -51,7 +52,7 @@ async def try_out(spec: AgentSpec, message: str, builder_log: Log, host: Host) -
             running.stop()
             ended = await running.ended
             await agent.close()
-    report = left_out + "".join(map(_described, log.events)).strip()[-LONGEST_REPORT:]
+    report = left_out + described(log.events)[-LONGEST_REPORT:]
     if ended.status != "done":
         raise ToolFailed(f"{report}\n[The trial ended as {ended.status}. {ended.reason}]".lstrip())
     return report or "[The agent said nothing.]"
@@ -68,6 +69,10 @@ def _sample(param: ParamSpec) -> ParamValue:
     return samples.get(param.type, 1) if param.default is None else param.default
 
 
+def described(happened: Sequence[events.Event]) -> str:
+    return "".join(map(_described, happened)).strip()
+
+
 def _described(event: events.Event) -> str:
     match event:
         case events.HandedOver():
@@ -77,7 +82,7 @@ def _described(event: events.Event) -> str:
         case events.ToolCall():
             return f"\n[It called {event.name} with {str(event.arguments)[:SHOWN]}]\n"
         case events.ApprovalRequested():
-            return "[It asked for approval, as its policy says. Nobody answers in a trial.]\n"
+            return "[It asked for approval, as its policy says.]\n"
         case events.ToolResult():
             return f"[{'Failed' if event.is_error else 'Result'}: {event.output[:SHOWN]}]\n"
     return ""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from authoring import home
 from authoring.builder.builder import build
-from authoring.builder.draft import Saved
+from authoring.builder.memory import MemoryDraft
 from authoring.cli.exits import FAILED, SUCCESS, SetupError
 from authoring.cli.models import catalog_with, settings_for
 from authoring.cli.printing import note
@@ -18,25 +18,7 @@ from runtime.host import Host
 from runtime.ledger import MemoryLedger
 from runtime.sandbox.grants import Place
 from runtime.spec.card import card_text
-from runtime.spec.reader import Reading, read_agent
-from runtime.spec.schema import AgentSpec
-
-
-class MemoryDraft:
-    saved = Saved(0, "")
-
-    async def load(self) -> Saved:
-        return self.saved
-
-    async def read(self, source: str) -> Reading:
-        return read_agent(source)
-
-    async def save(self, source: str, base: int) -> int:
-        self.saved = Saved(base + 1, source)
-        return self.saved.version
-
-    async def objection(self, version: int, spec: AgentSpec) -> str:
-        return ""
+from runtime.spec.reader import read_agent
 
 
 def main(arguments: argparse.Namespace) -> int:

@@ -2,54 +2,18 @@
 
 from collections.abc import Mapping
 
-from authoring.agents import consent, drafts
-from authoring.agents.models import Agent
+from authoring.agents import drafts
 from authoring.builder.builder import build
-from authoring.builder.draft import Saved, Stale
 from authoring.conversations.hosting import host_for
 from authoring.conversations.models import Conversation
+from authoring.conversations.stored_draft import StoredDraft
 from authoring.database import in_database
 from authoring.installation.halts import refuse_if_halted
-from authoring.refusals import Conflict
 from authoring.secrets import store
 from runtime import agent as runtime
 from runtime.log import Log
 from runtime.sandbox.grants import Place
 from runtime.spec.reader import Reading
-from runtime.spec.schema import AgentSpec
-
-
-class StoredDraft:
-    """The builder's view of an agent in the database."""
-
-    def __init__(self, conversation: Conversation) -> None:
-        self.conversation = conversation
-
-    async def load(self) -> Saved:
-        agent = await in_database(self._agent)
-        return Saved(agent.version, agent.draft.source if agent.draft else "")
-
-    async def read(self, source: str) -> Reading:
-        return await in_database(lambda: drafts.read_change(self._agent(), source))
-
-    async def save(self, source: str, base: int) -> int:
-        return await in_database(self._save, source, base)
-
-    async def objection(self, version: int, spec: AgentSpec) -> str:
-        each = self.conversation
-        question = await in_database(consent.question_for, each.person_id, each.agent_id, version, spec)
-        return f"{question} The person must first accept its permissions, on the Overview tab." if question else ""
-
-    def _agent(self) -> Agent:
-        return Agent.objects.select_related("draft").get(id=self.conversation.agent_id)
-
-    def _save(self, source: str, base: int) -> int:
-        agent = self._agent()
-        try:
-            drafts.save(agent, self.conversation.person, source, base, "Written by the builder", by_hand=False)
-        except Conflict as conflict:
-            raise Stale from conflict
-        return agent.version
 
 
 class Work:

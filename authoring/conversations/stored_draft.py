@@ -1,0 +1,86 @@
+"""The builder's view of an agent in the database, with the rights of the person who talks to it."""
+
+from collections.abc import Sequence
+
+from django.db.models import Q
+
+from authoring.agents import consent, drafts
+from authoring.agents.models import Agent, Version
+from authoring.agents.server_trial import servers_of, try_server
+from authoring.builder.draft import Saved, Stale
+from authoring.conversations.models import Conversation
+from authoring.database import in_database
+from authoring.evals.running import run_for_builder
+from authoring.evals.state import state_of
+from authoring.refusals import Conflict, Refused
+from authoring.secrets.models import Secret
+from runtime.evals.results import Result
+from runtime.host import Host
+from runtime.spec.problems import did_you_mean
+from runtime.spec.reader import Reading
+from runtime.spec.schema import AgentSpec
+from runtime.tools.tool import Tool, ToolFailed
+
+AGENTS_SHOWN = 50
+
+
+class StoredDraft:
+    def __init__(self, conversation: Conversation) -> None:
+        self.conversation = conversation
+        self.person_id, self.agent_id = conversation.person_id, conversation.agent_id
+
+    async def load(self) -> Saved:
+        agent = await in_database(self._agent)
+        return Saved(agent.version, agent.draft.source if agent.draft else "", agent.published_id is not None)
+
+    async def read(self, source: str) -> Reading:
+        return await in_database(lambda: drafts.read_change(self._agent(), source))
+
+    async def save(self, source: str, base: int, confirmed: bool) -> int:
+        def save() -> int:
+            agent = self._agent()
+            drafts.save(agent, self.conversation.person, source, base, "Written by the builder", by_hand=confirmed)
+            return agent.version
+
+        try:
+            return await in_database(save)
+        except Conflict as conflict:
+            raise Stale from conflict
+
+    async def check_accepted(self, version: int, spec: AgentSpec) -> None:
+        if question := await in_database(consent.question_for, self.person_id, self.agent_id, version, spec):
+            raise ToolFailed(f"Nothing ran. {question} The person must first accept that, on the Overview tab.")
+
+    async def run_evals(self, saved: Saved, names: Sequence[str], host: Host) -> list[Result]:
+        try:
+            return await run_for_builder(self.person_id, self.agent_id, saved.version, names, host.limits)
+        except Refused as refusal:
+            raise ToolFailed(f"Nothing ran. {refusal}") from refusal
+
+    async def eval_state(self, saved: Saved) -> str:
+        return await in_database(lambda: str(state_of(Version.objects.get(agent=self.agent_id, number=saved.version))))
+
+    async def server_tools(self, name: str) -> list[Tool]:
+        agent = await in_database(self._agent)
+        servers = {str(server.location[-1]): server for server in await in_database(servers_of, agent)}
+        if name not in servers:
+            raise ToolFailed(
+                f'The draft has no MCP server "{name}". Save it there first. {did_you_mean(name, servers)}'
+            )
+        return await try_server(self.person_id, agent, servers[name], lambda warning: None, by_builder=True)
+
+    async def secret_names(self) -> list[str]:
+        granted = Q(team__memberships__person=self.person_id, grants__agent=self.agent_id)
+        names = Secret.objects.filter(Q(person=self.person_id) | granted).values_list("name", flat=True)
+        return await in_database(lambda: sorted(set(names)))
+
+    async def other_agents(self) -> list[str]:
+        def described() -> list[str]:
+            agents = Agent.objects.visible_to(self.conversation.person).exclude(id=self.agent_id).without_texts()
+            recent = agents.order_by("-updated")[:AGENTS_SHOWN]
+            return [f"{a.name}, by {a.owner.name}: {a.current.about[:200]}" for a in recent if a.current]
+
+        return await in_database(described)
+
+    def _agent(self) -> Agent:
+        return Agent.objects.select_related("draft").get(id=self.agent_id)
