@@ -13,6 +13,7 @@ from authoring.accounts.tokens import person_for_token
 from authoring.agents.api import router as agents
 from authoring.budgets.api import router as budgets
 from authoring.conversations.api import router as conversations
+from authoring.evals.api import router as evals
 from authoring.refusals import Refused
 from authoring.secrets.api import router as secrets
 
@@ -25,7 +26,7 @@ class Bearer(HttpBearer):
 
 
 api = NinjaAPI(title="Greenroom", auth=Bearer(), docs_url=None, openapi_url=None)
-for router in (accounts, agents, budgets, conversations, secrets):
+for router in (accounts, agents, budgets, conversations, evals, secrets):
     api.add_router("", router)
 
 

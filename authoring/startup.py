@@ -40,9 +40,11 @@ def take_over() -> FileLock:
     from django.core.management import call_command
 
     from authoring.budgets.ledger import settle_abandoned
+    from authoring.evals.records import close_abandoned
 
     call_command("collectstatic", interactive=False, clear=True, verbosity=0, skip_checks=True)
     settle_abandoned()
+    close_abandoned()
     return lock
 
 

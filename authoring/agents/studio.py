@@ -116,7 +116,15 @@ def _home(request: SignedIn, **context: Any) -> HttpResponse:
     recent = agents.prefetch_related("tags")[:AGENTS_ON_HOME]
     listed = [(agent, agent.current and drafts.read_version(agent, agent.current)) for agent in recent]
     return render(
-        request, "home.html", {"agents": listed, "descriptions": DESCRIPTIONS, "examples": examples()} | context
+        request,
+        "home.html",
+        {
+            "agents": listed,
+            "versions": [agent.current for agent in recent],
+            "descriptions": DESCRIPTIONS,
+            "examples": examples(),
+        }
+        | context,
     )
 
 

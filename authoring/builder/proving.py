@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from authoring.builder.draft import Draft, Saved
-from authoring.builder.trial import described, try_out
 from authoring.builder.tools import listed
+from authoring.builder.trial import described, try_out
 from runtime.evals.results import Result
 from runtime.events import ToolCall, Usage
 from runtime.host import Host

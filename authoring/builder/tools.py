@@ -3,8 +3,6 @@
 import asyncio
 from typing import Any
 
-from runtime.spec.eval_edits import append_cases
-
 from authoring.builder.draft import Draft, Saved, Stale, shown, version_seen
 from authoring.builder.guard import concerns
 from authoring.builder.looking import unknown_servers
@@ -15,6 +13,7 @@ from runtime.policies.verdict import ALLOW, Check, Policy, Rule, Verdict
 from runtime.spec import yaml_text
 from runtime.spec.card import card_text
 from runtime.spec.edits import CannotRewrite
+from runtime.spec.eval_edits import append_cases
 from runtime.spec.reader import Reading
 from runtime.tools.tool import TEXT, Tool, ToolFailed, arguments_schema
 

@@ -15,6 +15,7 @@ from authoring.conversations.models import Conversation
 from authoring.conversations.records import load_events, store_events
 from authoring.conversations.work import Work
 from authoring.database import in_database
+from authoring.evals import running as evals
 from authoring.refusals import Conflict, Forbidden, Refused
 from authoring.secrets.pasted import keep_out_of_message
 from runtime.events import Context, Event, Message, PolicyAdded
@@ -222,7 +223,8 @@ async def stop_all(chosen: Callable[[Conversation], bool], reason: str) -> None:
             await asyncio.shield(live.running.ended if live.running and live.working else live.log.flush())
         await live.work.rest()
 
-    await asyncio.gather(*(stop_one(live) for live in in_memory() if chosen(live.conversation)))
+    turns = [stop_one(live) for live in in_memory() if chosen(live.conversation)]
+    await asyncio.gather(*turns, evals.stop_all(chosen, reason))
 
 
 async def close_all(chosen: Callable[[Conversation], bool]) -> None:
@@ -235,6 +237,7 @@ async def interrupt_all() -> None:
     turns = [live.running for live in _live.values() if live.running and not live.log.transcript.waiting]
     for running in turns:
         running.stop("interrupted", INTERRUPTED)
+    await asyncio.wait([asyncio.create_task(evals.interrupt_all())], timeout=SHUTDOWN_SECONDS)
     if turns:
         await asyncio.wait([running.ended for running in turns], timeout=SHUTDOWN_SECONDS)
 

@@ -19,6 +19,7 @@ from authoring.accounts.middleware import SignedIn
 from authoring.agents.drafts import read_version
 from authoring.audit.names import GONE, agent_choices, agent_names
 from authoring.conversations import live
+from authoring.evals import running
 from authoring.installation.catalog import changing_settings, server_settings
 from authoring.installation.changes import change, cleaned
 from authoring.installation.places import fault_of, ungranted
@@ -135,7 +136,7 @@ def _stop(holds: Callable[[AgentSpec, UUID], bool], what: str) -> None:
     """Idle conversations too: a terminal or a server keeps its sandbox between turns."""
     holders = {
         each.id
-        for each in (held.conversation for held in live.in_memory())
+        for each in (*(held.conversation for held in live.in_memory()), *running.conversations())
         if each.version and (spec := read_version(each.agent, each.version).spec) and holds(spec, each.agent_id)
     }
     reason = f"Stopped: an admin took back {what} that this agent could use."

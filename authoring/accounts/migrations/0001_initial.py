@@ -1,8 +1,9 @@
-import authoring.accounts.names
 import django.db.models.deletion
 import django.db.models.functions.text
 from django.conf import settings
 from django.db import migrations, models
+
+import authoring.accounts.names
 
 
 class Migration(migrations.Migration):
