@@ -4,12 +4,12 @@ import asyncio
 import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
+from uuid import UUID
 
 from authoring import home
 from authoring.agents import consent, drafts
 from authoring.agents.models import Agent
 from authoring.conversations.hosting import host_for
-from authoring.database import in_database
 from authoring.installation.catalog import server_settings
 from authoring.installation.halts import refuse_if_halted
 from runtime.events import EndTurn
@@ -66,16 +66,21 @@ def servers_of(agent: Agent) -> list[Listed]:
 
 
 async def try_server(
-    person_id: int, agent: Agent, server: Listed, warn: Callable[[str], object], by_builder: bool = False
+    person_id: int,
+    agent_id: UUID,
+    spec: AgentSpec,
+    server: Listed,
+    warn: Callable[[str], object],
+    by_builder: bool = False,
 ) -> list[Tool]:
-    spec = await in_database(_cleared, person_id, agent, server)
+    """`spec` comes from `cleared`."""
     if person_id in _testing:
         raise ToolFailed("Another test of yours is still running. Try again when it has ended.")
     _testing.add(person_id)
     try:
-        refuse_if_halted(agent.id)
+        refuse_if_halted(agent_id)
         with temporary_folder(home.temporary()) as folder:
-            host = await host_for(person_id, agent.id, spec, folder / "workspace", folder / "results", by_builder)
+            host = await host_for(person_id, agent_id, spec, folder / "workspace", folder / "results", by_builder)
             files = seen_from(folders_at(spec, server.location[:-2]), spec.files)
             return await _tools_of(Kit(server.owner, files, host), str(server.location[-1]), warn)
     except EndTurn as halt:
@@ -84,7 +89,8 @@ async def try_server(
         _testing.remove(person_id)
 
 
-def _cleared(person_id: int, agent: Agent, server: Listed) -> AgentSpec:
+def cleared(person_id: int, agent: Agent, server: Listed) -> AgentSpec:
+    """The draft, if this person may start this server of it."""
     assert agent.draft
     reading = drafts.read_version(agent, agent.draft)
     assert reading.spec

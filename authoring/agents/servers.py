@@ -13,7 +13,7 @@ from authoring.accounts.middleware import SignedIn
 from authoring.agents import drafts
 from authoring.agents.access import find_agent
 from authoring.agents.models import Agent
-from authoring.agents.server_trial import Listed, servers_of, try_server
+from authoring.agents.server_trial import Listed, cleared, servers_of, try_server
 from authoring.refusals import Refused
 from authoring.toasts import agent_changed
 from runtime.spec.edits import CannotRewrite, grant_network
@@ -35,7 +35,8 @@ def test(request: SignedIn, agent_id: UUID) -> HttpResponse:
         return agent_changed(CHANGED)
     warnings: list[str] = []
     try:
-        tools = async_to_sync(try_server)(request.user.id, agent, server, warnings.append)
+        spec = cleared(request.user.id, agent, server)
+        tools = async_to_sync(try_server)(request.user.id, agent.id, spec, server, warnings.append)
         outcome: dict[str, Any] = {"tools": tools, "warnings": warnings}
     except ToolFailed as failure:
         outcome = {"error": str(failure)}

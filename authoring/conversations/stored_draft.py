@@ -6,7 +6,7 @@ from django.db.models import Q
 
 from authoring.agents import consent, drafts
 from authoring.agents.models import Agent, Version
-from authoring.agents.server_trial import servers_of, try_server
+from authoring.agents.server_trial import cleared, servers_of, try_server
 from authoring.builder.draft import Saved, Stale
 from authoring.conversations.models import Conversation
 from authoring.database import in_database
@@ -67,7 +67,8 @@ class StoredDraft:
             raise ToolFailed(
                 f'The draft has no MCP server "{name}". Save it there first. {did_you_mean(name, servers)}'
             )
-        return await try_server(self.person_id, agent, servers[name], lambda warning: None, by_builder=True)
+        spec = await in_database(cleared, self.person_id, agent, servers[name])
+        return await try_server(self.person_id, agent.id, spec, servers[name], lambda warning: None, by_builder=True)
 
     async def secret_names(self) -> list[str]:
         granted = Q(team__memberships__person=self.person_id, grants__agent=self.agent_id)

@@ -16,7 +16,7 @@ CHOICE = {"server": "tools.m", "version": 1}
 def test_a_test_holds_a_server_to_the_limits_of_a_turn(owner, owners, monkeypatch, sandbox, said):
     ceiling = {"handler": "enforce_sandbox", "factory_params": {"allow_network": False}}
     settings = ServerSettings.model_validate({"policies": {"offline": ceiling}})
-    monkeypatch.setattr("authoring.agents.servers.server_settings", lambda: settings)
+    monkeypatch.setattr("authoring.agents.server_trial.server_settings", lambda: settings)
     agent = drafts.create(owner, agent_with(m=mock(sandbox=sandbox)), "agent.yaml", {})
     assert said in owners.post(f"/agents/{agent.id}/servers/test/", CHOICE).text
 
