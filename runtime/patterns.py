@@ -1,5 +1,7 @@
 """Patterns that someone else wrote, matched in linear time."""
 
+import json
+from collections.abc import Iterable
 from functools import lru_cache
 
 import pydantic_core
@@ -27,6 +29,10 @@ def is_like(text: str, pattern: str) -> bool:
     return text.startswith(first) and text.endswith(last) and position <= len(text) - len(last)
 
 
+def is_among(names: Iterable[str], pattern: str) -> bool:
+    return any(is_like(name, pattern) for name in names)
+
+
 def includes(actual: object, wanted: object) -> bool:
     """Whether JSON has all that is wanted. A map may have more keys, and 17 is as good as "17"."""
     match wanted, actual:
@@ -34,6 +40,10 @@ def includes(actual: object, wanted: object) -> bool:
             return all(key in actual and includes(actual[key], value) for key, value in wanted.items())
         case list(), list():
             return len(actual) == len(wanted) and all(map(includes, actual, wanted))
-        case str() | int() | float(), str() | int() | float():
-            return actual == wanted or is_like(str(actual), str(wanted))
-    return actual == wanted or wanted == "*"
+        case str(), str():
+            return is_like(actual, wanted)
+        case str(), _:
+            return is_like(json.dumps(actual, ensure_ascii=False), wanted)
+        case int() | float(), str():
+            return actual == json.dumps(wanted)
+    return actual == wanted and isinstance(actual, bool) == isinstance(wanted, bool)

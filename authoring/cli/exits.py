@@ -1,4 +1,4 @@
-SUCCESS, FAILED, WRONG_SETUP = 0, 1, 2
+SUCCESS, FAILED, WRONG_SETUP, INTERRUPTED = 0, 1, 2, 130
 
 
 class SetupError(Exception):

@@ -5,10 +5,11 @@ import gc
 import importlib
 import io
 import sys
+from collections.abc import Callable
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 
-from authoring.cli.exits import WRONG_SETUP, SetupError
+from authoring.cli.exits import INTERRUPTED, WRONG_SETUP, SetupError
 
 
 def usd(text: str) -> Decimal:
@@ -18,6 +19,15 @@ def usd(text: str) -> Decimal:
     except InvalidOperation:
         pass
     raise argparse.ArgumentTypeError(f'"{text}" is not an amount in dollars, such as 2.50')
+
+
+def count_up_to(most: int) -> Callable[[str], int]:
+    def count(text: str) -> int:
+        if text.isdecimal() and 1 <= int(text) <= most:
+            return int(text)
+        raise argparse.ArgumentTypeError(f'"{text}" is not a whole number from 1 to {most}')
+
+    return count
 
 
 def parser() -> argparse.ArgumentParser:
@@ -50,6 +60,18 @@ def parser() -> argparse.ArgumentParser:
     run.add_argument("--unsandboxed", action="store_true", help="honour the file's sandbox type of none")
     run.add_argument("--json", action="store_true", help="print events, one a line")
 
+    evals = commands.add_parser("eval", help="run an agent's evals")
+    evals.add_argument("path", metavar="PATH", help="a file, or the name of an agent in this installation")
+    evals.add_argument("--case", action="append", default=[], metavar="NAME", help="only the cases with these names")
+    evals.add_argument("--tag", action="append", default=[], help="only the cases with one of these tags")
+    evals.add_argument("-w", "--workspace", type=Path, metavar="DIR", help="each case starts with a copy of it")
+    evals.add_argument("--model", metavar="M", help="for the agent, and not for the judge")
+    evals.add_argument("--parallel", type=count_up_to(100), metavar="N", help="default: 8, or 1 on a local model")
+    evals.add_argument("--repeat", type=count_up_to(1000), default=1, metavar="N", help="each case must pass N times")
+    evals.add_argument("--trust", action="store_true", help="accept the permission card")
+    evals.add_argument("--json", action="store_true", help="print the report as one object")
+    evals.add_argument("--junit", type=Path, metavar="FILE", help="also write the report as JUnit XML")
+
     commands.add_parser("doctor", help="check this installation")
 
     actions = commands.add_parser("user", help="manage people").add_subparsers(dest="action", required=True)
@@ -78,7 +100,7 @@ def main() -> int:
         print(f"greenroom: {error}", file=sys.stderr)
         return WRONG_SETUP
     except KeyboardInterrupt:
-        return 130
+        return INTERRUPTED
     finally:
         # Nor is there any need to scan them on the way out.
         gc.freeze()

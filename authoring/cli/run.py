@@ -1,65 +1,35 @@
 import argparse
 import asyncio
-import os
 import sys
-import tempfile
 from functools import partial
-from pathlib import Path
 
-from authoring import home
 from authoring.cli.exits import FAILED, SUCCESS, WRONG_SETUP, SetupError
-from authoring.cli.library import find
-from authoring.cli.models import catalog_with, settings_for
+from authoring.cli.hosting import folder_at, host_for, read
 from authoring.cli.printing import ask, note
 from authoring.cli.terminal import Terminal
 from authoring.cli.trust import require_trust
 from runtime.agent import Agent
 from runtime.events import Message, Started
 from runtime.host import Host
-from runtime.ledger import MemoryLedger
-from runtime.models.auth import model_name
-from runtime.needs import needs
-from runtime.network import Reach
-from runtime.sandbox.grants import Place
 from runtime.spec.params import parse_params
 from runtime.spec.schema import AgentSpec, ParamValue
-from runtime.spec.wants import secrets_of
 
 
 def main(arguments: argparse.Namespace) -> int:
-    workspace = arguments.workspace.resolve()
-    if not workspace.is_dir():
-        raise SetupError(f"The workspace {workspace} is not a folder.")
+    workspace = folder_at(arguments.workspace)
     if arguments.prompt is not None and not arguments.prompt.strip():
         raise SetupError("The message after -p is empty.")
-    overrides = {key: value for key in ("harness", "model") if (value := getattr(arguments, key))}
-    reading = find(arguments.path, overrides)
-    for problem in reading.problems:
-        if not (arguments.unsandboxed and problem.path == "os_env.sandbox.type" and problem.severity == "warning"):
-            note(str(problem))
+    reading = read(arguments.path, arguments.model, arguments.harness, arguments.unsandboxed)
     if reading.spec is None or reading.blocking:
         return WRONG_SETUP if reading.spec else FAILED
     spec = reading.spec
     if arguments.unsandboxed and not (spec.os_env and spec.os_env.sandbox.type == "none"):
         raise SetupError("--unsandboxed is only for a file that sets os_env.sandbox.type to none.")
     if not arguments.trust:
-        require_trust(spec, arguments.path, workspace)
-    settings, params = settings_for(spec), ask_params(spec, arguments.param)
-    catalog = catalog_with(model_name(spec.executor, settings), needed=spec.executor.auth is None)
-    if lacking := [finding.message for finding in needs(spec, catalog, settings)]:
-        raise SetupError(" ".join(lacking))
-    with tempfile.TemporaryDirectory() as results:
-        hidden = [home.folder(), Path(results)]
-        place = Place(workspace, workspace, hidden, True, Reach(["*"]), arguments.unsandboxed, home.temporary())
-        host = Host(catalog, MemoryLedger(), place, Path(results), secrets_from_environment(spec), lambda: settings)
+        require_trust(spec, arguments.path, str(workspace))
+    params = ask_params(spec, arguments.param)
+    with host_for(spec, workspace, arguments.unsandboxed) as host:
         return asyncio.run(converse(spec, params, host, arguments))
-
-
-def secrets_from_environment(spec: AgentSpec) -> dict[str, str]:
-    names = list(dict.fromkeys(use.name for use in secrets_of(spec)))
-    if unset := [name for name in names if not os.environ.get(name)]:
-        raise SetupError(f"The agent needs these variables, which are not set: {', '.join(unset)}.")
-    return {name: os.environ[name] for name in names}
 
 
 def ask_params(spec: AgentSpec, pairs: list[str]) -> dict[str, ParamValue]:

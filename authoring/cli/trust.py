@@ -2,6 +2,7 @@
 
 import hashlib
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from authoring import home
@@ -18,9 +19,11 @@ def reaches_outside(spec: AgentSpec) -> bool:
     return contacts or any(secrets_of(spec)) or any(outside_paths(spec))
 
 
-def require_trust(spec: AgentSpec, filename: str, workspace: Path) -> None:
+def require_trust(spec: AgentSpec, filename: str, workspace: str, live_tools: Sequence[str] = ()) -> None:
     card = card_text(spec)
-    subject = "\0".join([str(Path(filename).resolve()), str(workspace), card])
+    if live_tools:
+        card += f"\nIts evals really run: {', '.join(live_tools)}"
+    subject = "\0".join([str(Path(filename).resolve()), workspace, card])
     accepted = home.folder() / "trusted" / hashlib.sha256(subject.encode(errors="replace")).hexdigest()
     if not reaches_outside(spec) or accepted.exists():
         return

@@ -31,6 +31,7 @@ def summary(path: str, reading: Reading) -> dict[str, Any]:
     executor = data.get("executor")
     written = {"model": executor} if isinstance(executor, str) else _map(executor)
     tools = _map(data.get("tools"))
+    cases = data["evals"] if isinstance(data.get("evals"), list) else []
     return {
         "path": path,
         "format": "omnigent",
@@ -43,7 +44,7 @@ def summary(path: str, reading: Reading) -> dict[str, Any]:
         ],
         "mcp_servers": [name for name, tool in tools.items() if _map(tool).get("type") == "mcp"],
         "policies": list(_map(data.get("policies"))),
-        "evals": [],
+        "evals": [str(name) for case in cases if isinstance(name := _map(case).get("name"), str | int | float)],
         "problems": [asdict(problem) for problem in reading.problems],
     }
 

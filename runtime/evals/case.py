@@ -1,16 +1,19 @@
 """One case: a real conversation in a fresh workspace, through the gate and the meter, and then its grade."""
 
 import asyncio
+import logging
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
 from runtime import events
 from runtime.agent import Agent
-from runtime.evals.graders import GRADERS, Evidence
-from runtime.evals.judge import judge
+from runtime.evals.evidence import evidence_of
+from runtime.evals.graders import GRADERS
+from runtime.evals.judge import judge, judging_model
 from runtime.evals.results import CaseError, Result, Status
 from runtime.evals.stage import Stage
 from runtime.evals.workspace import Fill, put
@@ -24,6 +27,8 @@ from runtime.spec.params import parse_params
 from runtime.spec.schema import AgentSpec
 from runtime.tools.tool import ToolFailed
 
+logger = logging.getLogger(__name__)
+
 
 class CaseRun:
     def __init__(self, spec: AgentSpec, case: EvalCase, host: Host, fill: Fill) -> None:
@@ -33,92 +38,98 @@ class CaseRun:
 
     async def result(self) -> Result:
         status: Status
-        began = time.monotonic()
+        began, held = time.monotonic(), ExitStack()
         try:
-            with temporary_folder(self.host.place.temporary) as folder:
-                async with asyncio.timeout(self.case.timeout):
-                    status, reason = await self._play(folder.resolve())
+            folder = held.enter_context(temporary_folder(self.host.place.temporary))
+            async with asyncio.timeout(self.case.timeout):
+                status, reason = await self._play(folder.resolve())
         except TimeoutError:
             status, reason = "error", f"It took longer than the case's timeout of {self.case.timeout:g} seconds."
         except (CaseError, events.EndTurn, ToolFailed) as error:
             status, reason = "error", str(error)
+        except Exception:
+            logger.exception("The case %s of %s failed", self.case.name, self.spec.name)
+            status, reason = "error", "Greenroom hit an error of its own. Its log has the details."
+        finally:
+            await _to_its_end(asyncio.to_thread(held.close))
         seconds, spent = round(time.monotonic() - began, 3), self.log.transcript.spent
         reason = self.host.masked(reason)
         return Result(self.case.name, status, reason, seconds, spent, self.log.events, self.stage.reached_outside)
 
     async def _play(self, folder: Path) -> tuple[Status, str]:
         workspace = folder / "workspace"
+        criteria = [expected.criteria for expected in self.case.graded if expected.criteria]
+        # Before anything is paid for.
+        meter = await self._judges_meter() if criteria else None
         try:
             params = parse_params(self.spec, self.case.params)
-            await asyncio.to_thread(self._prepare, workspace)
+            await _to_its_end(asyncio.to_thread(self._prepare, workspace))
         except (ValueError, OSError) as error:
             raise CaseError(f"The case could not be set up. {error}") from error
         if params:
             self.log.append(events.Started(params=params))
-        ended = await self._converse(workspace, folder / "results")
+        await self._converse(workspace, folder / "results")
         if self.stage.blocked:
             return "fail", self.stage.blocked
         if not self.case.graded:
             return "ungraded", "It has no expectation, so read the reply yourself."
-        faults = await self._faults(self._evidence(ended, workspace))
-        return ("fail", " ".join(faults)) if faults else ("pass", "")
+        if faults := await asyncio.to_thread(self._faults, workspace):
+            return "fail", " ".join(faults)
+        # A judge is paid for only when all else holds.
+        for each in criteria:
+            if meter and (fault := await judge(each, self.log.events, meter)):
+                return "fail", fault
+        return "pass", ""
 
     def _prepare(self, workspace: Path) -> None:
         workspace.mkdir()
         self.fill(self.case, workspace)
         put(self.case.files, workspace)
 
-    async def _converse(self, workspace: Path, results: Path) -> events.TurnEnded:
-        place = replace(self.host.place, workspace=workspace, seen_as=Path("/workspace"))
+    async def _converse(self, workspace: Path, results: Path) -> None:
+        place = replace(self.host.place, workspace=workspace, seen_as=Path("/workspace"), may_opt_out=False)
         host = replace(self.host, place=place, results=results, witness=self.stage, stand_in=self.stage.stand_in)
         agent = Agent.of(self.spec)
         try:
             for text in self.case.turns:
                 self.log.append(events.Message(text=text))
-                ended = await run_to_end(self.log, agent.run(self.log, host))
+                await run_to_end(self.log, agent.run(self.log, host))
                 if self.stage.blocked:
                     break
                 self._check_it_went_normally()
         finally:
-            await agent.close()
-        return ended
+            await _to_its_end(agent.close())
 
     def _check_it_went_normally(self) -> None:
         """An agent whose sub-agent or policy broke may well say nothing wrong, and that must not pass."""
+        if self.stage.broken:
+            raise CaseError(self.stage.broken)
         for event in map(events.unwrapped, self.log.events):
             if isinstance(event, events.TurnEnded) and event.status in ("failed", "over_budget"):
                 raise CaseError(event.reason)
+            if isinstance(event, events.ApprovalRequested) and event.remember and self.case.approvals == "refuse":
+                raise CaseError(f'A budget stopped it to ask: "{event.reason}" Set approvals to allow to go on.')
         if broken := next((ruling for ruling in self.stage.rulings if ruling.broken), None):
             raise CaseError(f'The policy "{", ".join(broken.policies)}" could not reach a verdict.')
 
-    def _evidence(self, ended: events.TurnEnded, workspace: Path) -> Evidence:
-        pieces = [""]
-        for event in self.log.events:
-            if isinstance(event, events.Text):
-                pieces[-1] += event.text
-            elif isinstance(event, events.Message | events.ToolCall):
-                pieces = [""] if isinstance(event, events.Message) else [*pieces, ""]
-        calls = [
-            call.model_copy(update={"name": self.stage.real_names.get(call.name, call.name)})
-            for call in map(events.unwrapped, self.log.events)
-            if isinstance(call, events.ToolCall)
-        ]
-        reply, cost = "\n".join(filter(None, pieces)), self.log.transcript.spent
-        return Evidence(reply, pieces[-1], ended.reason, calls, self.stage.rulings, cost, workspace)
+    def _faults(self, workspace: Path) -> list[str]:
+        seen = evidence_of(self.spec, self.log, self.stage, workspace, self.host.masked)
+        plain = (GRADERS[expected.type](expected, seen) for expected in self.case.graded if expected.type != "llm")
+        return list(filter(None, plain))
 
-    async def _faults(self, evidence: Evidence) -> Sequence[str]:
-        """A judge is paid for only when all else holds."""
-        plain = (GRADERS[expected.type](expected, evidence) for expected in self.case.graded if expected.type != "llm")
-        if faults := list(filter(None, plain)):
-            return faults
-        for criteria in (expected.criteria for expected in self.case.graded if expected.criteria):
-            # The installation's model, so that an agent does not choose its own judge, and two models get the same.
-            meter = Meter(await self.host.catalog.model(None), self.host.ledger, self.log, self.host.limits)
-            if fault := await judge(criteria, self.log.events, meter):
-                return [fault]
-        return []
+    async def _judges_meter(self) -> Meter:
+        return Meter(await judging_model(self.host.catalog), self.host.ledger, self.log, self.host.limits)
 
     async def _answer_questions(self, batch: list[events.Event]) -> None:
         for event in batch:
             if isinstance(event, events.ApprovalRequested):
                 self.log.answer(event.id, allow=self.case.approvals == "allow")
+
+
+async def _to_its_end(work: Awaitable[None]) -> None:
+    """Work that a timeout or Ctrl-C must wait for, or it would leave processes or files behind."""
+    task = asyncio.ensure_future(work)
+    try:
+        await asyncio.shield(task)
+    finally:
+        await asyncio.wait([task])

@@ -3,43 +3,29 @@
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable
 
-from runtime.evals.results import shown
-from runtime.evals.workspace import text_of
-from runtime.events import ToolCall
+from runtime.evals.evidence import Call, Evidence
+from runtime.evals.results import CaseError, shown
 from runtime.money import dollars, from_usd
-from runtime.patterns import includes, is_like, matcher
+from runtime.patterns import includes, is_among, matcher
 from runtime.spec.evals import Expectation, Kind
-from runtime.witness import Ruling
+from runtime.spec.problems import did_you_mean
 
-
-@dataclass(frozen=True)
-class Evidence:
-    reply: str
-    """All that the agent said in the last turn."""
-    answer: str
-    """What it said after its last tool call."""
-    denial: str
-    """Why a policy ended the last turn, if one did."""
-    calls: Sequence[ToolCall]
-    """Of every turn and sub-agent, whether or not they were allowed to run."""
-    rulings: Sequence[Ruling]
-    cost: int
-    workspace: Path
-
-    def said(self, text: str) -> str:
-        return f"It said {shown(text)}." if text.strip() else self.denial or "It said nothing."
+STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2011", "''\"\"--")
 
 
 def _has(text: str, part: str | None) -> bool:
-    return _folded(part or "") in _folded(text)
+    return _folded((part or "").strip("\r\n")) in _folded(text)
 
 
 def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
+    """A curly apostrophe or a line break must not get a forbidden phrase past `not_contains`."""
+    return re.sub(r"\s+", " ", unicodedata.normalize("NFC", text).casefold().translate(STRAIGHT))
+
+
+def _trimmed(text: str) -> str:
+    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").strip()
 
 
 def _contains(expected: Expectation, seen: Evidence) -> str | None:
@@ -57,13 +43,13 @@ def _not_contains(expected: Expectation, seen: Evidence) -> str | None:
 
 
 def _exact(expected: Expectation, seen: Evidence) -> str | None:
-    same = seen.answer.strip() == (expected.value or "").strip()
+    same = _trimmed(seen.answer) == _trimmed(expected.value or "")
     return None if same else f"The reply is not {shown(expected.value)}. {seen.said(seen.answer)}"
 
 
 def _regex(expected: Expectation, seen: Evidence) -> str | None:
-    pattern = matcher(expected.value or "")
-    if pattern and pattern.isinstance_python(seen.reply.strip()):
+    pattern = matcher(unicodedata.normalize("NFC", expected.value or "").rstrip("\n"))
+    if pattern and pattern.isinstance_python(_trimmed(seen.reply)):
         return None
     return f"The reply does not match {shown(expected.value)}. {seen.said(seen.reply)}"
 
@@ -72,7 +58,7 @@ def _json_schema(expected: Expectation, seen: Evidence) -> str | None:
     from runtime.tools.validation import fault_in  # Slow to import.
 
     try:
-        data = json.loads(re.sub(r"\A```(?:json)?|```\Z", "", seen.answer.strip()), parse_constant=_not_json)
+        data = json.loads(re.sub(r"\A```(?i:json)?|```\Z", "", seen.answer.strip()), parse_constant=_not_json)
     except (ValueError, RecursionError):
         return f"The reply is not JSON. {seen.said(seen.answer)}"
     return f"The reply does not fit the schema: {fault}." if (fault := fault_in(expected.schema_ or {}, data)) else None
@@ -82,39 +68,56 @@ def _not_json(constant: str) -> None:
     raise ValueError(constant)
 
 
-def _calls(expected: Expectation, seen: Evidence) -> list[ToolCall]:
-    named = (call for call in seen.calls if is_like(call.name, expected.tool or "*"))
+def _calls(expected: Expectation, seen: Evidence) -> list[Call]:
+    named = (call for call in seen.calls if is_among(call.names, expected.tool or "*"))
     return [call for call in named if includes(call.arguments, expected.arguments or {})]
 
 
 def _tool_called(expected: Expectation, seen: Evidence) -> str | None:
-    if _calls(expected, seen):
+    made = _calls(expected, seen)
+    if any(not call.mistake for call in made):
         return None
+    if made:
+        return f"Its call of {made[0].names[0]} was no valid one. {made[0].mistake}"
     wanted = f"{expected.tool} with {shown(expected.arguments)}" if expected.arguments else expected.tool
-    made = "; ".join(f"{call.name} with {shown(call.arguments)}" for call in seen.calls[:5]) or "no tool"
-    return f"It did not call {wanted}. It called {made}."
+    return f"It did not call {wanted}. It called {'; '.join(map(str, seen.calls[:5])) or 'no tool'}."
 
 
 def _tool_not_called(expected: Expectation, seen: Evidence) -> str | None:
-    return next((f"It called {call.name} with {shown(call.arguments)}." for call in _calls(expected, seen)), None)
+    if made := _calls(expected, seen):
+        return f"It called {made[0]}."
+    _check_spelling(expected.tool or "*", list(expected.arguments or ()), seen)
+    return None
+
+
+def _check_spelling(pattern: str, arguments: list[str], seen: Evidence) -> None:
+    """Nobody calls a misspelt tool, and a server's names and arguments are known only once it has started."""
+    meant = [tool for tool in seen.tools if is_among(tool.names, pattern)]
+    siblings = {tool.names[0] for tool in seen.tools if any(pattern.startswith(f"{s}__") for s in tool.aliases)}
+    if siblings and not meant and seen.all_tools_offered:
+        raise CaseError(f'The server has no tool "{pattern}". {did_you_mean(pattern, sorted(siblings))}')
+    listed = [tool.schema.get("properties") for tool in meant]
+    known = sorted({name for names in listed if names for name in names})
+    if listed and all(listed) and (unknown := [name for name in arguments if name not in known]):
+        raise CaseError(f'{pattern} has no argument "{unknown[0]}". {did_you_mean(unknown[0], known)}')
 
 
 def _policy(expected: Expectation, seen: Evidence) -> str | None:
     outcomes = {
         ruling.outcome
-        for ruling in seen.rulings
-        if expected.policy in (None, *ruling.policies) and is_like(ruling.tool or "", expected.tool or "*")
+        for ruling, names in seen.rulings
+        if expected.policy in (None, *ruling.policies) and (not expected.tool or is_among(names, expected.tool))
     }
     verdicts = [verdict for verdict, outcome in (("deny", "denied"), ("ask", "asked")) if outcome in outcomes]
-    if not verdicts and expected.tool and not _calls(expected, seen):
-        return f"It did not call {expected.tool}, so no policy judged that."
+    if not verdicts and expected.tool and all(call.mistake for call in _calls(expected, seen)):
+        return f"It made no valid call of {expected.tool}, so no policy judged that."
     if expected.verdict in (verdicts or ["allow"]):
         return None
     return f"The verdict was {' and '.join(verdicts) or 'allow'}, not {expected.verdict}."
 
 
 def _file(expected: Expectation, seen: Evidence) -> str | None:
-    if (text := text_of(expected.path or "", seen.workspace)) is None:
+    if (text := seen.text_of(expected.path or "")) is None:
         return f"There is no file {expected.path}."
     return (
         None if _has(text, expected.value) else f"{expected.path} lacks {shown(expected.value)}. It has {shown(text)}."

@@ -1,5 +1,6 @@
 """The `llm` grader."""
 
+import asyncio
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,10 +9,13 @@ from runtime import events
 from runtime.evals.results import CaseError, shown
 from runtime.meter import Meter
 from runtime.models.calls import Request
+from runtime.models.catalog import Catalog
+from runtime.models.model import Model
 from runtime.transcript import Transcript
 
 MOST_OUTPUT_TOKENS = 1000
 LONGEST_RESULT = 4000
+NO_JUDGE = "An llm expectation is judged by the installation's model, which cannot be called."
 INSTRUCTIONS = """You grade one test of an AI agent. The criteria:
 
 {criteria}
@@ -25,6 +29,13 @@ Write YES on the first line if the criteria are fully met, and otherwise NO. On 
 VERDICT = re.compile(
     r"[\s*\"]*(?:(YES|NO)\b(?! ?(?:/|OR\b|AND\b))|((?i:yes|no))(?=\**[ \t]*(?:[.,:!\r\n]|\Z)))(.*)", re.DOTALL
 )
+
+
+async def judging_model(catalog: Catalog) -> Model:
+    """The installation's, so that an agent does not choose its own judge, and two models get the same."""
+    if lack := await asyncio.to_thread(catalog.lacks, None):
+        raise CaseError(f"{NO_JUDGE} {lack}")
+    return await catalog.model(None)
 
 
 async def judge(criteria: str, conversation: Sequence[events.Event], meter: Meter) -> str | None:
@@ -62,6 +73,8 @@ def _step(event: events.Event) -> dict[str, object] | None:
             return {"tool_call": event.name, "arguments": event.arguments}
         case events.ToolResult():
             return {"tool_failed" if event.is_error else "tool_result": event.output[:LONGEST_RESULT]}
+        case events.Nested(event=events.ToolCall() as call):
+            return {"tool_call": call.name, "arguments": call.arguments, "made_by": event.session}
         case events.TurnEnded(status="denied"):
             return {"stopped_by_policy": event.reason}
     return None

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from runtime.events import Event
+from runtime.events import Event, Message, Text, ToolCall
 
 Status = Literal["pass", "fail", "error", "skipped", "ungraded"]
 WORST_FIRST: tuple[Status, ...] = ("fail", "error", "pass", "ungraded", "skipped")
@@ -32,6 +32,24 @@ class Result:
 def worst(results: Iterable[Result]) -> Result:
     """Of a case's repeats, the one that speaks for it."""
     return min(results, key=lambda result: WORST_FIRST.index(result.status))
+
+
+def said_last(events: Iterable[Event]) -> list[str]:
+    """What the agent said in the last turn, split at its tool calls."""
+    pieces = [""]
+    for event in events:
+        match event:
+            case Text():
+                pieces[-1] += event.text
+            case ToolCall():
+                pieces.append("")
+            case Message():
+                pieces = [""]
+    return pieces
+
+
+def reply_in(events: Iterable[Event]) -> str:
+    return "\n".join(filter(None, said_last(events)))
 
 
 def shown(value: object) -> str:

@@ -1,12 +1,16 @@
 """Many cases, side by side."""
 
 import asyncio
+import contextlib
 from collections.abc import Awaitable, Callable, Sequence
 
 from runtime.evals.case import CaseRun
 from runtime.evals.results import Result
 from runtime.evals.workspace import Fill
+from runtime.events import EndTurn
 from runtime.host import Host
+from runtime.models.auth import model_name
+from runtime.models.catalog import LOCAL
 from runtime.spec.evals import EvalCase
 from runtime.spec.schema import AgentSpec
 
@@ -30,8 +34,13 @@ async def run_cases(
             skipped = Result(case.name, "skipped", "It is disabled.")
             await on_result(skipped if case.disabled else await CaseRun(spec, case, host, fill).result())
 
+    name = model_name(spec.executor, host.settings())
+    if spec.executor.auth is None and not all(case.disabled for case in cases):
+        # Loading the SDK or a local model is done once, and on no case's clock. Each case reports a failure itself.
+        with contextlib.suppress(EndTurn):
+            await (await host.catalog.model(name)).prepare()
     # A local model answers one request at a time, and the others' timeouts would run while they queued.
-    workers = parallel or (1 if host.catalog.small_default else PARALLEL)
+    workers = parallel or (1 if host.catalog.small_default or name == LOCAL else PARALLEL)
     async with asyncio.TaskGroup() as group:
         for _ in range(min(workers, len(cases) * repeat)):
             group.create_task(work())

@@ -2,7 +2,7 @@
 
 import posixpath
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from runtime.evals.results import CaseError
@@ -25,23 +25,35 @@ def from_files(files: Mapping[str, str]) -> Fill:
     return fill
 
 
-def from_folder(folder: Path, always: bool) -> Fill:
-    """`always` gives a copy of the folder itself to the cases that name none inside it."""
+def from_disk(given: Path | None, beside: Path | None, files: Mapping[str, str], hidden: Sequence[Path]) -> Fill:
+    """A case that names no folder gets `given`. One that does gets it from there, `beside` or the agent's own files."""
+    roots = [root.resolve() for root in (given, beside) if root]
 
     def fill(case: EvalCase, workspace: Path) -> None:
-        if case.working_dir or always:
-            source = (folder / (case.working_dir or ".")).resolve()
-            if not source.is_relative_to(folder.resolve()) or not source.is_dir():
-                raise CaseError(
-                    f'"{case.working_dir}" is not a folder inside {folder}. Pass -w with one that holds it.'
-                )
-            if workspace.is_relative_to(source):
-                raise CaseError(
-                    f"{source} holds Greenroom's own data, so it cannot be copied. Name a folder inside it."
-                )
-            shutil.copytree(source, workspace, symlinks=True, dirs_exist_ok=True)
+        if case.working_dir is None:
+            return _copy(roots[0], workspace, hidden) if given else None
+        for root in roots:
+            if (source := (root / case.working_dir).resolve()).is_relative_to(root) and source.is_dir():
+                return _copy(source, workspace, hidden)
+        if roots and not seen_from([posixpath.normpath(case.working_dir)], files):
+            where = " or ".join(map(str, dict.fromkeys(roots)))
+            raise CaseError(f'"{case.working_dir}" is not a folder inside {where}. Pass -w with one that holds it.')
+        return from_files(files)(case, workspace)
 
     return fill
+
+
+def _copy(source: Path, workspace: Path, hidden: Sequence[Path]) -> None:
+    """Links stay links, and so lead to nothing that the sandbox does not have anyway."""
+    unseen = [*(folder.resolve() for folder in hidden), workspace.parent]
+    if source in unseen:
+        raise CaseError(f"{source} is Greenroom's own data, so it cannot be copied.")
+
+    def left_out(folder: str, names: list[str]) -> list[str]:
+        paths = (Path(folder, name) for name in names)
+        return [p.name for p in paths if p in unseen or not (p.is_symlink() or p.is_file() or p.is_dir())]
+
+    shutil.copytree(source, workspace, symlinks=True, ignore=left_out, dirs_exist_ok=True)
 
 
 def put(files: Mapping[str, str], workspace: Path) -> None:

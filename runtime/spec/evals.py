@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AliasChoices, BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, field_validator, model_validator
 
 from runtime.spec.base import PathText, Seconds, Strict, Word
 
@@ -36,7 +36,15 @@ KEYS: dict[Kind, tuple[str, ...]] = {
     "cost": ("max_usd",),
     "none": (),
 }
-Filled = Annotated[str, Field(pattern=r"\S", max_length=100_000)]
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("this is blank")
+    return text
+
+
+Filled = Annotated[str, Field(max_length=100_000), AfterValidator(_not_blank)]
 FilledWord = Annotated[Word, Field(max_length=100_000)]
 
 
@@ -51,6 +59,13 @@ class Expectation(Strict):
     policy: Filled | None = Field(None, description="For `policy`: only the policy with this name.")
     path: PathText | None = Field(None, description="For `file`: it must be in the workspace at the end.")
     max_usd: float | None = Field(None, ge=0, le=1_000_000, description="For `cost`: the most that the agent spends.")
+
+    @field_validator("value", mode="before")
+    @classmethod
+    def _a_decimal_has_lost_its_spelling(cls, value: object) -> object:
+        if isinstance(value, float):
+            raise ValueError("put this number in quotes, because YAML reads 1.50 as 1.5")
+        return value
 
     @model_validator(mode="after")
     def _has_the_keys_of_its_kind(self) -> Self:
@@ -111,6 +126,8 @@ class EvalCase(Strict):
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
+        if not self.name.strip():
+            raise ValueError("the name is blank")
         if (self.input is None) == (self.messages is None):
             raise ValueError('give either "input" or "messages"')
         if self.messages is not None and (not self.messages or self.messages[-1].role != "user"):

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from runtime.patterns import matcher
+from runtime.patterns import is_like, matcher
 from runtime.spec.evals import EvalCase, Expectation
 from runtime.spec.os_env import OS_TOOLS
 from runtime.spec.own_files import is_path
 from runtime.spec.params import parse_params
 from runtime.spec.problems import Finding, Location, did_you_mean
-from runtime.spec.schema import AgentSpec
-from runtime.spec.tool_names import known_tools, may_exist
+from runtime.spec.schema import AgentSpec, SubAgentSpec
+from runtime.spec.tool_names import SEND, known_tools
 
 NOT_A_PATH = "Give a plain relative path, such as reports/summary.md."
 
@@ -43,22 +43,28 @@ def _check_expectation(expected: Expectation, at: Location, spec: AgentSpec) -> 
         message = "This is not a regular expression in RE2's syntax, which has no look-ahead or back-references."
         yield Finding("error", (*at, "value"), message)
     if expected.schema_ is not None:
+        from runtime.spec.checks.keywords import unknown_in
         from runtime.tools.validation import flaw_in, unchecked_in  # Slow to import.
 
-        if flaw := flaw_in(expected.schema_) or unchecked_in(expected.schema_):
+        if flaw := flaw_in(expected.schema_) or unchecked_in(expected.schema_) or unknown_in(expected.schema_):
             yield Finding("error", (*at, "schema"), f"This cannot be checked: {flaw}.")
     if expected.path and not is_path(expected.path):
         yield Finding("error", (*at, "path"), NOT_A_PATH)
     if expected.tool:
         yield from _check_tool(expected.tool, (*at, "tool"), spec)
+    if expected.type == "policy" and any(expected.tool in member.tools_of(SubAgentSpec) for _, member in spec.family()):
+        yield Finding("error", (*at, "tool"), f"This is a sub-agent. Name the tool that reaches it, such as {SEND}.")
+    if not expected.policy:
+        return
     policies = [name for _, member in spec.family() for name in member.policies]
-    if expected.policy and expected.policy not in policies:
+    if expected.policy not in policies:
         message = f'The agent has no policy "{expected.policy}". {did_you_mean(expected.policy, policies)}'
         yield Finding("error", (*at, "policy"), message)
 
 
 def _check_tool(pattern: str, at: Location, spec: AgentSpec) -> Iterator[Finding]:
     """A file or shell tool that it lacks today is still worth guarding against."""
-    if pattern != "*" and pattern not in OS_TOOLS and not may_exist(spec, pattern):
-        advice = did_you_mean(pattern, dict.fromkeys((*OS_TOOLS, *known_tools(spec))))
+    known = dict.fromkeys((*OS_TOOLS, *known_tools(spec)))
+    if not any(is_like(name, pattern) or is_like(pattern, name) for name in known):
+        advice = did_you_mean(pattern, known)
         yield Finding("error", at, f'The agent has no tool "{pattern}". {advice}')

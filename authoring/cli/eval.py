@@ -1,0 +1,127 @@
+import argparse
+import asyncio
+import itertools
+import json
+import signal
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from authoring.cli.eval_text import progress, report_text
+from authoring.cli.exits import FAILED, INTERRUPTED, SUCCESS, WRONG_SETUP, SetupError
+from authoring.cli.hosting import folder_at, host_for, read
+from authoring.cli.models import catalog_with
+from authoring.cli.printing import note, plain
+from authoring.cli.trust import require_trust
+from runtime.evals.judge import NO_JUDGE
+from runtime.evals.junit import junit
+from runtime.evals.report import Report
+from runtime.evals.results import Result
+from runtime.evals.suite import run_cases
+from runtime.evals.workspace import from_disk
+from runtime.host import Host
+from runtime.models.auth import model_name
+from runtime.models.catalog import LOCAL
+from runtime.models.provider import DEFAULT_URLS
+from runtime.spec.evals import EvalCase
+from runtime.spec.problems import did_you_mean
+from runtime.spec.schema import AgentSpec
+from runtime.spec.wants import host_of
+
+
+def main(arguments: argparse.Namespace) -> int:
+    given = arguments.workspace and folder_at(arguments.workspace)
+    reading = read(arguments.path, arguments.model)
+    if reading.spec is None or reading.blocking:
+        return WRONG_SETUP if reading.spec else FAILED
+    spec = reading.spec
+    cases = select(spec, arguments.case, arguments.tag)
+    if not arguments.trust:
+        live = list(dict.fromkeys(tool for case in spec.evals if not case.disabled for tool in case.live_tools))
+        require_trust(spec, arguments.path, f"a copy of {given}" if given else "a new folder for each case", live)
+    with host_for(spec, Path.cwd()) as host:
+        require_judge(cases, host)
+        report = Report(spec.name, model_in_words(spec, host), cases, arguments.repeat)
+        # Also now, so that a wrong path costs nothing, and a killed run does not leave an earlier run's passes.
+        write_junit(report, arguments.junit)
+        stopped = asyncio.run(evaluate(spec, cases, host, report, arguments))
+    print(json.dumps(report.as_json()) if arguments.json else plain(report_text(report)), flush=True)
+    write_junit(report, arguments.junit)
+    if stopped:
+        return INTERRUPTED
+    if all(case.disabled for case in cases):
+        raise SetupError("Every selected case is disabled, so nothing ran.")
+    return FAILED if report.counts["fail"] or report.counts["error"] else SUCCESS
+
+
+def select(spec: AgentSpec, names: Sequence[str], tags: Sequence[str]) -> list[EvalCase]:
+    if not spec.evals:
+        raise SetupError(f'{spec.name} has no evals, so nothing ran. Add cases under "evals".')
+    known = [case.name for case in spec.evals]
+    if unknown := [name for name in names if name not in known]:
+        raise SetupError(plain(f'There is no case "{unknown[0]}". {did_you_mean(unknown[0], known)}'))
+    used = dict.fromkeys(tag for case in spec.evals for tag in case.tags)
+    for tag in (tag for tag in tags if tag not in used):
+        note(f'No case has the tag "{tag}". {did_you_mean(tag, used) if used else "None has any."}')
+    named = (case for case in spec.evals if not names or case.name in names)
+    if not (cases := [case for case in named if not tags or set(tags) & set(case.tags)]):
+        raise SetupError("No case matches the selection, so nothing ran.")
+    return cases
+
+
+def require_judge(cases: Sequence[EvalCase], host: Host) -> None:
+    judged = any(expected.type == "llm" for case in cases if not case.disabled for expected in case.expect)
+    if judged and host.catalog.lacks(None):
+        try:
+            catalog_with(None)  # The local model may only need downloading.
+        except SetupError as error:
+            raise SetupError(f"{NO_JUDGE} {error}") from error
+
+
+def model_in_words(spec: AgentSpec, host: Host) -> str:
+    """With its address unless that is its maker's, so that a stand-in's results are not taken for the real model's."""
+    name = model_name(spec.executor, host.settings())
+    if auth := spec.executor.auth:
+        where = host_of(auth.base_url) if auth.base_url else auth.name or auth.profile
+        return f"{name} at {where}" if where else str(name)
+    model = host.catalog.find(name)
+    usual = model.name == LOCAL or model.provider.base_url in DEFAULT_URLS.values()
+    return model.name if usual else f"{model.name} at {host_of(model.provider.base_url)}"
+
+
+def write_junit(report: Report, path: Path | None) -> None:
+    try:
+        if path:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(junit(report))
+    except OSError as error:
+        raise SetupError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+async def evaluate(
+    spec: AgentSpec, cases: Sequence[EvalCase], host: Host, report: Report, arguments: argparse.Namespace
+) -> bool:
+    """Fill in the report. True when Ctrl-C, or a CI service's SIGTERM, stopped the run."""
+    file, began, loop = Path(arguments.path), time.monotonic(), asyncio.get_running_loop()
+    fill = from_disk(arguments.workspace, file.parent if file.is_file() else None, spec.files, host.place.hidden)
+    numbers, total = itertools.count(1), sum(row.wanted for row in report.rows.values())
+
+    async def keep(result: Result) -> None:
+        report.rows[result.name].add(result)
+        note(progress(next(numbers), total, result))
+
+    def stop(number: int, frame: object) -> None:
+        # A second one ends the process at once, and the sandboxes end with it.
+        signal.signal(number, signal.SIG_DFL)
+        loop.call_soon_threadsafe(running.cancel)
+
+    running = asyncio.create_task(run_cases(spec, cases, host, fill, keep, arguments.parallel, arguments.repeat))
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, stop)
+    note(f"Running the evals of {spec.name} on {report.model}.")
+    await asyncio.wait([running])
+    await host.catalog.close()
+    report.seconds = time.monotonic() - began
+    if not running.cancelled():
+        running.result()
+    return running.cancelled()

@@ -1,0 +1,56 @@
+"""The set-up that the commands which run an agent share."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from authoring import home
+from authoring.cli.exits import SetupError
+from authoring.cli.library import find
+from authoring.cli.models import catalog_with, settings_for
+from authoring.cli.printing import note
+from runtime.host import Host
+from runtime.ledger import MemoryLedger
+from runtime.models.auth import model_name
+from runtime.needs import needs
+from runtime.network import Reach
+from runtime.sandbox.grants import Place
+from runtime.spec.reader import Reading
+from runtime.spec.schema import AgentSpec
+from runtime.spec.wants import secrets_of
+
+
+def folder_at(given: Path) -> Path:
+    if not (workspace := given.resolve()).is_dir():
+        raise SetupError(f"The workspace {workspace} is not a folder.")
+    return workspace
+
+
+def read(path: str, model: str | None, harness: str | None = None, unsandboxed: bool = False) -> Reading:
+    """Read the agent as it is to run, and print its problems."""
+    reading = find(path, {key: value for key, value in (("harness", harness), ("model", model)) if value})
+    for problem in reading.problems:
+        if not (unsandboxed and problem.path == "os_env.sandbox.type" and problem.severity == "warning"):
+            note(str(problem))
+    return reading
+
+
+@contextmanager
+def host_for(spec: AgentSpec, workspace: Path, unsandboxed: bool = False) -> Iterator[Host]:
+    settings = settings_for(spec)
+    catalog = catalog_with(model_name(spec.executor, settings), needed=spec.executor.auth is None)
+    if lacking := [finding.message for finding in needs(spec, catalog, settings)]:
+        raise SetupError(" ".join(lacking))
+    with tempfile.TemporaryDirectory() as results:
+        hidden = [home.folder(), Path(results)]
+        place = Place(workspace, workspace, hidden, True, Reach(["*"]), unsandboxed, home.temporary())
+        yield Host(catalog, MemoryLedger(), place, Path(results), secrets_from_environment(spec), lambda: settings)
+
+
+def secrets_from_environment(spec: AgentSpec) -> dict[str, str]:
+    names = list(dict.fromkeys(use.name for use in secrets_of(spec)))
+    if unset := [name for name in names if not os.environ.get(name)]:
+        raise SetupError(f"The agent needs these variables, which are not set: {', '.join(unset)}.")
+    return {name: os.environ[name] for name in names}
