@@ -18,6 +18,10 @@ class Member(Schema):
     admin: bool = False
 
 
+class Requirement(Schema):
+    requires_pass: bool
+
+
 class Removal(Schema):
     heir: str = Field(max_length=200)
 
@@ -65,6 +69,13 @@ def delete_team(request: SignedIn, team_id: int) -> None:
     teams.delete(request.user, find_team(request.user, team_id))
 
 
+@router.put("teams/{int:team_id}/evals")
+def require_pass(request: SignedIn, team_id: int, body: Requirement) -> dict[str, Any]:
+    team = find_team_to_run(request.user, team_id)
+    teams.require_pass(request.user, team, body.requires_pass)
+    return _described(team)
+
+
 @router.put("teams/{int:team_id}/members/{name}")
 def set_member(request: SignedIn, team_id: int, name: str, body: Member) -> dict[str, Any]:
     team = find_team_to_run(request.user, team_id)
@@ -79,4 +90,4 @@ def remove_member(request: SignedIn, team_id: int, name: str) -> None:
 
 def _described(team: Team) -> dict[str, Any]:
     members = [{"name": each.person.name, "admin": each.is_admin} for each in teams.members(team)]
-    return {"id": team.id, "name": team.name, "members": members}
+    return {"id": team.id, "name": team.name, "members": members, "requires_pass": team.requires_pass}

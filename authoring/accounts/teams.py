@@ -36,6 +36,14 @@ def rename(actor: Person, team: Team, name: str) -> None:
     record(actor.id, "people", f"renamed the team {before} to {team.name}")
 
 
+@transaction.atomic
+def require_pass(actor: Person, team: Team, required: bool) -> None:
+    if Team.objects.filter(id=team.id).exclude(requires_pass=required).update(requires_pass=required):
+        verb = "required" if required else "stopped requiring"
+        record(actor.id, "publish", f"{verb} passing evals to publish, for the team {team.name}")
+    team.requires_pass = required
+
+
 def delete(actor: Person, team: Team) -> None:
     _check_changeable(team)
     for secret in team.secret_set.all():
@@ -83,7 +91,7 @@ def _name(team: Team, name: str) -> None:
         team.name = team_name(name)
         if Team.objects.filter(called(team.name)).exclude(id=team.id).exists():
             raise IntegrityError
-        team.save()
+        team.save(update_fields=["name"] if team.id else None)
     except ValidationError as error:
         raise Refused(error.messages[0]) from None
     except IntegrityError:

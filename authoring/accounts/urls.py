@@ -29,6 +29,7 @@ urlpatterns = [
     path("teams/<int:team_id>/", teams.one, name="team"),
     path("teams/<int:team_id>/rename/", teams.rename, name="rename_team"),
     path("teams/<int:team_id>/delete/", teams.delete, name="delete_team"),
+    path("teams/<int:team_id>/evals/", teams.require_pass, name="require_pass"),
     path("teams/<int:team_id>/members/", teams.set_member, name="set_member"),
     path("teams/<int:team_id>/members/remove/", teams.remove_member, name="remove_member"),
     path("teams/<int:team_id>/invites/", invites.invite_to_team, name="invite_to_team"),

@@ -89,8 +89,7 @@ def change_agent(request: SignedIn, agent_id: UUID, body: Change) -> dict[str, A
 def publish(request: SignedIn, agent_id: UUID, body: Publication) -> dict[str, Any]:
     agent = find_agent(request, agent_id)
     number = body.version or agent.version
-    sharing.publish(agent, request.user, number, body.note)
-    return {"version": number}
+    return {"version": number, "evals": sharing.publish(agent, request.user, number, body.note).body()}
 
 
 @router.post(f"{AGENT}/consent")
@@ -123,6 +122,7 @@ def described(agent: Agent, person: Person) -> dict[str, Any]:
         "source": (agent.current.source if agent.current else "") if agent.can_view else None,
         "permissions": [asdict(row) for row in shown.get("card", [])],
         "consent": {"needed": bool(question), "gains": question.gains if question else []},
+        "evals": shown["evals"].body(),
         "problems": [asdict(problem) for problem in reading.problems] if reading else [],
     }
 

@@ -18,6 +18,7 @@ from authoring.agents.models import Agent, Agents, Role, Tag
 from authoring.agents.presenting import card_context, given_params, param_fields
 from authoring.conversations.models import Conversation
 from authoring.conversations.starting import start_talking
+from authoring.evals.state import states_of
 from authoring.refusals import Refused
 from authoring.toasts import agent_changed
 
@@ -34,13 +35,15 @@ def library(request: SignedIn) -> HttpResponse:
     ids = list(_matching(visible, **asked).order_by("-updated").values_list("id", flat=True))
     page = Paginator(ids, AGENTS_A_PAGE).get_page(request.GET.get("page"))
     tags = Tag.objects.filter(agent__in=visible.values("id")).values_list("name", flat=True)
+    agents = visible.filter(id__in=page).without_texts().prefetch_related("tags").order_by("-updated")
     return render(
         request,
         "library/list.html",
         {
             "asked": asked,
             "page": page,
-            "agents": visible.filter(id__in=page).without_texts().prefetch_related("tags").order_by("-updated"),
+            "agents": agents,
+            "eval_states": states_of(agent.current for agent in agents),
             "tags": tags.alias(uses=Count("id")).order_by("-uses", "name")[:TAGS_SHOWN],
             "owners": Person.objects.filter(is_active=True).order_by("name"),
         },

@@ -7,6 +7,7 @@ from django.http import QueryDict
 from authoring.accounts.models import Person
 from authoring.agents import consent, drafts
 from authoring.agents.models import Agent
+from authoring.evals.state import State, state_with
 from authoring.installation.catalog import catalog, server_settings
 from runtime.models.auth import model_name
 from runtime.spec.card import card
@@ -18,10 +19,11 @@ def card_context(person: Person, agent: Agent) -> dict[str, Any]:
     version = agent.current
     reading = drafts.read_to_run(agent, version, person.id) if version else None
     if version is None or reading is None or reading.spec is None:
-        return {"agent": agent, "reading": reading}
+        return {"agent": agent, "reading": reading, "evals": State()}
     return {
         "agent": agent,
         "reading": reading,
+        "evals": state_with(version, reading.spec),
         "card": card(reading.spec),
         "question": consent.question_for(person.id, agent.id, version.number, reading.spec),
         "model": model_name(reading.spec.executor, server_settings()) or catalog().default,

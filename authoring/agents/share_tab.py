@@ -16,6 +16,8 @@ from authoring.agents import sharing
 from authoring.agents.access import find_agent, version_in
 from authoring.agents.history import gains_between
 from authoring.agents.models import Role
+from authoring.evals.requirement import team_requiring
+from authoring.evals.state import state_of
 from authoring.refusals import Refused
 from authoring.toasts import agent_changed, toast
 
@@ -27,6 +29,8 @@ def tab(request: SignedIn, agent_id: UUID) -> HttpResponse:
         "agent": agent,
         "is_owner": agent.role == Role.OWN,
         "gains": gains_between(agent, agent.published, agent.draft) if agent.published and agent.draft else "",
+        "evals": agent.draft and state_of(agent.draft),
+        "requiring": team_requiring(agent, request.user),
         "shares": agent.shares.select_related("person", "team").order_by("id"),
         "people": Person.objects.filter(is_active=True).exclude(id=agent.owner_id).order_by("name"),
         "teams": Team.objects.order_by("name"),

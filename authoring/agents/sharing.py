@@ -11,6 +11,8 @@ from authoring.agents import consent, drafts
 from authoring.agents.models import Agent, Release, Role, Share, Tag
 from authoring.audit.trail import record
 from authoring.conversations.revoking import rights_changed
+from authoring.evals.requirement import check_may_publish, check_may_share
+from authoring.evals.state import State, state_with
 from authoring.refusals import Conflict, Invalid, Refused
 
 ROLES = {role.label: role for role in (Role.RUN, Role.VIEW, Role.EDIT)}
@@ -19,7 +21,7 @@ UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 MOST_TAGS, LONGEST_TAG = 10, 30
 
 
-def publish(agent: Agent, publisher: Person, number: int, note: str) -> None:
+def publish(agent: Agent, publisher: Person, number: int, note: str) -> State:
     """From now on, colleagues' new conversations begin with this version."""
     if agent.draft is None:
         raise Conflict("This agent has no file yet. Describe it to the builder first.")
@@ -31,14 +33,18 @@ def publish(agent: Agent, publisher: Person, number: int, note: str) -> None:
         raise Refused("A note cannot hold a NUL or half of a character.")
     if (reading := drafts.read_version(agent, version)).spec is None:
         raise Invalid(reading)
+    state = state_with(version, reading.spec)
     if agent.published_id == version.id:
-        return
+        return state
+    check_may_publish(agent, publisher, version, state)
     verb = "rolled back to" if agent.published and number < agent.published.number else "published"
     with transaction.atomic():
         Release.objects.create(version=version, publisher=publisher, note=note.strip())
         agent.published = version
         agent.save(update_fields=["published", "updated"])
-        record(publisher.id, "publish", f"{verb} version {number} of {version.name}", agent.id)
+        tested = f", {'tested' if state.tested else 'not tested'}" if state.enabled else ""
+        record(publisher.id, "publish", f"{verb} version {number} of {version.name}{tested}", agent.id)
+    return state
 
 
 def accept_card(agent: Agent, person: Person, number: int) -> None:
@@ -63,6 +69,8 @@ def share(agent: Agent, role: str, user: str | None = None, team: str | None = N
         raise Refused(f'There is nobody called "{user}".' if team is None else f'There is no team called "{team}".')
     if person == agent.owner:
         raise Refused("You own this agent already.")
+    if group:
+        check_may_share(agent, group)
     with transaction.atomic():
         shared, new = agent.shares.update_or_create(person=person, team=group, defaults={"role": ROLES[role]})
         record(agent.owner_id, "share", f"shared {agent.name} with {shared.whom} to {role}", agent.id)

@@ -28,7 +28,8 @@ def own_model(suite: Suite) -> str:
     )
 
 
-def chosen_model(suite: Suite, asked: str) -> str:
+def model_named(suite: Suite, asked: str) -> str:
+    """With no name, the agent's own."""
     if not (asked := asked.strip()) or asked == own_model(suite):
         return own_model(suite)
     if len(asked) > LONGEST_NAME or not asked.isprintable():

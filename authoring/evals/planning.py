@@ -8,7 +8,7 @@ from uuid import UUID
 from authoring.accounts.models import Person
 from authoring.agents import consent, drafts
 from authoring.agents.models import Agent, Role, Version
-from authoring.evals.choice import chosen_model, on_model, own_model, suite_of
+from authoring.evals.choice import model_named, on_model, own_model, suite_of
 from authoring.evals.models import Suite
 from authoring.installation.places import lacks
 from authoring.refusals import Conflict, Forbidden, Invalid, Refused
@@ -30,6 +30,10 @@ class Plan:
     @property
     def live_tools(self) -> list[str]:
         return sorted({tool for case in self.cases if not case.disabled for tool in case.live_tools})
+
+    @property
+    def wildcard(self) -> bool:
+        return any("*" in tool for tool in self.live_tools)
 
 
 class Unconfirmed(Conflict):
@@ -76,7 +80,7 @@ def plan_for(person_id: int, agent_id: UUID, number: int, names: Collection[str]
         raise Refused("Nothing would run: every chosen case is disabled." if cases else "No case is chosen.")
     consent.check(person_id, agent_id, number, spec)
     suite = suite_of(version.id, spec)
-    model = chosen_model(suite, model)
+    model = model_named(suite, model)
     own = model == own_model(suite)
     running = spec if own else on_model(spec, model)
     # What only the agent's own model lacks does not stand in the way of another.

@@ -1,3 +1,13 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from authoring.evals import views
+
+EVALS = "agents/<uuid:agent_id>/evals"
+
+urlpatterns = [
+    path(f"{EVALS}/summary/", views.summary, name="eval_summary"),
+    path(f"{EVALS}/run", views.run, name="run_evals"),
+    path(f"{EVALS}/runs/<uuid:run_id>/stop/", views.stop, name="stop_evals"),
+    path(f"{EVALS}/results/<int:outcome_id>/", views.result, name="eval_result"),
+    path(f"{EVALS}/compare/", views.compare, name="compare_evals"),
+]

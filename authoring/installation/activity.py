@@ -16,6 +16,9 @@ from authoring.accounts.models import Person
 from authoring.audit.names import GONE, agent_choices, agent_names
 from authoring.conversations import live
 from authoring.conversations.models import Conversation
+from authoring.evals import running
+from authoring.evals.models import Run
+from authoring.evals.records import open_runs
 from authoring.installation.catalog import changing_settings, server_settings
 from authoring.installation.changes import Done, change, cleaned
 from authoring.installation.halts import AGENT_STOPPED, ALL_STOPPED, EVERYTHING
@@ -47,7 +50,9 @@ class ConversationForm(forms.Form):
 
 @admins_only
 def page(request: SignedIn) -> HttpResponse:
-    shown = Paginator(async_to_sync(_rows)(), PAGE).get_page(request.GET.get("page"))
+    shown = Paginator(sorted([*async_to_sync(_rows)(), *_eval_rows()], key=lambda row: row.since), PAGE).get_page(
+        request.GET.get("page")
+    )
     halted = [id for id in server_settings().halts if id != EVERYTHING]
     names = agent_names([*halted, *(row.agent_id for row in shown)])
     people = dict(Person.objects.filter(id__in={row.person_id for row in shown}).values_list("id", "name"))
@@ -72,12 +77,22 @@ async def _rows() -> list[Row]:
             continue
         began, building = datetime.fromtimestamp(since, UTC), each.version_id is None
         rows.append(Row(each.id, each.person_id, str(each.agent_id), building, state, began, transcript.spent))
-    return sorted(rows, key=lambda row: row.since)
+    return rows
+
+
+def _eval_rows() -> list[Row]:
+    return [
+        Row(run.id, run.person_id, str(run.version.agent_id), run.by_builder, "Runs evals", run.created, run.cost)
+        for run in open_runs()
+    ]
 
 
 @change("activity", "stop")
 def stop_conversation(request: SignedIn) -> Done:
     id = cleaned(ConversationForm(request.POST))["conversation"]
+    if run := Run.objects.filter(id=id).first():
+        async_to_sync(running.stop)(id, "Stopped by an admin.")
+        return f"stopped a run of evals of {run.person.name}", run.version.agent_id
     found = Conversation.objects.filter(id=id).select_related("person").first()
     if found is None:
         raise Refused("That conversation has been deleted.")

@@ -53,7 +53,7 @@ def test_a_draft_is_for_its_editors(agent, owner, owners, bobs):
     path = f"agents/{agent.id}"
     assert api(owners, "post", f"{path}/shares", user="Bob", role="view").status_code == 201
     assert api(bobs, "get", path).status_code == 404
-    assert api(owners, "post", f"{path}/publish").json() == {"version": 1}
+    assert api(owners, "post", f"{path}/publish").json()["version"] == 1
     drafts.save(agent, owner, SECOND.replace("plain", "renamed"), 1, "Second")
 
     assert api(bobs, "get", path).json()["source"] == WORKER

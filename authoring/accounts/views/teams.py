@@ -27,6 +27,7 @@ def one(request: SignedIn, team_id: int) -> HttpResponse:
         "team": team,
         "page": Paginator(teams.members(team), 50).get_page(request.GET.get("page")),
         "may_change": not team.is_everyone and runs(request.user, team),
+        "runs_it": runs(request.user, team),
         "others": Person.objects.filter(is_active=True).exclude(memberships__team=team).order_by("name"),
         "invites": open_invites().filter(team=team),
     }
@@ -58,6 +59,14 @@ def delete(request: SignedIn, team_id: int) -> HttpResponse:
         teams.delete(request.user, team)
         messages.success(request, f"The team {team.name} is deleted.")
     return redirect("teams")
+
+
+@require_POST
+def require_pass(request: SignedIn, team_id: int) -> HttpResponse:
+    team = find_team_to_run(request.user, team_id)
+    teams.require_pass(request.user, team, request.POST.get("required") != "no")
+    messages.success(request, f"{team.name} {'now' if team.requires_pass else 'no longer'} requires evals to pass.")
+    return redirect("team", team_id)
 
 
 @require_POST

@@ -1,19 +1,28 @@
-from collections.abc import Iterable
-
 from django import template
+from django.utils.html import format_html
 
-from authoring.agents.models import Agent, Version
+from authoring.agents.models import Version
+from authoring.evals.models import RUNNING
 from authoring.evals.state import State, states_of
 
 register = template.Library()
 register.simple_tag(states_of, name="eval_states")
 
+BADGES = {
+    "pass": ("ok", "Pass"),
+    "fail": ("error", "Fail"),
+    "error": ("warning", "Error"),
+    "skipped": ("", "Skipped"),
+    "ungraded": ("", "Ungraded"),
+    RUNNING: ("", "Running…"),
+}
+
 
 @register.filter
-def state_in(version: Version | None, states: dict[int, State] | str) -> State | None:
-    return states.get(version.id) if version and isinstance(states, dict) else None
+def state_in(version: Version | None, states: dict[int, State]) -> State | None:
+    return states.get(version.id) if version else None
 
 
-@register.filter
-def current_versions(agents: Iterable[Agent]) -> list[Version | None]:
-    return [agent.current for agent in agents]
+@register.simple_tag
+def status_badge(status: str) -> str:
+    return format_html('<span class="badge {}">{}</span>', *BADGES[status])

@@ -55,6 +55,8 @@ ROUTES = [
     Route("GET teams/<team_id>/", MEMBERS, prepare=team),
     Route("POST teams/<team_id>/rename/", ADMINS, form={"name": "Sales"}, prepare=team),
     Route("POST teams/<team_id>/delete/", ADMINS, prepare=team),
+    Route("POST teams/<team_id>/evals/", TEAM_ADMINS, form={"required": "yes"}, prepare=team),
+    Route("PUT api/v1/teams/<team_id>/evals", TEAM_ADMINS, json={"requires_pass": True}, prepare=team),
     Route("POST teams/<team_id>/members/", TEAM_ADMINS, form={"name": "runner"}, prepare=team),
     Route("POST teams/<team_id>/members/remove/", TEAM_ADMINS, form={"name": "editor"}, prepare=team),
     Route("POST teams/<team_id>/invites/", TEAM_ADMINS, form={"days": 7}, prepare=team),

@@ -18,6 +18,12 @@ def a_run(world):
 
 
 ROUTES = [
+    *(
+        Route(f"GET {AGENT}/evals/{part}/", EDITORS, prepare=a_run)
+        for part in ("summary", "compare", "results/<outcome_id>")
+    ),
+    Route(f"POST {AGENT}/evals/run", EDITORS, prepare=a_run, needs_server=START),
+    Route(f"POST {AGENT}/evals/runs/<run_id>/stop/", EDITORS, prepare=a_run, needs_server=STOP),
     Route(f"POST {RUNS}", EDITORS, json={"version": 3}, prepare=a_run, needs_server=START),
     Route(f"GET {RUNS}/<run_id>", EDITORS, prepare=a_run),
     Route(f"POST {RUNS}/<run_id>/cancel", EDITORS, prepare=a_run, needs_server=STOP),

@@ -1,0 +1,62 @@
+"""What the Evals tab shows of results."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.db.models import Count, F, Max, Q
+from django.utils.safestring import SafeString, mark_safe
+
+from authoring.agents.drafts import read_version
+from authoring.agents.models import Agent
+from authoring.conversations.feed import Item, Renderer, joined
+from authoring.conversations.models import Conversation
+from authoring.evals.models import RUNNING, Outcome, Run
+from authoring.evals.records import open_runs
+from authoring.evals.state import state_with
+from authoring.evals.transcripts import unpacked
+from runtime.events import ApprovalAnswered, Event, ToolResult
+from runtime.transcript import Transcript
+
+
+def stamps_of(agent: Agent) -> tuple[str, str]:
+    """The first changes when a run begins or ends. The second also does with each result and each save."""
+    runs = Run.objects.filter(version__agent=agent).aggregate(
+        began=Max("created"), closed=Max("ended"), going=Count("id", filter=Q(ended=None))
+    )
+    left = Outcome.objects.filter(run__version__agent=agent, run__ended=None, status=RUNNING)
+    of_runs = "-".join(f"{moment.timestamp() if moment else 0}" for moment in (runs["began"], runs["closed"]))
+    return of_runs, f"{of_runs}-{agent.version}-{runs['going'] and left.count()}"
+
+
+def summary_of(agent: Agent) -> dict[str, Any]:
+    shown: dict[str, Any] = {"agent": agent, "runs": list(open_runs().filter(version__agent=agent))}
+    if agent.draft is None or (spec := read_version(agent, agent.draft).spec) is None or not spec.evals:
+        return shown
+    state, brief = state_with(agent.draft, spec), Outcome.objects.filter(latest=True).defer("transcript", "reason")
+    current = list(brief.filter(version=agent.draft, model=state.model))
+    lacking = {case.name for case in spec.evals if not case.disabled} - {each.name for each in current}
+    earlier = brief.filter(version__agent=agent, name__in=lacking, run__on_own_model=True)
+    newest = earlier.exclude(status__in=(RUNNING, "skipped")).values("name").annotate(newest=Max("id")).values("newest")
+    stale = brief.filter(id__in=newest).annotate(number=F("version__number")) if lacking else []
+    totals = {"cost": sum(each.cost for each in current), "seconds": sum(each.seconds for each in current)}
+    return shown | totals | {"evals": state, "current": current, "stale": stale}
+
+
+def transcript_html(outcome: Outcome) -> SafeString:
+    events, transcript = unpacked(outcome.transcript), Transcript()
+    for event in events:
+        transcript.apply(event)
+    stand_in = Conversation(agent_id=outcome.version.agent_id, version_id=outcome.version_id)
+    render, under = Renderer(stand_in, transcript, reader=False, talks=False), defaultdict[str, list[Item]](list)
+    endings: dict[str, Event] = {}
+    for item in filter(render.shows, joined(events)):
+        if isinstance(item.event, ToolResult | ApprovalAnswered):
+            endings[item.event.id] = item.event
+        else:
+            under[item.call].append(item)
+
+    def html(call: str) -> SafeString:
+        keyed = ((item, getattr(item.event, "id", "")) for item in under[call])
+        return mark_safe("".join(render(i, outcome=endings.get(key), nested=key and html(key)) for i, key in keyed))
+
+    return html("")
