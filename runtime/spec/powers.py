@@ -94,6 +94,9 @@ def _changes(agent: AgentBody) -> Iterator[Power]:
         yield from (_folder("Changes", "write to", path) for path in os_env.writable)
         for path in map(os_env.locate, os_env.sandbox.write_files):
             yield Power("Changes", f"The file {path}", f"write to {path}", scope=path)
+    for name, server in agent.tools_of(McpSpec).items():
+        if server.url or server.os_env(agent.os_env).sandbox.allow_network:
+            yield Power("Changes", f"Whatever the tools of {name} can change")
 
 
 def _folder(topic: Topic, verb: str, path: str) -> Power:

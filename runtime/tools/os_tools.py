@@ -38,7 +38,7 @@ DECLARED = {
     ),
     "sys_os_shell": (
         "Run a bash command in the working directory. Nothing keeps running after it ends. "
-        "Writable: {writable} and /tmp. Network: {network}. timeout is in seconds.",
+        "Writable: {scratch}. Network: {network}. timeout is in seconds.",
         arguments_schema(
             {"command": TEXT}, {"timeout": {"type": "number", "exclusiveMinimum": 0, "maximum": LONGEST_SECONDS}}
         ),
@@ -55,6 +55,7 @@ def os_tools(spec: AgentBody, sandbox: Sandbox) -> list[Tool]:
     only = f", only to {', '.join(granted.hosts)}" if granted.hosts else ""
     facts = {
         "writable": ", ".join(writable) or "no file",
+        "scratch": ", ".join([*writable, "/tmp"]),
         "network": f"HTTP and HTTPS{only}" if granted.allow_network else "off",
     }
     return [
