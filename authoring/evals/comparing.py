@@ -11,6 +11,12 @@ from authoring.evals.planning import version_with_spec
 from runtime.spec.evals import EvalCase
 
 ONLY_ABOUT_IT = {"name", "description", "tags"}
+IN_WORDS = {
+    "expect": "expectations",
+    "working_dir": "folder",
+    "live_tools": "live tools",
+    "disabled": "being on or off",
+}
 
 
 @dataclass(frozen=True)
@@ -57,7 +63,7 @@ class Row:
     name: str
     cells: list[tuple[EvalCase | None, Outcome | None]]
     differs: list[str]
-    """The keys in which the case itself is not the same on both sides."""
+    """In what the case itself is not the same on both sides."""
 
 
 def side_of(agent_id: UUID, number: int, model: str) -> Side:
@@ -81,4 +87,5 @@ def rows_of(first: Side, second: Side) -> list[Row]:
 def _differences(one: EvalCase | None, other: EvalCase | None) -> list[str]:
     if one is None or other is None:
         return []
-    return [key for key, value in one if key not in ONLY_ABOUT_IT and value != getattr(other, key)]
+    keys = (key for key, value in one if key not in ONLY_ABOUT_IT and value != getattr(other, key))
+    return [IN_WORDS.get(key, key) for key in keys]

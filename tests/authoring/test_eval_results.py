@@ -243,7 +243,7 @@ def test_compare(agent, owners):
     page = compare()
     sides = [(side.version.number, side.passed, side.graded, side.lacking) for side in page.context["sides"]]
     assert sides == [(1, 1, 2, []), (2, 1, 2, ["greets", "new"])]
-    assert {row.name: row.differs for row in page.context["rows"] if row.differs} == {"parts": ["expect"]}
+    assert {row.name: row.differs for row in page.context["rows"] if row.differs} == {"parts": ["expectations"]}
     assert all(text in page.text for text in ("50%", "$0.02", "2.0 s", "Not in this version", "Run 2 cases"))
     assert [side.graded for side in compare(a=2, b=2, model_b=OTHER).context["sides"]] == [2, 0]
     assert "no version 9" in compare(a=9).text and "not the name of a model" in compare(model_a="a\0").text

@@ -1,5 +1,6 @@
 """Evals on a real server."""
 
+import json
 import threading
 
 import httpx2
@@ -138,6 +139,26 @@ def test_a_stopped_run_ends_in_errors_and_is_paid_for(how, server, model, cast, 
     read = cast.owner.http.get(run).json()
     assert (read["status"], read["cases"][0]["status"]) == ("stopped", "error") and read["cost_usd"] > 0
     assert not server.query("SELECT id FROM budgets_charge WHERE cost IS NULL AND agent_id = ?", agent.replace("-", ""))
+
+
+def test_removing_a_person_ends_their_run(server, model, cast, held):
+    leaver = server.person("eval-leaver")
+    run = start(leaver, leaver.agent(SUITE))
+    until(lambda: model.requests)
+    cast.admin.http.post("people/eval-leaver/remove", json={"heir": cast.owner.name})
+    assert "your access" in cast.owner.http.get(run).json()["reason"]
+
+
+def test_taking_back_a_folder_ends_a_run_that_has_it(model, cast, held, tmp_path):
+    with pages_of(cast.admin) as admin:
+        submit(admin, reverse("grant_folder"), reverse("access"), path=str(tmp_path), scope="all")
+        agent = cast.owner.agent(f"{PLAIN}os_env: {{sandbox: {{read_paths: [{tmp_path}]}}}}\n{CASE}")
+        run = start(cast.owner, agent)
+        until(lambda: model.requests)
+        ((stored,),) = cast.owner.installation.query("SELECT data FROM installation_storedsettings")
+        (id,) = (id for id, grant in json.loads(stored)["folders"].items() if grant["path"] == str(tmp_path))
+        submit(admin, reverse("take_back_folder"), reverse("access"), id=id)
+    assert "took back a folder" in cast.owner.http.get(run).json()["reason"]
 
 
 def test_deleting_the_agent_ends_its_run(server, model, cast, held):
