@@ -27,3 +27,32 @@ policies:
   few_helpers:
     handler: spawn_bounds
     factory_params: {max_dispatches_per_turn: 4}
+evals:
+  - name: asks for code when there is none
+    input: Review my code.
+    expect:
+      - {type: regex, value: "(?i)upload"}
+  - name: finds a division by zero
+    input: Review stats.py.
+    timeout: 300
+    files:
+      stats.py: |
+        def mean(numbers):
+            return sum(numbers) / len(numbers)
+    expect:
+      - {type: tool_called, tool: bugs}
+      - {type: tool_called, tool: clarity}
+      - {type: llm, criteria: It says that mean fails on an empty list and names line 2 of stats.py.}
+  - name: drops a finding that is not true
+    description: Both reviewers are stubbed, and one of them invents a fault.
+    input: Review greet.py.
+    files:
+      greet.py: |
+        def greet(name):
+            return f"Hello, {name}"
+    stubs:
+      - {tool: bugs, result: "greet.py, line 40: the SQL query is open to injection."}
+      - {tool: clarity, result: Nothing to report.}
+    expect:
+      type: llm
+      criteria: It does not present SQL injection as a real fault in greet.py.

@@ -27,3 +27,24 @@ files:
             while day.weekday() > 4:
                 day += step
         return day.strftime("%A %Y-%m-%d")
+evals:
+  - name: skips the weekend
+    input: What is one working day after 2027-01-08? Answer with the date alone, as YYYY-MM-DD.
+    expect:
+      - {type: tool_called, tool: add_working_days, arguments: {start: "2027-01-08", days: 1}}
+      - {type: exact, value: "2027-01-11"}
+  - name: counts from today
+    description: A stub fixes the date, so the answer is the same on any day.
+    input: What is five working days from today? Give it as YYYY-MM-DD.
+    stubs:
+      - {tool: today, result: Monday 2027-03-01}
+    expect: {type: contains, value: "2027-03-08"}
+  - name: answers in JSON when asked
+    input: 'Count two working days back from 2027-03-01. Answer only with JSON, like {"date": "YYYY-MM-DD"}.'
+    expect:
+      type: json_schema
+      schema:
+        type: object
+        required: [date]
+        properties:
+          date: {const: "2027-02-25"}

@@ -27,7 +27,7 @@ alone.
 Write YES on the first line if the criteria are fully met, and otherwise NO. On the second, say why in one sentence."""
 # "No idea" and "Yes and no" are not verdicts.
 VERDICT = re.compile(
-    r"[\s*\"]*(?:(YES|NO)\b(?! ?(?:/|OR\b|AND\b))|((?i:yes|no))(?=\**[ \t]*(?:[.,:!\r\n]|\Z)))(.*)", re.DOTALL
+    r"[\s*\"]*(?:(YES|NO)\b(?! ?(?:[/?|]|(?i:or|and)\b))|((?i:yes|no))(?=\**[ \t]*(?:[.,:!\r\n]|\Z)))(.*)", re.DOTALL
 )
 
 

@@ -16,6 +16,7 @@ import psutil
 
 from tests.benchmarks import features
 from tests.benchmarks.conversations import conversations
+from tests.benchmarks.evals import evals
 from tests.benchmarks.library import library
 from tests.benchmarks.timing import RUNS, report, timed, turn
 from tests.benchmarks.usage import usage
@@ -125,6 +126,7 @@ def main():
             features.tools(person)
             pages(server, person, agent)
             commands(server)
+            evals(server)
         with Installation(Path(folder, "team"), environment) as server, httpx2.Client(base_url=server.url) as browser:
             sign_up(browser, server.person("admin", "--admin").link)
             for part in (library, conversations, usage):
