@@ -22,6 +22,8 @@ class LiveChat extends HTMLElement {
     this.addEventListener("limit-added", () => this.act(this.querySelector("[data-action=limits]")));
     this.querySelector(".composer")?.addEventListener("submit", (event) => this.submit(event));
     this.addEventListener("click", (event) => this.act(event.target.closest("[data-action]")));
+    this.addEventListener("click", ({ target }) => target.closest("[data-close]")?.closest("form").remove());
+    this.offerActions();
     this.followTheEnd();
     this.connect();
   }
@@ -134,8 +136,28 @@ class LiveChat extends HTMLElement {
     if (frame.patches.some((patch) => /class="(approval|answer)\b/.test(patch.put ?? patch.replace ?? ""))) {
       document.dispatchEvent(new Event("questions-changed"));
     }
+    if (began || frame.ended) this.offerActions();
     if (began) this.dispatchEvent(new Event("turn-began"));
     if (frame.ended) this.dispatchEvent(new Event(frame.ended === "done" ? "turn-done" : "turn-stopped"));
+  }
+
+  // An editor of the agent gets buttons at the end of each finished turn. A resumed turn has a new end.
+  offerActions() {
+    const template = this.part("reply-actions");
+    if (!template) return;
+    const starts = [...this.events.querySelectorAll(":scope > [data-turn]")];
+    for (const [index, start] of starts.entries()) {
+      const id = `${start.id}-actions`;
+      const next = starts[index + 1] ?? null;
+      let actions = document.getElementById(id);
+      if (!next && this.dataset.state !== "idle") actions?.remove();
+      else if (start.matches(".said") && actions?.nextElementSibling !== next) {
+        actions ??= Object.assign(template.content.firstElementChild.cloneNode(true), { id });
+        actions.setAttribute("hx-vals", JSON.stringify({ seq: start.dataset.turn }));
+        this.events.insertBefore(actions, next);
+        htmx.process(actions);
+      }
+    }
   }
 
   apply(patch) {

@@ -17,6 +17,7 @@ function show(name) {
   }
   history.replaceState(null, "", `#${name}`);
   if (name === "yaml") studio.querySelector("yaml-editor").open();
+  if (name === "evals") import("./cases.js");
   htmx.trigger(`#panel-${name}`, "shown");
 }
 
@@ -49,6 +50,11 @@ document.body.addEventListener("agent-changed", async () => {
 
 addEventListener("beforeunload", (event) => studio.querySelector("[data-edited]") && event.preventDefault());
 document.body.addEventListener("htmx:afterSettle", markOutdatedTest);
+document.body.addEventListener("builder-asked", () => narrow.matches && show("builder"));
+// The builder may have run the evals without saving anything, and the head shows how they went.
+for (const ending of ["turn-done", "turn-stopped"]) {
+  studio.querySelector("#panel-builder live-chat").addEventListener(ending, () => htmx.trigger(document.body, "agent-changed"));
+}
 narrow.addEventListener("change", () => show(studio.dataset.tab));
 addEventListener("DOMContentLoaded", () => show(location.hash.slice(1)));
 markOutdatedTest();

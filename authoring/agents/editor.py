@@ -43,7 +43,7 @@ def check(request: SignedIn, agent_id: UUID) -> HttpResponse:
     agent = find_agent(request, agent_id)
     if (typed := _typed(request)) is None:
         return HttpResponse(status=400)
-    return JsonResponse({"problems": _problems(agent, typed.source)})
+    return JsonResponse({"problems": problems_in(agent, typed.source)})
 
 
 @require_POST
@@ -67,11 +67,11 @@ def _typed(request: SignedIn) -> EditorText | None:
 
 
 def _editor(agent: Agent, text: str, version: int, note: str = "", status: int = 200) -> HttpResponse:
-    problems = _problems(agent, text) if text else []
+    problems = problems_in(agent, text) if text else []
     return JsonResponse({"source": text, "version": version, "problems": problems, "note": note}, status=status)
 
 
-def _problems(agent: Agent, text: str) -> list[dict[str, Any]]:
+def problems_in(agent: Agent, text: str) -> list[dict[str, Any]]:
     problems = drafts.read_change(agent, text).problems
     offer = {"store_at": reverse("store_keys", args=[agent.id])}
     return [asdict(problem) | (offer if problem.message == pasted.IN_FILE else {}) for problem in problems]

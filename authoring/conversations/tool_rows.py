@@ -1,11 +1,13 @@
 """How a tool call reads on a page."""
 
+import difflib
 from collections.abc import Iterator
 from typing import Any
 
 from django import template
 
 from authoring.builder.guided import PROPOSALS
+from runtime.events import ApprovalRequested
 
 register = template.Library()
 
@@ -36,6 +38,12 @@ TITLES = {
     "write_agent": "Write the agent",
     "edit_agent": "Edit the agent",
     "try_agent": "Try the agent",
+    "run_evals": "Run the evals",
+    "add_evals": "Add evals",
+    "add_reported_case": "Add your report as an eval",
+    "look_up": "Look up the reference",
+    "look_around": "See what is available here",
+    "list_server_tools": "List a server\u2019s tools",
 }
 SUBJECTS = (
     "command",
@@ -52,6 +60,8 @@ SUBJECTS = (
     "terminal",
 )
 REPLACEMENTS = (("oldText", "newText"), ("old", "new"))
+MOST_LINES_COMPARED = 400
+FILE_WRITERS = ("write_agent", "edit_agent", "add_evals", "add_reported_case")
 
 
 @register.filter
@@ -66,6 +76,13 @@ def is_proposal(name: str) -> bool:
 
 
 @register.filter
+def change_to_the_agent(question: ApprovalRequested) -> str:
+    """The diff that the builder's tools ask about, in place of their arguments."""
+    asks_with_one = question.tool in FILE_WRITERS and list(question.arguments) == ["diff"]
+    return str(question.arguments["diff"]) if asks_with_one else ""
+
+
+@register.filter
 def subject(arguments: dict[str, Any]) -> str:
     return next((" ".join(str(arguments[name]).split()) for name in SUBJECTS if name in arguments), "")
 
@@ -75,11 +92,7 @@ def shown_arguments(arguments: dict[str, Any]) -> Iterator[tuple[str | None, Any
     """Every argument by its name, except that a replacement is a diff with no name."""
     rest = dict(arguments)
     edits = rest.pop("edits") if _is_list_of_maps(rest.get("edits")) else []
-    diffs = [
-        _marked("-", rest.pop(old)) + "\n" + _marked("+", rest.pop(new))
-        for old, new in REPLACEMENTS
-        if old in rest and new in rest
-    ]
+    diffs = [_compared(rest.pop(old), rest.pop(new)) for old, new in REPLACEMENTS if old in rest and new in rest]
     yield from rest.items()
     for edit in edits:
         yield from shown_arguments(edit)
@@ -90,5 +103,10 @@ def _is_list_of_maps(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(item, dict) for item in value)
 
 
-def _marked(mark: str, text: object) -> str:
-    return "\n".join(mark + line for line in str(text).split("\n"))
+def _compared(old: object, new: object) -> str:
+    """Every line of both, with a mark on those that differ."""
+    before, after = str(old).split("\n"), str(new).split("\n")
+    if len(before) + len(after) > MOST_LINES_COMPARED:
+        return "\n".join([*(f"-{line}" for line in before), *(f"+{line}" for line in after)])
+    lines = list(difflib.unified_diff(before, after, lineterm="", n=MOST_LINES_COMPARED))[3:]
+    return "\n".join(lines or (f" {line}" for line in before))

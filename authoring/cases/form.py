@@ -1,0 +1,148 @@
+"""A case as the fields of the form, and back. A field that is as it was shown leaves the file alone."""
+
+import json
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from runtime.evals.results import shown
+from runtime.spec.eval_edits import CannotRewrite, Case
+from runtime.spec.evals import KEYS
+
+GRADERS = {
+    "contains": "The reply contains",
+    "not_contains": "The reply does not contain",
+    "exact": "The reply is exactly",
+    "llm": "A model judges that",
+    "regex": "The reply matches a pattern",
+    "json_schema": "The reply is JSON of this shape",
+    "tool_called": "It uses a tool",
+    "tool_not_called": "It does not use a tool",
+    "policy": "A policy decides",
+    "file": "It leaves a file",
+    "cost": "It costs at most",
+    "none": "Nothing: I read the reply myself",
+}
+CASE_KEYS = ("name", "input", "description", "tags", "timeout", "approvals", "live_tools", "working_dir", "disabled")
+EXPECTATION_KEYS = ("type", *dict.fromkeys(key for keys in KEYS.values() for key in keys))
+LISTS, NUMBERS, MAPS = ("tags", "live_tools"), ("timeout", "max_usd"), ("schema", "arguments")
+MOST_IN_WORDS = 20
+
+
+class ExpectationFields(BaseModel):
+    index: int | None = Field(None, ge=0)
+    """Its place in the file. None for a new one."""
+    fields: dict[str, str]
+
+
+class CaseFields(ExpectationFields):
+    expect: list[ExpectationFields] = Field([], max_length=200)
+
+
+def as_form(index: int, case: object) -> dict[str, Any]:
+    if not isinstance(case, dict) or not all(_can_be_shown(each) for each in _expectations(case)):
+        raise CannotRewrite(f"Case {index + 1} has a mistake that the form cannot show. Mend it here first.")
+    expect = [{"index": at, "fields": _fields(each, EXPECTATION_KEYS)} for at, each in enumerate(_expectations(case))]
+    form = {"index": index, "fields": _fields(case, CASE_KEYS), "expect": expect, "kept": list(_in_words(case))}
+    return form | {"several": "messages" in case and "input" not in case}
+
+
+def as_case(old: Case, typed: CaseFields) -> Case:
+    case, before = _updated(old, typed.fields, CASE_KEYS), dict(enumerate(_expectations(old)))
+    expect = []
+    for each in typed.expect:
+        was, kind = before.get(-1 if each.index is None else each.index, {}), each.fields.get("type", "")
+        used = {"type", *next((keys for name, keys in KEYS.items() if name == kind), ())}
+        fields = each.fields if kind == was.get("type") else {k: v for k, v in each.fields.items() if k in used}
+        expect.append(_updated(was, fields, EXPECTATION_KEYS))
+    if expect == list(before.values()):
+        return case
+    if not expect:
+        return {key: value for key, value in case.items() if key != "expect"}
+    return case | {"expect": expect[0] if len(expect) == 1 and isinstance(old.get("expect"), dict) else expect}
+
+
+def _expectations(case: Case) -> list[Any]:
+    expect = case.get("expect")
+    return expect if isinstance(expect, list) else [] if expect is None else [expect]
+
+
+def _can_be_shown(expectation: object) -> bool:
+    return isinstance(expectation, dict) and str(expectation.get("type")) in GRADERS
+
+
+def _spelt(key: str, data: Case) -> str:
+    return "workingDir" if key == "working_dir" and "workingDir" in data else key
+
+
+def _fields(data: Case, keys: tuple[str, ...]) -> dict[str, str]:
+    return {key: text for key in keys if (text := _text(key, data.get(_spelt(key, data))))}
+
+
+def _text(key: str, value: object) -> str:
+    if value is None or (key == "disabled" and value is False):
+        return ""
+    if key in LISTS and isinstance(value, list):
+        return ", ".join(_text("", item) for item in value)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _updated(old: Case, fields: dict[str, str], keys: tuple[str, ...]) -> Case:
+    new, was = dict(old), _fields(old, keys)
+    for key in keys:
+        if (text := fields.get(key, "")) == was.get(key, ""):
+            continue
+        if text:
+            new[_spelt(key, old)] = _value(key, text)
+        else:
+            del new[_spelt(key, old)]
+    return new
+
+
+def _value(key: str, text: str) -> object:
+    """What cannot be understood stays as it was typed, and the reader says what is wrong with it."""
+    if key in LISTS:
+        return [item.strip() for item in text.split(",") if item.strip()]
+    if key in (*NUMBERS, *MAPS, "disabled"):
+        try:
+            return json.loads(f"0{text}" if text.startswith(".") else text, parse_constant=_finite, parse_float=_finite)
+        except (ValueError, RecursionError):
+            return text
+    return text
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(text)
+    return number
+
+
+def _in_words(case: Case) -> Iterator[str]:
+    """What the form keeps, and cannot edit."""
+    for key, value in case.items():
+        if key in (*CASE_KEYS, "expect", "workingDir"):
+            continue
+        items = list(value.items()) if isinstance(value, dict) else value if isinstance(value, list) else [value]
+        yield from (_sentence(key, item) for item in items[:MOST_IN_WORDS])
+        if len(items) > MOST_IN_WORDS:
+            yield f"And {len(items) - MOST_IN_WORDS} more {key}."
+
+
+def _sentence(key: str, item: object) -> str:
+    match key, item:
+        case "messages", {"role": "user", "content": content}:
+            return f"The person says {shown(content)}."
+        case "messages", {"content": content}:
+            return f"An example reply, which is not sent: {shown(content)}."
+        case "stubs", {"tool": tool, "result": result, **rest}:
+            given = f" with {shown(rest['arguments'])}" if rest.get("arguments") else ""
+            return (
+                f"{tool}{given} does not run, and {'fails with' if rest.get('is_error') else 'gives'} {shown(result)}."
+            )
+        case "files", (path, _):
+            return f"It starts with the file {path}."
+        case "params", (name, value):
+            return f"{name} is set to {shown(value)}."
+    return f"{key}: {shown(item)}"
