@@ -116,11 +116,12 @@ async def evaluate(
         loop.call_soon_threadsafe(running.cancel)
 
     running = asyncio.create_task(run_cases(spec, cases, host, fill, keep, arguments.parallel, arguments.repeat))
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, stop)
+    usual = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
     note(f"Running the evals of {spec.name} on {report.model}.")
     await asyncio.wait([running])
     await host.catalog.close()
+    for number, handler in usual.items():
+        signal.signal(number, handler)
     report.seconds = time.monotonic() - began
     if not running.cancelled():
         running.result()

@@ -1,11 +1,14 @@
 import json
+import os
 import signal
 import subprocess
+from unittest import mock
 from xml.etree import ElementTree
 
 import psutil
 import pytest
 
+from authoring.cli import main
 from authoring.cli.eval import select
 from authoring.cli.exits import SetupError
 from runtime.spec.reader import read_agent
@@ -20,10 +23,19 @@ TAGGED = case(HELLO, name="first", tags=["a"]), case(HELLO, name="second", tags=
 
 
 @pytest.fixture
-def evaluate(fresh, tmp_path):
+def evaluate(fresh, tmp_path, monkeypatch, capsys):
+    """The command in this process, which saves importing the SDK for each run."""
+    monkeypatch.chdir(tmp_path)
+
     def evaluate(source, *options):
         (tmp_path / "a.yaml").write_text(source)
-        return fresh.command("eval", "a.yaml", *options)
+        monkeypatch.setattr("sys.argv", ["greenroom", "eval", "a.yaml", *options])
+        with mock.patch.dict(os.environ, fresh.environment, clear=True), mock.patch.object(main, "gc"):
+            try:
+                status = main.main()
+            except SystemExit as refusal:
+                status = refusal.code
+        return subprocess.CompletedProcess(options, status, *capsys.readouterr())
 
     return evaluate
 
