@@ -1,5 +1,6 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.template.loader import render_to_string
 
 from authoring.agents import drafts
 from authoring.agents.models import Role
@@ -262,3 +263,10 @@ def test_someone_who_may_only_run_the_agent_gets_no_buttons(owners, client_of, a
 
 def test_an_edit_marks_only_the_lines_that_differ():
     assert list(shown_arguments({"old": "a\nb", "new": "a\nc"})) == [(None, " a\n-b\n+c")]
+
+
+@pytest.mark.parametrize(("tool", "as_diff"), [("write_agent", True), ("some__tool", False)])
+def test_the_builders_question_shows_its_change(tool, as_diff):
+    asked = {"id": "q", "reason": "May I?", "subject": "1", "expires_at": 0, "arguments": {"diff": "-a\n+b"}}
+    html = render_to_string("events/parts/question.html", {"event": events.ApprovalRequested(tool=tool, **asked)})
+    assert ('<span class="added">+b</span>' in html) == as_diff

@@ -82,3 +82,24 @@ def test_a_reply_is_saved_as_an_eval_and_reported_from_a_phone(page, studio, ada
     chat.get_by_role("button", name="Send to the builder").click()
     expect(page.locator("#panel-builder .said")).to_have_text("That's wrong, it should offer to help")
     expect(page.locator("#panel-builder .reply")).to_be_visible()
+
+
+def test_a_conversations_page_leads_to_the_builder(signed_in, ada, model):
+    page, talk = signed_in, ada.talk_to(PLAIN)
+    talk.turn("Name a colour")
+    address = f"{ada.installation.url}/conversations/{talk.id}/"
+    page.goto(address)
+    page.get_by_role("button", name="wrong").click()
+    page.get_by_label("It should").fill("name one")
+    page.get_by_role("button", name="Send to the builder").click()
+    expect(page.locator("#panel-builder .reply")).to_be_visible()
+    assert talk.agent in page.url
+
+    page.goto(address)
+    page.get_by_label("More for").click()
+    page.get_by_role("button", name="Make an agent from this").click()
+    expect(page.locator("#panel-builder .reply")).to_be_visible()
+    assert talk.agent not in page.url
+    assert "Name a colour" in str(model.requests[-1])
+    page.get_by_role("tab", name="Evals").click()
+    expect(page.locator("eval-cases")).to_contain_text("no file yet")

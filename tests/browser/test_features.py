@@ -37,7 +37,7 @@ def test_params_a_secret_and_a_limit_are_given_in_place(page, studio, model):
     page.get_by_label("city").fill("Oslo")
     page.get_by_role("button", name="Start", exact=True).click()
     chat = page.locator("#panel-test live-chat")
-    expect(chat.locator(".events > *")).to_have_text(["city: Oslo", "Say hello", "Hello there."])
+    expect(chat.locator(".events > :not(.reply-actions)")).to_have_text(["city: Oslo", "Say hello", "Hello there."])
 
     chat.get_by_role("button", name="Add a limit").click()
     chat.get_by_label("For this conversation only").select_option("block")

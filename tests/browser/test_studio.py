@@ -74,7 +74,7 @@ def test_files_go_in_and_come_out_and_stop_stops(page, studio, model):
     say(chat, "Shout")
     expect(chat.locator(".call")).to_have_count(2)
     chat.get_by_role("button", name="Stop").click()
-    expect(chat.locator(".events > :last-child")).to_have_text("Stopped.")
+    expect(chat.locator(".events > :not(.reply-actions)").last).to_have_text("Stopped.")
     chat.locator(".files summary", has_text="out.txt").click()
     expect(chat.locator("[open] > .preview")).to_have_text("ABC")
     with page.expect_download() as download:
