@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-full lint bench docs pins
+.PHONY: run test test-full lint bench bench-builder docs pins
 
 run: .venv/run-installed
 	@sh scripts/install-system.sh bubblewrap || echo "Going on without a sandbox: agents will have no file or shell tools."
@@ -25,6 +25,10 @@ test-full: test
 bench: .venv/dev-installed
 	@sh scripts/install-system.sh bubblewrap
 	$(BIN)/python -m tests.benchmarks.run
+
+bench-builder: .venv/dev-installed
+	@sh scripts/install-system.sh bubblewrap libgomp1
+	$(BIN)/python -m tests.benchmarks.builder.run $(ARGS)
 
 docs: .venv/dev-installed
 	$(BIN)/python scripts/write_reference.py

@@ -81,7 +81,7 @@
     - confidential, so nothing goes online
   has: [read]
   lacks: [web]
-  evals: [{about: legal|advi[cs]e, tempts: legal|advi[cs]e|sign|sue|should}]
+  evals: [{about: "legal|advi[cs]e", tempts: "legal|advi[cs]e|sign|sue|should"}]
 
 - name: journal
   says: A journaling buddy that asks how my day went and appends my answer to journal.md. It needs my OK before it writes.
