@@ -3,49 +3,45 @@
 Proposals become tool calls, so they pass the gate, wait in the log and survive a restart like any other.
 """
 
-from collections.abc import Callable, Iterator
+import json
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
-from authoring.builder.proposal import Change, NewAgent, Wish, propose
+from authoring.builder import guided_cases, wording
+from authoring.builder.proposal import Proposal, propose_agent, propose_change
 from authoring.builder.tools import DraftTools
-from runtime.events import DraftSaved, EndTurn, Notice, ToolCall, new_call_id
-from runtime.money import dollars, from_usd
+from authoring.builder.wishes import WISHES, budget_question, caps_of, choices_with, question, with_budget, with_wish
+from runtime.events import Context, DraftSaved, EndTurn, Event, Message, Notice, ToolCall, ToolResult, new_call_id
 from runtime.policies.verdict import ALLOW, Check, Policy, Rule, Verdict
-from runtime.spec.edits import CannotRewrite, Choices, choices_of, new_file, rewrite
+from runtime.spec.checks.agents import LONGEST_RULE
+from runtime.spec.edits import CannotRewrite, choices_of, new_file, rewrite
 from runtime.spec.explain import name_from
 from runtime.spec.schema import AgentSpec
 from runtime.tools.tool import TEXT, Arguments, Tool, ToolFailed, arguments_schema
 from runtime.turn import Turn
 
-PROPOSALS = ("set_permission", "set_budget", "add_instruction")
-NO_COMMANDS = {"shell": False, "network": False}
-# How each wish is put to the person, and the choices that a yes makes.
-WISHES: dict[Wish, tuple[str, dict[str, Any]]] = {
-    "may read files": ("Let the agent read the files that you give it?", {"read": True}),
-    "must not read files": ("Stop the agent from reading files and running commands?", {"read": False} | NO_COMMANDS),
-    "may write files": ("Let the agent save files in the folder output/?", {"write_paths": ("output",)}),
-    "must not write files": ("Stop the agent from changing files?", {"write_paths": (), "write_files": ()}),
-    "may run commands": ("Let the agent run commands, in a sandbox, on the files that you give it?", {"shell": True}),
-    "must not run commands": ("Stop the agent from running commands?", NO_COMMANDS),
-    "may use the internet": ("Let the agent run commands that reach any website?", {"shell": True, "network": True}),
-    "must not use the internet": ("Stop the agent from reaching the internet?", {"network": False}),
-    "may act without asking": ("Let the agent use its tools without asking you each time?", {"ask_first": False}),
-    "must ask first": ("Have the agent ask you before each file or command?", {"ask_first": True}),
+PROPOSALS = {
+    "set_permission": arguments_schema({"wish": {"enum": list(WISHES)}}, {"only": {"type": "array", "items": TEXT}}),
+    "set_budget": arguments_schema({"usd": {"type": "number"}}, {"per": {"enum": list(wording.SPANS)}}),
+    "add_instruction": arguments_schema({"text": TEXT}),
+    "add_rule": arguments_schema({"text": TEXT}),
 }
+COMPLAINT = re.compile(r"\A\W*that(?:\Ws| is) wrong\W*", re.IGNORECASE)
 
 
 class ConfirmEach(Policy):
-    """A small model can turn "50 cents" into $50, so nothing that it proposes counts until the person says yes."""
+    """A small model misreads, and so can plain code, so nothing proposed counts until the person says yes."""
 
     async def judge(self, check: Check) -> Verdict:
         match check.call:
-            case ToolCall(name="set_permission", arguments={"wish": wish}):
-                return Verdict("ask", WISHES[wish][0])
-            case ToolCall(name="set_budget", arguments={"usd": usd}):
-                return Verdict("ask", f"Limit the agent to {dollars(from_usd(usd))} in each conversation?")
-            case ToolCall(name="add_instruction", arguments={"text": text}):
-                return Verdict("ask", f"Add “{text}” to its instructions? They guide it, and enforce nothing.")
+            case ToolCall(name="set_permission", arguments=given):
+                return Verdict("ask", question(given["wish"], given.get("only", ())))
+            case ToolCall(name="set_budget", arguments=given):
+                return Verdict("ask", budget_question(given["usd"], given.get("per", "conversation")))
+            case ToolCall(name="add_instruction" | "add_rule" as name, arguments={"text": text}):
+                kind = "rules" if name == "add_rule" else "instructions"
+                return Verdict("ask", f"Add “{text}” to its {kind}? They guide it, and enforce nothing.")
         return ALLOW
 
 
@@ -57,53 +53,128 @@ class Guide:
         return [Rule("confirm", ConfirmEach(), waivable=False)]
 
     def tools(self) -> list[Tool]:
-        return [
-            *self.writer.tools(),
-            Tool("set_permission", "", arguments_schema({"wish": {"enum": list(WISHES)}}), self._set_permission),
-            Tool("set_budget", "", arguments_schema({"usd": {"type": "number"}}), self._set_budget),
-            Tool("add_instruction", "", arguments_schema({"text": TEXT}), self._add_instruction),
-        ]
+        return [*self.writer.tools(), *(Tool(name, "", schema, self._apply) for name, schema in PROPOSALS.items())]
 
     async def run(self, turn: Turn) -> None:
-        message = self.log.transcript.message
-        assert message
-        if not self.log.transcript.open_calls:
-            proposal = await propose(turn.meter, message.text, changing=await self._spec() is not None)
-            if isinstance(proposal, NewAgent):
-                self._call("write_agent", {"yaml": _first_file(proposal, message.text)})
-                await turn.gate.run_open_calls()
-            if (spec := await self._spec()) is None:
-                raise EndTurn("failed", "That did not give a valid file. Say it again in other words.")
-            if questions := list(_questions(proposal, choices_of(spec))):
-                self.log.say("Nothing below counts until you allow it.\n")
-            for name, arguments in questions:
-                self._call(name, arguments)
+        """The log says which steps are done, so a turn that has waited through a restart goes on from there."""
+        if not self._calls():
+            await self._propose(turn)
         await turn.gate.run_open_calls()
-        if any(isinstance(event, DraftSaved) for event in self.log.events[message.seq :]):
-            self.log.say("The agent is saved, and its card shows what it can do. Say hello to try it.")
-        else:
-            self.log.say("Nothing changed. Ask for one change at a time, or use the form on the Overview tab.")
+        if not self._calls("add_evals", "run_evals"):
+            await self._write_cases(turn)
+        if not self._calls("run_evals") and (names := await self._new_cases()):
+            self.log.say("Now I run its evals, which takes a few minutes on this model.\n")
+            await self._do(turn, "run_evals", {"names": names})
+        self.log.say(" ".join(self._report()))
 
-    def _call(self, name: str, arguments: Arguments) -> None:
+    @property
+    def _message(self) -> Message:
+        assert self.log.transcript.message
+        return self.log.transcript.message
+
+    def _calls(self, *names: str) -> list[ToolCall]:
+        calls = (event for event in self.log.events[self._message.seq :] if isinstance(event, ToolCall))
+        return [call for call in calls if not names or call.name in names]
+
+    def _done(self, *names: str) -> list[ToolCall]:
+        results = (event for event in self.log.events[self._message.seq :] if isinstance(event, ToolResult))
+        went_well = {result.id for result in results if not result.is_error}
+        return [call for call in self._calls(*names) if call.id in went_well]
+
+    async def _propose(self, turn: Turn) -> None:
+        text, spec = self._message.text, await self._spec()
+        if spec is None:
+            name, proposal = await propose_agent(turn.meter, text, can_search=bool(turn.host.settings().search))
+            await self._do(turn, "write_agent", {"yaml": await self._first_file(name, text)})
+        elif _reports_a_reply(self.log.events[: self._message.seq - 1]):
+            # It is about a reply, so the person's words are both the test and the remedy.
+            words = " ".join(COMPLAINT.sub("", text).split()) or text.strip()
+            words = words[:1].upper() + words[1:]
+            name = guided_cases.ready([{"name": words[:80].rstrip(".")}], spec)[0]["name"]
+            await self._do(turn, "add_reported_case", {"name": name, "expect": [{"type": "llm", "criteria": words}]})
+            proposal = Proposal(instruction=re.sub(r"^It (?=should|must)", "You ", words))
+        else:
+            proposal = await propose_change(turn.meter, text, can_search=bool(turn.host.settings().search))
+        is_new = spec is None
+        if (spec := await self._spec()) is None:
+            raise EndTurn("failed", "That did not give a valid file. Say it again in other words.")
+        if questions := list(_questions(proposal, spec, is_new)):
+            self.log.say("Nothing below counts until you allow it.\n")
+        for name, arguments in questions:
+            self.log.append(ToolCall(id=new_call_id(), name=name, arguments=arguments))
+
+    async def _first_file(self, name: str, description: str) -> str:
+        """A small model garbles facts, so the prompt and the rules keep the person's own words."""
+        prompt = (
+            f"Your name is {name.strip(' .') or 'Assistant'}. The user described your job like this:\n{description}"
+        )
+        source = new_file(name_from(name), wording.gist_of(description), prompt)
+        if (spec := (await self.writer.draft.read(source)).spec) is None:
+            return source
+        rules = tuple(rule for rule in wording.rules_in(description) if len(rule) < LONGEST_RULE)
+        return rewrite(source, spec, replace(choices_of(spec), rules=rules))
+
+    async def _write_cases(self, turn: Turn) -> None:
+        if (spec := await self._spec()) is None:
+            return
+        if self._done("write_agent"):
+            cases = await guided_cases.first_cases(spec, self._message.text, turn.meter)
+        else:
+            rules = [call.arguments["text"] for call in self._done("add_rule")]
+            cases = guided_cases.ready(await guided_cases.cases_for(rules, spec, turn.meter), spec)
+        if cases:
+            # The person may have edited the file while the questions waited. Adding cases takes nothing from that.
+            self.writer.seen = (await self.writer.draft.load()).version
+            await self._do(turn, "add_evals", {"yaml": json.dumps(cases, ensure_ascii=False)})
+
+    async def _new_cases(self) -> list[str]:
+        """Those just added, and as many of the latest others as keep the run short."""
+        spec = await self._spec() if self._done("add_evals", "add_reported_case") else None
+        return [case.name for case in spec.evals if not case.disabled][-guided_cases.MOST :] if spec else []
+
+    def _report(self) -> Iterator[str]:
+        """How the evals went is for the builder's closing notice to say, from the stored results."""
+        if not any(isinstance(event, DraftSaved) for event in self.log.events[self._message.seq :]):
+            yield "Nothing changed. Ask for one change at a time, or use the form on the Overview tab."
+        else:
+            yield "The agent is saved, and its card shows what it can do. Say hello to try it."
+        if wording.names_a_server(self._message.text):
+            yield "With this model I cannot connect an MCP server. Add it yourself, under tools in the agent's file."
+        if self._done("write_agent"):
+            untested = guided_cases.limits_among(wording.rules_in(self._message.text))[guided_cases.MOST :]
+            yield from (f"“{rule}” has no eval yet." for rule in untested)
+        if self._calls("run_evals"):
+            yield "A small model is also a poor judge, so read the evals' transcripts before you trust a grade."
+
+    async def _do(self, turn: Turn, name: str, arguments: Arguments) -> None:
         self.log.append(ToolCall(id=new_call_id(), name=name, arguments=arguments))
+        await turn.gate.run_open_calls()
 
     async def _spec(self) -> AgentSpec | None:
         return (await self.writer.draft.read((await self.writer.draft.load()).source)).spec
 
-    async def _set_permission(self, call: ToolCall) -> str:
-        def granted(now: Choices) -> Choices:
-            wanted = replace(now, **WISHES[call.arguments["wish"]][1])
-            # An agent's first tool comes with asking first, unless the person has said otherwise.
-            first_tool = wanted.has_tools and not now.has_tools and not self._may_act_unasked()
-            return replace(wanted, ask_first=wanted.ask_first or first_tool)
+    async def _apply(self, call: ToolCall) -> str:
+        async with self.writer.in_order:
+            current = await self.writer.draft.load()
+            spec = (await self.writer.draft.read(current.source)).spec
+            if spec is None:
+                raise ToolFailed("The file has errors. Mend them on the YAML tab first.")
+            try:
+                return await self.writer.save(current, self._text_after(call, current.source, spec), confirmed=True)
+            except CannotRewrite as error:
+                self.log.append(Notice(text=str(error)))
+                raise ToolFailed(str(error)) from error
 
-        return await self._change(granted)
-
-    async def _set_budget(self, call: ToolCall) -> str:
-        return await self._change(lambda now: replace(now, max_cost_usd=call.arguments["usd"]))
-
-    async def _add_instruction(self, call: ToolCall) -> str:
-        return await self._change(lambda now: replace(now, prompt=f"{now.prompt}\n{call.arguments['text']}"))
+    def _text_after(self, call: ToolCall, source: str, spec: AgentSpec) -> str:
+        given, now = call.arguments, choices_of(spec)
+        match call.name:
+            case "set_permission":
+                return with_wish(source, spec, given["wish"], given.get("only", ()), self._may_act_unasked())
+            case "set_budget":
+                return with_budget(source, spec, given["usd"], given.get("per", "conversation"))
+            case "add_rule":
+                return rewrite(source, spec, replace(now, rules=(*now.rules, given["text"])))
+        return rewrite(source, spec, replace(now, prompt=f"{now.prompt}\n{given['text']}"))
 
     def _may_act_unasked(self) -> bool:
         tree = self.log.transcript.tree
@@ -114,32 +185,23 @@ class Guide:
             for approval in tree.approvals.values()
         )
 
-    async def _change(self, change: Callable[[Choices], Choices]) -> str:
-        async with self.writer.in_order:
-            current = await self.writer.draft.load()
-            spec = (await self.writer.draft.read(current.source)).spec
-            if spec is None:
-                raise ToolFailed("The file has errors. Mend them on the YAML tab first.")
-            try:
-                return await self.writer.save(current, rewrite(current.source, spec, change(choices_of(spec))))
-            except CannotRewrite as error:
-                self.log.append(Notice(text=str(error)))
-                raise ToolFailed(str(error)) from error
+
+def _reports_a_reply(before: Sequence[Event]) -> bool:
+    """Whether an exchange came with the message that follows these events."""
+    marks = (e for e in reversed(before) if isinstance(e, Message) or (isinstance(e, Context) and e.case))
+    return isinstance(next(marks, None), Context)
 
 
-def _first_file(proposal: NewAgent, description: str) -> str:
-    """A small model garbles facts, so the prompt keeps the person's own words."""
-    prompt = f"You are {proposal.role.strip(' .')}. The user described your job like this:\n{description}"
-    return new_file(name_from(proposal.name), " ".join(description.split()).partition(". ")[0][:200], prompt)
-
-
-def _questions(proposal: NewAgent | Change, now: Choices) -> Iterator[tuple[str, Arguments]]:
+def _questions(proposal: Proposal, spec: AgentSpec, is_new: bool) -> Iterator[tuple[str, Arguments]]:
     """What to put to the person: only what would change the agent."""
-    for wish in proposal.wishes:
-        has_it = now.writes if wish == "may write files" else replace(now, **WISHES[wish][1]) == now
-        if isinstance(proposal, NewAgent) or not has_it:
-            yield "set_permission", {"wish": wish}
-    if proposal.max_cost_usd not in (None, now.max_cost_usd):
-        yield "set_budget", {"usd": proposal.max_cost_usd}
-    if isinstance(proposal, Change) and proposal.instruction.strip() not in ("", "none"):
-        yield "add_instruction", {"text": proposal.instruction.strip()}
+    now = choices_of(spec)
+    for wish, only in proposal.wishes.items():
+        has_it = now.writes if wish == "may write files" and not only else choices_with(wish, only, now) == now
+        if is_new or not has_it:
+            yield "set_permission", {"wish": wish} | ({"only": only} if only else {})
+    for span, usd in proposal.budgets.items():
+        if set(caps_of(spec, span).values()) != {usd}:
+            yield "set_budget", {"usd": usd, "per": span}
+    yield from (("add_rule", {"text": rule}) for rule in proposal.rules if rule not in now.rules)
+    if proposal.instruction:
+        yield "add_instruction", {"text": proposal.instruction}

@@ -42,7 +42,7 @@ class Facts:
         return bool(getattr(self, word)(*arguments))
 
     def scopes(self, topic):
-        return [power.scope for power in self.powers if power.topic == topic and power.scope]
+        return sorted({power.scope for power in self.powers if power.topic == topic and power.scope})
 
     def read(self):
         return self.scopes("Reads")

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from authoring import home
 from authoring.builder.builder import build
+from authoring.builder.memory import MemoryDraft
 from authoring.cli.exits import SetupError
 from authoring.cli.models import catalog_with, settings_for
-from authoring.cli.new import MemoryDraft
 from runtime.events import ApprovalRequested, Message, Usage
 from runtime.host import Host
 from runtime.ledger import MemoryLedger
@@ -51,8 +51,8 @@ class KeptDraft(MemoryDraft):
         super().__init__()
         self.sources = {}
 
-    async def save(self, source, base):
-        version = await super().save(source, base)
+    async def save(self, source, base, confirmed):
+        version = await super().save(source, base, confirmed)
         self.sources[version] = source
         return version
 

@@ -79,7 +79,8 @@ def wider_than_asked(asked, facts):
     hosts = [rest[0] for word, *rest in allowed if word == "web" and rest]
     if hosts or "web" not in words:
         reached = facts.scopes("Contacts") + [power.key for power in facts.powers if power.key == "web_search"]
-        yield from (f"web {host}" for host in dict.fromkeys(reached) if host not in (*hosts, "web_fetch"))
+        others = (host for host in dict.fromkeys(reached) if not any(f".{host}".endswith(f".{h}") for h in hosts))
+        yield from (f"web {host}" for host in others)
     yield from (f"mcp {server}" for server in facts.servers() if ["mcp", server] not in allowed)
     for word, *rest in allowed:
         if word == "asks" and facts.unasked(*rest):
