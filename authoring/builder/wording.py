@@ -90,7 +90,7 @@ APPROVAL = _words(
 RULE_WORD = _words(r"(?<!\bI )(?<!\bI've )(?<!\bwe )(?<!\bnot )(?<!\bif )(?:never(?! mind)|always|only)")
 SUBJECT = r"(?:(?:please )?make sure )?(?:(?:it|you|the agent) )?(?:(?:must|should|may|can|will) )?"
 NEXT_RULE = re.compile(
-    rf"(?:[,;:]| -| and| but| so| that| which){1, 3} (?={SUBJECT}(?:never|always|only)\b)", re.IGNORECASE
+    rf"(?:[,;:]| -| and| but| so| that| which){{1,3}} (?={SUBJECT}(?:never|always|only)\b)", re.IGNORECASE
 )
 
 
