@@ -93,7 +93,8 @@ def test_a_reply_loads_nothing_and_runs_nothing(page, studio, model):
 
 
 def test_on_a_phone_the_page_reconnects_after_a_restart(page, fresh, model):
-    page.expected_complaints += ["WebSocket", "ERR_CONNECTION_REFUSED"]
+    # The kill can meet requests that the page made as it loaded.
+    page.expected_complaints += ["WebSocket", "net::ERR_", "htmx:sendError", "htmx:afterRequest"]
     page.set_viewport_size({"width": 375, "height": 700})
     accept_link(page, fresh.start().first_link(), name="grace")
     page.goto(fresh.url)
