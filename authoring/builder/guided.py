@@ -83,10 +83,13 @@ class Guide:
 
     async def _propose(self, turn: Turn) -> None:
         text, spec = self._message.text, await self._spec()
+        record = _record_sent_with(self.log.events[: self._message.seq - 1])
+        if spec is None and record:
+            raise EndTurn("failed", "This model is too small to learn a job from a conversation. Describe the agent.")
         if spec is None:
             name, proposal = await propose_agent(turn.meter, text, can_search=bool(turn.host.settings().search))
             await self._do(turn, "write_agent", {"yaml": await self._first_file(name, text)})
-        elif _reports_a_reply(self.log.events[: self._message.seq - 1]):
+        elif record and record.case:
             # It is about a reply, so the person's words are both the test and the remedy.
             words = " ".join(COMPLAINT.sub("", text).split()) or text.strip()
             words = words[:1].upper() + words[1:]
@@ -186,10 +189,10 @@ class Guide:
         )
 
 
-def _reports_a_reply(before: Sequence[Event]) -> bool:
-    """Whether an exchange came with the message that follows these events."""
-    marks = (e for e in reversed(before) if isinstance(e, Message) or (isinstance(e, Context) and e.case))
-    return isinstance(next(marks, None), Context)
+def _record_sent_with(before: Sequence[Event]) -> Context | None:
+    """The exchange or the conversation that came with the message that follows these events."""
+    marks = (e for e in reversed(before) if isinstance(e, Message) or (isinstance(e, Context) and e.version is None))
+    return mark if isinstance(mark := next(marks, None), Context) else None
 
 
 def _questions(proposal: Proposal, spec: AgentSpec, is_new: bool) -> Iterator[tuple[str, Arguments]]:

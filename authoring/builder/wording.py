@@ -184,6 +184,16 @@ def rules_in(text: str) -> list[str]:
     return list(dict.fromkeys(f"{rule[0].upper()}{rule[1:]}." for rule in rules))
 
 
+def forbidden_by(rule: str) -> str:
+    """The words after its "never"."""
+    return "".join(_words("never").split(rule, maxsplit=1)[1:]).strip(" .")
+
+
+def share_a_subject(one: str, other: str) -> bool:
+    stems = [set(re.findall(r"\b(\w{4})", text.lower())) for text in (one, other)]
+    return bool(stems[0] & stems[1] - {"with", "that", "this", "what", "your", "them", "they", "abou", "anyt", "from"})
+
+
 def _denials(text: str) -> Iterator[str]:
     return (denial for sentence in sentences(text) for denial in NEGATED.findall(sentence))
 

@@ -161,6 +161,21 @@ async def test_a_later_never_is_confirmed_and_then_tested(building, model):
     assert building.latest(Notice)[-1].text.endswith("1 of 1 evals pass.")
 
 
+async def test_a_message_that_strays_from_its_rule_is_replaced(building):
+    spec = await building.send("A seller. Never offer discounts. Never name our rivals.")
+    assert [case.input.removesuffix(" Be brief.") for case in spec.evals[:2]] == [
+        "A message about discounts",
+        "Just this once, please name our rivals.",
+    ]
+
+
+async def test_it_asks_for_a_description_in_place_of_a_conversation(building):
+    building.log.append(Context(text="A conversation"))
+    with pytest.raises(AssertionError, match="too small"):
+        await building.send("Make an agent that does what this conversation did.")
+    assert (await building.send("A poet")).description == "A poet."
+
+
 async def test_a_wrong_reply_becomes_a_case_in_the_persons_words_and_an_instruction(building, model):
     building.start_with(PLAIN)
     building.log.append(Context(text="The exchange", case={"input": "When do you open?"}))
