@@ -96,6 +96,7 @@ class ApprovalRequested(BaseEvent):
     """The id of the tool call, or of the message, that waits."""
     tool: str | None = None
     arguments: dict[str, Any] = {}
+    diff: str = ""
     remember: list[str] = []
     """Questions that a yes settles for the rest of the conversation."""
     waivers: list[str] = []

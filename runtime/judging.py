@@ -98,6 +98,7 @@ class Judge:
             agent=self.turn.name if self.turn.parent else None,
             tool=check.call.name if check.call and check.phase == "tool_call" else None,
             arguments=_shown(check),
+            diff="\n".join(verdict.diff for _, verdict in asks if verdict.diff),
             remember=[key for _, verdict in asks for key in verdict.remember],
             waivers=[waiver for waiver in waivers if waiver] if all(waivers) else [],
             expires_at=round(time.time() + wait, 3),

@@ -52,13 +52,8 @@ addEventListener("beforeunload", (event) => studio.querySelector("[data-edited]"
 document.body.addEventListener("htmx:afterSettle", markOutdatedTest);
 document.body.addEventListener("builder-asked", () => narrow.matches && show("builder"));
 // The builder may have run the evals without saving anything, and the head shows how they went.
-// It waits for a load that is under way, which a second one would abort.
-function refreshAfterTurn() {
-  const loading = studio.querySelector(":scope > .htmx-request[hx-swap=none]");
-  if (loading) loading.addEventListener("htmx:afterRequest", () => setTimeout(refreshAfterTurn), { once: true });
-  else htmx.trigger(document.body, "agent-changed");
-}
-for (const ending of ["turn-done", "turn-stopped"]) studio.querySelector("#panel-builder live-chat").addEventListener(ending, refreshAfterTurn);
+const refresh = () => htmx.trigger(document.body, "agent-changed");
+for (const ending of ["turn-done", "turn-stopped"]) studio.querySelector("#panel-builder live-chat").addEventListener(ending, refresh);
 
 narrow.addEventListener("change", () => show(studio.dataset.tab));
 addEventListener("DOMContentLoaded", () => show(location.hash.slice(1)));

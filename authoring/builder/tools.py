@@ -1,6 +1,7 @@
 """The builder's writes. The server checks each one, whatever the model claims."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from authoring.builder.draft import Draft, Saved, Stale, shown, version_seen
@@ -18,6 +19,7 @@ from runtime.spec.reader import Reading
 from runtime.tools.tool import TEXT, Tool, ToolFailed, arguments_schema
 
 MOST_FAILED_WRITES = 4
+LONGEST_DIFF = 4000
 DECLARED = {
     "write_agent": ("Check the whole agent file and save it as the draft.", {"yaml": TEXT}),
     "edit_agent": (
@@ -47,14 +49,16 @@ class DraftTools:
         ]
 
     def rules(self) -> list[Rule]:
-        return [Rule("the person decides", AskFirst(writer=self), waivable=False)]
+        return [Rule("the person decides", AskFirst(verdict_on=self.verdict_on), waivable=False)]
 
-    async def concerns_of(self, call: ToolCall) -> list[str]:
+    async def verdict_on(self, call: ToolCall) -> Verdict:
         current = await self.draft.load()
         try:
-            return await self._concerns(current, await self.draft.read(self._text_after(call, current)))
+            source = self._text_after(call, current)
         except ToolFailed:
-            return []
+            return ALLOW  # The call itself will fail, and say why.
+        raised = await self._concerns(current, await self.draft.read(source))
+        return Verdict("ask", " ".join(raised), diff=diff(current.source, source)) if raised else ALLOW
 
     async def save(self, current: Saved, source: str, confirmed: bool = False) -> str:
         """`confirmed` is for a change that the person has just allowed."""
@@ -101,7 +105,9 @@ class DraftTools:
             raised = await self._concerns(current, await self.draft.read(source))
             if unasked := [concern for concern in raised if asked is None or concern not in asked.reason]:
                 raise self._failure(f"Not saved: the person must be asked. Make this call again, alone. {unasked[0]}")
-            return await self.save(current, source, confirmed=bool(raised) and current.published)
+            saved = await self.save(current, source, confirmed=bool(raised) and current.published)
+        # Cases are laid out anew, and a later edit must quote them exactly.
+        return f"{saved}\n{diff(current.source, source)[:LONGEST_DIFF]}" if call.name.startswith("add_") else saved
 
     async def _concerns(self, current: Saved, after: Reading) -> list[str]:
         before = await self.draft.read(current.source)
@@ -142,11 +148,10 @@ class DraftTools:
 
 
 class AskFirst(Policy):
-    writer: Any
+    verdict_on: Callable[[ToolCall], Awaitable[Verdict]]
 
     async def judge(self, check: Check) -> Verdict:
-        raised = await self.writer.concerns_of(check.call) if check.call and check.call.name in DECLARED else []
-        return Verdict("ask", " ".join(raised)) if raised else ALLOW
+        return await self.verdict_on(check.call) if check.call and check.call.name in DECLARED else ALLOW
 
 
 def listed(reading: Reading) -> str:

@@ -86,7 +86,15 @@ def chat_context(conversation: Conversation, reader: bool = False) -> dict[str, 
         transcript.apply(event)
     silent = None if reader else why_silent(conversation)
     talks = not (reader or silent)
-    render, under = Renderer(conversation, transcript, reader, talks), defaultdict[str, list[Item]](list)
+    render = Renderer(conversation, transcript, reader, talks)
+    spec = read_version(conversation.agent, conversation.version).spec if conversation.version else None
+    chat = {"conversation": conversation, "html": whole(events, render), "after": Cursor().advance(events)}
+    chat |= {"id": render.chat, "reader": reader, "talks": talks, "silent": silent}
+    return chat | {"cancellable": spec is None or spec.cancellable} | state_of(transcript)
+
+
+def whole(events: list[Event], render: Renderer) -> SafeString:
+    under = defaultdict[str, list[Item]](list)
     outcomes: dict[str, Event] = {}
     for item in filter(render.shows, joined(events)):
         if isinstance(item.event, ToolResult | ApprovalAnswered):
@@ -98,10 +106,7 @@ def chat_context(conversation: Conversation, reader: bool = False) -> dict[str, 
         keyed = ((item, getattr(item.event, "id", "")) for item in under[call])
         return mark_safe("".join(render(i, outcome=outcomes.get(key), nested=key and html(key)) for i, key in keyed))
 
-    spec = read_version(conversation.agent, conversation.version).spec if conversation.version else None
-    chat = {"conversation": conversation, "html": html(""), "after": Cursor().advance(events)}
-    chat |= {"id": render.chat, "reader": reader, "talks": talks, "silent": silent}
-    return chat | {"cancellable": spec is None or spec.cancellable} | state_of(transcript)
+    return html("")
 
 
 def state_of(transcript: Transcript) -> dict[str, Any]:

@@ -7,7 +7,6 @@ from typing import Any
 from django import template
 
 from authoring.builder.guided import PROPOSALS
-from runtime.events import ApprovalRequested
 
 register = template.Library()
 
@@ -61,7 +60,6 @@ SUBJECTS = (
 )
 REPLACEMENTS = (("oldText", "newText"), ("old", "new"))
 MOST_LINES_COMPARED = 400
-FILE_WRITERS = ("write_agent", "edit_agent", "add_evals", "add_reported_case")
 
 
 @register.filter
@@ -73,13 +71,6 @@ def tool_title(name: str) -> str:
 def is_proposal(name: str) -> bool:
     """The guided builder's question says all there is to say about its call."""
     return name in PROPOSALS
-
-
-@register.filter
-def change_to_the_agent(question: ApprovalRequested) -> str:
-    """The diff that the builder's tools ask about, in place of their arguments."""
-    asks_with_one = question.tool in FILE_WRITERS and list(question.arguments) == ["diff"]
-    return str(question.arguments["diff"]) if asks_with_one else ""
 
 
 @register.filter

@@ -1,20 +1,18 @@
 """What the Evals tab shows of results."""
 
-from collections import defaultdict
 from typing import Any
 
 from django.db.models import Count, F, Max, Q
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 
 from authoring.agents.drafts import read_version
 from authoring.agents.models import Agent
-from authoring.conversations.feed import Item, Renderer, joined
+from authoring.conversations.feed import Renderer, whole
 from authoring.conversations.models import Conversation
 from authoring.evals.models import RUNNING, Outcome, Run
 from authoring.evals.records import open_runs
 from authoring.evals.state import state_with
 from authoring.evals.transcripts import unpacked
-from runtime.events import ApprovalAnswered, Event, ToolResult
 from runtime.transcript import Transcript
 
 
@@ -47,16 +45,4 @@ def transcript_html(outcome: Outcome) -> SafeString:
     for event in events:
         transcript.apply(event)
     stand_in = Conversation(agent_id=outcome.version.agent_id, version_id=outcome.version_id)
-    render, under = Renderer(stand_in, transcript, reader=False, talks=False), defaultdict[str, list[Item]](list)
-    endings: dict[str, Event] = {}
-    for item in filter(render.shows, joined(events)):
-        if isinstance(item.event, ToolResult | ApprovalAnswered):
-            endings[item.event.id] = item.event
-        else:
-            under[item.call].append(item)
-
-    def html(call: str) -> SafeString:
-        keyed = ((item, getattr(item.event, "id", "")) for item in under[call])
-        return mark_safe("".join(render(i, outcome=endings.get(key), nested=key and html(key)) for i, key in keyed))
-
-    return html("")
+    return whole(events, Renderer(stand_in, transcript, reader=False, talks=False))

@@ -45,6 +45,8 @@ class Verdict:
     labels: dict[str, str] = field(default_factory=dict)
     state: dict[str, Any] = field(default_factory=dict)
     """New values for keys of the conversation's state. None deletes one."""
+    diff: str = ""
+    """With an ASK: what a yes would change, where the arguments do not show that."""
     broken: bool = False
     """It denies because the policy failed."""
 

@@ -51,7 +51,8 @@ def _sentence(detail: ErrorDetails, model: type[BaseModel]) -> str:
         return f'"{location[-1]}" is missing. Add it.'
     if kind == "literal_error":
         choices = re.findall(r"'([^']*)'", detail["ctx"]["expected"])
-        return f"{_shown(value).capitalize()} is not known here. {did_you_mean(str(value), choices)}"
+        shown = _shown(value)
+        return f"{shown[0].upper()}{shown[1:]} is not known here. {did_you_mean(str(value), choices)}"
     if kind == "string_pattern_mismatch" and location[-1] == "name":
         return f'Use only letters, digits, "_" and "-", as in "{name_from(value)}".'
     if kind in EXPECTED:

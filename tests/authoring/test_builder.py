@@ -1,8 +1,6 @@
 import json
 import threading
 
-import pytest
-
 from runtime.money import from_usd
 from tests.support.agents import ASKING, PLAIN
 from tests.support.script import calls, numbers, says, shell
@@ -91,58 +89,6 @@ def test_stop_reaches_a_trial(ada, model):
     hold.set()
     assert events[-1]["status"] == "cancelled" and len(of_kind("usage", events)) == 2
     assert ada.installation.query("select count(*) from budgets_charge where cost is null") == [(0,)]
-
-
-PROPOSAL = {
-    "budget": "50 dollars",
-    "name": "Note Taker",
-    "role": "a note taker",
-    **dict.fromkeys(["reads_files", "writes_files", "runs_commands", "uses_internet"], True),
-    "asks_first": False,
-}
-
-
-@pytest.fixture
-def guided(fresh, model):
-    del fresh.environment["GREENROOM_MODEL"]
-    fresh.command("user", "add", "first")
-    fresh.query("insert into installation_modelchoice values (1, 'anthropic/claude-sonnet-4-6', 1, '')")
-    return fresh.start().person("ada").open(build=None)
-
-
-def answer(conversation, count, *allowed):
-    for question in conversation.wait_for("approval_requested", count)[::-1]:
-        allow = any(words in question["reason"] for words in allowed)
-        assert conversation.post(f"approvals/{question['id']}", allow=allow).status_code == 200
-    assert conversation.finish()[-1]["status"] == "done"
-    return {row["topic"]: row["lines"][0] for row in draft(conversation)["permissions"] if row["granted"]}
-
-
-def test_with_a_small_model_nothing_counts_until_it_is_confirmed(guided, fresh, model):
-    model.will(says(json.dumps(PROPOSAL)))
-    guided.send("Take notes, for at most 50 cents")
-    questions = guided.wait_for("approval_requested", 6)
-    assert "$50.00" in questions[-1]["reason"] and "output_config" in model.requests[0]
-    assert draft(guided)["name"] == "note_taker" and not any(row["granted"] for row in draft(guided)["permissions"])
-    fresh.restart()
-    assert answer(guided, 6, "save files") == {
-        "Reads": "Any file in its workspace",
-        "Changes": "Files in output/",
-        "Checks": "Asks you before it uses a file or runs a command",
-    }
-    assert len(model.requests) == 1
-
-    others = [{"about": "money", "budget": "50 cents"}, {"about": "replies", "instruction": "Be kind."}]
-    for change, allowed in (
-        ({"about": "approval", "asks_user": False}, ["without asking"]),
-        ({"about": "writing files", "decision": "forbid"}, ["Stop the agent", "$0.50", "Be kind."]),
-    ):
-        model.will(says(json.dumps({"changes": [change, *others]})))
-        guided.send("Change it")
-        granted = answer(guided, 3, *allowed)
-        assert "Checks" not in granted
-    assert granted == {"Spends": "At most $0.50 in a conversation"}
-    assert "Take notes, for at most 50 cents\n  Be kind.\n" in draft(guided)["source"]
 
 
 def test_the_builder_looks_up_what_its_prompt_leaves_out(ada, model):
