@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, TypeVar
 
+from authoring.cases.stubs import stubs_of
 from authoring.conversations.feed import Item, joined
 from authoring.refusals import Conflict, Refused
 from authoring.secrets.pasted import keep_out_of_message
@@ -68,11 +69,11 @@ class Exchange:
         rest = {
             "params": {name: value for name, value in given if name in spec.params},
             "approvals": "allow" if self.answers == {True} else None,
-            "stubs": list(self._stubs(spec)),
+            "stubs": stubs_of(list(self._recorded(spec))),
         }
         return case | {key: value for key, value in rest.items() if value}
 
-    def _stubs(self, spec: AgentSpec) -> Iterator[dict[str, Any]]:
+    def _recorded(self, spec: AgentSpec) -> Iterator[tuple[events.ToolCall, events.ToolResult]]:
         # After Resume, a call's second result replaces its first.
         results = {item.event.id: item.event for item in self.items if isinstance(item.event, events.ToolResult)}
         for call in (item.event for item in self.items if isinstance(item.event, events.ToolCall)):
@@ -80,8 +81,7 @@ class Exchange:
             if not result or result.refused or result.unchecked or call.malformed:
                 continue
             if call.name not in NEVER_STUBBED and _has(spec, call.name):
-                stub = {"tool": call.name, "arguments": call.arguments, "result": result.output}
-                yield stub | ({"is_error": True} if result.is_error else {})
+                yield call, result
 
 
 def _own(items: Sequence[Item], kind: type[E]) -> list[E]:
