@@ -117,13 +117,13 @@ def unshare(request: SignedIn, agent_id: UUID, share_id: int) -> Status[None]:
 
 def described(agent: Agent, person: Person) -> dict[str, Any]:
     shown = card_context(person, agent)
-    question, reading = shown.get("question"), shown["reading"]
+    question, problems = shown.get("question"), shown["reading"].problems if shown["reading"] else ()
     return _summary(agent) | {
         "source": (agent.current.source if agent.current else "") if agent.can_view else None,
         "permissions": [asdict(row) for row in shown.get("card", [])],
         "consent": {"needed": bool(question), "gains": question.gains if question else []},
         "evals": shown["evals"].body(),
-        "problems": [asdict(problem) for problem in reading.problems] if reading else [],
+        "problems": [asdict(each) for each in problems if agent.can_view or not each.path.startswith("evals")],
     }
 
 

@@ -5,13 +5,15 @@ from authoring.agents.models import Agent
 from authoring.audit.trail import record
 from authoring.conversations.deleting import delete_conversations
 from authoring.conversations.revoking import rights_changed
+from authoring.evals.models import Run
 
 
 def delete_agent(agent: Agent) -> None:
-    """The owner's conversations go with it, and all with its builder. Colleagues keep theirs, to read."""
+    """Its eval runs, its builder's conversations and the owner's go with it. Colleagues keep theirs, to read."""
     with transaction.atomic():
         Agent.objects.filter(id=agent.id).update(deleted=True, link="")
         record(agent.owner_id, "share", f"deleted {agent.name}", agent.id)
     delete_conversations(list(agent.conversations.filter(Q(person=agent.owner_id) | Q(version=None))))
     Agent.objects.filter(id=agent.id, conversations=None).delete()
     rights_changed()
+    Run.objects.filter(version__agent=agent.id).delete()

@@ -12,6 +12,7 @@ from authoring.evals.choice import model_named, on_model, own_model, suite_of
 from authoring.evals.models import Suite
 from authoring.installation.places import lacks
 from authoring.refusals import Conflict, Forbidden, Invalid, Refused
+from runtime.spec.base import variables_in
 from runtime.spec.evals import EvalCase
 from runtime.spec.schema import AgentSpec
 
@@ -30,6 +31,14 @@ class Plan:
     @property
     def live_tools(self) -> list[str]:
         return sorted({tool for case in self.cases if not case.disabled for tool in case.live_tools})
+
+    @property
+    def commands_get_secrets(self) -> bool:
+        return any(
+            (member.os_env and member.os_env.sandbox.env_passthrough)
+            or any(any(variables_in(*terminal.env.values())) for terminal in member.terminals.values())
+            for _, member in self.spec.family()
+        )
 
     @property
     def wildcard(self) -> bool:

@@ -19,7 +19,7 @@ from authoring.refusals import Conflict, Refused
 from authoring.secrets import store
 from runtime.evals.results import Result
 from runtime.evals.workspace import from_files
-from runtime.events import EndTurn
+from runtime.events import EndTurn, ToolCall, unwrapped
 from runtime.host import Host
 from runtime.ledger import Bill, Hold, Limit
 
@@ -102,6 +102,9 @@ class Going:
     async def _store(self, result: Result) -> None:
         if self.plan.by_builder:
             self.results[result.name] = result
+        # Masking hides a secret only as it is spelt, and a colleague's case can ask for it in any other form.
+        if self.plan.commands_get_secrets and any(isinstance(unwrapped(each), ToolCall) for each in result.events):
+            result = replace(result, reached_outside=True)
         if not await in_database(records.store_result, self.id, result, self.ledger.spent):
             self.cancel(STOPPED)
 

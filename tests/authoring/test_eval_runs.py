@@ -112,7 +112,17 @@ def test_consent_secrets_and_live_tools_come_first(model, cast):
     editor.http.delete("secrets/EVAL_TOKEN")
 
 
-@pytest.mark.parametrize("how", ["cancel", "unshare", "demote", "secret", "activity", "halt"])
+def test_what_a_command_made_of_a_secret_is_for_whoever_ran_it(model, cast):
+    editor, (agent, _) = cast.editor, shared(cast, KEYED)
+    editor.http.put("secrets/EVAL_TOKEN", json={"value": "plum-7"})
+    model.will(calls("sys_os_shell", command="echo $EVAL_TOKEN | tr a-z A-Z"), says("It is PLUM-7"))
+    run = start(editor, agent)
+    assert "PLUM-7" in finish(editor, run)["cases"][0]["reason"]
+    editor.http.delete("secrets/EVAL_TOKEN")
+    assert cast.owner.http.get(run).json()["cases"][0]["reason"] is None
+
+
+@pytest.mark.parametrize("how", ["cancel", "unshare", "demote", "secret", "activity", "halt", "everything"])
 def test_a_stopped_run_ends_in_errors_and_is_paid_for(how, server, model, cast, held):
     editor, (agent, share) = cast.editor, shared(cast, KEYED if how == "secret" else SUITE)
     editor.http.put("secrets/EVAL_TOKEN", json={"value": "plum-7"})
@@ -135,6 +145,11 @@ def test_a_stopped_run_ends_in_errors_and_is_paid_for(how, server, model, cast, 
                 submit(admin, reverse("halt_agent"), "/activity/", agent=agent)
                 assert "An admin has stopped" in ask(editor, agent).json()["detail"]
                 submit(admin, reverse("lift_agent"), "/activity/", agent=agent)
+            case "everything":
+                submit(admin, reverse("halt_everything"), "/activity/")
+                refused = ask(editor, agent)
+                submit(admin, reverse("lift_everything"), "/activity/")
+                assert "An admin has stopped" in refused.json()["detail"]
     editor.http.delete("secrets/EVAL_TOKEN")
     read = cast.owner.http.get(run).json()
     assert (read["status"], read["cases"][0]["status"]) == ("stopped", "error") and read["cost_usd"] > 0
