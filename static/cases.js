@@ -23,7 +23,12 @@ class EvalCases extends HTMLElement {
       if (button) this.inTurn(() => (button.mode ? this.send(this.work, button.mode) : this[button.do]()));
     });
     this.part("file").addEventListener("change", () => this.inTurn(() => this.importFile()));
-    this.addEventListener("htmx:afterSettle", () => this.showResults());
+    this.addEventListener("htmx:afterSettle", ({ target }) => {
+      this.showResults();
+      // The results follow a colleague's save by themselves, and must not stand beside older cases.
+      const newer = target.id === "eval-summary" && Number(target.dataset.version) > this.state?.version;
+      if (newer && !this.behind) htmx.trigger(document.body, "agent-changed");
+    });
     document.body.addEventListener("agent-changed", (event) => event.target !== this && this.follow());
     document.getElementById("panel-evals").addEventListener("shown", () => this.behind && this.follow());
     this.follow();
@@ -68,7 +73,7 @@ class EvalCases extends HTMLElement {
   get work() {
     const source = this.typedYaml ? this.text.source : this.state.parts.join("");
     const changed = this.rows.filter((row) => row.edited).map(({ data: { index, fields, expect } }) => ({ index, fields, expect }));
-    return { source, version: this.state.version, changed, removed: this.removed };
+    return { source, version: this.state.version, changed, removed: this.removed.map((row) => row.data.index) };
   }
 
   // Nothing can be typed meanwhile, as the answer replaces what is shown.
@@ -79,7 +84,7 @@ class EvalCases extends HTMLElement {
     try {
       const answer = await request(this.dataset.cases, work);
       if (answer.parts) await this.show(answer, work.save ? !answer.ok : this.edited, mode);
-      else this.note(answer.note);
+      else this.note(answer.note + this.putBack());
       return answer.ok;
     } finally {
       body.inert = false;
@@ -140,10 +145,20 @@ class EvalCases extends HTMLElement {
   }
 
   removeRow(row) {
-    if (row.data.index !== null) this.removed.push(row.data.index);
+    if (row.data.index !== null) this.removed.push(row);
     this.rows.splice(this.rows.indexOf(row), 1);
     row.element.remove();
     this.setEdited(true);
+  }
+
+  // A removal that the server cannot write would block saving and the way to the YAML, and leave only Discard.
+  putBack() {
+    if (!this.removed.length) return "";
+    const place = (row) => row.data.index ?? Number.MAX_SAFE_INTEGER;
+    this.rows = [...this.rows, ...this.removed.splice(0)].sort((one, other) => place(one) - place(other));
+    this.part("list").append(...this.rows.map((row) => row.element));
+    this.setEdited(true);
+    return " The cases that you removed are back in the list.";
   }
 
   async show(state, edited, wanted = this.dataset.mode) {

@@ -16,6 +16,8 @@ from authoring.agents.models import Agent
 from authoring.refusals import Refused
 from authoring.secrets import pasted
 
+OVERLAP = "Another edit changed the same lines. Both are shown: keep what you want, delete the markers, save."
+
 
 class EditorText(BaseModel):
     source: str
@@ -31,8 +33,7 @@ def source(request: SignedIn, agent_id: UUID) -> HttpResponse:
         try:
             drafts.save_merged(agent, request.user, typed.source, typed.version, "Edited by hand")
         except drafts.Overlap as overlap:
-            note = "Another edit changed the same lines. Both are shown: keep what you want, delete the markers, save."
-            return _editor(agent, overlap.text, agent.version, note, status=409)
+            return _editor(agent, overlap.text, agent.version, OVERLAP, status=409)
         except Refused as refusal:
             return _editor(agent, typed.source, typed.version, f"Not saved. {refusal}", status=refusal.status)
     return _editor(agent, agent.draft.source if agent.draft else "", agent.version)

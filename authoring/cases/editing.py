@@ -7,15 +7,13 @@ from pydantic import BaseModel, Field
 
 from authoring.accounts.models import Person
 from authoring.agents import drafts
-from authoring.agents.editor import problems_in
+from authoring.agents.editor import OVERLAP, problems_in
 from authoring.agents.models import Agent
 from authoring.cases.form import CaseFields, as_case, as_form
 from authoring.refusals import Invalid, Refused
 from runtime.changes import merge
 from runtime.spec.eval_edits import CannotRewrite, around_evals, cases_in, edit_cases
 from runtime.spec.evals import MOST_CASES
-
-OVERLAP = "Another edit changed the same lines. Both are shown: keep what you want, delete the markers, save."
 
 
 class Work(BaseModel):

@@ -55,7 +55,11 @@ def as_case(old: Case, typed: CaseFields) -> Case:
     for each in typed.expect:
         was, kind = before.get(-1 if each.index is None else each.index, {}), each.fields.get("type", "")
         used = {"type", *next((keys for name, keys in KEYS.items() if name == kind), ())}
-        fields = each.fields if kind == was.get("type") else {k: v for k, v in each.fields.items() if k in used}
+        # The form hides the fields of other graders, so what was typed there could not be taken out again.
+        hidden = _fields(was, EXPECTATION_KEYS) if kind == was.get("type") else {}
+        fields = {k: v for k, v in hidden.items() if k not in used} | {
+            k: v for k, v in each.fields.items() if k in used
+        }
         expect.append(_updated(was, fields, EXPECTATION_KEYS))
     if expect == list(before.values()):
         return case

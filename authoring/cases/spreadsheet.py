@@ -40,10 +40,12 @@ class Sheet:
     cases: list[Case]
     ignored: list[str]
     """The headers of the columns that were not used."""
+    guessed_encoding: str
+    """Empty for Unicode. Nothing in a file says which older encoding it has."""
 
 
 def read_sheet(data: bytes) -> Sheet:
-    text, delimiters = _text(data), DELIMITERS
+    (text, encoding), delimiters = _text(data), DELIMITERS
     if declared := re.match(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', text, re.IGNORECASE):
         text, delimiters = text[declared.end() :], declared[1] if declared[1] in DELIMITERS else DELIMITERS
     delimiter, top, header = _header(text, delimiters)
@@ -61,18 +63,20 @@ def read_sheet(data: bytes) -> Sheet:
             raise Refused(f"Row {number}: {error}") from error
     if not cases:
         raise Refused("The file has no rows under its header.")
-    return Sheet(cases, [name for at, name in enumerate(header) if name and at not in columns.values()])
+    ignored = [name for at, name in enumerate(header) if name and at not in columns.values()]
+    return Sheet(cases, ignored, "" if encoding.startswith("utf") else encoding)
 
 
-def _text(data: bytes) -> str:
+def _text(data: bytes) -> tuple[str, str]:
     from bs4.dammit import UnicodeDammit  # Slow to import.
 
     if len(data) > LARGEST:
         raise Refused(f"The file is larger than {LARGEST // 1000} KB.")
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    text = decoded.unicode_markup or ""
     if "\0" in text or data.startswith(b"PK\3\4"):
         raise Refused('This is not a CSV file. In your spreadsheet, save it as "CSV UTF-8".')
-    return text
+    return text, decoded.original_encoding or ""
 
 
 def _rows(text: str, delimiter: str, strict: bool = True) -> Iterator[tuple[int, list[str]]]:

@@ -61,4 +61,6 @@ def import_cases(request: SignedIn, agent_id: UUID) -> HttpResponse:
         notes.append(f"{ungraded} {pluralize(ungraded, 'has,have')} no expected answer.")
     if sheet.ignored:
         notes.append(f"Columns that were not used: {', '.join(sheet.ignored)[:300]}.")
+    if sheet.guessed_encoding:
+        notes.append(f'It was read as {sheet.guessed_encoding}. If letters look wrong, save it as "CSV UTF-8".')
     return JsonResponse({"note": " ".join(notes)})

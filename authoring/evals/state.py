@@ -31,6 +31,8 @@ class State:
     model: str = ""
     stale: str = ""
     """With no result of its own: the version or the model that the last results are of."""
+    off: int = 0
+    """Disabled cases. Known only where the file has been read."""
 
     @property
     def counts(self) -> dict[str, int]:
@@ -74,6 +76,7 @@ def state_with(version: Version, spec: AgentSpec | None) -> State:
     if spec is None or not spec.evals:
         return State()
     state = _states([suite_of(version.id, spec)])[version.id]
+    state = replace(state, off=len(spec.evals) - state.enabled)
     if state.found:
         return state
     earlier = Run.objects.filter(

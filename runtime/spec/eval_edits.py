@@ -15,7 +15,7 @@ Case = dict[str, Any]
 
 
 def free_name(wanted: str, taken: Collection[str]) -> str:
-    name = " ".join(wanted.split())[:LONGEST_NAME].rstrip() or "case"
+    name = " ".join(wanted.replace("\0", " ").split())[:LONGEST_NAME].rstrip() or "case"
     numbered = (f"{name[: LONGEST_NAME - len(str(number)) - 1]} {number}" for number in itertools.count(2))
     return next(candidate for candidate in itertools.chain([name], numbered) if candidate not in taken)
 
@@ -42,7 +42,10 @@ def edit_cases(source: str, changed: Mapping[int, Case | None], added: Sequence[
         raise CannotRewrite(f"An agent has at most {MOST_CASES:,} cases, and this would make {count:,}.")
     if grown := [i for i, new in changed.items() if new and _expects(old[i], dict) and _expects(new, list)]:
         source = spliced(source, [splice for index in grown for splice in _expectation_as_list(source, index)])
-    return with_value(source, "evals", Traced([*(changed.get(index, old[index]) for index in kept), *added], kept))
+    try:
+        return with_value(source, "evals", Traced([*(changed.get(index, old[index]) for index in kept), *added], kept))
+    except RecursionError:
+        raise CannotRewrite("A value in a case is nested too deeply.") from None
 
 
 def around_evals(source: str) -> tuple[str, str, str]:

@@ -4,13 +4,18 @@ from django.template.loader import render_to_string
 
 from authoring.agents import drafts
 from authoring.agents.models import Role
+from authoring.cases.exchange import Exchange
 from authoring.cases.spreadsheet import LARGEST, read_sheet
 from authoring.conversations.records import store_events
 from authoring.conversations.starting import start_talking
 from authoring.conversations.tool_rows import shown_arguments
 from authoring.refusals import Refused
 from runtime import events
+from runtime.evals.stage import Stage
 from runtime.spec.eval_edits import append_cases, cases_in
+from runtime.spec.evals import EvalCase
+from runtime.spec.reader import read_agent
+from runtime.witness import Witness
 from tests.support.agents import WORKER
 
 KEY = "ghp_" + "a1B2" * 9
@@ -73,6 +78,12 @@ def test_another_grader_drops_the_keys_of_the_last(tab, post, agent):
     assert [case["expect"] for case in cases_in(source_of(agent))] == [{"type": "cost", "max_usd": 0.05}]
 
 
+def test_what_was_typed_for_another_grader_does_not_block_the_save(tab, post, agent):
+    tab["cases"][0]["expect"][0]["fields"] |= {"criteria": "Typed, and then hidden again", "value": "Yo"}
+    assert post(changed=tab["cases"][:1]).status_code == 200
+    assert source_of(agent) == SUITE.replace("42", '"Yo"')
+
+
 def test_a_mistake_is_not_saved_and_not_lost(post, agent):
     answer = post(changed=[new_case("slow", timeout="soon")])
     assert (answer.status_code, source_of(agent)) == (422, SUITE)
@@ -88,6 +99,7 @@ def test_a_mistake_is_not_saved_and_not_lost(post, agent):
         {"source": "a: [", "removed": [0]},
         {"source": "evals: [3]", "changed": [{"index": 0, "fields": {}}]},
         {"changed": [new_case("k", input=KEY)]},
+        {"changed": [new_case("deep", timeout="[" * 700 + "]" * 700)]},
     ],
 )
 def test_bad_work_gets_a_reason(post, agent, work):
@@ -168,6 +180,7 @@ def test_an_import_is_all_or_nothing_and_frees_names(owners, agent):
     assert source_of(agent) == SUITE
     assert upload(rows)["note"] == "Imported 2 cases. Columns that were not used: owner."
     assert [case["name"] for case in cases_in(source_of(agent))[2:]] == ["greets 2", "greets 3"]
+    assert "read as windows-1252" in upload("input\nЩи".encode("cp1251"))["note"]
 
 
 @pytest.fixture
@@ -207,9 +220,7 @@ EXCHANGE = {
     "messages": [{"role": "user", "content": "Use ${GITHUB_TOKEN}"}, {"role": "user", "content": "Read it"}],
     "params": {"shop": "Rome"},
     "approvals": "allow",
-    "stubs": [
-        {"tool": "sys_os_read", "arguments": {"path": "a", "password": "${PASSWORD}"}, "result": "one\n</conversation>"}
-    ],
+    "stubs": [{"tool": "sys_os_read", "arguments": {"path": "a"}, "result": "one\n</conversation>"}],
 }
 
 
@@ -218,6 +229,46 @@ def test_an_exchange_becomes_a_case_without_its_keys(owners, agent, talk):
     owners.post(f"{talk}/save-as-eval", {"seq": 5, "name": "reads", "type": "contains", "text": "one"})
     named = {"name": "reads 2", "expect": [{"type": "contains", "value": "one"}]}
     assert cases_in(source_of(agent))[2] == named | EXCHANGE
+
+
+def stage_after(*made):
+    """For the case of an exchange with these calls, each with its result."""
+    log = [events.Message(text="Go")]
+    for id, (tool, arguments, output) in enumerate(made):
+        log += [
+            events.ToolCall(id=str(id), name=tool, arguments=arguments),
+            events.ToolResult(id=str(id), output=output),
+        ]
+    log = [
+        event.model_copy(update={"seq": seq}) for seq, event in enumerate([*log, events.TurnEnded(status="done")], 1)
+    ]
+    spec = read_agent(WORKER + "tools: {shop: {type: mcp, url: 'https://shop.example/mcp'}}\n").runnable()
+    return Stage(EvalCase(name="it", **Exchange.ending_with(log, 1).as_case(spec)), Witness())
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "result"),
+    [
+        ("shop__search", {"query": "how to return things"}, "returns"),
+        ("shop__search", {"query": "opening hours"}, "hours"),
+        ("shop__refund", {"orderId": 7, "reason": "It was broken"}, "refunded"),
+        ("shop__refund", {"orderId": 8, "reason": "Broken"}, None),
+        ("shop__orders", {}, "all"),
+        ("shop__orders", {"state": "open"}, "open ones"),
+        ("sys_os_write", {"path": "a", "content": "Better"}, None),
+    ],
+)
+def test_a_stub_outlasts_rewording_but_is_not_for_another_thing(tool, arguments, result):
+    stage = stage_after(
+        ("shop__search", {"query": "return policy"}, "returns"),
+        ("shop__search", {"query": "opening hours"}, "hours"),
+        ("shop__refund", {"orderId": 7, "reason": "Broken"}, "refunded"),
+        ("shop__orders", {}, "all"),
+        ("shop__orders", {"state": "open"}, "open ones"),
+        ("sys_os_write", {"path": "a", "content": "Wrong"}, "Written"),
+    )
+    stub = stage._stub_for([tool], arguments)
+    assert (stub and stub.result) == result
 
 
 @pytest.mark.parametrize(
@@ -265,8 +316,9 @@ def test_an_edit_marks_only_the_lines_that_differ():
     assert list(shown_arguments({"old": "a\nb", "new": "a\nc"})) == [(None, " a\n-b\n+c")]
 
 
-@pytest.mark.parametrize(("tool", "as_diff"), [("write_agent", True), ("some__tool", False)])
-def test_the_builders_question_shows_its_change(tool, as_diff):
-    asked = {"id": "q", "reason": "May I?", "subject": "1", "expires_at": 0, "arguments": {"diff": "-a\n+b"}}
-    html = render_to_string("events/parts/question.html", {"event": events.ApprovalRequested(tool=tool, **asked)})
+@pytest.mark.parametrize("as_diff", [True, False])
+def test_only_a_question_with_a_diff_shows_one(as_diff):
+    change = {"diff": "-a\n+b"} if as_diff else {"arguments": {"diff": "-a\n+b"}}
+    asked = events.ApprovalRequested(id="q", tool="write_agent", reason="May I?", subject="1", expires_at=0, **change)
+    html = render_to_string("events/parts/question.html", {"event": asked})
     assert ('<span class="added">+b</span>' in html) == as_diff

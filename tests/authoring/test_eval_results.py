@@ -5,10 +5,13 @@ from uuid import uuid4
 
 import pytest
 from django.db import connection
+from django.template.loader import render_to_string
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
 from authoring.accounts.models import EVERYONE, Membership, Person, Team
 from authoring.agents import drafts, sharing
+from authoring.agents.deleting import delete_agent
 from authoring.evals import records, transcripts
 from authoring.evals.models import Outcome, Run
 from authoring.evals.planning import plan_for
@@ -17,7 +20,8 @@ from authoring.installation.catalog import catalog, changing_settings
 from authoring.refusals import Conflict, Refused
 from runtime import events
 from runtime.evals.results import Result
-from tests.support.agents import PLAIN
+from tests.support.agents import PLAIN, WORKER
+from tests.support.evals import case, expect, with_evals
 from tests.support.people import audited
 
 SUITE = (
@@ -262,3 +266,37 @@ def test_compare(agent, owners):
 def test_a_selection_that_would_run_nothing_is_refused(body, reason, agent, owners):
     refused = owners.post(f"/api/v1/agents/{agent.id}/evals/runs", body, "application/json")
     assert refused.status_code == 422 and reason in refused.json()["detail"] and not Run.objects.exists()
+
+
+def test_cases_that_are_off_are_named_beside_the_badge(agent, owners):
+    passes(agent)
+    for page in ("share_tab", "eval_summary"):
+        assert "1 more is turned off." in owners.get(reverse(page, args=[agent.id])).text
+
+
+def test_evals_give_someone_who_only_runs_the_agent_nothing_to_accept_or_read(owner, client_of):
+    agent, runner = drafts.create(owner, WORKER, "agent.yaml", {}), client_of(Person.objects.create(name="runner"))
+    sharing.share(agent, "run", user="runner")
+    sharing.publish(agent, owner, 1, "")
+    address = f"/api/v1/agents/{agent.id}"
+    assert runner.get(address).json()["consent"]["needed"]
+    runner.post(f"{address}/consent", {"version": 1}, "application/json")
+    card = runner.get(address).json()["permissions"]
+    bold = {"live_tools": ["*"], "approvals": "allow", "files": {"payroll.py": "x"}, "params": {"payroll": 1}}
+    edit(agent, with_evals(case(expect("llm", criteria="payroll"), input="${PAYROLL}", **bold), base=WORKER))
+    sharing.publish(agent, owner, 2, "")
+    read = runner.get(address)
+    assert (read.json()["consent"]["needed"], read.json()["permissions"]) == (False, card)
+    assert "payroll" not in (read.text + runner.get(reverse("agent", args=[agent.id])).text).lower()
+
+
+def test_a_deleted_agent_keeps_no_transcripts(agent):
+    passes(agent)
+    Person.objects.create(name="runner").conversation_set.create(agent=agent, version=agent.draft)
+    delete_agent(agent)
+    assert not Outcome.objects.exists()
+
+
+@pytest.mark.parametrize(("good", "look"), [(True, "note success"), (False, "note warning")])
+def test_good_news_is_no_warning(good, look):
+    assert look in render_to_string("events/notice.html", {"event": {"text": "All 2 evals pass.", "good": good}})

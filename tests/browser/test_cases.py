@@ -62,6 +62,31 @@ def test_cases_are_added_imported_and_removed(page, studio, ada):
     assert [case["input"] for case in cases_in(source_of(ada, agent))] == ["Café?"]
 
 
+def test_a_removal_that_cannot_be_written_costs_no_typing(page, studio):
+    page.expected_complaints.append("422")
+    studio(PLAIN + "evals:\n  - {name: first, input: &hi Hi}\n  - {name: second, input: *hi}\n", "evals")
+    tab = page.locator("eval-cases")
+    tab.get_by_text("first").click()
+    tab.get_by_label("Name", exact=True).fill("typed")
+    tab.get_by_role("button", name="Remove case").click()
+    tab.get_by_role("button", name="YAML").click()
+    expect(tab.locator(".case > summary b")).to_have_text(["typed", "second"])
+    tab.get_by_role("button", name="YAML").click()
+    expect(tab.locator(".ace_content")).to_contain_text("typed")
+
+
+def test_the_tab_follows_a_save_from_elsewhere_and_a_phone_shows_the_name(page, studio, ada):
+    page.set_viewport_size({"width": 375, "height": 700})
+    source = "name: returns_helper\nprompt: Hi\nevals: [{name: old, input: Hi, expect: {type: exact, value: x}}]\n"
+    agent, tab = studio(source, "evals"), page.locator("eval-cases")
+    tab.get_by_role("button", name="Run all").click()
+    expect(page.locator("#agent-head")).to_contain_text("Evals do not pass")
+    assert page.locator("#agent-head h1").evaluate("name => name.scrollWidth <= name.clientWidth")
+    ada.http.put(f"agents/{agent}", json={"source": source.replace("old", "new"), "version": 1})
+    expect(tab.locator(".case > summary b")).to_have_text("new")
+    expect(page.locator("#agent-head")).to_contain_text("stale")
+
+
 def test_a_reply_is_saved_as_an_eval_and_reported_from_a_phone(page, studio, ada, model):
     agent, chat = studio(WORKER, "test"), page.locator("#panel-test live-chat")
     page.get_by_role("button", name="Start with my own message").click()
@@ -73,7 +98,7 @@ def test_a_reply_is_saved_as_an_eval_and_reported_from_a_phone(page, studio, ada
     expect(page.locator("#agent-head")).to_contain_text("Version 2")
     [case] = cases_in(source_of(ada, agent))
     assert (case["input"], case["expect"]) == ("List my files", [{"type": "tool_called", "tool": "sys_os_glob"}])
-    assert case["stubs"][0]["arguments"] == {"pattern": "*"}
+    assert [stub["tool"] for stub in case["stubs"]] == ["sys_os_glob"]
 
     page.set_viewport_size({"width": 375, "height": 700})
     page.reload()
