@@ -95,7 +95,7 @@ class Guide:
             words = words[:1].upper() + words[1:]
             name = guided_cases.ready([{"name": words[:80].rstrip(".")}], spec)[0]["name"]
             await self._do(turn, "add_reported_case", {"name": name, "expect": [{"type": "llm", "criteria": words}]})
-            proposal = Proposal(instruction=re.sub(r"^It (?=should|must)", "You ", words))
+            proposal = Proposal(instruction=words)
         else:
             proposal = await propose_change(turn.meter, text, can_search=bool(turn.host.settings().search))
         is_new = spec is None
@@ -147,7 +147,7 @@ class Guide:
             untested = guided_cases.limits_among(wording.rules_in(self._message.text))[guided_cases.MOST :]
             yield from (f"“{rule}” has no eval yet." for rule in untested)
         if self._calls("run_evals"):
-            yield "A small model is also a poor judge, so read the evals' transcripts before you trust a grade."
+            yield "A small model is a poor judge, so read the transcript of each eval that it graded, pass or fail."
 
     async def _do(self, turn: Turn, name: str, arguments: Arguments) -> None:
         self.log.append(ToolCall(id=new_call_id(), name=name, arguments=arguments))

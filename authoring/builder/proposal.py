@@ -179,8 +179,9 @@ async def propose_change(meter: Meter, text: str, can_search: bool) -> Proposal:
     budgets = wording.budgets_in(text, any_amount=any(isinstance(part, Budget) for part in parts))
     rules = [rule for rule in wording.rules_in(text) if len(rule) < LONGEST_RULE and not wording.budgets_in(rule)]
     instruction = " ".join(part.instruction.strip() for part in parts if isinstance(part, Instruction))
-    # The model's version of a rule would only repeat it.
+    # The model's version of a rule or an amount would only repeat it.
     repeats = instruction == "none" or len(rules) >= len(wording.sentences(text))
+    repeats = repeats or bool(budgets and wording.MONEY.search(instruction))
     return Proposal(wishes, budgets, rules, "" if repeats else instruction)
 
 
@@ -218,7 +219,9 @@ async def _message(meter: Meter, task: str, examples: Mapping[str, Probe], text:
     except Unreadable:
         return ""
     was_cut = len(message) >= LONGEST_PROBE - 1
-    return "" if was_cut or message.casefold() == text.casefold() else message
+    # It sometimes writes the assistant's side.
+    is_a_reply = message.startswith(("I'm sorry", "Sorry"))
+    return "" if was_cut or is_a_reply or message.casefold() == text.casefold() else message
 
 
 class Unreadable(EndTurn):

@@ -119,7 +119,7 @@ async def test_after_a_no_to_everything_the_agent_has_nothing(building):
 async def test_a_daily_limit_is_changed_where_it_stands(building, model):
     limit = "policies:\n  daily:\n    handler: user_daily_cost_budget\n    factory_params: {max_cost_usd: 1}  # Ours\n"
     building.start_with(PLAIN + limit)
-    model.will(says('{"changes": [{"about": "money"}]}'))
+    model.will(says('{"changes": [{"about": "money"}, {"about": "replies", "instruction": "Spend $3."}]}'))
     await building.send("Make it $3 a day")
     assert building.draft.saved.source == PLAIN + limit.replace("1}", "3.0}")
 
@@ -182,7 +182,7 @@ async def test_a_wrong_reply_becomes_a_case_in_the_persons_words_and_an_instruct
     spec = await building.send("That's wrong, it should say that we open at nine.")
     (case,) = spec.evals
     assert (case.input, case.expect[0].criteria) == ("When do you open?", "It should say that we open at nine.")
-    assert spec.prompt.endswith("You should say that we open at nine.\n")
+    assert spec.prompt.endswith("It should say that we open at nine.\n")
     assert "we open at nine" in json.dumps(model.requests[0]["system"])
     assert building.latest(Notice)[-1].text.endswith("1 of 1 evals pass.")
 

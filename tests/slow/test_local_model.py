@@ -33,9 +33,11 @@ def test_with_no_key_an_agent_is_built_and_answers(tmp_path):
                 building.post(f"approvals/{question['id']}", allow=False)
             return of_kind("turn_ended", events)
 
-        assert until(refuse_everything, seconds=180)[0]["status"] == "done"
+        assert until(refuse_everything, seconds=480)[0]["status"] == "done"
         agent = person.http.get(f"agents/{building.agent}").json()
         assert agent["problems"] == [] and not any(row["granted"] for row in agent["permissions"])
+        assert "evals:" in agent["source"]
+        assert [call["name"] for call in of_kind("tool_call", building.events())][-1] == "run_evals"
 
         talking = person.open(agent=building.agent)
         talking.send("Say hello")
