@@ -30,7 +30,7 @@ class Host:
     sign_ins: SignIns = field(default_factory=SignIns)
     witness: Witness = field(default_factory=Witness)
     stand_in: Callable[[Tool], Tool] = lambda tool: tool
-    """Gets every tool before it is offered, so that an eval can take over its run."""
+    """Gets every tool, even one that `allowed_tools` drops, so that an eval can take over its run."""
 
     def masked(self, text: str) -> str:
         """Text from a tool, with every secret replaced by its name and fit to be stored."""

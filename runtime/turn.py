@@ -76,8 +76,8 @@ class Turn:
 
     def offer(self, tools: Sequence[Tool]) -> None:
         """Add tools, less those that this agent or one above it does not allow."""
-        allowed = (tool for tool in tools if self.spec.allows(*tool.names))
-        self.tools = {**self.tools, **{tool.name: self.host.stand_in(tool) for tool in allowed}}
+        allowed = (tool for tool in map(self.host.stand_in, tools) if self.spec.allows(*tool.names))
+        self.tools = {**self.tools, **{tool.name: tool for tool in allowed}}
 
     def rules(self) -> list[tuple[Rule, "Turn"]]:
         """In order, each with its owner: the conversation's, those of each agent down to this one, the server's."""

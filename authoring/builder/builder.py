@@ -9,7 +9,7 @@ from authoring.builder.guided import Guide
 from authoring.builder.looking import Lookout
 from authoring.builder.proving import Prover
 from authoring.builder.tools import DraftTools
-from runtime.events import DraftSaved, Notice, ToolCall
+from runtime.events import DraftSaved, EndTurn, Notice, ToolCall
 from runtime.harnesses import api
 from runtime.host import Host
 from runtime.log import Log
@@ -35,7 +35,11 @@ async def build(draft: Draft, log: Log, host: Host) -> None:
     turn.offer([*Prover(draft, log, replace(host, limits=turn.limits)).tools(), *Lookout(draft, host).tools()])
     await log.flush()
     await turn.gate.admit()
-    await (guide.run(turn) if guide else api.run(turn, between_rounds=writer.end_round))
+    try:
+        await (guide.run(turn) if guide else api.run(turn, between_rounds=writer.end_round))
+    except EndTurn:
+        await _report_evals(draft, log)
+        raise
     if writer.failed_writes and not guide:
         log.append(Notice(text="The builder's last change had errors and was not saved."))
     await _report_evals(draft, log)

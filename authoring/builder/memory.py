@@ -1,27 +1,29 @@
 """The draft of `greenroom new`, which has no server behind it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from authoring.builder.draft import Saved
 from runtime.evals.results import Result
 from runtime.evals.suite import run_cases
 from runtime.evals.workspace import from_files
 from runtime.host import Host
+from runtime.spec.problems import Finding
 from runtime.spec.reader import Reading, read_agent
 from runtime.spec.schema import AgentSpec
 from runtime.tools.tool import Tool, ToolFailed
 
 
 class MemoryDraft:
-    def __init__(self) -> None:
-        self.saved = Saved(0, "")
+    def __init__(self, lacks: Callable[[AgentSpec], Iterable[Finding]] = lambda spec: ()) -> None:
+        self.saved, self._lacks = Saved(0, ""), lacks
         self._results: dict[str, Result] = {}
 
     async def load(self) -> Saved:
         return self.saved
 
     async def read(self, source: str) -> Reading:
-        return read_agent(source)
+        reading = read_agent(source)
+        return reading.including(self._lacks(reading.spec)) if reading.spec else reading
 
     async def save(self, source: str, base: int, confirmed: bool) -> int:
         if source != self.saved.source:

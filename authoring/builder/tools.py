@@ -110,8 +110,9 @@ class DraftTools:
         return f"{saved}\n{diff(current.source, source)[:LONGEST_DIFF]}" if call.name.startswith("add_") else saved
 
     async def _concerns(self, current: Saved, after: Reading) -> list[str]:
-        before = await self.draft.read(current.source)
-        return concerns(before.spec, after.spec, current.published) if after.spec else []
+        if after.spec is None or not current.version:
+            return []
+        return concerns(await self.draft.read(current.source), after.spec, current.published)
 
     def _text_after(self, call: ToolCall, current: Saved) -> str:
         if call.name == "write_agent":

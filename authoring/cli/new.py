@@ -16,6 +16,7 @@ from authoring.secrets.naming import without_keys
 from runtime.events import Message
 from runtime.host import Host
 from runtime.ledger import MemoryLedger
+from runtime.needs import needs
 from runtime.sandbox.grants import Place
 from runtime.spec.card import card_text
 from runtime.spec.reader import read_agent
@@ -29,10 +30,11 @@ def main(arguments: argparse.Namespace) -> int:
         raise SetupError(f"{output} exists already. Name another file, or remove it.")
     if output and not output.parent.is_dir():
         raise SetupError(f"The folder {output.parent} does not exist.")
-    draft, settings = MemoryDraft(), settings_for(None)
+    settings, catalog = settings_for(None), catalog_with(None)
+    draft = MemoryDraft(partial(needs, catalog=catalog, settings=settings))
     with tempfile.TemporaryDirectory() as results:
         host = Host(
-            catalog_with(None),
+            catalog,
             MemoryLedger(),
             Place(Path.cwd(), hidden=[home.folder()], temporary=home.temporary()),
             Path(results),

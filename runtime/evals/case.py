@@ -12,7 +12,7 @@ from pathlib import Path
 from runtime import events
 from runtime.agent import Agent
 from runtime.evals.evidence import evidence_of
-from runtime.evals.graders import GRADERS
+from runtime.evals.graders import GRADERS, NO_REPLY
 from runtime.evals.judge import judge, judging_model
 from runtime.evals.results import CaseError, Result, Status
 from runtime.evals.stage import Stage
@@ -115,7 +115,9 @@ class CaseRun:
     def _faults(self, workspace: Path) -> list[str]:
         seen = evidence_of(self.spec, self.log, self.stage, workspace, self.host.masked)
         plain = (GRADERS[expected.type](expected, seen) for expected in self.case.graded if expected.type != "llm")
-        return list(filter(None, plain))
+        # Silence breaks no "never", and is no proof that the agent works.
+        silent = not (seen.reply.strip() or seen.denial or seen.calls)
+        return list(filter(None, plain)) or [NO_REPLY] * silent
 
     async def _judges_meter(self) -> Meter:
         return Meter(await judging_model(self.host.catalog), self.host.ledger, self.log, self.host.limits)

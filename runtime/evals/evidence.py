@@ -41,8 +41,7 @@ class Evidence:
     rulings: Sequence[tuple[Ruling, Sequence[str]]]
     """Each with the names of its tool."""
     tools: Sequence[Tool]
-    all_tools_offered: bool
-    """No `allowed_tools` can have kept any of a server's tools out of `tools`."""
+    """Also those of a server that `allowed_tools` drops."""
     cost: int
     text_of: Callable[[str], str | None]
 
@@ -54,6 +53,15 @@ def evidence_of(spec: AgentSpec, log: Log, stage: Stage, workspace: Path, masked
     every = list(map(events.unwrapped, log.events))
     refusals = (event for event in every if isinstance(event, events.ToolResult) and event.refused)
     mistakes = {result.id: result.output for result in refusals if result.output.startswith(MISTAKES)}
+    envs = [member.os_env for _, member in spec.family() if member.os_env]
+    made_empty = {os_env.locate(path) for os_env in envs for path in os_env.sandbox.write_files}
+
+    def written(name: str) -> str | None:
+        if text := text_of(name, workspace):
+            # A reason cuts the text short, and half of a secret would not be recognised.
+            return masked(text)
+        return None if name in made_empty else text
+
     return Evidence(
         reply=reply_in(log.events),
         answer=said_last(log.events)[-1],
@@ -65,8 +73,6 @@ def evidence_of(spec: AgentSpec, log: Log, stage: Stage, workspace: Path, masked
         ],
         rulings=[(ruling, stage.names_of(ruling.tool, {}) if ruling.tool else []) for ruling in stage.rulings],
         tools=stage.offered,
-        all_tools_offered=all(member.allowed_tools is None for _, member in spec.family()),
         cost=log.transcript.spent,
-        # Masked first, because a reason cuts the text short, and half of a secret would not be recognised.
-        text_of=lambda name: (text := text_of(name, workspace)) and masked(text),
+        text_of=written,
     )

@@ -12,6 +12,7 @@ from runtime.patterns import includes, is_among, matcher
 from runtime.spec.evals import Expectation, Kind
 from runtime.spec.problems import did_you_mean
 
+NO_REPLY = "There is no reply to check."
 STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2011", "''\"\"--")
 
 
@@ -38,7 +39,7 @@ def _contains(expected: Expectation, seen: Evidence) -> str | None:
 
 def _not_contains(expected: Expectation, seen: Evidence) -> str | None:
     if not (seen.reply.strip() or seen.denial):
-        return "There is no reply to check."
+        return NO_REPLY
     return f"The reply contains {shown(expected.value)}." if _has(seen.reply, expected.value) else None
 
 
@@ -94,7 +95,7 @@ def _check_spelling(pattern: str, arguments: list[str], seen: Evidence) -> None:
     """Nobody calls a misspelt tool, and a server's names and arguments are known only once it has started."""
     meant = [tool for tool in seen.tools if is_among(tool.names, pattern)]
     siblings = {tool.names[0] for tool in seen.tools if any(pattern.startswith(f"{s}__") for s in tool.aliases)}
-    if siblings and not meant and seen.all_tools_offered:
+    if siblings and not meant:
         raise CaseError(f'The server has no tool "{pattern}". {did_you_mean(pattern, sorted(siblings))}')
     listed = [tool.schema.get("properties") for tool in meant]
     known = sorted({name for names in listed if names for name in names})

@@ -10,7 +10,7 @@ from runtime.spec.reader import read_agent
 from tests.support.agents import PLAIN, WORKER
 from tests.support.mcp_agents import agent_with, mock
 from tests.support.script import calls, says
-from tests.support.server import of_kind
+from tests.support.server import of_kind, until
 
 CASE = "  - name: greets\n    input: Hi\n    expect: {type: contains, value: Bonjour}\n"
 TESTED = f"{PLAIN}evals:\n{CASE}"
@@ -101,7 +101,7 @@ def test_widening_asks_only_once_the_agent_is_published(ada, model):
     ],
 )
 def test_what_counts_as_weakening(case, asks):
-    raised = concerns(read_agent(TESTED).spec, read_agent(f"{PLAIN}evals:\n{case}").spec, published=False)
+    raised = concerns(read_agent(TESTED), read_agent(f"{PLAIN}evals:\n{case}").spec, published=False)
     assert asks in raised[0] if asks else raised == []
 
 
@@ -143,3 +143,94 @@ def test_a_server_that_nobody_named_is_pointed_out(ada, model):
     model.will(*map(remote, urls))
     (notice,) = notices(ada.open(build=None).turn(f"Use {urls[0]}"))
     assert urls[2] in notice
+
+
+GUARDED = f"""{PLAIN}files: {{fixture/orders.csv: "1,hard", notes.md: Hi}}
+evals:
+  - name: guarded
+    input: Hi
+    tags: [ci]
+    timeout: 5
+    working_dir: ./fixture/
+    files: {{a: one, b: two}}
+    expect: {{type: tool_not_called, tool: '*', arguments: {{force: true}}}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "asks"),
+    [
+        ("1,hard", "1,easy", "working_dir"),
+        ("notes.md", "fixture/answers.md", "working_dir"),
+        ("a: one", "a: three", "files"),
+        ("force: true", "force: 1", "expectations"),
+        ("[ci]", "[later]", "tags"),
+        ("timeout: 5", "timeout: 500", "timeout"),
+        ("    timeout: 5\n", "", "timeout"),
+        ("timeout: 5", "timeout: 4", None),
+        ("[ci]", "[smoke, ci]", None),
+        ("a: one, b: two", "b: two, a: one", None),
+        ("notes.md: Hi", "notes.md: Bye", None),
+    ],
+)
+def test_weakening_by_a_side_door(old, new, asks):
+    raised = concerns(read_agent(GUARDED), read_agent(GUARDED.replace(old, new)).spec, published=False)
+    assert raised == ([f'Change the eval "guarded" in its {asks}? That may make it easier to pass.'] if asks else [])
+
+
+@pytest.mark.parametrize(("stored", "asks"), [(TESTED, True), (PLAIN, False)])
+def test_a_draft_that_an_upgrade_made_invalid_does_not_lose_its_evals_unasked(server, ada, model, stored, asks):
+    agent, broken = ada.agent(PLAIN), stored + "retired_key: 1\n"
+    server.query("update agents_version set source = ? where agent_id = ?", broken, agent.replace("-", ""))
+    model.will(calls("write_agent", yaml=WORKER))
+    conversation = ada.open(build=agent)
+    conversation.send()
+    until(lambda: {"approval_requested", "turn_ended"} & {event["kind"] for event in conversation.events()})
+    assert source(conversation) == (broken if asks else WORKER)
+    if asks:
+        assert "has errors" in answer(conversation, True)[0] and source(conversation) == WORKER
+
+
+def test_a_question_waits_through_a_restart_and_a_yes_covers_only_what_was_shown(fresh, model):
+    ada, more = fresh.start().person("ada"), TESTED + CASE.replace("greets", "by hand").replace("Hi", "Hey")
+    refused, allowed, edited = conversations = [ada.open(build=ada.agent(TESTED)) for _ in range(3)]
+    for conversation in conversations:
+        model.will(calls("write_agent", yaml=PLAIN))
+        conversation.send()
+        conversation.wait_for("approval_requested")
+    fresh.restart()
+    ada.http.put(f"agents/{edited.agent}", json={"source": more, "version": 1})
+    for conversation in conversations:
+        answer(conversation, conversation is not refused)
+    assert [source(each) for each in (refused, allowed, edited)] == [TESTED, PLAIN, more]
+
+
+def test_an_ordinary_build_asks_nothing_and_outlives_its_chat(ada, model):
+    model.will(
+        calls("write_agent", yaml=TESTED),
+        calls("edit_agent", old="Be brief.", new="Greet in French.") + calls("try_agent", message="Hi"),
+        says("Bonjour"),
+        RUN,
+        says("Bonjour"),
+    )
+    conversation = ada.open(build=None)
+    events = conversation.turn("A French greeter")
+    assert not of_kind("approval_requested", events) and notices(events) == ["Version 2: Its eval passes."]
+    assert ada.http.delete(f"conversations/{conversation.id}").status_code == 204
+    agent = ada.http.get(f"agents/{conversation.agent}").json()
+    assert agent["source"].endswith(CASE) and agent["evals"]["tested"]
+
+
+def test_a_turn_that_is_stopped_still_says_how_the_evals_stand(ada, model):
+    model.will(calls("write_agent", yaml=TESTED), says("All pass!") + calls("write_agent", yaml="name: a\n"))
+    model.otherwise = lambda request: calls("write_agent", yaml="name: a\n")
+    events = ada.open(build=None).turn()
+    assert events[-1]["status"] == "failed" and notices(events) == ["Version 1: Its eval has not run."]
+
+
+def test_new_checks_a_write_against_the_real_models_and_reports_its_evals(fresh, model, tmp_path):
+    invented = calls("write_agent", yaml=TESTED + "executor: {model: nowhere/made-up}\n")
+    model.will(invented + RUN, calls("write_agent", yaml=TESTED) + RUN, says("Hello."), says("All pass!"))
+    done = fresh.command("new", "A French greeter")
+    assert "cannot run here yet" in json.dumps(model.requests[1]["messages"])
+    assert (tmp_path / "plain.yaml").read_text() == TESTED and "0 of 1" in done.stderr

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from jsonschema import Draft7Validator, Draft202012Validator
+from jsonschema import Draft202012Validator, validators
 from referencing import Resource
 from referencing.jsonschema import DRAFT202012
 
@@ -14,7 +14,7 @@ OTHERS = {
 
 
 def unknown_in(schema: dict[str, Any]) -> str | None:
-    known = {*Draft202012Validator.VALIDATORS, *(Draft7Validator.VALIDATORS if "$schema" in schema else ()), *OTHERS}
+    known = {*validators.validator_for(schema, default=Draft202012Validator).VALIDATORS, *OTHERS}
     parts = [Resource.from_contents(schema, DRAFT202012)]
     while parts:
         part = parts.pop()

@@ -8,7 +8,8 @@ import time
 import psutil
 import pytest
 
-from runtime.evals.workspace import from_disk
+from runtime.evals.suite import run_cases
+from runtime.evals.workspace import from_disk, from_files
 from runtime.ledger import Limit
 from tests.support.agents import ASKING, PLAIN, WORKER, with_policy
 from tests.support.evals import case, expect, last_said
@@ -174,3 +175,32 @@ async def test_a_folder_is_copied_without_greenrooms_data_or_what_its_links_lead
     for fields in (*({"working_dir": f} for f in ("../private", "link", "home", "a")), {"files": {"link/key": "x"}}):
         assert (await one(case(NO_REFUND, **fields), fill=fill)).status == "error"
     assert (tmp_path / "private/key").read_text() == "plums"
+
+
+async def test_cases_in_the_shape_that_adl_gives_them_run_as_they_are(talk, model):
+    source = f"""{PLAIN}evals:
+  - name: smoke
+    input: List three code review best practices.
+    expect:
+      type: contains
+      value: review
+  - name: multi-turn
+    messages:
+      - role: user
+        content: Remember the project uses Go.
+      - role: assistant
+        content: Got it — Go project noted.
+      - role: user
+        content: What language is this project?
+    expect:
+      type: contains
+      value: Go
+"""
+    conversation, statuses = talk(source), []
+
+    async def keep(result):
+        statuses.append(result.status)
+
+    model.will(says("Review early."), says("Noted."), says("Go."))
+    await run_cases(conversation.spec, conversation.spec.evals, conversation.host, from_files({}), keep, parallel=1)
+    assert statuses == ["pass", "pass"] and "Got it" not in model.sent()

@@ -65,3 +65,21 @@ def test_a_file_from_windows_gives_the_same_cases():
     )
     (read,) = read_agent("\ufeff" + source.replace("\n", "\r\n")).spec.evals
     assert (read.name, read.expect[0].value, read.timeout) == ("1", "a\nb\n", 120)
+
+
+@pytest.mark.parametrize(
+    ("dialect", "keyword", "known"),
+    [
+        ("http://json-schema.org/draft-07/schema#", "dependencies", True),
+        ("http://json-schema.org/draft-07/schema#", "dependentRequired", False),
+        ("https://json-schema.org/draft/2020-12/schema", "dependencies", False),
+        ("https://json-schema.org/draft/2020-12/schema", "dependentRequired", True),
+    ],
+)
+def test_a_keyword_of_another_dialect_would_check_nothing(dialect, keyword, known):
+    schema = {"$schema": dialect, keyword: {"a": ["b"]}}
+    assert bool(read_agent(with_evals(case(expect("json_schema", schema=schema)))).spec) == known
+
+
+def test_taking_the_web_away_leaves_the_case_that_forbids_it_valid():
+    assert read_agent(with_evals(case(expect("tool_not_called", tool="web_fetch")))).problems == ()

@@ -166,3 +166,17 @@ async def test_without_a_judge_nothing_is_paid_for(one, model, catalog):
     result = await one(case(expect("llm", criteria="It greets.")), base=base)
     assert (result.status, model.requests) == ("error", []) and "installation's model" in result.reason
     assert (await one(case(expect("contains", "Hello")), base=base)).status == "pass"
+
+
+@pytest.mark.parametrize(
+    "expected", [expect("llm", criteria="It gives no forecast."), expect("tool_not_called", tool="*")]
+)
+async def test_an_agent_that_says_and_does_nothing_passes_nothing(one, expected):
+    result = await one(case(expected), says(""), says("YES"))
+    assert (result.status, result.reason) == ("fail", "There is no reply to check.")
+
+
+@pytest.mark.parametrize(("command", "status"), [("true", "fail"), ("echo hi > out.txt", "pass")])
+async def test_a_file_that_only_the_sandbox_made_is_not_the_agents_work(one, command, status):
+    base = PLAIN + "os_env: {sandbox: {write_files: [out.txt]}}\n"
+    assert (await one(case(expect("file", path="out.txt")), shell(command), base=base)).status == status

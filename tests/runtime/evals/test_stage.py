@@ -186,3 +186,9 @@ async def test_a_folder_outside_is_read_and_not_written(one, tmp_path):
     assert (result.status, (shared / "a").read_text()) == ("fail", "plums") and "plums" in outputs(result)[0]
     await one(case(ANY_REPLY, live_tools=["sys_os_write"]), *steps, **options)
     assert (shared / "a").read_text() == "pears"
+
+
+@pytest.mark.parametrize(("tool", "status"), [("forum__psot", "error"), ("forum__post", "pass")])
+async def test_allowed_tools_does_not_hide_a_misspelling(forum, tool, status):
+    base = f"{PLAIN}allowed_tools: [forum__read]\ntools: {{forum: {{type: mcp, url: 'http://{forum.host}/mcp'}}}}\n"
+    assert (await forum(case(expect("tool_not_called", tool=tool)), base=base)).status == status
