@@ -132,6 +132,8 @@ class Notice(BaseEvent):
 
     kind: Literal["notice"] = "notice"
     text: str
+    good: bool = False
+    """It is no warning."""
 
 
 class DraftSaved(BaseEvent):

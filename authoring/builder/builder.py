@@ -51,4 +51,4 @@ async def _report_evals(draft: Draft, log: Log) -> None:
     if any(isinstance(e, DraftSaved) or (isinstance(e, ToolCall) and e.name == "run_evals") for e in turn):
         saved = await draft.load()
         if (spec := (await draft.read(saved.source)).spec) and spec.evals:
-            log.append(Notice(text=f"Version {saved.version}: {await draft.eval_state(saved)}"))
+            log.append(await draft.eval_state(saved))

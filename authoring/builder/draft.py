@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from runtime.evals.results import Result
-from runtime.events import Context, DraftSaved
+from runtime.events import Context, DraftSaved, Notice
 from runtime.host import Host
 from runtime.log import Log
 from runtime.spec.reader import Reading
@@ -40,8 +40,8 @@ class Draft(Protocol):
 
     async def run_evals(self, saved: Saved, names: Sequence[str], host: Host) -> list[Result]: ...
 
-    async def eval_state(self, saved: Saved) -> str:
-        """One sentence, from the stored results of this version."""
+    async def eval_state(self, saved: Saved) -> Notice:
+        """One sentence, from the stored results of this version. It is `good` if the version is tested."""
 
     async def server_tools(self, name: str) -> list[Tool]: ...
 

@@ -6,6 +6,7 @@ from authoring.builder.draft import Saved
 from runtime.evals.results import Result
 from runtime.evals.suite import run_cases
 from runtime.evals.workspace import from_files
+from runtime.events import Notice
 from runtime.host import Host
 from runtime.spec.problems import Finding
 from runtime.spec.reader import Reading, read_agent
@@ -41,11 +42,12 @@ class MemoryDraft:
         await run_cases(spec, [case for case in spec.evals if case.name in names], host, from_files(spec.files), keep)
         return [self._results[name] for name in names]
 
-    async def eval_state(self, saved: Saved) -> str:
+    async def eval_state(self, saved: Saved) -> Notice:
         passed = sum(result.status == "pass" for result in self._results.values())
         spec = read_agent(saved.source).spec
         cases = sum(not case.disabled for case in spec.evals) if spec else 0
-        return f"{passed} of {cases} evals pass." if self._results else "Its evals have not been run."
+        state = f"{passed} of {cases} evals pass." if self._results else "Its evals have not been run."
+        return Notice(text=f"Version {saved.version}: {state}", good=0 < passed == cases)
 
     async def server_tools(self, name: str) -> list[Tool]:
         raise ToolFailed("Outside the studio, the builder has no network and no secrets, so it cannot ask a server.")

@@ -64,7 +64,7 @@ class Prover:
         results = await self.draft.run_evals(current, names, self.host)
         for event in (event for result in results for event in result.events if isinstance(event, Usage)):
             self.log.append(event.model_copy(update={"request_bytes": None, "session": ""}))
-        state = f"Version {current.version}: {await self.draft.eval_state(current)}"
+        state = (await self.draft.eval_state(current)).text
         report = "\n".join([state, *_lines(results), *left_out, *[LAST_RUN] * (runs == MOST_EVAL_RUNS)])
         if any(result.status in ("fail", "error") for result in results):
             raise ToolFailed(report)

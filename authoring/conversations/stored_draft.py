@@ -15,6 +15,7 @@ from authoring.evals.state import state_of
 from authoring.refusals import Conflict, Refused
 from authoring.secrets.models import Secret
 from runtime.evals.results import Result
+from runtime.events import Notice
 from runtime.host import Host
 from runtime.spec.problems import did_you_mean
 from runtime.spec.reader import Reading
@@ -57,16 +58,16 @@ class StoredDraft:
         except Refused as refusal:
             raise ToolFailed(f"Nothing ran. {refusal}") from refusal
 
-    async def eval_state(self, saved: Saved) -> str:
-        return await in_database(lambda: str(state_of(Version.objects.get(agent=self.agent_id, number=saved.version))))
+    async def eval_state(self, saved: Saved) -> Notice:
+        state = await in_database(lambda: state_of(Version.objects.get(agent=self.agent_id, number=saved.version)))
+        return Notice(text=f"Version {saved.version}: {state}", good=state.tested)
 
     async def server_tools(self, name: str) -> list[Tool]:
         agent = await in_database(self._agent)
         servers = {str(server.location[-1]): server for server in await in_database(servers_of, agent)}
         if name not in servers:
-            raise ToolFailed(
-                f'The draft has no MCP server "{name}". Save it there first. {did_you_mean(name, servers)}'
-            )
+            advice = did_you_mean(name, servers) if servers else "Save it there first."
+            raise ToolFailed(f'The draft has no MCP server "{name}". {advice}')
         spec = await in_database(cleared, self.person_id, agent, servers[name])
         return await try_server(self.person_id, agent.id, spec, servers[name], lambda warning: None, by_builder=True)
 
