@@ -128,6 +128,8 @@ class EvalCase(Strict):
     def _says_something(self) -> Self:
         if not self.name.strip():
             raise ValueError("the name is blank")
+        if "\0" in self.name:
+            raise ValueError("the name has a NUL character")
         if (self.input is None) == (self.messages is None):
             raise ValueError('give either "input" or "messages"')
         if self.messages is not None and (not self.messages or self.messages[-1].role != "user"):

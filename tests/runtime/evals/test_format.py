@@ -33,6 +33,7 @@ USER, ASSISTANT = {"role": "user", "content": "Hi"}, {"role": "assistant", "cont
         (case(expect("cost", max_usd=-1)), "greater than or equal"),
         (case(expect=None), "blank"),
         (case(name=" "), "blank"),
+        (case(name="a\0b"), "NUL"),
         (case(name="first"), "Another case"),
         (case(input=" "), "blank"),
         (case(input=None), 'either "input" or "messages"'),
