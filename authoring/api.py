@@ -14,6 +14,7 @@ from authoring.agents.api import router as agents
 from authoring.budgets.api import router as budgets
 from authoring.conversations.api import router as conversations
 from authoring.evals.api import router as evals
+from authoring.exchange.api import router as exchange
 from authoring.refusals import Refused
 from authoring.secrets.api import router as secrets
 
@@ -26,7 +27,7 @@ class Bearer(HttpBearer):
 
 
 api = NinjaAPI(title="Greenroom", auth=Bearer(), docs_url=None, openapi_url=None)
-for router in (accounts, agents, budgets, conversations, evals, secrets):
+for router in (accounts, agents, budgets, conversations, evals, exchange, secrets):
     api.add_router("", router)
 
 

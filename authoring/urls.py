@@ -11,6 +11,7 @@ APPS = (
     "conversations",
     "cases",
     "evals",
+    "exchange",
     "installation",
     "secrets",
 )

@@ -26,14 +26,14 @@ class Overlap(Conflict):
         self.text = text
 
 
-def read(agent: Agent, source: str, files: Mapping[str, str]) -> Reading:
+def read(agent: Agent, source: str, files: Mapping[str, str], filename: str) -> Reading:
     """The reader's verdict, and what this server lacks to run the agent."""
-    reading = _read(source, agent.filename, tuple(files.items()))
+    reading = _read(source, filename, tuple(files.items()))
     return reading.including(lacks(reading.spec, agent.id)) if reading.spec else reading
 
 
 def read_version(agent: Agent, version: Version) -> Reading:
-    return read(agent, version.source, version.files)
+    return read(agent, version.source, version.files, version.filename)
 
 
 def read_to_run(agent: Agent, version: Version, person_id: int) -> Reading:
@@ -45,7 +45,8 @@ def read_to_run(agent: Agent, version: Version, person_id: int) -> Reading:
 
 
 def read_change(agent: Agent, source: str) -> Reading:
-    return pasted.checked(read(agent, source, agent.draft.files if agent.draft else {}), source)
+    draft = agent.draft or Version()
+    return pasted.checked(read(agent, source, draft.files, draft.filename), source)
 
 
 @lru_cache(maxsize=64)
@@ -55,18 +56,21 @@ def _read(source: str, filename: str, files: tuple[tuple[str, str], ...]) -> Rea
 
 @transaction.atomic
 def create(owner: Person, source: str, filename: str, files: Mapping[str, str]) -> Agent:
-    agent = Agent.objects.create(owner=owner, filename=filename)
-    save(agent, owner, source, base=0, note="Created", files=files)
+    agent = Agent.objects.create(owner=owner)
+    save(agent, owner, source, base=0, note="Created", files=files, filename=filename)
     return agent
 
 
 @transaction.atomic
 def copy(original: Agent, owner: Person) -> Agent:
     """It is still someone else's writing, so it keeps its author, and needs the same acceptance."""
-    version, agent = original.current, Agent.objects.create(owner=owner, filename=original.filename)
+    version, agent = original.current, Agent.objects.create(owner=owner)
     if version is None:
         raise Conflict("This agent has no file yet.")
-    kept = {name: getattr(version, name) for name in ("name", "about", "keywords", "source", "files", "author_id")}
+    kept = {
+        name: getattr(version, name)
+        for name in ("name", "about", "keywords", "filename", "source", "files", "author_id")
+    }
     note = f"Copied from version {version.number} of {original.owner.name}'s agent"
     agent.draft = agent.versions.create(number=1, note=note, **kept)
     agent.save(update_fields=["draft"])
@@ -83,22 +87,23 @@ def save(
     note: str,
     files: Mapping[str, str] | None = None,
     by_hand: bool = True,
+    filename: str | None = None,
 ) -> None:
     """Store a valid text as the next version, unless someone has saved since version `base`.
 
     A text that the author did not write `by_hand` may bring back, or act on, a colleague's words.
     """
-    if files is None:
-        files = agent.draft.files if agent.draft else {}
-    pasted.keep_out_of_file(source, files, agent.filename)
-    reading = read(agent, source, files)
+    draft = agent.draft or Version()
+    files, filename = draft.files if files is None else files, filename or draft.filename
+    pasted.keep_out_of_file(source, files, filename)
+    reading = read(agent, source, files, filename)
     with transaction.atomic():
         agent.draft = before = Agent.objects.select_for_update().get(id=agent.id).draft
         if agent.version != base:
             raise Conflict(f"The agent is at version {agent.version}, not {base}. Read it again and redo the change.")
         if (spec := reading.spec) is None:
             raise Invalid(reading)
-        if before and (before.source, before.files) == (source, files):
+        if before and (before.source, before.files, before.filename) == (source, files, filename):
             return
         about = spec.description[:LONGEST_ABOUT].replace("\0", "")
         agent.draft = agent.versions.create(
@@ -106,6 +111,7 @@ def save(
             name=spec.name,
             about=about,
             keywords=f"{spec.name} {spec.team} {about}".casefold().replace("\0", ""),
+            filename=filename,
             source=source,
             files=files,
             author=author,

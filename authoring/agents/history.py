@@ -42,7 +42,7 @@ def history(request: SignedIn, agent_id: UUID) -> HttpResponse:
     chosen = {version.number: version for version in agent.versions_to_view().filter(number__in=(old, new))}
     context = {"agent": agent, "page": page, "old": old, "new": new, "unknown": {old, new} - chosen.keys()}
     if old in chosen and new in chosen:
-        before, after = ({agent.filename: chosen[n].source, **chosen[n].files} for n in (old, new))
+        before, after = ({chosen[n].filename: chosen[n].source, **chosen[n].files} for n in (old, new))
         diffs = ((name, diff(before.get(name, ""), after.get(name, ""))) for name in before | after)
         context |= {
             "diffs": [each for each in diffs if each[1]],

@@ -37,7 +37,6 @@ class Agent(models.Model):
     draft = models.OneToOneField("Version", models.SET_NULL, null=True, related_name="+")
     """The newest version. There is none until the first write."""
     published = models.OneToOneField("Version", models.SET_NULL, null=True, related_name="+")
-    filename = models.CharField(max_length=200, default="agent.yaml")
     link = models.CharField(max_length=64, default="", db_index=True)
     """Whoever has it can download the published file."""
     deleted = models.BooleanField(default=False)
@@ -83,6 +82,7 @@ class Version(models.Model):
     about = models.TextField()
     keywords = models.TextField()
     """The name and description without case, which SQLite ignores only in ASCII."""
+    filename = models.TextField(default="agent.yaml")
     source = models.TextField()
     files: "models.JSONField[Any, dict[str, str]]" = models.JSONField(default=dict)
     author = models.ForeignKey(Person, models.PROTECT)

@@ -86,7 +86,7 @@ def restore(request: SignedIn, agent_id: UUID, number: int) -> HttpResponse:
     version = get_object_or_404(agent.versions, number=number)
     try:
         note = f"Restored version {number}"
-        drafts.save(agent, request.user, version.source, agent.version, note, version.files, by_hand=False)
+        drafts.save(agent, request.user, version.source, agent.version, note, version.files, False, version.filename)
     except Refused as refusal:
         return agent_changed(str(refusal))
     return agent_changed(f"Restored version {number}.")

@@ -10,10 +10,10 @@ from authoring.builder.looking import Lookout
 from authoring.builder.proving import Prover
 from authoring.builder.tools import DraftTools
 from runtime.events import DraftSaved, EndTurn, Notice, ToolCall
+from runtime.formats.disk import read_path
 from runtime.harnesses import api
 from runtime.host import Host
 from runtime.log import Log
-from runtime.spec.folder import read_path
 from runtime.spec.reference import outline
 from runtime.spec.schema import AgentSpec
 from runtime.tools.kit import Kit
@@ -22,7 +22,7 @@ from runtime.turn import Turn
 
 @cache
 def builder_spec() -> AgentSpec:
-    spec = read_path(Path(__file__).with_name("agent.yaml")).runnable()
+    spec = read_path(Path(__file__).with_name("agent.yaml"))[0].runnable()
     return spec.model_copy(update={"prompt": f"{spec.prompt}\nThe top-level fields\n{outline()}"})
 
 

@@ -21,8 +21,7 @@ def concerns(before: Reading, after: AgentSpec, published: bool) -> list[str]:
     """Each as a question."""
     if before.spec is None:
         # A stored file was valid once, and a later Greenroom may be stricter.
-        data = before.document.data
-        return [UNKNOWN] if published or not isinstance(data, dict) or data.get("evals") else []
+        return [UNKNOWN] if published or not before.data or before.data.get("evals") else []
     wider = gains(powers_of(before.spec), powers_of(after)) if published else []
     questions = [f"Colleagues use this agent. Let its draft also {listed(wider)}?"] if wider else []
     return [*questions, *_weakenings(_tests_of(before.spec), _tests_of(after))]

@@ -1,13 +1,16 @@
 """What the command line takes from the local installation. Django is loaded only if there is one."""
 
+import os
+import re
 import sys
 from pathlib import Path
 
 from authoring import home
 from authoring.cli.exits import SetupError
-from runtime.spec.folder import read_path
+from runtime.formats.disk import read_path
 from runtime.spec.own_files import Given
 from runtime.spec.reader import Reading, read_agent
+from runtime.spec.schema import AGENT_NAME
 
 
 def open_installation() -> bool:
@@ -20,18 +23,33 @@ def open_installation() -> bool:
     return True
 
 
-def find(path: str, executor: dict[str, str] | None = None) -> Reading:
-    """Read a file, or else the newest version of the agent with that name."""
-    if path.replace("-", "_").replace("_", "").isalnum() and not Path(path).is_file() and open_installation():
+def find_all(path: str, executor: dict[str, str] | None = None) -> list[Reading]:
+    """The agents at a path, only the one that `PATH::NAME` names, or else the newest version of one in the library."""
+    if os.path.exists(path):  # noqa: PTH110  # Path.exists raises on a name that is too long.
+        return read_path(Path(path), executor)
+    if re.fullmatch(AGENT_NAME, path) and open_installation():
         from authoring.agents.models import Agent
 
-        drafts = [
-            a.draft
-            for a in Agent.objects.filter(draft__name=path, deleted=False).select_related("draft")[:2]
-            if a.draft
-        ]
+        named = Agent.objects.filter(draft__name=path, deleted=False).select_related("draft")
+        drafts = [agent.draft for agent in named[:2] if agent.draft]
         if len(drafts) > 1:
             raise SetupError(f'Several agents are called "{path}". Download the one you mean, and name its file.')
         if drafts:
-            return read_agent(drafts[0].source, path, Given(drafts[0].files), executor)
-    return read_path(Path(path), executor)
+            return [read_agent(drafts[0].source, drafts[0].filename, Given(drafts[0].files), executor)]
+    holder, chosen, name = path.partition("::")
+    readings = read_path(Path(holder), executor)
+    if chosen and not (readings := [r for r in readings if name in (_name(r), _name(r).rpartition("::")[2])]):
+        raise SetupError(f'{holder} has no agent "{name}".')
+    return readings
+
+
+def find(path: str, executor: dict[str, str] | None = None) -> Reading:
+    first, *others = find_all(path, executor)
+    if others:
+        names = ", ".join(_name(reading).rpartition("::")[2] for reading in (first, *others))
+        raise SetupError(f"{path} holds several agents: {names}. Choose one, as {path}::NAME.")
+    return first
+
+
+def _name(reading: Reading) -> str:
+    return str(reading.data.get("name"))

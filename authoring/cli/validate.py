@@ -4,15 +4,14 @@ from dataclasses import asdict
 from typing import Any
 
 from authoring.cli.exits import FAILED, SUCCESS
-from authoring.cli.library import find
+from authoring.cli.library import find_all
 from authoring.cli.printing import plain
 from runtime.spec.reader import Reading
 
 
 def main(arguments: argparse.Namespace) -> int:
     status = SUCCESS
-    for path in arguments.paths:
-        reading = find(path)
+    for path, reading in ((given, each) for given in arguments.paths for each in find_all(given)):
         if reading.spec is None:
             status = FAILED
         if arguments.json:
@@ -21,20 +20,21 @@ def main(arguments: argparse.Namespace) -> int:
         for problem in reading.problems:
             print(plain(str(problem)))
         if reading.spec:
-            print(plain(f"{path}: valid{', but it cannot run here yet' if reading.blocking else ''}"))
+            lacking = ", but it cannot run here yet" if reading.blocking else ""
+            print(plain(f"{reading.filename}: valid{lacking}"))
     return status
 
 
 def summary(path: str, reading: Reading) -> dict[str, Any]:
     """As much as could be read, also of a file with errors."""
-    data = _map(reading.document.data)
+    data = reading.data
     executor = data.get("executor")
     written = {"model": executor} if isinstance(executor, str) else _map(executor)
     tools = _map(data.get("tools"))
     cases = data["evals"] if isinstance(data.get("evals"), list) else []
     return {
         "path": path,
-        "format": "omnigent",
+        "format": reading.format,
         "valid": reading.spec is not None,
         "name": _text(data.get("name")),
         "harness": _text(written.get("harness")),
@@ -46,7 +46,7 @@ def summary(path: str, reading: Reading) -> dict[str, Any]:
         "policies": list(_map(data.get("policies"))),
         "evals": [str(name) for case in cases if isinstance(name := _map(case).get("name"), str | int | float)],
         "problems": [asdict(problem) for problem in reading.problems],
-    }
+    } | (reading.translation.written if reading.translation else {})
 
 
 def _map(value: object) -> dict[str, Any]:

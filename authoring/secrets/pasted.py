@@ -18,7 +18,7 @@ from authoring.secrets.naming import names_for, replaced
 from authoring.secrets.spotting import Key, could_be_a_key, keys_in
 from runtime.spec.problems import Problem
 from runtime.spec.reader import Reading
-from runtime.spec.yaml_text import MAX_BYTES, Document
+from runtime.spec.yaml_text import MAX_BYTES
 
 KEPT_FOR = timedelta(minutes=30)
 MOST_KEYS = 20
@@ -77,7 +77,7 @@ def discard(person_id: int, name: str) -> None:
 def keep_out_of_file(source: str, files: Mapping[str, str], filename: str = "agent.yaml") -> None:
     problems = [problem for name, text in [(filename, source), *files.items()] for problem in _problems(name, text)]
     if problems:
-        raise KeyInFile(Reading(filename, Document(), problems=tuple(problems)))
+        raise KeyInFile(Reading(filename, problems=tuple(problems)))
 
 
 def checked(reading: Reading, source: str) -> Reading:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from runtime.spec.base import is_outside
+from runtime.spec.yaml_text import MAX_BYTES
 
 MOST_FILES = 200
 MOST_CHARACTERS = 5_000_000
@@ -29,6 +30,22 @@ class Given:
 
     def names_in(self, folder: str) -> Iterable[str]:
         return (path for path in self.files if path.startswith(f"{folder}/"))
+
+
+class Recorded:
+    """Keeps each file that is read just as it is, and gives it out as if it had been saved without a BOM or CRLF."""
+
+    def __init__(self, source: Source) -> None:
+        self.source, self.files = source, dict[str, str]()
+
+    def read(self, path: str) -> str | None:
+        if not is_path(path) or (text := self.source.read(path)) is None:
+            return None
+        self.files[path] = text
+        return text.removeprefix("\ufeff").replace("\r\n", "\n")
+
+    def names_in(self, folder: str) -> Iterable[str]:
+        return self.source.names_in(folder) if is_path(folder) else ()
 
 
 class OwnFiles:
@@ -76,6 +93,15 @@ def seen_from(folders: Sequence[str], files: Mapping[str, str]) -> dict[str, str
         (start, path) for start in reversed(folders) for path in files if not start or path.startswith(f"{start}/")
     )
     return {path.removeprefix(f"{start}/"): files[path] for start, path in inside}
+
+
+def decoded(name: str, data: bytes) -> str:
+    if len(data) > MAX_BYTES:
+        raise ValueError(f"{name} is larger than {MAX_BYTES:,} bytes.")
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        raise ValueError(f"{name} is not UTF-8 text. Save it as UTF-8.") from error
 
 
 def is_path(path: str) -> bool:

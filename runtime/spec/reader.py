@@ -3,27 +3,56 @@
 import posixpath
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from pydantic import ValidationError
 
 from runtime.events import EndTurn
-from runtime.spec import yaml_text
+from runtime.formats.detect import translate
 from runtime.spec.checks.whole import check, set_aside_unsupported
 from runtime.spec.explain import explain
-from runtime.spec.own_files import Given, OwnFiles, Source
-from runtime.spec.problems import Finding, Location, Problem, dotted
+from runtime.spec.own_files import Given, OwnFiles, Recorded, Source
+from runtime.spec.problems import Finding, Problem, dotted
 from runtime.spec.references import Resolver
 from runtime.spec.schema import AgentSpec
+from runtime.spec.translation import Format, Translation
+
+
+@dataclass(frozen=True)
+class Package:
+    """An agent as its author wrote it. The paths are relative to the agent's folder."""
+
+    filename: str = "agent.yaml"
+    source: str = ""
+    files: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Reading:
     filename: str
-    document: yaml_text.Document
+    """As problems name it."""
     spec: AgentSpec | None = None
     """Present when no problem is an error. Its `files` holds every file that the agent needs."""
     problems: tuple[Problem, ...] = ()
-    included: Mapping[Location, tuple[str, yaml_text.Document]] = field(default_factory=dict)
+    package: Package = field(default_factory=Package)
+    """With the files that were read beside it."""
+    translation: Translation | None = None
+    folder: str = ""
+
+    @property
+    def format(self) -> Format:
+        return self.translation.format if self.translation else "omnigent"
+
+    @property
+    def data(self) -> dict[str, Any]:
+        """In our own keys, as far as it could be read."""
+        return self.translation.data if self.translation else {}
+
+    @property
+    def is_ours(self) -> bool:
+        """Whether its text has just our own keys, so that forms and the builder can edit it."""
+        top = self.translation.origins.get(()) if self.translation else None
+        return self.format == "omnigent" and (top is None or (top.document.data or {}) == self.data)
 
     @property
     def blocking(self) -> list[Problem]:
@@ -41,41 +70,46 @@ class Reading:
         return replace(self, problems=problems, spec=self.spec if valid else None)
 
     def _placed(self, finding: Finding) -> Problem:
-        file, document, location = self.filename, self.document, finding.location
-        for start in range(len(location) - 1, 0, -1):
-            if included := self.included.get(location[:start]):
-                file = posixpath.join(posixpath.dirname(self.filename), included[0])
-                document, location = included[1], location[start:]
-                break
-        return Problem(finding.severity, file, document.line_of(location), dotted(finding.location), finding.message)
+        origins, location = self.translation.origins if self.translation else {}, finding.location
+        start = next((start for start in range(len(location), -1, -1) if location[:start] in origins), None)
+        origin = None if start is None else origins[location[:start]].at(*location[start:])
+        file = posixpath.join(self.folder, origin.file) if origin else self.filename
+        return Problem(finding.severity, file, origin.line if origin else 1, dotted(location), finding.message)
 
 
-def unreadable(filename: str, message: str, line: int = 1, path: str = "") -> Reading:
-    return Reading(filename, yaml_text.Document(), problems=(Problem("error", filename, line, path, message),))
+def unreadable(filename: str, message: str) -> Reading:
+    return Reading(filename, problems=(Problem("error", filename, 1, "", message),))
 
 
 def read_agent(
-    source: str, filename: str = "agent.yaml", beside: Source | None = None, executor: dict[str, str] | None = None
+    source: str,
+    filename: str = "agent.yaml",
+    beside: Source | None = None,
+    executor: dict[str, str] | None = None,
+    folder: str = "",
 ) -> Reading:
-    """Read a file. `executor` overrides its harness or model for one run."""
+    """Read a file of any format. `executor` overrides its harness or model for one run."""
+    recorded = Recorded(beside or Given({}))
     try:
-        document = yaml_text.parse(source)
-    except yaml_text.YamlError as error:
-        return unreadable(filename, str(error), error.line, dotted(error.location))
-    if not isinstance(document.data, dict):
-        what = "is empty" if document.data is None else "is not a map of keys"
-        return unreadable(filename, f'The file {what}. An agent starts with a "name:" line and a "prompt:" line.')
-    data, findings = set_aside_unsupported(document.data)
+        out = translate(source, filename, recorded)
+    except ValueError as error:
+        return unreadable(posixpath.join(folder, filename), str(error))
+    problems = tuple(replace(problem, file=posixpath.join(folder, problem.file)) for problem in out.problems)
+    spec, findings = _checked(out, executor) if out.data or not problems else (None, [])
+    package = Package(filename, source, {name: text for name, text in recorded.files.items() if name != filename})
+    return Reading(posixpath.join(folder, filename), spec, problems, package, out, folder).including(findings)
+
+
+def _checked(out: Translation, executor: dict[str, str] | None) -> tuple[AgentSpec | None, list[Finding]]:
+    data, findings = set_aside_unsupported(out.data)
     inline = data["files"].items() if isinstance(data.get("files"), dict) else ()
-    files = OwnFiles({path: text for path, text in inline if isinstance(text, str)}, beside or Given({}))
-    resolver = Resolver(files, findings)
-    data = resolver.agent(data, data.get("name"))
-    reading = Reading(filename, document, included=resolver.included)
+    files = OwnFiles({path: text for path, text in inline if isinstance(text, str)}, out.beside)
+    data = Resolver(files, findings, out.origins).agent(data, data.get("name"))
     try:
         spec = AgentSpec.model_validate(data)
     except ValidationError as error:
-        return reading.including([*findings, *explain(error, AgentSpec)])
+        return None, [*findings, *explain(error, AgentSpec)]
     if executor:
         spec = spec.model_copy(update={"executor": spec.executor.model_copy(update=executor)})
     findings += check(spec, files)
-    return replace(reading, spec=spec.model_copy(update={"files": files.taken})).including(findings)
+    return spec.model_copy(update={"files": files.taken}), findings

@@ -12,6 +12,7 @@ from runtime.spec import yaml_text
 from runtime.spec.own_files import OwnFiles
 from runtime.spec.problems import Finding, Location, did_you_mean
 from runtime.spec.schema import AgentBody, AgentSpec
+from runtime.spec.translation import Origin
 
 MOST_AGENTS = 100
 DEEPEST = 4
@@ -26,7 +27,7 @@ Data = dict[str, Any]
 class Resolver:
     files: OwnFiles
     findings: list[Finding] = field(default_factory=list)
-    included: dict[Location, tuple[str, yaml_text.Document]] = field(default_factory=dict)
+    origins: dict[Location, Origin] = field(default_factory=dict)
     """The other files that parts of the data came from, so that a problem can name its own file and line."""
     agents: int = 0
 
@@ -76,7 +77,8 @@ class Resolver:
             raise ValueError(f"Give config, spec or its own fields ({', '.join(own_fields)}), and only one of those.")
         if isinstance(tool.get("config"), str):
             path = posixpath.join(folder, tool["config"])
-            data = self._load(path, here)
+            self.origins[here] = self._load(path)
+            data = self.origins[here].document.data
             for key in data.keys() & TOP_ONLY:
                 self._error((*here, key), f'"{key}" counts only in the top agent. Move it there.')
             body = {key: value for key, value in data.items() if key not in AgentSpec.__annotations__}
@@ -92,16 +94,18 @@ class Resolver:
         return value if text is None else text
 
     def _rules(self, path: str, folder: str, name: object, here: Location) -> Any:
-        data = self._load(posixpath.join(folder, path), here, inner=("rules",))
+        origin = self._load(posixpath.join(folder, path))
+        data = origin.document.data
         if unknown := sorted(data.keys() - {"version", "agent", "rules"}):
             raise ValueError(f'{path} has the unknown key "{unknown[0]}". It takes version, agent and rules.')
         if str(data.get("version")) not in ("1", "1.0"):
             raise ValueError(f'{path} must say version: "1.0".')
         if data.get("agent") != name:
             raise ValueError(f'{path} is for the agent "{data.get("agent")}", and this one is "{name}".')
+        self.origins[here] = origin.at("rules")
         return data.get("rules")
 
-    def _load(self, path: str, here: Location, inner: Location = ()) -> Data:
+    def _load(self, path: str) -> Origin:
         if (text := self.files.read(path)) is None:
             raise ValueError(_missing(path))
         try:
@@ -110,9 +114,7 @@ class Resolver:
             raise ValueError(f"{path}, line {error.line}: {error}") from error
         if not isinstance(document.data, dict):
             raise ValueError(f"{path} is not a map of keys.")
-        lines = {key[len(inner) :]: line for key, line in document.lines.items() if key[: len(inner)] == inner}
-        self.included[here] = posixpath.normpath(path), yaml_text.Document(document.data, lines)
-        return document.data
+        return Origin(posixpath.normpath(path), document)
 
     def _error(self, location: Location, message: str) -> None:
         self.findings.append(Finding("error", location, message))

@@ -17,6 +17,7 @@ from runtime.spec.tool_specs import BuiltinSpec, FunctionSpec, McpSpec
 T = TypeVar("T")
 ParamValue = bool | int | float | str
 NAME = r"^[\w-]+$"
+AGENT_NAME = r"^(plugin-[\w-]+::)?[\w-]+$"
 
 
 class RuleSpec(Strict):
@@ -139,7 +140,7 @@ class SubAgentSpec(AgentBody):
 
 
 class AgentSpec(AgentBody):
-    name: str = Field(pattern=NAME, max_length=100, description="Letters, digits, `_` and `-`.")
+    name: str = Field(pattern=AGENT_NAME, max_length=100, description="Letters, digits, `_` and `-`.")
     team: str = Field("", max_length=100, description="A group, shown beside its name.")
     params: dict[str, ParamSpec] = Field({}, description="Values asked for when a conversation starts.")
     labels: dict[str, Word] = Field({}, description="Starting values of the labels that policies read and write.")
@@ -149,6 +150,9 @@ class AgentSpec(AgentBody):
     feature_flags: list[str] = Field([], description="It runs only while an admin has all of these on.")
     evals: list[EvalCase] = Field([], max_length=MOST_CASES, description="Cases that test it.")
     files: dict[str, str] = Field({}, description="Its own files, inline: the text of each by its path.")
+    unsupported: dict[str, str] = Field(
+        {}, description="What an imported file asked for and Greenroom cannot do. It runs once you remove these."
+    )
     metadata: dict[str, Any] = Field({}, description="Your own notes. Greenroom does not read them.")
 
     @field_validator("params", mode="before")

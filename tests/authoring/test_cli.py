@@ -44,7 +44,8 @@ def typing():
 def test_validate_reports_each_path_and_leaves_no_trace(fresh, tmp_path):
     (tmp_path / "good.yaml").write_text(ASKING + "executor: {harness: codex, model: gpt-4o}\n")
     (tmp_path / "bad.yaml").write_text(PLAIN + "polices: {}\n")
-    done = fresh.command("validate", "--json", "good.yaml", "bad.yaml", "absent.yaml", tmp_path)
+    (tmp_path / "empty").mkdir()
+    done = fresh.command("validate", "--json", "good.yaml", "bad.yaml", "absent.yaml", tmp_path / "empty")
     good, bad, absent, folder = map(json.loads, done.stdout.splitlines())
     assert (good["valid"], good["harness"], good["model"], good["policies"]) == (True, "codex", "gpt-4o", ["ask"])
     assert (done.returncode, bad["valid"], bad["name"], absent["valid"], folder["valid"]) == (

@@ -9,9 +9,9 @@ import psutil
 import pytest
 
 import runtime
+from runtime.formats.disk import read_path
 from runtime.sandbox.process import Process
 from runtime.sandbox.python import CALLS
-from runtime.spec.folder import read_path
 from tests.support.own_files import agent_with, offered, problems_of, write_files
 from tests.support.script import calls
 
@@ -170,7 +170,7 @@ def test_validation_takes_what_the_module_needs_and_runs_none_of_it(tmp_path):
     }
     others = {"unrelated.py": "(", "shop/.env": "KEY=1", "shop/logo.png": b"\x89\xff"}
     source = agent_with(tools={"find": {"callable": "shop.orders.find"}})
-    reading = read_path(write_files(tmp_path, needed | others | {"agent.yaml": source}))
+    (reading,) = read_path(write_files(tmp_path, needed | others | {"agent.yaml": source}))
     assert reading.runnable().files == needed and not marker.exists()
     assert [(p.severity, "shop/logo.png" in p.message) for p in reading.problems] == [("warning", True)]
 

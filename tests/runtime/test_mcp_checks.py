@@ -1,7 +1,7 @@
 import pytest
 
+from runtime.formats.disk import read_path
 from runtime.spec.edits import CannotRewrite, grant_network
-from runtime.spec.folder import read_path
 from runtime.spec.reader import read_agent
 
 URL = "url: 'https://example.com/mcp'"
@@ -62,7 +62,7 @@ def test_only_the_files_that_it_names_or_imports_become_the_agents_own(tmp_path)
     files["agent.yaml"] = source("command: python, args: [./tools/server.py, shop.json, ., --fast]")
     for name, text in files.items():
         (tmp_path / name).write_text(text)
-    spec = read_path(tmp_path / "agent.yaml").runnable()
+    spec = read_path(tmp_path / "agent.yaml")[0].runnable()
     assert sorted(spec.files) == ["shop.json", "tools/helper.py", "tools/server.py"]
     command = ["python", "/agent/tools/server.py", "/agent/shop.json", ".", "--fast"]
     assert spec.tools["m"].command_line(spec.files) == command

@@ -5,9 +5,9 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from runtime.formats.disk import read_path
 from runtime.spec import yaml_text
 from runtime.spec.card import card_text
-from runtime.spec.folder import read_path
 from runtime.spec.reader import read_agent
 from tests.support.agents import ASKING, PLAIN, WORKER, with_policy
 
@@ -123,7 +123,7 @@ def test_anchors_and_merges_load():
 def test_a_file_as_people_save_it_reads_the_same(tmp_path, save):
     source = ASKING.replace("Be brief.", "|\n  Größe\n  ---\n  規則")
     (tmp_path / "a.yml").write_bytes(save(source).encode())
-    assert read_path(tmp_path / "a.yml").runnable() == read_agent(source).runnable()
+    assert read_path(tmp_path / "a.yml")[0].runnable() == read_agent(source).runnable()
 
 
 def test_instructions_come_only_from_the_agents_own_folder(tmp_path):
@@ -135,7 +135,7 @@ def test_instructions_come_only_from_the_agents_own_folder(tmp_path):
 
     def prompt_from(name):
         (folder / "a.yaml").write_text(f"name: a\ninstructions: {name}\n")
-        spec = read_path(folder / "a.yaml").spec
+        spec = read_path(folder / "a.yaml")[0].spec
         return spec and spec.system_prompt
 
     assert prompt_from("./own.md") == "From the file."

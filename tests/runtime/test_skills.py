@@ -1,6 +1,6 @@
 import pytest
 
-from runtime.spec.folder import read_path
+from runtime.formats.disk import read_path
 from runtime.spec.reader import read_agent
 from runtime.spec.skills import skills_of
 from tests.support.own_files import agent_with, offered, problems_of, write_files
@@ -59,7 +59,7 @@ def test_front_matter_is_read_as_people_write_it(text, description):
 
 def test_only_wanted_text_files_beside_the_agent_join_it(tmp_path):
     beside = FILES | {"skills/refunds/logo.png": b"\x89\xff", "agent.yaml": agent_with(skills=["refunds"])}
-    reading = read_path(write_files(tmp_path, beside))
+    (reading,) = read_path(write_files(tmp_path, beside))
     assert sorted(reading.runnable().files) == ["skills/refunds/SKILL.md", "skills/refunds/forms/letter.txt"]
     assert [(p.severity, "logo.png" in p.message) for p in reading.problems] == [("warning", True)]
 

@@ -2,7 +2,7 @@
 
 import json
 
-from runtime.spec.folder import read_path
+from runtime.formats.disk import read_path
 from tests.support.mcp_agents import MOCK, mock
 from tests.support.own_files import write_files
 from tests.support.script import calls, says
@@ -37,7 +37,7 @@ FILES = {
 
 
 async def test_its_own_folder_comes_first_and_the_top_agents_second(play, model, tmp_path):
-    reading = read_path(write_files(tmp_path / "agent", FILES))
+    (reading,) = read_path(write_files(tmp_path / "agent", FILES))
     assert reading.problems == ()
     work = calls("who") + calls("shared") + calls("m__echo") + calls("m__count")
     work += calls("load_skill", name="part") + calls("load_skill", name="greet")

@@ -18,7 +18,6 @@ class Migration(migrations.Migration):
             name="Agent",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
-                ("filename", models.CharField(default="agent.yaml", max_length=200)),
                 ("link", models.CharField(db_index=True, default="", max_length=64)),
                 ("deleted", models.BooleanField(default=False)),
                 ("updated", models.DateTimeField(auto_now=True, db_index=True)),
@@ -33,6 +32,7 @@ class Migration(migrations.Migration):
                 ("name", models.TextField()),
                 ("about", models.TextField()),
                 ("keywords", models.TextField()),
+                ("filename", models.TextField(default="agent.yaml")),
                 ("source", models.TextField()),
                 ("files", models.JSONField(default=dict)),
                 ("note", models.TextField()),

@@ -16,6 +16,7 @@ LONGEST_RULE = 200
 
 
 def check_top(spec: AgentSpec) -> Iterator[Finding]:
+    yield from (Finding("needs", ("unsupported", label), text) for label, text in spec.unsupported.items())
     for path in spec.files:
         if not is_path(path) or any(other.startswith(f"{path}/") for other in spec.files):
             yield Finding("error", ("files", path), "Name a file by a plain relative path, such as tools/orders.py.")

@@ -1,0 +1,3 @@
+def split(source: str, filename: str) -> list[str]:
+    """The text of each agent in a file."""
+    return [source]
