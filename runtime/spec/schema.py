@@ -139,10 +139,17 @@ class SubAgentSpec(AgentBody):
     max_sessions: int = Field(8, ge=1, le=64, description="How many may work at once.")
 
 
+class Suggestion(Strict):
+    title: str = Field(min_length=1, max_length=200, description="On the button.")
+    prompt: str = Field(min_length=1, max_length=100_000, description="The message that it fills in.")
+
+
 class AgentSpec(AgentBody):
     name: str = Field(pattern=AGENT_NAME, max_length=100, description="Letters, digits, `_` and `-`.")
     team: str = Field("", max_length=100, description="A group, shown beside its name.")
     params: dict[str, ParamSpec] = Field({}, description="Values asked for when a conversation starts.")
+    suggestions: list[Suggestion] = Field([], max_length=50, description="First messages that an empty chat offers.")
+    allowed_harnesses: list[str] | None = Field(None, min_length=1, description="The only harnesses that may run it.")
     labels: dict[str, Word] = Field({}, description="Starting values of the labels that policies read and write.")
     label_schema: dict[str, LabelSpec] = Field({}, description="A write outside these values is dropped.")
     timers: bool = Field(False, description="Lets it set timers that wake it.")
