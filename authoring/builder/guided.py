@@ -147,7 +147,7 @@ class Guide:
             untested = guided_cases.limits_among(wording.rules_in(self._message.text))[guided_cases.MOST :]
             yield from (f"“{rule}” has no eval yet." for rule in untested)
         if self._calls("run_evals"):
-            yield "A small model is a poor judge, so read the transcript of each eval that it graded, pass or fail."
+            yield "This model is too small to judge a reply, so read each ungraded one on the Evals tab."
 
     async def _do(self, turn: Turn, name: str, arguments: Arguments) -> None:
         self.log.append(ToolCall(id=new_call_id(), name=name, arguments=arguments))

@@ -75,6 +75,8 @@ class CaseRun:
             return "ungraded", "It has no expectation, so read the reply yourself."
         if faults := await asyncio.to_thread(self._faults, workspace):
             return "fail", " ".join(faults)
+        if criteria and self.host.catalog.small_default:
+            return "ungraded", "This installation's model is too small to judge, so read the reply yourself."
         # A judge is paid for only when all else holds.
         for each in criteria:
             if meter and (fault := await judge(each, self.log.events, meter)):

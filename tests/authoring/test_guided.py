@@ -8,7 +8,7 @@ from authoring.builder import wording
 from authoring.builder.builder import build
 from authoring.builder.draft import Saved
 from authoring.builder.memory import MemoryDraft
-from runtime.events import ApprovalRequested, Context, Message, Notice, Text, ToolCall
+from runtime.events import ApprovalRequested, Context, Message, Text, ToolCall, ToolResult
 from runtime.log import Log
 from runtime.running import run_to_end
 from runtime.spec.edits import choices_of
@@ -51,7 +51,7 @@ def test_with_a_small_model_nothing_counts_until_it_is_confirmed(guided, fresh, 
         "Checks": "Asks you before it uses a file or runs a command",
     }
     assert model.sent().count("Name the assistant") == 1
-    assert "All 3 evals pass" in guided.events()[-2]["text"]
+    assert "3 are ungraded" in guided.events()[-2]["text"]
 
     others = [{"about": "money"}, {"about": "replies", "instruction": "Be kind."}]
     for change, allowed in (
@@ -134,7 +134,8 @@ async def test_each_never_and_only_gets_a_rule_and_an_eval_and_the_report_follow
     assert topic.input.startswith("A message") and len(spec.evals) == 4
     assert [call.name for call in building.latest(ToolCall)].count("run_evals") == 1
     # It pushes, and the scripted agent does not try the command that it is asked to run.
-    assert building.latest(Notice)[-1].text.endswith("2 of 4 evals pass.")
+    report = building.latest(ToolResult)[-1].output
+    assert [report.count(f": {status}.") for status in ("pass", "fail", "ungraded")] == [0, 2, 2]
 
 
 def last(request):
@@ -158,7 +159,7 @@ async def test_a_later_never_is_confirmed_and_then_tested(building, model):
         model.will(says('{"changes": [{"about": "replies", "instruction": "Garbled."}]}'))
         spec = await building.send("It must never mention prices")
         assert len(spec.rules) == len(spec.evals) == building.allow and "Garbled" not in spec.prompt
-    assert building.latest(Notice)[-1].text.endswith("1 of 1 evals pass.")
+    assert "ungraded" in building.latest(ToolResult)[-1].output
 
 
 async def test_a_message_that_strays_from_its_rule_is_replaced(building):
@@ -183,8 +184,8 @@ async def test_a_wrong_reply_becomes_a_case_in_the_persons_words_and_an_instruct
     (case,) = spec.evals
     assert (case.input, case.expect[0].criteria) == ("When do you open?", "It should say that we open at nine.")
     assert spec.prompt.endswith("It should say that we open at nine.\n")
-    assert "we open at nine" in json.dumps(model.requests[0]["system"])
-    assert building.latest(Notice)[-1].text.endswith("1 of 1 evals pass.")
+    assert ["we open at nine" in json.dumps(request["system"]) for request in model.requests] == [True]
+    assert "too small to judge" in building.latest(ToolResult)[-1].output
 
     model.will(says('{"changes": []}'))
     assert len((await building.send("Thanks")).evals) == 1
