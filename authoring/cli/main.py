@@ -72,6 +72,7 @@ def parser() -> argparse.ArgumentParser:
     evals.add_argument("--json", action="store_true", help="print the report as one object")
     evals.add_argument("--junit", type=Path, metavar="FILE", help="also write the report as JUnit XML")
 
+    commands.add_parser("schema", help="print the JSON Schema of an agent file, for editors")
     commands.add_parser("doctor", help="check this installation")
 
     actions = commands.add_parser("user", help="manage people").add_subparsers(dest="action", required=True)
