@@ -108,7 +108,8 @@ def _folder(topic: Topic, verb: str, path: str) -> Power:
 
 def _runs(agent: AgentBody) -> Iterator[Power]:
     for program in (program.description for program in programs_of(agent)):
-        yield Power("Runs", f"{program}, inside a sandbox", f"run {program[0].lower()}{program[1:]}", program)
+        words = program if program.startswith("Python") else program[0].lower() + program[1:]
+        yield Power("Runs", f"{program}, inside a sandbox", f"run {words}", program)
     for name, server in agent.tools_of(McpSpec).items():
         line = f"{', '.join(server.tools) if server.tools is not None else 'Any tool'} of the MCP server {name}"
         for tool in ["*"] if server.tools is None else server.tools:

@@ -10,6 +10,8 @@ from runtime.spec.base import Seconds, Strict, Word
 from runtime.spec.os_env import OsEnv, SandboxSpec
 
 WEB_TOOLS = ("web_fetch", "web_search")
+PYTHON = "execute_python"
+BUILTIN_TOOLS = (*WEB_TOOLS, PYTHON)
 
 
 class McpSpec(Strict):
@@ -63,8 +65,9 @@ class FunctionSpec(Strict):
 
 
 class BuiltinSpec(Strict):
-    type: Literal["builtin"] = Field(description="NAME is `web_fetch` or `web_search`.")
+    type: Literal["builtin"] = Field(description="NAME is `web_fetch`, `web_search` or `execute_python`.")
     hosts: list[str] | None = Field(None, min_length=1, description="For `web_fetch`: only these, as `*.example.com`.")
+    optional: bool = Field(False, description="For `web_search`: with no search service, it runs without the tool.")
 
     @field_validator("hosts", mode="before")
     @classmethod

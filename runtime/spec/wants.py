@@ -12,7 +12,7 @@ from runtime.spec.destinations import in_words, with_setup
 from runtime.spec.os_env import SHELL, TERMINAL_TOOLS, OsEnv
 from runtime.spec.problems import Location
 from runtime.spec.schema import AgentBody, AgentSpec
-from runtime.spec.tool_specs import BuiltinSpec, FunctionSpec, McpSpec
+from runtime.spec.tool_specs import PYTHON, BuiltinSpec, FunctionSpec, McpSpec
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,8 @@ def programs_of(agent: AgentBody) -> Iterator[Program]:
     os_env = agent.os_env or OsEnv()
     if SHELL in agent.os_tool_names:
         yield Program("Shell commands", os_env)
+    if PYTHON in agent.tools_of(BuiltinSpec) and agent.allows(PYTHON):
+        yield Program("Python code that it writes", os_env)
     for terminal in agent.terminals.values() if agent.allows(*TERMINAL_TOOLS) else ():
         yield Program(f"A terminal with {' '.join([terminal.command, *terminal.args])}", os_env)
     for function in agent.tools_of(FunctionSpec).values():
@@ -69,7 +71,7 @@ def contacts_of(agent: AgentBody) -> Iterator[Contact]:
     for url in (server.url for server in agent.tools_of(McpSpec).values() if server.url):
         yield Contact(host_of(url), url)
     for name, builtin in agent.tools_of(BuiltinSpec).items():
-        if agent.allows(name):
+        if name != PYTHON and agent.allows(name):
             yield from [Contact("a web search service", name)] if name == "web_search" else _hosts(name, builtin.hosts)
     if auth := agent.executor.auth:
         where = host_of(auth.base_url) if auth.base_url else auth.name or auth.profile or "its maker"

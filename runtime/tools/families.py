@@ -6,6 +6,7 @@ from runtime.events import Notice
 from runtime.tools.functions import function_tools
 from runtime.tools.mcp.tools import mcp_tools
 from runtime.tools.os_tools import os_tools
+from runtime.tools.python_code import python_tools
 from runtime.tools.skills import skill_tools
 from runtime.tools.terminals.tools import terminal_tools
 from runtime.tools.tool import Tool
@@ -19,6 +20,6 @@ async def declared_tools(turn: "Turn") -> list[Tool]:
     """Asked at the start of each turn. A family that cannot supply its tools raises ToolFailed, which ends it."""
     kit = turn.kit
     tools = os_tools(kit.spec, kit.sandbox)
-    for family in (terminal_tools, skill_tools, web_tools, function_tools):
+    for family in (terminal_tools, skill_tools, web_tools, python_tools, function_tools):
         tools += await family(kit)
     return tools + await mcp_tools(kit, lambda text: turn.log.append(Notice(text=text)))

@@ -4,7 +4,7 @@ from functools import partial
 
 from runtime.events import ToolCall
 from runtime.sandbox.sandbox import Sandbox
-from runtime.spec.os_env import READ_TOOLS, SHELL, WRITE_TOOLS
+from runtime.spec.os_env import READ_TOOLS, SHELL, WRITE_TOOLS, OsEnv
 from runtime.spec.schema import AgentBody
 from runtime.tools.tool import TEXT, Tool, ToolFailed, arguments_schema
 
@@ -12,6 +12,7 @@ DEFAULT_SECONDS = 120
 LONGEST_SECONDS = 1800
 
 COUNT = {"type": "integer", "minimum": 1}
+TIMEOUT = {"type": "number", "exclusiveMinimum": 0, "maximum": LONGEST_SECONDS}
 REPLACEMENT = {"oldText": TEXT, "newText": TEXT}
 DECLARED = {
     "sys_os_read": (
@@ -39,9 +40,7 @@ DECLARED = {
     "sys_os_shell": (
         "Run a bash command in the working directory. Nothing keeps running after it ends. "
         "Writable: {scratch}. Network: {network}. timeout is in seconds.",
-        arguments_schema(
-            {"command": TEXT}, {"timeout": {"type": "number", "exclusiveMinimum": 0, "maximum": LONGEST_SECONDS}}
-        ),
+        arguments_schema({"command": TEXT}, {"timeout": TIMEOUT}),
     ),
 }
 
@@ -49,15 +48,7 @@ DECLARED = {
 def os_tools(spec: AgentBody, sandbox: Sandbox) -> list[Tool]:
     if spec.os_env is None:
         return []
-    granted = spec.os_env.sandbox
-    writable = [f"{path.rstrip('/')}/" for path in (["."] if granted.type == "none" else granted.write_paths)]
-    writable += granted.write_files
-    only = f", only to {', '.join(granted.hosts)}" if granted.hosts else ""
-    facts = {
-        "writable": ", ".join(writable) or "no file",
-        "scratch": ", ".join([*writable, "/tmp"]),
-        "network": f"HTTP and HTTPS{only}" if granted.allow_network else "off",
-    }
+    facts = sandbox_facts(spec.os_env)
     return [
         Tool(
             name,
@@ -69,6 +60,19 @@ def os_tools(spec: AgentBody, sandbox: Sandbox) -> list[Tool]:
         )
         for name in spec.os_tool_names
     ]
+
+
+def sandbox_facts(os_env: OsEnv) -> dict[str, str]:
+    """For the descriptions of tools."""
+    granted = os_env.sandbox
+    writable = [f"{path.rstrip('/')}/" for path in (["."] if granted.type == "none" else granted.write_paths)]
+    writable += granted.write_files
+    only = f", only to {', '.join(granted.hosts)}" if granted.hosts else ""
+    return {
+        "writable": ", ".join(writable) or "no file",
+        "scratch": ", ".join([*writable, "/tmp"]),
+        "network": f"HTTP and HTTPS{only}" if granted.allow_network else "off",
+    }
 
 
 async def _run(sandbox: Sandbox, call: ToolCall) -> str:

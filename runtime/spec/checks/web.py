@@ -1,4 +1,4 @@
-"""The built-in web tools."""
+"""The built-in tools."""
 
 import re
 from collections.abc import Iterator
@@ -6,17 +6,20 @@ from collections.abc import Iterator
 from runtime.spec.own_files import OwnFiles
 from runtime.spec.problems import Finding, did_you_mean
 from runtime.spec.schema import AgentBody, AgentSpec
-from runtime.spec.tool_specs import WEB_TOOLS, BuiltinSpec
+from runtime.spec.tool_specs import BUILTIN_TOOLS, BuiltinSpec
 
 HOST = re.compile(r"(\*\.)?[\w-]+(\.[\w-]+)*(:\d{1,5})?", re.ASCII)
 
 
 def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding]:
     for name, tool in agent.tools_of(BuiltinSpec).items():
-        if name not in WEB_TOOLS:
-            yield Finding("error", ("tools", name), f'No built-in tool is "{name}". {did_you_mean(name, WEB_TOOLS)}')
+        if name not in BUILTIN_TOOLS:
+            advice = did_you_mean(name, BUILTIN_TOOLS)
+            yield Finding("error", ("tools", name), f'No built-in tool is "{name}". {advice}')
         elif tool.hosts and name != "web_fetch":
             yield Finding("error", ("tools", name, "hosts"), 'Only web_fetch takes "hosts". Remove it.')
+        elif tool.optional and name != "web_search":
+            yield Finding("error", ("tools", name, "optional"), 'Only web_search takes "optional". Remove it.')
         for index, host in enumerate(tool.hosts or []):
             if not HOST.fullmatch(host):
                 message = "Give a host alone, such as example.com, *.example.com or example.com:8443."

@@ -10,9 +10,11 @@ FOUND_BY_DEFAULT = 5
 
 async def web_tools(kit: Kit) -> list[Tool]:
     declared = kit.spec.tools_of(BuiltinSpec)
+    search = declared.get("web_search")
+    searches = search is not None and not (search.optional and kit.host.settings().search is None)
     return [
         *([_fetch_tool(kit, declared["web_fetch"].hosts)] if "web_fetch" in declared else []),
-        *([_search_tool(kit)] if "web_search" in declared else []),
+        *([_search_tool(kit)] if searches else []),
     ]
 
 
