@@ -46,7 +46,9 @@ class MemoryDraft:
         passed = sum(result.status == "pass" for result in self._results.values())
         spec = read_agent(saved.source).spec
         cases = sum(not case.disabled for case in spec.evals) if spec else 0
-        state = f"{passed} of {cases} evals pass." if self._results else "Its evals have not been run."
+        ungraded = sum(result.status == "ungraded" for result in self._results.values())
+        counted = f"{passed} of {cases} evals pass" + (f", with {ungraded} ungraded." if ungraded else ".")
+        state = counted if self._results else "Its evals have not been run."
         return Notice(text=f"Version {saved.version}: {state}", good=0 < passed == cases)
 
     async def server_tools(self, name: str) -> list[Tool]:

@@ -157,6 +157,7 @@ class AgentSpec(AgentBody):
     feature_flags: list[str] = Field([], description="It runs only while an admin has all of these on.")
     evals: list[EvalCase] = Field([], max_length=MOST_CASES, description="Cases that test it.")
     files: dict[str, str] = Field({}, description="Its own files, inline: the text of each by its path.")
+    orchestration: dict[str, Any] | None = Field(None, description="Steps or members. Checked, but it cannot run yet.")
     unsupported: dict[str, str] = Field(
         {}, description="What an imported file asked for and Greenroom cannot do. It runs once you remove these."
     )
