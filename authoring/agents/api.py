@@ -44,6 +44,7 @@ class Change(BaseModel):
     source: str
     version: int
     files: Files | None = None
+    filename: FilePath | None = None
 
 
 class Publication(BaseModel):
@@ -81,7 +82,8 @@ def get_agent(request: SignedIn, agent_id: UUID) -> dict[str, Any]:
 @router.put(AGENT)
 def change_agent(request: SignedIn, agent_id: UUID, body: Change) -> dict[str, Any]:
     agent = find_agent(request, agent_id)
-    drafts.save(agent, request.user, body.source, body.version, "Changed through the API", body.files)
+    note = "Changed through the API"
+    drafts.save(agent, request.user, body.source, body.version, note, body.files, filename=body.filename)
     return described(agent, request.user)
 
 
@@ -118,8 +120,9 @@ def unshare(request: SignedIn, agent_id: UUID, share_id: int) -> Status[None]:
 def described(agent: Agent, person: Person) -> dict[str, Any]:
     shown = card_context(person, agent)
     question, problems = shown.get("question"), shown["reading"].problems if shown["reading"] else ()
+    written = asdict(drafts.package_of(agent.current)) | {"format": shown["reading"] and shown["reading"].format}
     return _summary(agent) | {
-        "source": (agent.current.source if agent.current else "") if agent.can_view else None,
+        **(written if agent.can_view else dict.fromkeys(written)),
         "permissions": [asdict(row) for row in shown.get("card", [])],
         "consent": {"needed": bool(question), "gains": question.gains if question else []},
         "evals": shown["evals"].body(),

@@ -4,18 +4,22 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from django.db import transaction
+from django.db.models import Q
 
 from authoring.accounts.models import Person
 from authoring.agents import consent
 from authoring.agents.models import Agent, Consent, Version
 from authoring.installation.places import lacks
-from authoring.refusals import Conflict, Invalid
+from authoring.refusals import Conflict, Invalid, Refused
 from authoring.secrets import pasted, store
 from runtime.changes import merge
+from runtime.formats.convert import CannotConvert, convert
 from runtime.spec.own_files import Given
-from runtime.spec.reader import Reading, read_agent
+from runtime.spec.reader import Package, Reading, read_agent
 
 LONGEST_ABOUT = 1000
+IMPORTED = "Imported"
+"""The note of a version that someone outside this installation wrote."""
 
 
 class Overlap(Conflict):
@@ -44,9 +48,38 @@ def read_to_run(agent: Agent, version: Version, person_id: int) -> Reading:
     return reading.including(store.missing(reading.spec, store.values_for(person_id, agent.id, reading.spec)))
 
 
-def read_change(agent: Agent, source: str) -> Reading:
-    draft = agent.draft or Version()
+def read_change(agent: Agent, source: str, ours: bool = False) -> Reading:
+    """With `ours`, the text is an edit of what `as_ours` gave."""
+    draft = as_ours(agent.draft) if ours else package_of(agent.draft)
     return pasted.checked(read(agent, source, draft.files, draft.filename), source)
+
+
+def package_of(version: Version | None) -> Package:
+    return Package(version.filename, version.source, version.files) if version else Package()
+
+
+def as_ours(version: Version | None) -> Package:
+    """The version in our own keys, which are the ones that forms edit. One with errors stays as it is."""
+    stored = package_of(version)
+    reading = _read(stored.source, stored.filename, tuple(stored.files.items()))
+    if reading.spec is None or reading.is_ours:
+        return stored
+    try:
+        written = convert(reading, "greenroom")
+    except CannotConvert as error:
+        raise Refused(f"{error} Make the change on the YAML tab.") from error
+    if lost := [loss.text for loss in written.losses if loss.restriction]:
+        raise Refused(f"It would not be the same in Greenroom's format. {lost[0]} Make the change on the YAML tab.")
+    new = written.package
+    unread = {name: text for name, text in stored.files.items() if name not in {*reading.package.files, new.filename}}
+    return Package(new.filename, new.source, {**unread, **new.files})
+
+
+def make_ours(agent: Agent, person: Person) -> None:
+    """Save the draft in our own keys as a new version, if it is in another format."""
+    if (new := as_ours(agent.draft)) != package_of(agent.draft):
+        note = "Converted to Greenroom's format"
+        save(agent, person, new.source, agent.version, note, new.files, by_hand=False, filename=new.filename)
 
 
 @lru_cache(maxsize=64)
@@ -55,9 +88,9 @@ def _read(source: str, filename: str, files: tuple[tuple[str, str], ...]) -> Rea
 
 
 @transaction.atomic
-def create(owner: Person, source: str, filename: str, files: Mapping[str, str]) -> Agent:
+def create(owner: Person, source: str, filename: str, files: Mapping[str, str], note: str = "Created") -> Agent:
     agent = Agent.objects.create(owner=owner)
-    save(agent, owner, source, base=0, note="Created", files=files, filename=filename)
+    save(agent, owner, source, base=0, note=note, files=files, by_hand=note != IMPORTED, filename=filename)
     return agent
 
 
@@ -118,7 +151,7 @@ def save(
             note=note,
         )
         agent.save(update_fields=["draft", "updated"])
-        if by_hand or not agent.versions.exclude(author=author).exists():
+        if by_hand or not agent.versions.filter(~Q(author=author) | Q(note=IMPORTED)).exists():
             consent.follow_edit(author.id, agent.id, read_version(agent, before) if before else None, spec)
 
 
@@ -128,6 +161,27 @@ def save_merged(agent: Agent, author: Person, source: str, base: int, note: str,
     if not merged.clean:
         raise Overlap(merged.text)
     save(agent, author, merged.text, agent.version, note, by_hand=by_hand)
+
+
+def save_ours(agent: Agent, author: Person, source: str, base: int, note: str) -> None:
+    """`save_merged` for an edit of `our_source_at(base)`. Only an edit that is saved converts the agent."""
+    before = our_source_at(agent, base)
+    if source == before:
+        return
+    try:
+        with transaction.atomic():
+            make_ours(agent, author)
+            merged = merge(before, source, package_of(agent.draft).source)
+            if not merged.clean:
+                raise Overlap(merged.text)
+            save(agent, author, merged.text, agent.version, note)
+    except Refused:
+        agent.refresh_from_db()
+        raise
+
+
+def our_source_at(agent: Agent, number: int) -> str:
+    return as_ours(agent.versions.filter(number=number).first()).source
 
 
 def source_at(agent: Agent, number: int) -> str:

@@ -1,3 +1,7 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from authoring.exchange import schema
+
+urlpatterns = [
+    path("schema/agent.json", schema.agent_json, name="agent_schema"),
+]
