@@ -21,18 +21,20 @@ class FixedAction(Policy):
     set_labels: dict[str, Word] = Field({})
     on_phases: list[Phase] | None = Field(None, min_length=1)
     on_tools: list[str] | None = Field(None, min_length=1)
+    except_tools: list[str] = Field([])
 
     def acts_in(self, phase: Phase) -> bool:
         return phase in (self.on_phases or PHASES) and (self.on_tools is None or phase.startswith("tool_"))
 
     async def judge(self, check: Check) -> Verdict:
-        if self.on_tools and not check.concerns(*self.on_tools):
+        if (self.on_tools and not check.concerns(*self.on_tools)) or check.concerns(*self.except_tools):
             return ALLOW
         return Verdict(self.action, (self.reason or "").strip(), labels=self.set_labels)
 
     def promises(self) -> list[str]:
         what = " and ".join(SUBJECTS[phase] for phase in PHASES if self.acts_in(phase))
         what += f" of {', '.join(self.on_tools)}" if self.on_tools else ""
+        what += f", except {', '.join(self.except_tools)}" if self.except_tools else ""
         if self.action != "allow":
             return [f"{'Asks you about' if self.action == 'ask' else 'Refuses'} {what}"]
         return [f"Sets the label {name} to {value} on {what}" for name, value in self.set_labels.items()]

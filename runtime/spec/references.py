@@ -72,6 +72,10 @@ class Resolver:
         self.agents += 1
         if self.agents > MOST_AGENTS or len(here) > 2 * DEEPEST:
             raise ValueError(f"An agent has at most {MOST_AGENTS} sub-agents, {DEEPEST} levels deep, and no loop.")
+        if isinstance(tool.get("config"), str) and tool["config"].endswith("/") and "spec" not in tool:
+            # Its fields are here, and its files in that folder, as if it had a file there.
+            own = tool | {"config": f"{tool['config']}agent.yaml"}
+            return self.agent(own, name, here, posixpath.join(folder, tool["config"]), owner)
         own_fields = sorted(tool.keys() & BODY_KEYS - {"description"})
         if (own_fields and ("config" in tool or "spec" in tool)) or ("config" in tool and "spec" in tool):
             raise ValueError(f"Give config, spec or its own fields ({', '.join(own_fields)}), and only one of those.")

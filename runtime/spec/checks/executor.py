@@ -8,17 +8,25 @@ from runtime.spec.problems import Finding, did_you_mean
 from runtime.spec.schema import AgentBody, AgentSpec
 
 VENDORS = "antigravity claude codex copilot cursor devin goose grok hermes jcode kimi kiro opencode pi qwen".split()  # noqa: SIM905
+OMNIGENT_ALIASES = [
+    *("openai-agents-sdk", "agy", "google-antigravity", "agy-native", "native-agy", "devin-acp", "github-copilot"),
+    *("grok-build", "kimi-code", "qwen-code"),
+    *(f"native-{vendor}" for vendor in VENDORS),
+]
+OF_ADL = ("docker", "remote", "devcontainer")
 HARNESSES = [
     *("api", "acp", "claude-sdk", "claude-code", "openai-agents", "open-responses"),
     *VENDORS,
     *(f"{vendor}-native" for vendor in VENDORS),
+    *OMNIGENT_ALIASES,
+    *OF_ADL,
 ]
 AUTH_KEYS = {"api_key": ("api_key", "base_url"), "provider": ("name",), "databricks": ("profile",)}
 
 
 def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding]:
     harness, location = agent.executor.harness, ("executor", "harness")
-    if harness not in HARNESSES and not harness.startswith("acp:"):
+    if harness not in HARNESSES and not harness.startswith(("acp:", "ext:")):
         yield Finding("error", location, f'Unknown harness "{harness}". {did_you_mean(harness, HARNESSES)}')
     elif harness != "api":
         yield Finding("needs", location, f'The harness "{harness}" is not installed. Use "api" to run it here.')
