@@ -10,6 +10,7 @@ from pathlib import Path
 from authoring.cli.eval_text import progress, report_text
 from authoring.cli.exits import FAILED, INTERRUPTED, SUCCESS, WRONG_SETUP, SetupError
 from authoring.cli.hosting import folder_at, host_for, read
+from authoring.cli.library import folder_of
 from authoring.cli.models import catalog_with
 from authoring.cli.printing import note, plain
 from authoring.cli.trust import require_trust
@@ -18,7 +19,7 @@ from runtime.evals.junit import junit
 from runtime.evals.report import Report
 from runtime.evals.results import Result
 from runtime.evals.suite import run_cases
-from runtime.evals.workspace import from_disk
+from runtime.evals.workspace import Fill, from_disk
 from runtime.host import Host
 from runtime.models.auth import model_name
 from runtime.models.catalog import LOCAL
@@ -31,7 +32,7 @@ from runtime.spec.wants import host_of
 
 def main(arguments: argparse.Namespace) -> int:
     given = arguments.workspace and folder_at(arguments.workspace)
-    reading = read(arguments.path, arguments.model)
+    reading = read(arguments.path, arguments.model, arguments.harness)
     if reading.spec is None or reading.blocking:
         return WRONG_SETUP if reading.spec else FAILED
     spec = reading.spec
@@ -44,7 +45,9 @@ def main(arguments: argparse.Namespace) -> int:
         report = Report(spec.name, model_in_words(spec, host), cases, arguments.repeat)
         # Also now, so that a wrong path costs nothing, and a killed run does not leave an earlier run's passes.
         write_junit(report, arguments.junit)
-        stopped = asyncio.run(evaluate(spec, cases, host, report, arguments))
+        own_files = {**reading.package.files, **spec.files}
+        fill = from_disk(arguments.workspace, folder_of(arguments.path, reading), own_files, host.place.hidden)
+        stopped = asyncio.run(evaluate(spec, cases, host, fill, report, arguments))
     print(json.dumps(report.as_json()) if arguments.json else plain(report_text(report)), flush=True)
     write_junit(report, arguments.junit)
     if stopped:
@@ -99,11 +102,10 @@ def write_junit(report: Report, path: Path | None) -> None:
 
 
 async def evaluate(
-    spec: AgentSpec, cases: Sequence[EvalCase], host: Host, report: Report, arguments: argparse.Namespace
+    spec: AgentSpec, cases: Sequence[EvalCase], host: Host, fill: Fill, report: Report, arguments: argparse.Namespace
 ) -> bool:
     """Fill in the report. True when Ctrl-C, or a CI service's SIGTERM, stopped the run."""
-    file, began, loop = Path(arguments.path), time.monotonic(), asyncio.get_running_loop()
-    fill = from_disk(arguments.workspace, file.parent if file.is_file() else None, spec.files, host.place.hidden)
+    began, loop = time.monotonic(), asyncio.get_running_loop()
     numbers, total = itertools.count(1), sum(row.wanted for row in report.rows.values())
 
     async def keep(result: Result) -> None:

@@ -30,10 +30,13 @@ def folder_at(given: Path) -> Path:
 
 def read(path: str, model: str | None, harness: str | None = None, unsandboxed: bool = False) -> Reading:
     """Read the agent as it is to run, and print its problems."""
-    reading = find(path, {key: value for key, value in (("harness", harness), ("model", model)) if value})
+    executor = {key: value for key, value in (("harness", harness), ("model", model)) if value}
+    reading = find(path, executor)
     for problem in reading.problems:
         if not (unsandboxed and problem.path == "os_env.sandbox.type" and problem.severity == "warning"):
             note(str(problem))
+    if reading.spec and reading.blocking and not find(path, executor | {"harness": "api"}).blocking:
+        note("Only its harness is lacking. Pass --harness api to run it on Greenroom's own.")
     return reading
 
 

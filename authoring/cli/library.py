@@ -51,5 +51,11 @@ def find(path: str, executor: dict[str, str] | None = None) -> Reading:
     return first
 
 
+def folder_of(path: str, reading: Reading) -> Path | None:
+    """None for an agent in an archive or in the library."""
+    on_disk = any(map(os.path.exists, (path, path.partition("::")[0])))
+    return Path(reading.folder) if on_disk and Path(reading.folder).is_dir() else None
+
+
 def _name(reading: Reading) -> str:
     return str(reading.data.get("name"))

@@ -11,6 +11,8 @@ from pathlib import Path
 
 from authoring.cli.exits import INTERRUPTED, WRONG_SETUP, SetupError
 
+AN_AGENT = "a file, folder or archive, or the name of an agent in this installation"
+
 
 def usd(text: str) -> Decimal:
     try:
@@ -49,7 +51,7 @@ def parser() -> argparse.ArgumentParser:
     validate.add_argument("--json", action="store_true", help="print one object a line")
 
     run = commands.add_parser("run", help="talk to an agent")
-    run.add_argument("path", metavar="PATH", help="a file, or the name of an agent in this installation")
+    run.add_argument("path", metavar="PATH", help=AN_AGENT)
     run.add_argument("-p", "--prompt", metavar="TEXT", help="send one message and exit")
     run.add_argument("-w", "--workspace", type=Path, default=Path(), metavar="DIR", help="default: this folder")
     run.add_argument("--harness", metavar="H")
@@ -61,16 +63,33 @@ def parser() -> argparse.ArgumentParser:
     run.add_argument("--json", action="store_true", help="print events, one a line")
 
     evals = commands.add_parser("eval", help="run an agent's evals")
-    evals.add_argument("path", metavar="PATH", help="a file, or the name of an agent in this installation")
+    evals.add_argument("path", metavar="PATH", help=AN_AGENT)
     evals.add_argument("--case", action="append", default=[], metavar="NAME", help="only the cases with these names")
     evals.add_argument("--tag", action="append", default=[], help="only the cases with one of these tags")
     evals.add_argument("-w", "--workspace", type=Path, metavar="DIR", help="each case starts with a copy of it")
+    evals.add_argument("--harness", metavar="H")
     evals.add_argument("--model", metavar="M", help="for the agent, and not for the judge")
     evals.add_argument("--parallel", type=count_up_to(100), metavar="N", help="default: 8, or 1 on a local model")
     evals.add_argument("--repeat", type=count_up_to(1000), default=1, metavar="N", help="each case must pass N times")
     evals.add_argument("--trust", action="store_true", help="accept the permission card")
     evals.add_argument("--json", action="store_true", help="print the report as one object")
     evals.add_argument("--junit", type=Path, metavar="FILE", help="also write the report as JUnit XML")
+
+    convert = commands.add_parser("convert", help="write an agent in another format")
+    convert.add_argument("path", metavar="PATH", help=AN_AGENT)
+    convert.add_argument("--to", required=True, choices=("greenroom", "omnigent", "adl", "markdown"))
+    convert.add_argument("-o", "--output", metavar="PATH", help="a new file, folder or .zip; default: standard output")
+    convert.add_argument("--yes", action="store_true", help="accept the loss of a restriction")
+
+    push = commands.add_parser("push", help="send this folder's agents to a server")
+    push.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="default: every agent in this folder")
+    push.add_argument("--publish", action="store_true", help="also publish each one")
+    push.add_argument("--force", action="store_true", help="replace what has changed on the server")
+    pull = commands.add_parser("pull", help="fetch a server's agents into this folder")
+    pull.add_argument("names", nargs="*", metavar="NAME", help="or an id; default: those here, and all you may edit")
+    pull.add_argument("--force", action="store_true", help="replace what has changed here")
+    for command in (push, pull):
+        command.add_argument("--server", metavar="URL", help="default: GREENROOM_URL. The token is GREENROOM_TOKEN.")
 
     commands.add_parser("schema", help="print the JSON Schema of an agent file, for editors")
     commands.add_parser("doctor", help="check this installation")

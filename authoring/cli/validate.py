@@ -34,6 +34,7 @@ def summary(path: str, reading: Reading) -> dict[str, Any]:
     cases = data["evals"] if isinstance(data.get("evals"), list) else []
     return {
         "path": path,
+        "file": reading.filename,
         "format": reading.format,
         "valid": reading.spec is not None,
         "name": _text(data.get("name")),

@@ -37,8 +37,9 @@ def agent_schema() -> Json:
     from runtime.policies.builtins import BUILTINS, HANDLERS
     from runtime.spec.checks.executor import HARNESSES
 
+    models: list[type[BaseModel]] = [AgentSpec, *BUILTINS.values()]
     _, whole = models_json_schema(
-        [(model, "validation") for model in (AgentSpec, *BUILTINS.values())],
+        [(model, "validation") for model in models],
         ref_template="#/definitions/{model}",
         schema_generator=_AsWritten,
     )
@@ -55,7 +56,7 @@ def agent_schema() -> Json:
         for builtin in BUILTINS.values()
     ]
     top = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "Greenroom agent"}
-    return top | parts.pop("AgentSpec") | {"definitions": parts}
+    return {**top, **parts.pop("AgentSpec"), "definitions": parts}
 
 
 def agent_schema_text() -> str:

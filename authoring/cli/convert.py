@@ -1,0 +1,119 @@
+import argparse
+import os
+import posixpath
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from authoring.cli.exits import FAILED, SUCCESS, SetupError
+from authoring.cli.library import find
+from authoring.cli.printing import confirm, note, plain
+from authoring.secrets.spotting import keys_in
+from runtime.formats import archives
+from runtime.formats.convert import CannotConvert, Target, convert
+from runtime.formats.inline import one_file
+from runtime.formats.written import Loss
+from runtime.spec.own_files import is_path, seen_from
+from runtime.spec.reader import Package, Reading
+
+
+def main(arguments: argparse.Namespace) -> int:
+    reading = find(arguments.path)
+    for problem in reading.problems:
+        if problem.severity != "needs":
+            note(str(problem))
+    try:
+        written = convert(reading, arguments.to)
+        texts = {written.package.filename: written.package.source, **written.package.files}
+        refuse_keys(texts)
+        outputs = laid_out(written.package, texts, arguments.to, arguments.output)
+        accept([*written.losses, *folders_left_behind(reading)], arguments.yes)
+    except CannotConvert as error:
+        note(f"{error} Nothing was written.")
+        return FAILED
+    if isinstance(outputs, str):
+        sys.stdout.buffer.write((plain(outputs) if sys.stdout.isatty() else outputs).encode())
+    else:
+        write(outputs)
+    return SUCCESS
+
+
+def refuse_keys(texts: Mapping[str, str]) -> None:
+    for name, text in texts.items():
+        if keys := keys_in(text):
+            start = text.rfind("\n", 0, keys[0].start) + 1
+            lead = text[start : keys[0].start].strip()[-40:]
+            where = f'{name}, after "{lead}",' if lead else name
+            raise CannotConvert(f"{where} would hold what looks like a key. Write ${{{keys[0].name}}} in its place.")
+
+
+def laid_out(package: Package, texts: Mapping[str, str], to: Target, output: str | None) -> dict[Path, bytes] | str:
+    """The files to make, or the text for standard output."""
+    if output is None or output == "-":
+        return as_one(package, to)
+    path = Path(output)
+    if path.suffix.lower() == ".zip":
+        outputs = {path: archives.pack(texts)}
+    elif path.name.lower().endswith((".gz", ".tgz", ".tar")):
+        raise SetupError("The only archive that is written is a .zip.")
+    elif output.endswith("/") or not path.suffix or os.path.isdir(path):  # noqa: PTH112  # is_dir raises on long names.
+        if not all(map(is_path, texts)):
+            raise CannotConvert("One of its files has a path that leads outside its folder.")
+        outputs = {path / name: text.encode() for name, text in texts.items()}
+        inner = (path / parent for name in texts for parent in Path(name).parents[:-1])
+        if link := next(filter(os.path.islink, inner), None):
+            raise SetupError(plain(f"{link} is a link, and nothing is written through one."))
+    else:
+        outputs = {path: as_one(package, to).encode()}
+    if taken := next(filter(os.path.lexists, outputs), None):
+        raise SetupError(plain(f"{taken} exists already. Name another place, or remove it."))
+    return outputs
+
+
+def as_one(package: Package, to: Target) -> str:
+    if not package.files:
+        return package.source
+    advice = "Pass -o with a folder or a .zip."
+    if to != "greenroom":
+        raise SetupError(f"As {to}, this agent is {len(package.files) + 1} files. {advice}")
+    try:
+        return one_file(package)
+    except ValueError as error:
+        raise SetupError(plain(f"{error} {advice}")) from error
+
+
+def folders_left_behind(reading: Reading) -> list[Loss]:
+    assert reading.spec
+    named = dict.fromkeys(posixpath.normpath(case.working_dir) for case in reading.spec.evals if case.working_dir)
+    return [
+        Loss(f'The folder "{folder}", which evals start from, is not among the agent\'s own files. Copy it yourself.')
+        for folder in named
+        if folder != "." and not seen_from([folder], reading.spec.files)
+    ]
+
+
+def accept(losses: list[Loss], yes: bool) -> None:
+    for loss in sorted(losses, key=lambda loss: loss.restriction):
+        note(f"{'lost restriction' if loss.restriction else 'lost'}: {loss.text}")
+    if yes or not any(loss.restriction for loss in losses):
+        return
+    if not sys.stdin.isatty():
+        raise CannotConvert("The agent could do more in that format. Pass --yes to accept that.")
+    if not confirm("The agent could do more in that format. Convert it anyway?"):
+        raise CannotConvert("The loss was not accepted.")
+
+
+def write(outputs: Mapping[Path, bytes]) -> None:
+    """All or none, since the part that is missing could be a restriction."""
+    made = []
+    for path, data in outputs.items():
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("xb") as file:
+                made.append(path)
+                file.write(data)
+        except OSError as error:
+            for each in made:
+                each.unlink()
+            raise SetupError(plain(f"Cannot write {path}: {error.strerror}.")) from error
+    print(plain("\n".join(map(str, made))))

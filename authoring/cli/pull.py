@@ -1,0 +1,128 @@
+import argparse
+import itertools
+import re
+import shlex
+from uuid import UUID
+
+from authoring.cli.exits import FAILED, SUCCESS, SetupError
+from authoring.cli.printing import note, plain
+from authoring.cli.push import LOST
+from authoring.cli.sync.checkout import Checkout
+from authoring.cli.sync.finding import entries_at
+from authoring.cli.sync.merging import merged
+from authoring.cli.sync.remote import NotSynced, Remote, Stored
+from authoring.cli.sync.state import Entry, differing, digests
+from runtime.formats.collection import MANIFEST
+from runtime.spec.problems import did_you_mean
+
+
+def main(arguments: argparse.Namespace) -> int:
+    checkout, remote, status = Checkout(), Remote(arguments.server), SUCCESS
+    editable = [key for key, agent in remote.agents.items() if agent.editable]
+    keys = [named(checkout, remote, name) for name in arguments.names] or [*checkout.agents, *editable]
+    if not keys:
+        note("The server has no agent that you may edit.")
+    unplaced = any(key not in checkout.agents or not checkout.has(checkout.agents[key].path) for key in keys)
+    new = [entry for entry in entries_at(checkout, checkout.root) if not entry.version] if unplaced else []
+    for key in dict.fromkeys(keys):
+        name = (remote.agents[key] if key in remote.agents else checkout.agents[key]).name
+        try:
+            if key in remote.agents:
+                stored = remote.get(key)
+                done = pull(checkout, place_for(checkout, stored, new), stored, arguments.force)
+            elif arguments.force and arguments.names:
+                done = remove(checkout, key)
+            else:
+                # Another server, or another person's token, looks just like a deletion.
+                raise NotSynced(f"{LOST} Its files stay. To remove them: greenroom pull --force {shlex.quote(name)}")
+            print(plain(f"{name}: {done}"))
+        except NotSynced as error:
+            note(f"{name}: {error}")
+            status = FAILED
+    return status
+
+
+def named(checkout: Checkout, remote: Remote, name: str) -> UUID:
+    here = [(key, entry.name) for key, entry in checkout.agents.items()]
+    there = [(key, agent.name) for key, agent in remote.agents.items() if agent.version]
+    for agents in (here, there):
+        found = [key for key, each in agents if name in (each, str(key))]
+        if len(found) > 1:
+            raise SetupError(plain(f'Several agents are called "{name}". Give an id: {", ".join(map(str, found))}.'))
+        if found:
+            return found[0]
+    raise SetupError(plain(f'The server has no agent "{name}". {did_you_mean(name, [each for _, each in there])}'))
+
+
+def place_for(checkout: Checkout, stored: Stored, new: list[Entry]) -> Entry:
+    """Where it is, or where a file with its name is, or else a folder of its own."""
+    known = checkout.agents.get(stored.id)
+    if known and checkout.has(known.path):
+        return known
+    if found := next((entry for entry in new if entry.name == stored.name), None):
+        new.remove(found)
+        return found.model_copy(update={"digests": known.digests}) if known else found
+    if known:
+        left = {name: each for name, each in known.digests.items() if checkout.has(known.at(name))}
+        return known.model_copy(update={"digests": left})
+    stem = re.sub(r"[^\w-]+", "-", stored.name)[:50]
+    used = {entry.folder.casefold() for entry in checkout.agents.values()}
+    folders = (stem if number == 1 else f"{stem}-{number}" for number in itertools.count(1))
+    folder = next(each for each in folders if each.casefold() not in used and not checkout.has(each))
+    return Entry(name=stored.name, folder=folder, filename=stored.filename or "")
+
+
+def pull(checkout: Checkout, entry: Entry, stored: Stored, force: bool) -> str:
+    if len({name.casefold() for name in stored.texts}) < len(stored.texts):
+        raise NotSynced("Two of its files have names that differ only in case, which some systems cannot hold.")
+    texts = checkout.read(entry, {entry.filename, *entry.digests, *stored.texts})
+    base, mine, theirs = entry.digests, digests(texts), digests(stored.texts)
+    changes, clashes, joined = dict[str, str | None](), [], False
+    for name in differing(mine, theirs):
+        if force or mine.get(name) == base.get(name):
+            changes[entry.at(name)] = stored.texts.get(name)
+        elif name == entry.filename and name not in base and name not in theirs:
+            # The server has this agent under another file name, and both files cannot be it.
+            clashes.append(checkout.shown(entry.path))
+        elif theirs.get(name) == base.get(name):
+            continue
+        elif (text := merged(checkout.root, base.get(name), texts.get(name), stored.texts.get(name))) is not None:
+            changes[entry.at(name)], joined = text, True
+        else:
+            clashes.append(checkout.shown(entry.at(name)))
+    if clashes:
+        raise NotSynced(
+            f"Changed both here and on the server: {', '.join(clashes)}. Nothing was pulled.\n"
+            f"  To keep this folder's: greenroom push --force {shlex.quote(checkout.shown(entry.path))}\n"
+            f"  To take the server's: greenroom pull --force {shlex.quote(stored.name)}"
+        )
+    apply(checkout, stored.id, entry, changes)
+    checkout.record(entry.folder, stored)
+    unpushed = [name for name in differing(mine, theirs) if entry.at(name) not in changes and name != MANIFEST]
+    where = checkout.shown(checkout.agents[stored.id].path)
+    done = f"{'merged' if joined else 'pulled'} version {stored.version} into {where}" if changes else "nothing new"
+    return f"{done}; your changes are still to push" if unpushed or joined else done
+
+
+def remove(checkout: Checkout, key: UUID) -> str:
+    entry = checkout.agents[key]
+    mine = digests(checkout.read(entry, entry.digests))
+    changed = [checkout.shown(entry.at(name)) for name in mine if mine[name] != entry.digests[name]]
+    apply(checkout, key, entry, {entry.at(name): None for name in mine if mine[name] == entry.digests[name]})
+    checkout.forget(key)
+    return f"removed, but for what changed here: {', '.join(changed)}" if changed else "removed"
+
+
+def apply(checkout: Checkout, key: UUID, own: Entry, changes: dict[str, str | None]) -> None:
+    """Agents can share a folder, and with it files that are not this one's to replace."""
+    others = [entry for other, entry in checkout.agents.items() if other != key]
+    shared = {entry.at(name) for entry in others for name in entry.digests}
+    for path in (path for path, text in changes.items() if text is not None):
+        if path in map(own.at, own.digests):
+            continue
+        if any(entry.path == path for entry in others):
+            raise NotSynced(f"{path} is another agent's file. Move this agent into a folder of its own.")
+        # Such as .github/workflows, which would run what any editor of the agent wrote.
+        if own.folder == "." and path.startswith(".") and path not in (MANIFEST, ".mcp.json"):
+            raise NotSynced(f"{path} would be a new hidden file at the top. Move this agent into a folder of its own.")
+    checkout.change({path: text for path, text in changes.items() if text is not None or path not in shared})

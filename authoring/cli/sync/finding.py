@@ -1,0 +1,61 @@
+"""The agents in the synced folder."""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from authoring.cli.exits import SetupError
+from authoring.cli.sync.checkout import Checkout
+from authoring.cli.sync.remote import NotSynced
+from authoring.cli.sync.state import Entry
+from runtime.formats.collection import MAIN_FILES, MANIFEST, WithManifest, read_file
+from runtime.formats.disk import Folder, read_path
+from runtime.spec.own_files import Source
+from runtime.spec.reader import Reading
+
+
+def entries_at(checkout: Checkout, given: Path) -> list[Entry]:
+    """Those that are in step with a server, and then new ones, which have version 0."""
+    path = Path(os.path.realpath(given))
+    if not path.is_relative_to(checkout.root):
+        raise SetupError(f"{given} is outside {checkout.root}. Run this in the folder that holds your agents.")
+    if not os.path.lexists(path):
+        raise SetupError(f"There is no {given}.")
+    known = [entry for entry in checkout.agents.values() if (checkout.root / entry.path).is_relative_to(path)]
+    taken = {entry.at(name) for entry in checkout.agents.values() for name in entry.digests}
+    if not path.is_dir():
+        return known or [Entry(name="", folder=_inside(checkout, path.parent), filename=path.name)]
+    return known + [entry for entry in _found_in(checkout, path) if entry.path not in taken]
+
+
+def read(checkout: Checkout, entry: Entry) -> tuple[Reading, dict[str, str]]:
+    """With the text of each file that it names, or had when it was last in step."""
+    kept = checkout.read(entry, [entry.filename, *entry.digests])
+    if entry.filename not in kept:
+        raise NotSynced("It is not a file.")
+    folder = (checkout.root / entry.folder).resolve()
+    beside: Source = Folder(folder)
+    if entry.filename.startswith("agents/") and not checkout.has(entry.at(MANIFEST)):
+        beside = WithManifest(beside, json.dumps({"name": folder.name}))
+    shown = checkout.shown(entry.folder)
+    reading, *others = read_file(entry.filename, kept[entry.filename], beside, None, "" if shown == "." else shown)
+    if others or reading.package.source not in ("", kept[entry.filename]):
+        raise NotSynced("Each agent needs a file of its own. `greenroom convert --to greenroom` writes one.")
+    return reading, {**reading.package.files, **checkout.read(entry, reading.package.files), **kept}
+
+
+def _found_in(checkout: Checkout, folder: Path) -> Iterator[Entry]:
+    """Its own agents, and unless it is a bundle, those of the bundles and plugins just below it."""
+    places = [folder]
+    if not any((folder / name).exists() for name in MAIN_FILES):
+        inner = sorted(each for each in folder.iterdir() if not each.name.startswith(".") and not each.is_symlink())
+        places += [each for each in inner if any(os.path.lexists(each / name) for name in (*MAIN_FILES, MANIFEST))]
+    for place in places:
+        named = {each.package.filename: each.data.get("name") for each in read_path(place) if each.package.source}
+        for filename, name in named.items():
+            yield Entry(name=str(name), folder=_inside(checkout, place), filename=filename)
+
+
+def _inside(checkout: Checkout, folder: Path) -> str:
+    return folder.relative_to(checkout.root).as_posix()
