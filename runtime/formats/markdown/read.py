@@ -1,0 +1,87 @@
+"""Markdown agents, as Claude Code and its plugins have them: keys in the front matter, and the prompt below."""
+
+import posixpath
+import re
+import unicodedata
+
+from runtime.formats.markdown.front_matter import KEYS, NOTES, split
+from runtime.formats.markdown.plugin import Plugin, plugin_of
+from runtime.formats.markdown.tools import read_tools
+from runtime.spec.schema import AGENT_NAME
+from runtime.spec.translation import Section, Translation
+
+TIERS = {"haiku": "fast", "sonnet": "standard", "opus": "deep", "opusplan": "deep", "fable": "deep"}
+TIERS |= {tier: tier for tier in ("fast", "standard", "deep")}
+
+
+def read(out: Translation) -> None:
+    if (found := split(out)) is None:
+        out.data.clear()
+        return
+    top, body, body_starts = found
+    out.origins[()] = top.origin
+    plugin = plugin_of(out)
+    _name(top, plugin)
+    top.copy("description", through=lambda text: text.replace("\\n", "\n").strip() if isinstance(text, str) else text)
+    if not body.strip():
+        out.report("error", body_starts, "The agent has no prompt. Write it below this line.")
+    out.put(("prompt",), body.strip() or "(missing)", body_starts)
+    _model(top)
+    given = read_tools(top, plugin)
+    if first := (top.get("initialPrompt", str) or "").strip():
+        top.put("initialPrompt", ("suggestions",), [{"title": first.splitlines()[0][:80], "prompt": first}])
+        out.mapped.append("initialPrompt became a suggested first message, which is not sent by itself.")
+    if top.get("hooks"):
+        top.report("needs", "hooks", "Its hooks do not run, so nothing that they refuse is refused. Use a policy.")
+    if plugin:
+        plugin.report_hooks()
+    if top.get("isolation") and given.writes:
+        top.report("needs", "isolation", "It gets no copy of its own to work in, and changes the workspace itself.")
+    if top.get("memory"):
+        top.report("warning", "memory", "It remembers nothing from one conversation to the next.")
+    top.keep(*NOTES, "memory", "isolation")
+    top.finish(KEYS)
+
+
+def _name(top: Section, plugin: Plugin | None) -> None:
+    out, given = top.out, top.get("name", str, int, float)
+    written = "" if given is None else str(given).strip()
+    if not written:
+        written = posixpath.basename(out.filename).rpartition(".")[0].removesuffix(".agent") or "agent"
+        top.report("warning", "name", f'The agent has no "name", so it is named after its file: {written}.')
+    space, _, own = written.rpartition("::") if re.fullmatch(AGENT_NAME, written) else ("", "", written)
+    space = f"plugin-{_slug(plugin.name)}" if plugin else space
+    name = f"{space}::{_slug(own)}" if space else _slug(own)
+    top.put("name", ("name",), name)
+    out.written["name"] = f"{space}::{own}" if space else own
+    if name != written:
+        out.mapped.append(f'The name "{written}" became {name}.')
+
+
+def _slug(name: str) -> str:
+    """Marks are kept, since many scripts write their vowels with them."""
+    kept = (c if c in "_-" or unicodedata.category(c).startswith(("L", "M", "Nd")) else " " for c in name[:1000])
+    return "-".join("".join(kept).split()) or "agent"
+
+
+def _model(top: Section) -> None:
+    top.copy("maxTurns", "executor", "max_iterations")
+    top.copy("temperature", "executor", "temperature")
+    if isinstance(top.get("effort"), int):
+        top.report("warning", "effort", "An effort is low, medium, high or max here, so this number is not used.")
+    else:
+        top.copy("effort", "executor", "reasoning_effort")
+    if not (written := (top.get("model", str) or "").strip()):
+        return
+    top.out.written["model"] = written
+    alias = written.lower().removesuffix("[1m]")
+    if alias in ("inherit", "default"):
+        top.out.mapped.append(f'The model "{written}" is the installation\'s standard one.')
+    elif alias in TIERS or " " in alias:
+        tier = next((TIERS[word] for word in alias.split() if word in TIERS), "standard")
+        top.put("model", ("executor", "model_tier"), tier)
+        top.out.mapped.append(f'The model "{written}" became the installation\'s {tier} one.')
+        if alias not in TIERS:
+            top.report("warning", "model", f'"{written}" is not the id of a model, so the {tier} tier is used.')
+    else:
+        top.put("model", ("executor", "model"), written.removesuffix("[1m]"))
