@@ -1,7 +1,14 @@
-"""Our own format, which is Omnigent's single file with more keys."""
+"""Our own format, which is Omnigent's single file with more keys. A file with only our keys comes out equal."""
 
+from runtime.formats.omnigent.agent import Above, finish, read_body, read_tools
+from runtime.formats.omnigent.part import Part
 from runtime.spec.translation import Section, Translation
 
 
 def read(out: Translation, top: Section) -> None:
-    out.data = top.values
+    agent, above = Part(out, top.origin, top.values), Above()
+    read_body(agent, above)
+    if agent.has_map("tools"):
+        agent.data["tools"] = read_tools(agent.inner("tools"), above, above)
+    above.labels.add_to(agent)
+    finish(agent, agent.data)

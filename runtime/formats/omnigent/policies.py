@@ -1,0 +1,127 @@
+"""Policies and labels, at the top of a file or under `guardrails`. Both places count, in both forms."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from pydantic import ValidationError
+
+from runtime.formats.omnigent.part import Data, Part
+from runtime.spec.policy_spec import LabelSpec, PolicySpec
+
+MODEL_PHASES = ("llm_request", "llm_response")
+
+
+@dataclass
+class Labels:
+    """Of the whole family, since a conversation has one set."""
+
+    initial: Data = field(default_factory=dict)
+    schema: Data = field(default_factory=dict)
+    one_way: list[tuple[Part, str, object]] = field(default_factory=list)
+    policies: list[object] = field(default_factory=list)
+
+    def read_schema(self, label: Part, name: str) -> None:
+        if direction := label.take("monotonic"):
+            self.one_way.append((label, name, direction))
+
+    def add_to(self, agent: Part) -> None:
+        for key, found in (("labels", self.initial), ("label_schema", self.schema)):
+            if found and isinstance(own := agent.data.get(key, {}), dict):
+                agent.data[key] = found | own
+        for label, name, direction in self.one_way:
+            values = label.values.get("values")
+            ends = {"increasing": values[-1], "decreasing": values[0]} if values and isinstance(values, list) else {}
+            end = str(ends.get(str(direction))).lower()
+            if str(direction) in ends and all(written == end for written in self._writes(name)):
+                label.mapped("monotonic", "holds, because no policy sets the label back")
+            else:
+                label.report("needs", "monotonic", "Nothing stops a policy from setting this label back.")
+
+    def _writes(self, name: str) -> Iterator[str | None]:
+        """Each value that a policy can give the label. None stands for any."""
+        for data in self.policies:
+            try:
+                policy = PolicySpec.model_validate(data)
+            except ValidationError:
+                continue
+            if policy.set_labels is not None and name not in policy.set_labels:
+                continue
+            is_own = "." in policy.handler and not policy.handler.startswith("omnigent.")
+            fixed = policy.factory_params.get("set_labels")
+            if is_own or "set_labels" in str(policy.factory_params.get("expression")):
+                yield None
+            elif isinstance(fixed, dict) and name in fixed:
+                yield str(fixed[name]).lower()
+
+
+def read_policies(agent: Part, labels: Labels) -> None:
+    if agent.has_map("policies"):
+        agent.data["policies"] = _policies(agent.inner("policies"), labels)
+    if agent.has_map("label_schema"):
+        schema = agent.inner("label_schema")
+        for name in filter(schema.has_map, schema.values):
+            labels.read_schema(label := schema.inner(name), name)
+            schema.data[name] = label.done(LabelSpec)
+        agent.data["label_schema"] = schema.data
+    if "guardrails" in agent.data:
+        _guardrails(agent.take_map("guardrails"), agent, labels)
+
+
+def _guardrails(guardrails: Part, agent: Part, labels: Labels) -> None:
+    guardrails.move("ask_timeout", agent, "ask_timeout")
+    declared = Part(agent.out, guardrails.origin.at("policies"), guardrails.take("policies"), (*agent.to, "policies"))
+    if declared.values and isinstance(own := agent.data.get("policies") or {}, dict):
+        for name in declared.values:
+            agent.out.origins[(*declared.to, name)] = declared.origin.at(name)
+            if name in own:
+                declared.report("error", name, 'One under "policies" has this name too. Rename one.')
+        agent.data["policies"] = own | _policies(declared, labels)
+        guardrails.mapped("policies", "became policies")
+    found = guardrails.take_map("labels")
+    for name, value in found.values.items():
+        label = Part(agent.out, found.origin.at(name), value if isinstance(value, dict) else {"initial": value})
+        labels.read_schema(label, name)
+        for key, kept, at in (("initial", labels.initial, "labels"), ("values", labels.schema, "label_schema")):
+            if (given := label.take(key)) is not None:
+                given = {"values": given} if key == "values" else given
+                agent.out.origins.setdefault((at, name), label.origin)
+                if kept.setdefault(name, given) != given:
+                    label.report("needs", key, "Another agent here declares this label otherwise, and they share it.")
+        label.finish()
+    if found.values:
+        guardrails.mapped("labels", "became labels and label_schema")
+    guardrails.finish()
+
+
+def _policies(policies: Part, labels: Labels) -> Data:
+    for name in filter(policies.has_map, policies.values):
+        policies.data[name] = _policy(policies.inner(name))
+    labels.policies += policies.data.values()
+    return policies.data
+
+
+def _policy(part: Part) -> Data:
+    part.drop_blank("condition", "factory_params")
+    if "arguments" in part.data:
+        named = part.data.get("function")
+        if part.data.get("factory_params") or (isinstance(named, dict) and named.get("arguments")):
+            part.needs({"arguments": "The policy has other parameters too, so these are not used."})
+        else:
+            if isinstance(named, dict) and named.keys() <= {"path", "arguments"}:
+                part.data["function"] = named.get("path")
+            part.data.pop("factory_params", None)
+            part.move("arguments", part, "factory_params")
+    part.needs({"config": "The policy is not given this. Pass it as factory_params."})
+    on = part.data.get("on")
+    if part.in_bundle and isinstance(on, str):
+        part.data["on"] = on = [on]
+    if isinstance(on, list) and any(entry in MODEL_PHASES for entry in on):
+        part.warn({"on": "A model call is no phase here, so the policy counts in every phase, as in Omnigent."})
+    elif part.in_bundle and not on:
+        part.take("on")
+    if part.data.get("type") != "prompt":
+        return part.done(PolicySpec, "function", "callable")
+    part.warn({"executor": "The installation's model judges this policy."})
+    part.needs({"allow_set_labels": "The model that judges this policy cannot set labels."})
+    part.no_effect("allowed_label_keys")
+    return part.done(PolicySpec, "prompt", "reason")
