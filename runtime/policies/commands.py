@@ -2,7 +2,6 @@
 
 import re
 import shlex
-from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from pydantic import Field
@@ -44,13 +43,11 @@ class LimitCommands(Policy):
         return None
 
     def promises(self) -> list[str]:
-        return list(self._promises())
-
-    def _promises(self) -> Iterator[str]:
-        if self.allow:
-            yield f"Starts only these shell commands: {', '.join(self.allow)}"
-        if self.deny:
-            yield f"Refuses these shell commands, though a script still can run them: {', '.join(self.deny)}"
+        lists = {
+            "Starts only these shell commands": self.allow,
+            "Refuses these shell commands, though a script still can run them": self.deny,
+        }
+        return [f"{words}: {', '.join(patterns)}" for words, patterns in lists.items() if patterns]
 
 
 def _match(words: list[str], patterns: list[str]) -> str | None:

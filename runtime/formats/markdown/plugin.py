@@ -7,7 +7,7 @@ from functools import cached_property
 
 from runtime.formats.markdown.servers import servers_in
 from runtime.spec import yaml_text
-from runtime.spec.problems import Problem
+from runtime.spec.problems import Problem, Severity
 from runtime.spec.translation import Origin, Section, Translation
 
 MANIFEST = ".claude-plugin/plugin.json"
@@ -27,8 +27,8 @@ class Plugin:
 
     def report_hooks(self) -> None:
         for hooks in self._parts("hooks", "hooks/hooks.json"):
-            for event in hooks.values.keys() - {"description"}:
-                severity = "needs" if event in CAN_REFUSE else "warning"
+            for event in [key for key in hooks.values if key != "description"]:
+                severity: Severity = "needs" if event in CAN_REFUSE else "warning"
                 hooks.report(severity, event, f"The plugin's {event} hooks do not run. A policy can do such a check.")
 
     def _parts(self, key: str, usual: str) -> list[Section]:

@@ -22,7 +22,7 @@ def read(out: Translation) -> None:
     out.origins[()] = top.origin
     plugin = plugin_of(out)
     _name(top, plugin)
-    top.copy("description", through=lambda text: text.replace("\\n", "\n").strip() if isinstance(text, str) else text)
+    top.copy("description", through=_with_line_breaks)
     if not body.strip():
         out.report("error", body_starts, "The agent has no prompt. Write it below this line.")
     out.put(("prompt",), body.strip() or "(missing)", body_starts)
@@ -41,6 +41,13 @@ def read(out: Translation) -> None:
         top.report("warning", "memory", "It remembers nothing from one conversation to the next.")
     top.keep(*NOTES, "memory", "isolation")
     top.finish(KEYS)
+
+
+def _with_line_breaks(text: object) -> object:
+    """Generated descriptions spell the breaks around their examples as a backslash and an n."""
+    if not isinstance(text, str):
+        return text
+    return (text.replace("\\n", "\n") if "<example>" in text or "\\n\\n" in text else text).strip()
 
 
 def _name(top: Section, plugin: Plugin | None) -> None:

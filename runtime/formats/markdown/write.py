@@ -14,7 +14,7 @@ from runtime.formats.written import Loss, Written, yaml_of
 from runtime.policies.builtins import rules_of
 from runtime.policies.commands import LimitCommands
 from runtime.policies.fixed import FixedAction
-from runtime.spec.os_env import SHELL
+from runtime.spec.os_env import SHELL, OsEnv
 from runtime.spec.policy_spec import PolicySpec
 from runtime.spec.reader import Package
 from runtime.spec.schema import AgentSpec
@@ -140,7 +140,8 @@ def _server(spec: AgentSpec, name: str, server: McpSpec, losses: list[Loss]) -> 
 
 
 def _policies(spec: AgentSpec, listed: dict[str, list[str]], losses: list[Loss]) -> dict[str, Any]:
-    keys, denied = dict[str, Any](), list[str]()
+    keys: dict[str, Any] = {}
+    denied = ["Write", "Edit"] if SHELL in listed and spec.os_env and not _can_write(spec.os_env) else []
     for rule in rules_of(spec):
         policy, declared = rule.policy, rule.declared
         always = not declared.condition and declared.on is None
@@ -156,6 +157,10 @@ def _policies(spec: AgentSpec, listed: dict[str, list[str]], losses: list[Loss])
                 denied += [_their_name(tool) for tool in policy.on_tools or () if tool in THEIRS or "__" in tool]
             losses.append(Loss(f'A Markdown agent cannot hold the policy "{rule.name}".', True))
     return keys | ({"disallowedTools": ", ".join(denied)} if denied else {})
+
+
+def _can_write(os_env: OsEnv) -> bool:
+    return bool(os_env.writable or os_env.sandbox.write_files)
 
 
 def _is_mode(declared: PolicySpec, mode: str, listed: dict[str, list[str]]) -> bool:
