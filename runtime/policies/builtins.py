@@ -6,6 +6,7 @@ from pydantic import ValidationError
 
 from runtime.policies import cost, orchestration, safety
 from runtime.policies.cel import CelPolicy
+from runtime.policies.commands import LimitCommands
 from runtime.policies.fixed import FixedAction
 from runtime.policies.pii import DenyPii
 from runtime.policies.prompt import PromptPolicy
@@ -46,6 +47,7 @@ _BY_MODULE: dict[str, dict[str, type[Policy]]] = {
     "omnigent.policies.builtins.prompt": {"prompt_policy": PromptPolicy},
 }
 BUILTINS = {name: policy for module in _BY_MODULE.values() for name, policy in module.items()}
+BUILTINS["limit_commands"] = LimitCommands
 HANDLERS = BUILTINS | {f"{path}.{name}": each for path, module in _BY_MODULE.items() for name, each in module.items()}
 
 

@@ -1,6 +1,7 @@
 """One verdict, whenever its filters match. With labels and conditions, it makes rules without code."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -22,12 +23,14 @@ class FixedAction(Policy):
     on_phases: list[Phase] | None = Field(None, min_length=1)
     on_tools: list[str] | None = Field(None, min_length=1)
     except_tools: list[str] = Field([])
+    ignore_case: bool = False
 
     def acts_in(self, phase: Phase) -> bool:
         return phase in (self.on_phases or PHASES) and (self.on_tools is None or phase.startswith("tool_"))
 
     async def judge(self, check: Check) -> Verdict:
-        if (self.on_tools and not check.concerns(*self.on_tools)) or check.concerns(*self.except_tools):
+        concerns = partial(check.concerns, ignore_case=self.ignore_case)
+        if (self.on_tools and not concerns(*self.on_tools)) or concerns(*self.except_tools):
             return ALLOW
         return Verdict(self.action, (self.reason or "").strip(), labels=self.set_labels)
 

@@ -13,6 +13,7 @@ from runtime.spec.base import is_outside
 from runtime.spec.os_env import SHELL, WRITE_TOOLS
 from runtime.spec.problems import Location
 from runtime.spec.tool_names import SEND
+from runtime.spec.tool_specs import PYTHON
 from runtime.tools.terminals.keys import pressed
 
 TYPE = "sys_terminal_send"
@@ -26,6 +27,8 @@ class BlastRadius(Policy):
     deny_reason: str | None = None
 
     async def judge(self, check: Check) -> Verdict:
+        if check.call and check.call.name == PYTHON:
+            return Verdict("ask", "Python code cannot be checked for commands that cannot be undone.")
         if check.call is None or check.call.name not in (SHELL, TYPE):
             return ALLOW
         arguments, state = check.call.arguments, dict[str, Any]()

@@ -11,6 +11,7 @@ from runtime.policies.verdict import ALLOW, Check, Policy, Verdict
 from runtime.spec.os_env import OS_TOOLS, TERMINAL_TOOLS
 from runtime.spec.problems import Location
 from runtime.spec.tool_names import SKILL_TOOLS, TIMER_TOOLS
+from runtime.spec.tool_specs import PYTHON
 
 ADD_POLICY = "sys_add_policy"
 
@@ -19,7 +20,7 @@ class AskOnOsTools(Policy):
     """Asks the person before every file, shell or terminal tool, reads included."""
 
     async def judge(self, check: Check) -> Verdict:
-        if check.call and check.call.name in (*OS_TOOLS, *TERMINAL_TOOLS):
+        if check.call and check.call.name in (*OS_TOOLS, *TERMINAL_TOOLS, PYTHON):
             return Verdict("ask", "This agent asks before it uses a file or runs a command.")
         return ALLOW
 

@@ -75,7 +75,7 @@ class Check:
         """A denial here keeps the text from its reader, so the reason must not quote it."""
         return self.phase in ("response", "tool_result")
 
-    def concerns(self, *patterns: str) -> bool:
+    def concerns(self, *patterns: str, ignore_case: bool = False) -> bool:
         """Whether one of these names the call's tool, its server, or the sub-agent that it goes to."""
         if self.call is None:
             return False
@@ -84,7 +84,8 @@ class Check:
             names.append(str(self.call.arguments.get("agent")))
         else:
             names += [name for tool in self.turn.tools.values() if tool.names[0] == names[0] for name in tool.aliases]
-        return any(fnmatchcase(name, pattern) for name in names for pattern in patterns)
+        fold = str.lower if ignore_case else str
+        return any(fnmatchcase(fold(name), fold(pattern)) for name in names for pattern in patterns)
 
     def changed_by(self, verdict: Verdict) -> "Check":
         changed = replace(self, labels=self.labels | verdict.labels, state=self.state | verdict.state)

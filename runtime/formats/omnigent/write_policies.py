@@ -46,7 +46,7 @@ def write_policy(policy: PolicySpec, where: str, in_bundle: bool) -> tuple[dict[
         path, given = PATHS[name], {key: value for key, value in given.items() if value not in (None, [])}
         for key in [key for key in given if key not in PARAMETERS[name].split()]:
             del given[key]
-            losses.append(Loss(f"{where}: Omnigent's {name} has no {key}.", key != "except_tools"))
+            losses.append(Loss(f"{where}: Omnigent's {name} has no {key}.", True))
         for key in given.keys() & {"action", "risky_action"}:
             given[key] = given[key].lower() if name == FIXED else given[key].upper()
         losses += [Loss(f"{where}: {WEAKER[name]}", True)] if name in WEAKER else []
