@@ -21,7 +21,7 @@ SHOWN = 200
 
 
 class Terminal:
-    def __init__(self, yes: bool, as_json: bool = False, replies: TextIO = sys.stdout) -> None:
+    def __init__(self, yes: bool, as_json: bool = False, replies: TextIO | None = None) -> None:
         self.log = Log("terminal")
         self.yes, self.as_json, self.replies = yes, as_json, replies
         self._mid_line = False

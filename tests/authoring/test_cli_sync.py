@@ -240,3 +240,13 @@ def test_a_namesake_under_another_file_name_is_a_conflict(pair, folder):
     c("push", "--force")
     pair.b("pull", pair.name)
     assert [path.name for path in (pair.b.path / pair.name).iterdir()] == ["mine.yaml"]
+
+
+def test_a_plugin_and_a_folder_of_files_are_found(folder):
+    a, b, name = folder("a"), folder("b"), f"n{uuid.uuid4().hex[:8]}"
+    a["agents/plain.yaml"], a["agents/notes.txt"] = f"name: {name}\ninstructions: notes.txt\n", NOTES
+    a["agents/scout.md"] = f"---\nname: {name}\ndescription: Looks.\ntools: []\n---\nLook.\n"
+    assert a("push").count("created") == 2
+    b("pull", name, f"plugin-a::{name}")
+    assert (b[f"{name}/notes.txt"], b[f"plugin-a-{name}/agents/scout.md"]) == (NOTES, a["agents/scout.md"])
+    assert a("push").count("up to date") == b("push").count("up to date") == 2

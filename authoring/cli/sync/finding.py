@@ -54,7 +54,10 @@ def _found_in(checkout: Checkout, folder: Path) -> Iterator[Entry]:
     for place in places:
         named = {each.package.filename: each.data.get("name") for each in read_path(place) if each.package.source}
         for filename, name in named.items():
-            yield Entry(name=str(name), folder=_inside(checkout, place), filename=filename)
+            # Only a plugin's agent, which is Markdown, looks for its files above agents/.
+            own = place if filename.lower().endswith(".md") else (place / filename).parent
+            inside = (place / filename).relative_to(own).as_posix()
+            yield Entry(name=str(name), folder=_inside(checkout, own), filename=inside)
 
 
 def _inside(checkout: Checkout, folder: Path) -> str:
