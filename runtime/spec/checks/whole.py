@@ -7,7 +7,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from runtime.spec.checks import agents, evals, executor, mcp, policies, python, sandbox, skills, web
+from runtime.spec.checks import (
+    agents,
+    allowed_harnesses,
+    evals,
+    executor,
+    mcp,
+    orchestration,
+    policies,
+    python,
+    sandbox,
+    skills,
+    web,
+)
 from runtime.spec.family import folders_at
 from runtime.spec.own_files import OwnFiles, SeenFrom
 from runtime.spec.problems import Finding
@@ -15,7 +27,7 @@ from runtime.spec.schema import AgentSpec
 
 CHECKS = (agents, executor, sandbox, mcp, python, skills, web, policies)
 # Keys of the format that this version cannot enforce. A file that uses one does not run.
-UNSUPPORTED = ("knowledge", "allowed_harnesses", "orchestration")
+UNSUPPORTED = ("knowledge", "orchestration")
 
 
 def set_aside_unsupported(data: dict[str, Any]) -> tuple[dict[str, Any], list[Finding]]:
@@ -24,11 +36,14 @@ def set_aside_unsupported(data: dict[str, Any]) -> tuple[dict[str, Any], list[Fi
         for key in UNSUPPORTED
         if key in data
     ]
-    return {key: value for key, value in data.items() if key not in UNSUPPORTED}, findings
+    if "orchestration" in data:
+        findings += orchestration.check(data["orchestration"])
+    return {key: value for key, value in data.items() if key != "knowledge"}, findings
 
 
 def check(spec: AgentSpec, files: OwnFiles) -> Iterator[Finding]:
     yield from agents.check_top(spec)
+    yield from allowed_harnesses.check_top(spec)
     yield from evals.check_top(spec)
     for place, agent in spec.family():
         seen = OwnFiles({}, SeenFrom(folders_at(spec, place), files))
