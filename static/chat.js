@@ -106,6 +106,7 @@ class LiveChat extends HTMLElement {
 
   act(button) {
     const action = button?.dataset.action;
+    if (action === "suggest") (this.box.value = button.dataset.prompt), this.box.focus();
     if (action === "stop") this.send({ kind: "cancel" });
     if (button?.dataset.approval) {
       for (const choice of button.parentElement.children) choice.disabled = true;

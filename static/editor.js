@@ -2,6 +2,7 @@
 
 const CHECK_AFTER_MS = 150;
 const MARKS = { error: "error", needs: "warning", warning: "info" };
+const MODES = { md: "markdown", markdown: "markdown", py: "python" };
 
 let aceLoaded;
 
@@ -91,7 +92,7 @@ export class YamlText {
 
   mark(problems) {
     const session = this.editor.session;
-    const placed = problems.map((problem) => ({ ...problem, row: problem.line - this.editor.getOption("firstLineNumber") }));
+    const placed = problems.map((problem) => ({ ...problem, row: problem.here === false ? -1 : problem.line - this.editor.getOption("firstLineNumber") }));
     const here = placed.filter(({ row }) => row >= 0 && row < session.getLength());
     session.setAnnotations(here.map(({ row, message, severity }) => ({ row, text: message, type: MARKS[severity] })));
     for (const marker of this.markers) session.removeMarker(marker);
@@ -110,8 +111,8 @@ export class YamlText {
     return item;
   }
 
-  listed({ line, row, message, severity }) {
-    const button = Object.assign(document.createElement("button"), { className: severity, textContent: `Line ${line}: ${message}` });
+  listed({ file, here, line, row, message, severity }) {
+    const button = Object.assign(document.createElement("button"), { className: severity, textContent: `${here === false ? `${file}, line` : "Line"} ${line}: ${message}` });
     button.addEventListener("click", () => (this.editor.gotoLine(row + 1), this.editor.focus()));
     const item = document.createElement("li");
     item.append(button);
@@ -172,7 +173,8 @@ class YamlEditor extends HTMLElement {
     }
   }
 
-  show({ source, version, problems, note }, edited) {
+  show({ source, version, problems, note, filename }, edited) {
+    this.editor.session.setMode(`ace/mode/${MODES[filename.split(".").pop()] ?? "yaml"}`);
     this.version = version;
     this.setEdited(edited);
     this.note(note);

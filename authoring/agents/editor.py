@@ -44,7 +44,7 @@ def check(request: SignedIn, agent_id: UUID) -> HttpResponse:
     agent = find_agent(request, agent_id)
     if (typed := _typed(request)) is None:
         return HttpResponse(status=400)
-    return JsonResponse({"problems": problems_in(agent, typed.source)})
+    return JsonResponse({"problems": problems_in(agent, typed.source, "ours" in request.GET)})
 
 
 @require_POST
@@ -69,10 +69,14 @@ def _typed(request: SignedIn) -> EditorText | None:
 
 def _editor(agent: Agent, text: str, version: int, note: str = "", status: int = 200) -> HttpResponse:
     problems = problems_in(agent, text) if text else []
-    return JsonResponse({"source": text, "version": version, "problems": problems, "note": note}, status=status)
+    shown = {"source": text, "version": version, "problems": problems, "note": note}
+    return JsonResponse(shown | {"filename": drafts.package_of(agent.draft).filename}, status=status)
 
 
-def problems_in(agent: Agent, text: str) -> list[dict[str, Any]]:
-    problems = drafts.read_change(agent, text).problems
+def problems_in(agent: Agent, text: str, ours: bool = False) -> list[dict[str, Any]]:
+    reading = drafts.read_change(agent, text, ours)
     offer = {"store_at": reverse("store_keys", args=[agent.id])}
-    return [asdict(problem) | (offer if problem.message == pasted.IN_FILE else {}) for problem in problems]
+    return [
+        asdict(problem) | (offer if problem.message == pasted.IN_FILE else {"here": problem.file == reading.filename})
+        for problem in reading.problems
+    ]

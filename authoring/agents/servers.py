@@ -17,6 +17,7 @@ from authoring.agents.server_trial import Listed, cleared, servers_of, try_serve
 from authoring.refusals import Refused
 from authoring.toasts import agent_changed
 from runtime.spec.edits import CannotRewrite, grant_network
+from runtime.spec.patches import patched
 from runtime.tools.tool import ToolFailed
 
 CHANGED = "The agent has changed since this list was shown. Try again."
@@ -49,8 +50,9 @@ def allow_network(request: SignedIn, agent_id: UUID) -> HttpResponse:
     if (server := _chosen(request, agent)) is None or agent.draft is None or not server.lacks_network:
         return agent_changed(CHANGED)
     try:
-        source = grant_network(agent.draft.source, server.location)
-        drafts.save(agent, request.user, source, agent.version, f"Gave {server.title} the network")
+        new = patched(drafts.as_ours(agent.draft), server.location, grant_network)
+        drafts.make_ours(agent, request.user)
+        drafts.save(agent, request.user, new.source, agent.version, f"Gave {server.title} the network", new.files)
     except (Refused, CannotRewrite) as refusal:
         return agent_changed(str(refusal))
     return agent_changed(f"{server.title} may now reach the internet.")

@@ -3,9 +3,8 @@
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_not_required
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 
@@ -13,7 +12,8 @@ from authoring.accounts.middleware import SignedIn
 from authoring.agents import drafts
 from authoring.agents.access import find_agent
 from authoring.agents.forms import AgentForm
-from authoring.agents.models import Agent, Role, Version
+from authoring.agents.models import Agent, Role
+from authoring.exchange.exporting import export
 from authoring.refusals import Invalid, Refused
 from authoring.toasts import agent_changed
 from runtime.changes import diff
@@ -36,8 +36,8 @@ def form(request: SignedIn, agent_id: UUID) -> HttpResponse:
             reading = drafts.read_version(agent, base)
             if reading.spec is None:
                 raise Invalid(reading)
-            text = rewrite(base.source, reading.spec, filled.choices())
-            drafts.save_merged(agent, request.user, text, base.number, "Changed in the form")
+            text = rewrite(drafts.as_ours(base).source, reading.spec, filled.choices())
+            drafts.save_ours(agent, request.user, text, base.number, "Changed in the form")
             return agent_changed(
                 "Saved.", render(request, "agents/form.html", {"agent": agent, "form": form_of(agent)})
             )
@@ -50,14 +50,14 @@ def form(request: SignedIn, agent_id: UUID) -> HttpResponse:
 
 @require_GET
 def download(request: SignedIn, agent_id: UUID) -> HttpResponse:
-    return _file(find_agent(request, agent_id, Role.VIEW).current)
+    return export(find_agent(request, agent_id, Role.VIEW).current).response()
 
 
 @login_not_required
 @require_GET
 @never_cache
 def download_by_link(request: HttpRequest, link: str) -> HttpResponse:
-    return _file(get_object_or_404(Agent, link=link).published)
+    return export(get_object_or_404(Agent, link=link).published).response()
 
 
 @require_GET
@@ -71,10 +71,13 @@ def version_diff(request: SignedIn, agent_id: UUID, number: int) -> HttpResponse
 def undo(request: SignedIn, agent_id: UUID, number: int) -> HttpResponse:
     """Take back one version's change, and keep the later ones."""
     agent = find_agent(request, agent_id)
-    get_object_or_404(agent.versions, number=number)
-    before = get_object_or_404(agent.versions, number=number - 1)
+    undone = get_object_or_404(agent.versions, number=number)
+    before, note = get_object_or_404(agent.versions, number=number - 1), f"Undid version {number}"
     try:
-        drafts.save_merged(agent, request.user, before.source, number, f"Undid version {number}", by_hand=False)
+        if (before.filename, before.files) == (undone.filename, undone.files):
+            drafts.save_merged(agent, request.user, before.source, number, note, by_hand=False)
+        else:
+            drafts.save(agent, request.user, before.source, number, note, before.files, False, before.filename)
     except Refused:
         return agent_changed("Later changes build on that one. Restore a version instead.")
     return agent_changed(f"Undid version {number}.")
@@ -90,10 +93,3 @@ def restore(request: SignedIn, agent_id: UUID, number: int) -> HttpResponse:
     except Refused as refusal:
         return agent_changed(str(refusal))
     return agent_changed(f"Restored version {number}.")
-
-
-def _file(version: Version | None) -> HttpResponse:
-    if version is None:
-        raise Http404
-    headers = {"Content-Disposition": content_disposition_header(True, f"{version.name}.yaml")}
-    return HttpResponse(version.source, content_type="application/yaml; charset=utf-8", headers=headers)

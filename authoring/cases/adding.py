@@ -9,13 +9,13 @@ from runtime.spec.eval_edits import CannotRewrite, Case, append_cases, cases_in,
 
 def add_cases(agent: Agent, author: Person, cases: Sequence[Case], note: str) -> list[str]:
     """All of them or none, each under a name that is free. Returns those names."""
-    source = agent.draft.source if agent.draft else ""
+    source = drafts.as_ours(agent.draft).source
     try:
         taken, named = {str(case.get("name")) for case in cases_in(source)}, []
         for case in cases:
             taken.add(name := free_name(case["name"], taken))
             named.append(case | {"name": name})
-        drafts.save_merged(agent, author, append_cases(source, named), agent.version, note)
+        drafts.save_ours(agent, author, append_cases(source, named), agent.version, note)
     except CannotRewrite as error:
         raise Refused(str(error)) from error
     return [case["name"] for case in named]

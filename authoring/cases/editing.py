@@ -50,7 +50,8 @@ class Outcome:
 
     def shown(self, agent: Agent) -> dict[str, Any]:
         state = {"parts": around_evals(self.source), "version": self.version, "note": self.note}
-        state["problems"] = problems_in(agent, self.source) if self.source else []
+        state["problems"] = problems_in(agent, self.source, ours=True) if self.source else []
+        state["converts"] = drafts.as_ours(agent.draft) != drafts.package_of(agent.draft)
         try:
             return state | {"cases": [as_form(index, case) for index, case in enumerate(cases_in(self.source))]}
         except CannotRewrite as reason:
@@ -58,23 +59,23 @@ class Outcome:
 
 
 def saved(agent: Agent) -> Outcome:
-    return Outcome(agent.draft.source if agent.draft else "", agent.version)
+    return Outcome(drafts.as_ours(agent.draft).source, agent.version)
 
 
 def save(agent: Agent, author: Person, work: Work) -> Outcome:
     source, base = work.text(), work.version
     if base != agent.version and (new := work.new_cases()):
         # Two people who each add a case write at the same line, and that is no conflict.
-        merged = merge(drafts.source_at(agent, base), work.text(with_new_cases=False), saved(agent).source)
+        merged = merge(drafts.our_source_at(agent, base), work.text(with_new_cases=False), saved(agent).source)
         if merged.clean:
             source, base = edit_cases(merged.text, {}, new), agent.version
     try:
-        drafts.save_merged(agent, author, source, base, "Edited the evals")
+        drafts.save_ours(agent, author, source, base, "Edited the evals")
     except drafts.Overlap as overlap:
         return Outcome(overlap.text, agent.version, OVERLAP, overlap.status)
     except Invalid as invalid:
         # What is wrong may show only once both edits are together.
-        source = merge(drafts.source_at(agent, base), source, saved(agent).source).text
+        source = merge(drafts.our_source_at(agent, base), source, saved(agent).source).text
         return Outcome(source, agent.version, "Not saved. Mend what is marked first.", invalid.status)
     except Refused as refusal:
         return Outcome(source, base, f"Not saved. {refusal}", refusal.status)

@@ -37,7 +37,7 @@ NOT_THE_BUILDER = "That cannot be done with a conversation with the builder."
 @require_http_methods(["GET", "POST"])
 def save_as_eval(request: SignedIn, conversation_id: UUID) -> HttpResponse:
     conversation, agent, fields = _find(request, conversation_id)
-    context: dict[str, Any] = {"fields": fields}
+    context: dict[str, Any] = {"fields": fields, "agent": agent}
     try:
         exchange, spec = _exchange(conversation, agent, fields)
         offers = _offers(exchange, spec)

@@ -31,18 +31,18 @@ def tab(request: SignedIn, agent_id: UUID) -> HttpResponse:
 def cases(request: SignedIn, agent_id: UUID) -> HttpResponse:
     """An answer without `parts` leaves the page as it is."""
     agent = find_agent(request, agent_id)
-    if request.method == "GET":
-        return JsonResponse(editing.saved(agent).shown(agent))
     try:
+        if request.method == "GET":
+            return JsonResponse(editing.saved(agent).shown(agent))
         work = editing.Work.model_validate_json(request.body)
         outcome = editing.save(agent, request.user, work) if work.save else editing.Outcome(work.text(), work.version)
+        return JsonResponse(outcome.shown(agent), status=outcome.status)
     except ValidationError:
         return JsonResponse(
             {"note": "The cases could not be read: there are too many, or a character is broken."}, status=400
         )
-    except CannotRewrite as error:
+    except (CannotRewrite, Refused) as error:
         return JsonResponse({"note": str(error)}, status=422)
-    return JsonResponse(outcome.shown(agent), status=outcome.status)
 
 
 @require_POST

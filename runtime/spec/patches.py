@@ -1,0 +1,73 @@
+"""Small changes to an agent in our own keys, made in whichever of its files has that part, with the comments kept."""
+
+import posixpath
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from ruamel.yaml.comments import CommentedMap
+from ruamel.yaml.error import YAMLError
+
+from runtime.spec import yaml_text
+from runtime.spec.problems import Location
+from runtime.spec.reader import Package
+from runtime.spec.yaml_writing import CannotRewrite, dump, editor_for
+
+NOT_HERE = "This part of the file cannot be changed from here. Make the change on the YAML tab."
+
+Edit = Callable[[str, Location], str]
+
+
+def patched(package: Package, location: Location, edit: Edit) -> Package:
+    try:
+        return _patched(package, package.filename, "", package.source, location, edit)
+    except (YAMLError, yaml_text.YamlError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise CannotRewrite(NOT_HERE) from error
+
+
+def set_to(value: object) -> Edit:
+    def edit(source: str, location: Location) -> str:
+        editor = editor_for(source)
+        data = node = editor.load(source.replace("\r\n", "\n"))
+        for step in location[:-1]:
+            node = node[step] if isinstance(step, int) else node.setdefault(step, CommentedMap())
+        node[location[-1]] = value
+        return _ending_as(source, dump(editor, data))
+
+    return edit
+
+
+def remove(source: str, location: Location) -> str:
+    editor = editor_for(source)
+    data = editor.load(source.replace("\r\n", "\n"))
+    node: Any = data
+    for step in location[:-1]:
+        node = node[step]
+    node.pop(location[-1], None)
+    # Elsewhere an empty map can mean something: `os_env: {}` gives tools.
+    if not node and location[:-1] in (("unsupported",), ("executor",)):
+        del data[location[0]]
+    return _ending_as(source, dump(editor, data))
+
+
+def _patched(package: Package, name: str, folder: str, text: str, location: Location, edit: Edit) -> Package:
+    node: Any = yaml_text.parse(text).data
+    inline = yaml_text.parse(package.source).data.get("files") or {}
+    for depth in range(2, len(location), 2):
+        node = (node.get("tools") or {}).get(location[depth - 1]) if location[depth - 2] == "tools" else None
+        if not isinstance(node, dict):
+            break
+        if isinstance(node.get("config"), str):
+            path = posixpath.normpath(posixpath.join(folder, node["config"]))
+            inner = inline[path] if path in inline else package.files[path]
+            return _patched(package, path, posixpath.dirname(path), inner, location[depth:], edit)
+    changed = edit(text, location)
+    if name == package.filename:
+        return replace(package, source=changed)
+    if name in inline:
+        return replace(package, source=set_to(changed)(package.source, ("files", name)))
+    return replace(package, files={**package.files, name: changed})
+
+
+def _ending_as(source: str, text: str) -> str:
+    return text.replace("\n", "\r\n") if "\r\n" in source else text
