@@ -11,7 +11,15 @@ from django.core.files.storage import FileSystemStorage
 # Ace alone ships 12 MB of modes and themes, which would be copied and compressed at every start.
 USED = {
     "django_htmx": ["htmx-2.min.js"],
-    "django_ace": ["ace/ace.js", "ace/mode-yaml.js", "ace/mode-markdown.js", "ace/mode-python.js", "ace/ext-searchbox.js", "ace/css/ace.css", "ace/css/main-*"],
+    "django_ace": [
+        "ace/ace.js",
+        "ace/mode-yaml.js",
+        "ace/mode-markdown.js",
+        "ace/mode-python.js",
+        "ace/ext-searchbox.js",
+        "ace/css/ace.css",
+        "ace/css/main-*",
+    ],
 }
 
 

@@ -166,6 +166,7 @@ class EvalCases extends HTMLElement {
     if (mode === "yaml") await (this.started ??= this.startYaml());
     Object.assign(this, { state, removed: [], typedYaml: false });
     this.dataset.mode = mode;
+    this.part("converts").hidden = !state.converts;
     for (const button of this.querySelectorAll(".switch button")) button.setAttribute("aria-pressed", button.dataset.mode === mode);
     const elsewhere = this.showRows(state.cases ?? [], state.problems);
     const notes = [state.note || (wanted === "form" && state.why_no_form), ...(mode === "form" ? elsewhere : [])];

@@ -6,9 +6,10 @@ from typing import Any
 
 from runtime.events import ToolCall, ToolResult
 from runtime.spec.os_env import SHELL, TERMINAL_TOOLS, WRITE_TOOLS
+from runtime.spec.tool_specs import PYTHON
 
 # Another command or other content is other work, and a mended agent must not get the old result for it.
-WORD_FOR_WORD = {SHELL, *WRITE_TOOLS, *TERMINAL_TOOLS}
+WORD_FOR_WORD = {SHELL, PYTHON, *WRITE_TOOLS, *TERMINAL_TOOLS}
 NAMES_A_THING = re.compile(r"(?:^|[_-]|(?<=[a-z])(?=[A-Z]))(?i:id|number|path|url)s?$")
 
 

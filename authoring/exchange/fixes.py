@@ -111,4 +111,6 @@ def _own_loop(spec: AgentSpec, harness: Location) -> Fix:
     if spec.allowed_harnesses is None or "api" in spec.allowed_harnesses:
         return Fix(label, note, edits)
     edits += ((("allowed_harnesses",), set_to([*spec.allowed_harnesses, "api"])),)
-    return Fix(label, note, edits, f"Its author allows only {', '.join(spec.allowed_harnesses)}. This lifts that limit.")
+    return Fix(
+        label, note, edits, f"Its author allows only {', '.join(spec.allowed_harnesses)}. This lifts that limit."
+    )

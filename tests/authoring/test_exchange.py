@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 
 from authoring.accounts.models import Person
 from authoring.agents import drafts, sharing
@@ -71,7 +72,9 @@ def test_an_export_opens_elsewhere_with_every_byte_and_without_the_secret(owner,
     assert (arrived["source"], arrived["filename"], arrived["files"]) == (TRACKER, "tracker.yaml", FILES)
     assert any("ISSUES_TOKEN" in problem["message"] for problem in arrived["problems"])
     assert "ISSUES_TOKEN" in newcomer.get(f"/agents/{arrived['id']}/setup/").text
-    assert [case["fields"]["name"] for case in newcomer.get(f"/agents/{arrived['id']}/cases/").json()["cases"]] == ["greets"]
+    assert [
+        case["fields"]["name"] for case in newcomer.get(reverse("cases", args=[arrived["id"]])).json()["cases"]
+    ] == ["greets"]
     assert newcomer.get(f"/api/v1/agents/{arrived['id']}/export").content == bundle
 
 
@@ -91,7 +94,9 @@ def test_the_download_link_gives_the_published_bundle(owner, owners, client):
     assert archives.unpack(client.get(f"/files/{agent.link}/").content).keys() == {"agent.yaml", *FILES}
 
 
-@pytest.mark.parametrize(("name", "mode", "said"), [("../note.txt", 0, "leads outside"), ("note", stat.S_IFLNK, "link")])
+@pytest.mark.parametrize(
+    ("name", "mode", "said"), [("../note.txt", 0, "leads outside"), ("note", stat.S_IFLNK, "link")]
+)
 def test_an_archive_that_reaches_outside_stores_nothing(owners, tmp_path, monkeypatch, name, mode, said):
     (inner := tmp_path / "inner").mkdir()
     monkeypatch.chdir(inner)
@@ -225,10 +230,10 @@ def test_another_format_stays_as_written_until_a_form_saves_a_change(owners):
 
 def test_the_evals_tab_converts_when_it_saves(owners):
     agent = imported(owners, {"critic.md": MARKDOWN})
-    shown = owners.get(f"/agents/{agent.id}/cases/").json()
+    shown = owners.get(reverse("cases", args=[agent.id])).json()
     assert shown["converts"] and shown["cases"] == [] and agent.versions.count() == 1
     work = {"source": "".join(shown["parts"]) + "evals: [{name: a, input: Hi}]\n", "version": 1, "save": True}
-    saved = owners.post(f"/agents/{agent.id}/cases/", json.dumps(work), "application/json").json()
+    saved = owners.post(reverse("cases", args=[agent.id]), json.dumps(work), "application/json").json()
     assert (saved["version"], saved["converts"], len(saved["cases"])) == (3, False, 1)
 
 
