@@ -33,7 +33,7 @@ evals:
   - name: greets
     input: Hello
 """
-FILES = {"prompt.md": "\ufeffTrack issues.\r\nСпасибо.\r\n", "docs/读我.txt": "Not named by the agent.\n\n"}
+FILES = {"prompt.md": "\ufeffTrack issues.\r\n谢谢。\r\n", "docs/读我.txt": "Not named by the agent.\n\n"}
 MARKDOWN = "---\nname: critic\ndescription: Reads drafts.\ntools: Read\n---\nYou read drafts.\n"
 
 
