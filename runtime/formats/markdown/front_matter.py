@@ -24,7 +24,7 @@ HOW_IT_STARTS = 'A Markdown agent starts with a line "---", then "name:" and "de
 
 def split(out: Translation) -> tuple[Section, str, Origin] | None:
     """The keys, the body and the place where the body starts. None when an error has been reported."""
-    source = out.source
+    source = out.source.replace("\r", "\n")
     if fault := _fault_in(source):
         out.report("error", _line(out, fault[0]), fault[1])
         return None

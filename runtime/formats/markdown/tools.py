@@ -170,9 +170,10 @@ def _subtract(top: Section, given: Grant, denied: list[str], defined: list[str])
             top.report("error", key, f'There is no tool "{name}" to take away. Did you mean "{meant}"?')
         elif set(tools) & set(given.tools) if tools else given.tools:
             unenforced.append(entry)
-    given.remove(
-        gone | {tool for tool in given.tools if any(fnmatchcase(tool, each) for each in refused[:MOST_ENTRIES])}
-    )
+    if max(len(refused), len(given.tools)) > MOST_ENTRIES:
+        top.report("error", "tools", f"With their wildcards, the lists name more than {MOST_ENTRIES} tools.")
+        given.tools, refused = [], []
+    given.remove(gone | {tool for tool in given.tools if any(fnmatchcase(tool, each) for each in refused)})
     given.read_only = bool(gone & set(WRITE_TOOLS)) and not set(given.tools) & set(WRITE_TOOLS)
     if unenforced:
         top.report("needs", key, f"Greenroom cannot keep the agent from these: {', '.join(unenforced)}.")
