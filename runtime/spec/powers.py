@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from runtime.money import dollars, from_usd
-from runtime.policies.builtins import is_python, rules_of
+from runtime.policies.builtins import HANDLERS, is_python, rules_of
 from runtime.policies.cel import CelPolicy
 from runtime.policies.cost import Budget, CostBudget, UserDailyCostBudget
 from runtime.policies.fixed import FixedAction
@@ -183,6 +183,10 @@ def _writes_labels_or_state(rule: Rule) -> bool:
 
 def _declared(rule: Rule, spec: AgentSpec) -> dict[str, object]:
     declared = rule.declared.model_dump(exclude={"ask_timeout": True, "factory_params": {"max_cost_usd"}})
+    if rule.declared.handler in HANDLERS:
+        # A built-in policy is the same under any spelling of its name and its parameters.
+        parameters = rule.policy.model_dump(exclude={"max_cost_usd"})
+        declared |= {"type": "", "handler": type(rule.policy).__name__, "factory_params": parameters}
     if is_python(rule.declared.handler):
         declared["code"] = (
             rule.declared.factory_params,

@@ -95,7 +95,7 @@ def _tools(spec: AgentSpec, losses: list[Loss]) -> dict[str, Any]:
     """`tools` is always written, since without it the agent would have them all."""
     listed = {tool: [THEIRS[tool]] for tool in spec.os_tool_names}
     servers: list[dict[str, Any]] = []
-    for name, tool in spec.tools.items():
+    for name, tool in sorted(spec.tools.items(), key=lambda item: isinstance(item[1], McpSpec)):
         if isinstance(tool, McpSpec):
             if kept := _served(spec, name, tool):
                 listed |= {f"{name}__{each}": [f"mcp__{name}__{each}"] for each in kept}
