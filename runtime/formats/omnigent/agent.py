@@ -1,7 +1,7 @@
 """One agent or sub-agent, in either form. People mix the two, so the keys of both are read."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from runtime.formats.omnigent.executor import read_executor
 from runtime.formats.omnigent.part import Data, Part
@@ -26,6 +26,8 @@ class Above:
 
     labels: Labels = field(default_factory=Labels)
     limit: OsEnv | None = None
+    holds_within: bool = True
+    """Whether a sub-agent that asks for too much is cut down. If not, our own checks call it an error."""
     missing: Collection[str] = ()
     """The parent's tools that could not be had, and so cannot be inherited."""
 
@@ -44,7 +46,7 @@ def read_body(agent: Part, above: Above) -> Above:
     read_os_env(agent)
     read_terminals(agent)
     read_policies(agent, above.labels)
-    if not agent.in_bundle:
+    if not above.holds_within:
         return above
     if above.limit:
         hold_within(agent, above.limit)
@@ -68,7 +70,7 @@ def read_tools(tools: Part, above: Above, below: Above) -> Data:
             child.report("needs", "target_agent", "There is no handing over to an agent outside this file.")
             missing.add(name)
         else:
-            found[name] = _sub_agent(child, Above(below.labels, below.limit, missing))
+            found[name] = _sub_agent(child, replace(below, missing=missing))
     return {name: found[name] for name in tools.data if name not in missing}
 
 
