@@ -19,6 +19,7 @@ REQUIRED = {
     "block_skills": {"blocked": ["deploy"]},
     "cel_policy": {"expression": '{"result": "ASK"}'},
     "prompt_policy": {"prompt": "Be kind."},
+    "limit_commands": {"deny": ["rm *"]},
     "make_fixed_action_callable": {"action": "DENY"},
     "cost_budget": {"ask_thresholds_usd": [1]},
     "subagent_cost_budget": {"ask_thresholds_usd": [1]},
