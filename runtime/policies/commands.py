@@ -18,7 +18,7 @@ PIECE = re.compile(
 
 
 class LimitCommands(Policy):
-    """Denies a shell command unless it matches `allow`, or if it matches `deny`. `git *` is git with any arguments."""
+    """Denies a shell command unless it matches `allow`, or if it matches `deny`."""
 
     allow: list[str] | None = Field(None, min_length=1)
     deny: list[str] = Field([])
