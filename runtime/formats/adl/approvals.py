@@ -56,7 +56,7 @@ def _ask(out: Translation, section: Section, key: str, policy: str, listed: list
     tools: list[str] = []
     for entry in listed if policy != "default" else ():
         name, scope = tool_names.parts(entry)
-        found = _ours(name, widely=policy == "denylist")
+        found = _ours(name, widely=policy == "denylist" and "tools" in out.data)
         if scope:
             section.report("warning", key, f'Approvals go by a tool\'s name, so every use of "{name}" is asked about.')
         elif not found:

@@ -62,8 +62,10 @@ def _check_steps(steps: list[Step]) -> Iterator[Finding]:
     try:
         TopologicalSorter(waits).prepare()
     except CycleError as error:
-        cycle = error.args[1][::-1]
-        first = [step.name for step in steps].index(cycle[0])
+        ring = error.args[1][:0:-1]
+        first = next(index for index, step in enumerate(steps) if step.name in ring)
+        start = ring.index(steps[first].name)
+        cycle = [*ring[start:], *ring[: start + 1]]
         yield Finding("error", ("steps", first), f"These steps wait for each other in a cycle: {' → '.join(cycle)}.")
 
 
