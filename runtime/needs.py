@@ -24,6 +24,6 @@ def needs(spec: AgentSpec, catalog: Catalog, settings: ServerSettings) -> Iterat
                 yield Finding("needs", (*place, "executor", "model"), lack)
         elif lack := catalog.lacks(name) if name else catalog.refusal(None):
             yield Finding("needs", (*place, "executor", "model"), lack)
-        if "web_search" in agent.tools_of(BuiltinSpec) and settings.search is None:
+        if (search := agent.tools_of(BuiltinSpec).get("web_search")) and settings.search is None:
             message = "No search service is set up. An admin can choose one on the Models page."
-            yield Finding("needs", (*place, "tools", "web_search"), message)
+            yield Finding("warning" if search.optional else "needs", (*place, "tools", "web_search"), message)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from django.db import transaction
 from django.db.models import Q
 
 from authoring.agents import consent, drafts
@@ -18,7 +19,7 @@ from runtime.evals.results import Result
 from runtime.events import Notice
 from runtime.host import Host
 from runtime.spec.problems import did_you_mean
-from runtime.spec.reader import Reading
+from runtime.spec.reader import Package, Reading
 from runtime.spec.schema import AgentSpec
 from runtime.tools.tool import Tool, ToolFailed
 
@@ -31,16 +32,24 @@ class StoredDraft:
         self.person_id, self.agent_id = conversation.person_id, conversation.agent_id
 
     async def load(self) -> Saved:
-        agent = await in_database(self._agent)
-        return Saved(agent.version, agent.draft.source if agent.draft else "", agent.published_id is not None)
+        """In our own keys, which are the ones that the builder knows. It is converted only when a change is saved."""
+        agent, ours = await in_database(self._agent_in_our_keys)
+        source = (ours or drafts.package_of(agent.draft)).source
+        return Saved(agent.version, source, agent.published_id is not None)
 
     async def read(self, source: str) -> Reading:
-        return await in_database(lambda: drafts.read_change(self._agent(), source))
+        agent, ours = await in_database(self._agent_in_our_keys)
+        return await in_database(drafts.read_change, agent, source, ours is not None)
 
     async def save(self, source: str, base: int, confirmed: bool) -> int:
+        @transaction.atomic
         def save() -> int:
-            agent = self._agent()
-            drafts.save(agent, self.conversation.person, source, base, "Written by the builder", by_hand=confirmed)
+            (agent, ours), person = self._agent_in_our_keys(), self.conversation.person
+            if agent.version != base:
+                raise Stale
+            if ours:
+                drafts.make_ours(agent, person)
+            drafts.save(agent, person, source, agent.version, "Written by the builder", by_hand=confirmed)
             return agent.version
 
         try:
@@ -83,6 +92,13 @@ class StoredDraft:
             return [f"{a.name}, by {a.owner.name}: {a.current.about[:200]}" for a in recent if a.current]
 
         return await in_database(described)
+
+    def _agent_in_our_keys(self) -> tuple[Agent, Package | None]:
+        agent = self._agent()
+        try:
+            return agent, drafts.as_ours(agent.draft)
+        except Refused:
+            return agent, None
 
     def _agent(self) -> Agent:
         return Agent.objects.select_related("draft").get(id=self.agent_id)

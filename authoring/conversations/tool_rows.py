@@ -17,6 +17,7 @@ TITLES = {
     "sys_os_glob": "List files",
     "sys_os_grep": "Search",
     "sys_os_shell": "Run",
+    "execute_python": "Run Python",
     "sys_session_send": "Ask",
     "sys_handoff": "Hand over to",
     "sys_call_async": "In the background",

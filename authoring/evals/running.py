@@ -84,7 +84,7 @@ class Going:
         await in_database(records.open_run, self.id, plan)
         self._opened = True
         self._decided.set()
-        await run_cases(plan.spec, plan.cases, host, from_files(plan.spec.files), self._store)
+        await run_cases(plan.spec, plan.cases, host, from_files(plan.version.files | plan.spec.files), self._store)
 
     async def _host(self) -> Host:
         plan, agent_id = self.plan, self.plan.version.agent_id

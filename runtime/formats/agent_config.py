@@ -3,7 +3,7 @@
 import posixpath
 
 from runtime.formats import tool_names
-from runtime.formats.detect import _not_yaml
+from runtime.formats.detect import text_format_of
 from runtime.formats.python_calls import NotLiteral, arguments_of, calls_of, texts_of
 from runtime.spec.problems import Problem
 from runtime.spec.translation import Origin, Section, Translation
@@ -23,7 +23,7 @@ def split(source: str, filename: str) -> list[str]:
     """The text of each agent in a file."""
     if (
         source.count(CLASS) < 2
-        or _not_yaml(source.removeprefix("\ufeff").replace("\r\n", "\n"), filename) != "agent-config"
+        or text_format_of(source.removeprefix("\ufeff").replace("\r\n", "\n"), filename) != "agent-config"
     ):
         return [source]
     try:

@@ -21,7 +21,7 @@ A_CALL = re.compile(r"^[^#\s:][^#:\n]{0,200}\bAgentConfig\(|^AgentConfig\(|^from
 def translate(source: str, filename: str, beside: Source) -> Translation:
     """Each reader has `read(out)` for text, or `read(out, top)` for YAML."""
     out = Translation("omnigent", filename, source.removeprefix("\ufeff").replace("\r\n", "\n"), beside)
-    if text_format := _not_yaml(out.source, filename):
+    if text_format := text_format_of(out.source, filename):
         out.format = text_format
         import_module(f"runtime.formats.{READERS[out.format]}").read(out)
         return out
@@ -48,7 +48,7 @@ def format_of(keys: dict[str, object]) -> Format:
     return "adl" if not has_a_prompt and "systemPrompt" in keys and ("id" in keys or "harness" in keys) else "omnigent"
 
 
-def _not_yaml(text: str, filename: str) -> Format | None:
+def text_format_of(text: str, filename: str) -> Format | None:
     """A pasted text has no real name, so the text decides where the name does not."""
     suffix = filename.rpartition(".")[2].lower()
     if suffix == "py":

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
@@ -14,8 +14,10 @@ from runtime.spec.explain import explain
 from runtime.spec.own_files import Given, OwnFiles, Recorded, Source
 from runtime.spec.problems import Finding, Problem, dotted
 from runtime.spec.references import Resolver
-from runtime.spec.schema import AgentSpec
+from runtime.spec.schema import AgentBody, AgentSpec, SubAgentSpec
 from runtime.spec.translation import Format, Translation
+
+Body = TypeVar("Body", bound=AgentBody)
 
 
 @dataclass(frozen=True)
@@ -111,5 +113,13 @@ def _checked(out: Translation, executor: dict[str, str] | None) -> tuple[AgentSp
         return None, [*findings, *explain(error, AgentSpec)]
     if executor:
         spec = spec.model_copy(update={"executor": spec.executor.model_copy(update=executor)})
+        spec = _on_harness(spec, executor["harness"]) if "harness" in executor else spec
     findings += check(spec, files)
     return spec.model_copy(update={"files": files.taken}), findings
+
+
+def _on_harness(agent: Body, harness: str) -> Body:
+    """With its sub-agents, which may each name their own."""
+    children = {name: _on_harness(child, harness) for name, child in agent.tools_of(SubAgentSpec).items()}
+    executor = agent.executor.model_copy(update={"harness": harness})
+    return agent.model_copy(update={"executor": executor, "tools": agent.tools | children})

@@ -133,7 +133,10 @@ class SubAgentSpec(AgentBody):
     type: Literal["agent", "handoff"] = Field(
         description="A sub-agent, with any field from `description` to `async`. A `handoff` takes over the chat."
     )
-    config: str | None = Field(None, description="The path of its own agent file, instead of those fields.")
+    config: str | None = Field(
+        None,
+        description="Its own agent file, instead of those fields. Or a folder, ending in `/`, with its skills and code.",
+    )
     spec: Literal["self"] | None = Field(None, description="A copy of this agent, instead of those fields.")
     pass_history: bool = Field(False, description="Whether it is shown the conversation so far.")
     max_sessions: int = Field(8, ge=1, le=64, description="How many may work at once.")

@@ -103,3 +103,14 @@ def test_a_trial_spends_from_the_builders_own_limits(ada, model):
     conversation.post("policies", handler="cost_budget", factory_params={"max_cost_usd": 0.08})
     model.will(calls("try_agent", message="Hi"), says(*numbers(1, 8000)))
     assert conversation.turn()[-1]["status"] == "over_budget" and 60_000_000 < model.bill <= 80_000_000
+
+
+def test_an_imported_agent_is_converted_only_when_the_builder_changes_it(ada, model):
+    written = "---\nname: critic\ndescription: Reviews.\ntools: Read\n---\nBe harsh.\n"
+    conversation = ada.open(build=ada.agent(written, filename="critic.md"))
+    conversation.turn("Explain it")
+    assert "sys_os_read" in json.dumps(model.requests[0]["messages"]) and draft(conversation)["source"] == written
+    model.will(calls("edit_agent", old="harsh", new="fair"), calls("edit_agent", old="fair", new="kind"))
+    conversation.turn("Kinder")
+    assert (draft(conversation)["format"], draft(conversation)["version"]) == ("omnigent", 4)
+    assert "Be kind." in draft(conversation)["source"]

@@ -11,7 +11,7 @@ from runtime.spec.params import parse_params
 from runtime.spec.problems import Finding, Location, did_you_mean
 from runtime.spec.schema import AgentSpec, SubAgentSpec
 from runtime.spec.tool_names import SEND, known_tools
-from runtime.spec.tool_specs import WEB_TOOLS
+from runtime.spec.tool_specs import BUILTIN_TOOLS
 
 NOT_A_PATH = "Give a plain relative path, such as reports/summary.md."
 
@@ -65,7 +65,7 @@ def _check_expectation(expected: Expectation, at: Location, spec: AgentSpec) -> 
 
 def _check_tool(pattern: str, at: Location, spec: AgentSpec) -> Iterator[Finding]:
     """A file, shell or web tool that it lacks today is still worth guarding against."""
-    known = dict.fromkeys((*OS_TOOLS, *WEB_TOOLS, *known_tools(spec)))
+    known = dict.fromkeys((*OS_TOOLS, *BUILTIN_TOOLS, *known_tools(spec)))
     if not any(is_like(name, pattern) or is_like(pattern, name) for name in known):
         advice = did_you_mean(pattern, known)
         yield Finding("error", at, f'The agent has no tool "{pattern}". {advice}')
