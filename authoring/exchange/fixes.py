@@ -25,6 +25,8 @@ from runtime.spec.wants import outside_paths
 
 CHANGED = "The agent has changed since this page was shown. Look at it again."
 MAY_RESTRICT = "This may be a restriction. Without it, the agent may do more than its author meant."
+RESTRICTS = "A policy is a restriction. Without it, the agent may do more than its author meant."
+SUB_AGENT = re.compile(r"tools\.([\w-]+)\.(?=tools\.|executor\.|os_env\.|policies\.)")
 MISSING_FILE = re.compile(r'\bno file "([^"]+)"')
 ADMIN_PAGES = (
     (re.compile(r"feature_flags\[\d+\]$"), "policies", "Open the Policies page"),
@@ -46,6 +48,10 @@ class Fix:
 class Need:
     problem: Problem
     fix: Fix | None
+
+    @property
+    def sub_agent(self) -> str:
+        return " / ".join(SUB_AGENT.findall(self.problem.path))
 
     @property
     def missing_file(self) -> str | None:
@@ -93,6 +99,10 @@ def _fixes(spec: AgentSpec) -> Iterator[tuple[Location, Fix]]:
             yield from (((*place, "executor", key), fix) for key in ("model", "auth") if catalog().default)
         at = (*place, "os_env", "sandbox", "type")
         yield at, Fix("Use this installation's sandbox", "Switched to this installation's sandbox", ((at, remove),))
+        for name in agent.policies:
+            at = (*place, "policies", name)
+            fix = Fix("Go without this policy", f"Went without the policy {name}", ((at, remove),), RESTRICTS)
+            yield (*at, "handler"), fix
         for name, server in agent.tools_of(McpSpec).items():
             if lacks_network(server):
                 at = (*place, "tools", name)

@@ -45,7 +45,7 @@ def remove(source: str, location: Location) -> str:
         node = node[step]
     node.pop(location[-1], None)
     # Elsewhere an empty map can mean something: `os_env: {}` gives tools.
-    if not node and location[:-1] in (("unsupported",), ("executor",)):
+    if not node and location[:-1] in (("unsupported",), ("executor",), ("policies",)):
         del data[location[0]]
     return _ending_as(source, dump(editor, data))
 
@@ -57,8 +57,11 @@ def _patched(package: Package, name: str, folder: str, text: str, location: Loca
         node = (node.get("tools") or {}).get(location[depth - 1]) if location[depth - 2] == "tools" else None
         if not isinstance(node, dict):
             break
-        if isinstance(node.get("config"), str):
-            path = posixpath.normpath(posixpath.join(folder, node["config"]))
+        config = node.get("config")
+        if isinstance(config, str) and config.endswith("/"):
+            folder = posixpath.join(folder, config)
+        elif isinstance(config, str):
+            path = posixpath.normpath(posixpath.join(folder, config))
             inner = inline[path] if path in inline else package.files[path]
             return _patched(package, path, posixpath.dirname(path), inner, location[depth:], edit)
     changed = edit(text, location)

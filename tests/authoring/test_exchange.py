@@ -172,6 +172,8 @@ def test_each_need_has_a_fix_and_the_comments_stay(owners):
         "# Why.\nallowed_harnesses: [codex]\nexecutor: {harness: codex}\n"
         "os_env: {sandbox: {read_paths: [/srv/reports]}}\nunsupported: {hooks.stop: Hooks do not run.}\n"
         "tools:\n  clock: {type: mcp, command: uvx, args: [clock]}\n  aide: {type: agent, config: aide/agent.yaml}\n"
+        "  scout: {type: agent, config: scout/, prompt: Look., executor: {harness: codex}}\n"
+        "policies: {risk: {handler: omnigent.policies.builtins.elsewhere.made_up}}\n"
     )
     agent = imported(owners, {"agent.yaml": source, "aide/agent.yaml": PLAIN + "executor: {harness: codex}\n"})
     page = owners.get(f"/agents/{agent.id}/setup/").text
@@ -179,7 +181,7 @@ def test_each_need_has_a_fix_and_the_comments_stay(owners):
     for path in needs(agent):
         agent.refresh_from_db()
         fix(owners, agent, path)
-    assert not [need for need in needs(agent).values() if need.fix]
+    assert not [need for need in needs(agent).values() if need.fix] and "made_up" not in agent.draft.source
     spec = drafts.read_version(agent, agent.draft).spec
     assert spec.os_env.sandbox.read_paths == ["reports"] and spec.tools["clock"].sandbox.allow_network
     assert "# Why." in agent.draft.source and "harness: api" in agent.draft.files["aide/agent.yaml"]
