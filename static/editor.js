@@ -92,7 +92,7 @@ export class YamlText {
 
   mark(problems) {
     const session = this.editor.session;
-    const placed = problems.map((problem) => ({ ...problem, row: problem.here === false ? -1 : problem.line - this.editor.getOption("firstLineNumber") }));
+    const placed = problems.map((problem) => ({ ...problem, row: problem.elsewhere ? -1 : problem.line - this.editor.getOption("firstLineNumber") }));
     const here = placed.filter(({ row }) => row >= 0 && row < session.getLength());
     session.setAnnotations(here.map(({ row, message, severity }) => ({ row, text: message, type: MARKS[severity] })));
     for (const marker of this.markers) session.removeMarker(marker);
@@ -111,8 +111,8 @@ export class YamlText {
     return item;
   }
 
-  listed({ file, here, line, row, message, severity }) {
-    const button = Object.assign(document.createElement("button"), { className: severity, textContent: `${here === false ? `${file}, line` : "Line"} ${line}: ${message}` });
+  listed({ file, elsewhere, line, row, message, severity }) {
+    const button = Object.assign(document.createElement("button"), { className: severity, textContent: `${elsewhere ? `${file}, line` : "Line"} ${line}: ${message}` });
     button.addEventListener("click", () => (this.editor.gotoLine(row + 1), this.editor.focus()));
     const item = document.createElement("li");
     item.append(button);

@@ -77,6 +77,8 @@ def problems_in(agent: Agent, text: str, ours: bool = False) -> list[dict[str, A
     reading = drafts.read_change(agent, text, ours)
     offer = {"store_at": reverse("store_keys", args=[agent.id])}
     return [
-        asdict(problem) | (offer if problem.message == pasted.IN_FILE else {"here": problem.file == reading.filename})
+        asdict(problem)
+        | (offer if problem.message == pasted.IN_FILE else {})
+        | ({} if problem.file == reading.filename else {"elsewhere": True})
         for problem in reading.problems
     ]
