@@ -38,7 +38,7 @@ def read(out: Translation, top: Section, harness: Section) -> str:
     if kind == "claude-code":
         out.mapped.append('The harness claude-code is called "claude-sdk" here.')
     for key in REQUIRED.get(kind, ()):
-        if not text(harness, key):
+        if not harness.get(key, str, int):
             harness.report("error", key, f'A {kind} harness needs "{key}".')
     choice(harness, "innerHarness", [name for name in CLIS if name != "antigravity"])
     harness.keep("image", "containerPort", "host", "port", "innerHarness")
