@@ -115,7 +115,8 @@ def test_problems_name_their_line(source, severity, line, says):
 
 
 def test_the_earliest_generation_takes_the_newest_shape():
-    steps = "steps:\n- {name: a, policy: react}\n- {name: b, dependsOn: [a], approval: required, tools: {mcp: [{name: m}]}}\n"
+    steps = "steps:\n- {name: a, policy: react}\n"
+    steps += "- {name: b, dependsOn: [a], approval: required, tools: {mcp: [{name: m}]}}\n"
     spec = read_agent(HEAD + "constraints: {timeout: 1h30m, retries: 0}\n" + steps).spec
     assert (spec.executor.timeout_seconds, spec.executor.retry_on_error) == (5400, False)
     _, gate, last = spec.orchestration["steps"]
@@ -229,6 +230,14 @@ def test_the_writer_lists_what_is_lost(rest, says, restriction):
     assert [loss.restriction for loss in losses if says in loss.text] == [restriction]
 
 
+def test_the_writer_leaves_keys_out():
+    auth = "executor: {model: gpt-5, auth: {type: api_key, api_key: hunter2}}\n"
+    server = "tools: {a: {type: mcp, url: 'https://a.example', headers: {X-Api-Key: hunter2, X-Team: post}}}\n"
+    written = convert(read_agent(PLAIN + auth + server), "adl")
+    assert "hunter2" not in written.package.source
+    assert again(written).spec.tools["a"].headers == {"X-Api-Key": "${MCP_A_X_API_KEY}", "X-Team": "post"}
+
+
 TEXT = st.text(st.characters(exclude_categories=["Cs", "Cc"]) | st.sampled_from("\n:#'\" "), max_size=30).map(
     "a{}z".format
 )
@@ -271,7 +280,8 @@ def places(node):
 
 
 def test_no_value_anywhere_makes_it_raise():
-    older = "constraints: {timeout: 1m}\nskill: a\nsteps: [{name: a, approval: required, tools: {mcp: [{}]}, inputs: [{from: a}]}]"
+    older = "constraints: {timeout: 1m}\nskill: a\n"
+    older += "steps: [{name: a, approval: required, tools: {mcp: [{}]}, inputs: [{from: a}]}]"
     for source in (FULL, HEAD + older, HEAD + "subAgents: [a]"):
         data = read_agent(source).translation.origins[()].document.data
         for node, key in places(data):
