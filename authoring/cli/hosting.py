@@ -44,8 +44,11 @@ def read(path: str, model: str | None, harness: str | None = None, unsandboxed: 
 def host_for(spec: AgentSpec, workspace: Path, unsandboxed: bool = False) -> Iterator[Host]:
     settings = settings_for(spec)
     catalog = catalog_with(model_name(spec.executor, settings), needed=spec.executor.auth is None)
-    if lacking := [finding.message for finding in needs(spec, catalog, settings)]:
+    findings = list(needs(spec, catalog, settings))
+    if lacking := [finding.message for finding in findings if finding.severity != "warning"]:
         raise SetupError(" ".join(lacking))
+    for message in dict.fromkeys(finding.message for finding in findings):
+        note(f"warning: {message}")
     with tempfile.TemporaryDirectory() as results:
         hidden = [home.folder(), Path(results)]
         place = Place(workspace, workspace, hidden, True, Reach(["*"]), unsandboxed, home.temporary())

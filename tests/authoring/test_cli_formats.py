@@ -135,3 +135,9 @@ def test_a_plugins_agents_are_chosen_by_name(greenroom, model):
     for path in ("kit::one", "kit/agents/one.md"):
         model.will(says("Hello"))
         assert greenroom("run", path, "-p", "Hi")[0] == "Hello\n"
+
+
+def test_an_agent_that_may_use_any_tool_runs_without_a_search_service(greenroom, model):
+    Path("all.md").write_text("---\nname: all\ndescription: Anything.\n---\nHelp.\n")
+    model.will(says("Hello"))
+    assert greenroom("run", "all.md", "-p", "Hi", "--trust")[0] == "Hello\n"
