@@ -135,7 +135,7 @@ class SubAgentSpec(AgentBody):
     )
     config: str | None = Field(
         None,
-        description="Its own agent file, instead of those fields. Or a folder, ending in `/`, with its skills and code.",
+        description="Its own agent file, instead of those fields. Or a folder, ending in `/`, of its own files.",
     )
     spec: Literal["self"] | None = Field(None, description="A copy of this agent, instead of those fields.")
     pass_history: bool = Field(False, description="Whether it is shown the conversation so far.")
