@@ -1,7 +1,8 @@
 """Walk the fields of the spec, for suggestions and for the reference."""
 
 from collections.abc import Iterator
-from typing import Any, get_args, get_origin
+from types import UnionType
+from typing import Any, Union, get_args, get_origin
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
@@ -45,7 +46,8 @@ def keys_at(model: type[BaseModel], location: Location) -> list[str]:
 
 
 def _steps_into(info: FieldInfo, inner: type[BaseModel]) -> Path:
-    step = STEPS.get(get_origin(info.annotation), ())
+    kinds = get_args(info.annotation) if get_origin(info.annotation) in (Union, UnionType) else [info.annotation]
+    step = next((STEPS[get_origin(kind)] for kind in kinds if get_origin(kind) in STEPS), ())
     if len(_models_in(info.annotation)) > 1:
         return (*step, f"<{get_args(inner.model_fields['type'].annotation)[0]}>")
     return step

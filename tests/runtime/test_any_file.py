@@ -74,3 +74,8 @@ def test_values_of_the_wrong_kind(package, random):
     holder, key = random.choice(list(places_in(data)))
     holder[key] = copy.deepcopy(random.choice(ODD))
     check(package.filename, f"---\n{json.dumps(data)}\n---\nHelp." if is_markdown else json.dumps(data), package.files)
+
+
+def test_an_unknown_key_in_an_optional_list_is_named():
+    source = "name: a\nprompt: Help.\nevals: [{name: b, messages: [{role: user, contnet: Hi}]}]"
+    assert 'Did you mean "content"?' in " ".join(problem.message for problem in read_agent(source).problems)
