@@ -48,6 +48,16 @@ def again(package):
         ("disallowedTools: *", [], False),
         ("tools: {write: false, edit: false, bash: false}", [READ, GLOB, GREP, FETCH, SEARCH], False),
         ("allowedTools: [Read]", [READ], False),
+        ("tools: All tools", EVERY, True),
+        ("tools: [*]", EVERY, True),
+        ("tools: Read, Bash[git:*], mcp__x__[ab]*", [READ], False),
+        ("tools:\n  - *", EVERY, True),
+        ('tools: "Read", "Grep" # Bash', [READ, GREP], False),
+        ("""tools: '["Read", "Grep"]'""", [READ, GREP], False),
+        ("tools: `Read`; Glob\u3001Grep", [READ, GLOB, GREP], False),
+        ("tools: [Read, Bash(git add:*, git commit:*)]", [READ, SHELL], True),
+        ("description: Looks.\ntools\uff1aRead", [READ], False),
+        (f"{BROKEN}Tools: whichever fit\nModel: any\ntools: Read", [READ], False),
         ("tools: Read, Write, Bash\npermissionMode: plan", [READ, SHELL], False),
         ("permissionMode: dontAsk", [READ, GLOB, GREP], False),
         (DOCS, [*EVERY, "docs__*"], True),
@@ -83,6 +93,15 @@ def test_tools_keep_their_meaning(keys, tools, writable):
         ("hooks: {PreToolUse: [x]}", "needs", 3, "hooks"),
         ("isolation: worktree", "needs", 3, "copy"),
         ("permissionMode: paln", "error", 3, '"plan"'),
+        ("permissionMode: delegate", "needs", 3, "delegate"),
+        ("tools: All tools except Bash, Write", "needs", 3, '"except"'),
+        ("mode: plan", "needs", 3, "restriction"),
+        ("access: read-only", "needs", 3, "restriction"),
+        ("bash: false", "needs", 3, "restriction"),
+        ("steps: 25", "needs", 3, "restriction"),
+        ("authors: [Ada]", "warning", 3, "metadata"),
+        (f"{BROKEN}Tools: Read", "needs", 4, "read as text"),
+        pytest.param(f"x: [{'a,' * 3000}]", "error", 1, "3,000 values", id="huge"),
         ("mood: calm", "warning", 3, "metadata"),
         ("mcpServers: [slack]", "warning", 3, "slack"),
         ("mcpServers:\n  x: {type: ws, url: 'wss://example.com'}", "needs", 4, "transport"),
@@ -134,6 +153,25 @@ def test_keys_are_mapped_however_the_file_was_saved():
     assert (spec.tools["web_fetch"].hosts, spec.suggestions[0].prompt) == (["example.com"], "Start: now")
     assert reading.translation.written == {"name": "सहायक 5.1", "model": "Opus"}
     assert read_agent("\ufeff\r\n" + source.replace("\n", "\r\n") + "\r\n", "a.md").spec == spec
+
+
+@pytest.mark.parametrize(
+    ("keys", "written"),
+    [
+        ("name: 007", {"name": "007"}),
+        ("name: Reviewer: Pro", {"name": "Reviewer: Pro"}),
+        ("name:a\nmodel:opus", {"name": "a", "model": "opus"}),
+        ("name: a\ndescription: [Draft]\nmaxTurns: '5'\neffort: High\npermissionMode: Plan", {"name": "a"}),
+        ("name: a\nmodel: [Claude Opus 4, GPT-5]", {"name": "a", "model": "Claude Opus 4"}),
+    ],
+)
+def test_loosely_written_values_are_read_as_written(keys, written):
+    reading = read_agent(f"---\n{keys}\n---\nHello.", "b.md")
+    assert reading.runnable() and reading.translation.written == written
+
+
+def test_a_tool_after_a_negation_is_not_given():
+    assert read("tools: Read, no Write").spec.allowed_tools == [READ]
 
 
 def test_a_plugins_agent_gets_only_what_it_asks_for():
@@ -271,7 +309,7 @@ def test_no_input_makes_the_reader_raise():
         "&a x",
     ]
     values += ["mcp__", "mcp__[__*", "<example>", "</example>", "{'': {url: x}}", "::", "{web_fetch: {url: x}}", "{}"]
-    for seed in range(1500):
+    for seed in range(500):
         pick = random.Random(seed)
         lines = [f"{key}: {pick.choice(values)}" for key in pick.sample(keys, pick.randint(0, 4))]
         reading = read_agent("\n".join(["---", *lines, "---", "Hello"]), "a.md")

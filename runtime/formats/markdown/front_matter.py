@@ -12,12 +12,14 @@ from runtime.spec.translation import MAY_RESTRICT, NEAR_MISS, Origin, Section, T
 LIMITS = ("tools", "disallowedTools", "allowedTools", "permissionMode", "maxTurns", "hooks", "isolation")
 NOTES = ("color", "background", "mode", "level", "version", "category", "author", "tags", "expertise_level")
 PROSE = ("description", "initialPrompt")
-KEYS = ("name", "model", "effort", "temperature", "skills", "mcpServers", "memory", *PROSE, *LIMITS, *NOTES)
-PLAIN_KEYS = [key.lower() for key in KEYS if key not in NOTES]
+KEYS = ("name", "model", "effort", "temperature", "skills", "mcpServers", "memory", *PROSE, *LIMITS)
+PLAIN_KEYS = [key.lower() for key in KEYS]
+LISTS = (*LIMITS[:3], "skills")
 MOST_MENDED_LINES = 2000
+MOST_VALUES = 3000
 
 FENCE = re.compile(r"^---[ \t]*$", re.MULTILINE)
-KEY = re.compile(r"([ \t]*)[\"']?([\w-]{1,100})[\"']?[ \t]*:(.*)")
+KEY = re.compile(r"([ \t]*)[\"']?([\w-]{1,100})[\"']?[ \t]*[:\uff1a](.*)")
 EXAMPLE_TAG = re.compile(r"<(/?)examples?\b[^<>]{0,200}>|^ *(```)")
 HOW_IT_STARTS = 'A Markdown agent starts with a line "---", then "name:" and "description:" lines, then "---" again.'
 
@@ -39,21 +41,34 @@ def split(out: Translation) -> tuple[Section, str, Origin] | None:
         )
         return None
     text = "\n" * (first - 1) + rest[0]
+    top = _keys(out, text)
+    if len(top.origin.document.lines) > MOST_VALUES:
+        out.report("error", _line(out, first), f"The front matter holds more than {MOST_VALUES:,} values.")
+    if any(problem.severity == "error" for problem in out.problems):
+        return None
+    return top, rest[1], _line(out, text.count("\n") + 1)
+
+
+def _keys(out: Translation, text: str) -> Section:
     try:
-        yaml_text.parse(text)
+        document = yaml_text.parse(text)
+        if (line := _misread_line(document)) is None:
+            return Section(out, Origin(out.filename, document), document.data)
     except yaml_text.YamlError as error:
-        if text.count("\n") <= MOST_MENDED_LINES:
-            text = _mended(out, text.split("\n"))
-        top = out.open(out.filename, text)
-        if out.problems:
-            return None
+        line = error.line
+    top = out.open(out.filename, _mended(out, text.split("\n")) if text.count("\n") <= MOST_MENDED_LINES else text)
+    if not out.problems:
         message = 'The front matter is not valid YAML, so it was read key by key. Put text that holds ": " in quotes.'
-        out.report("warning", _line(out, error.line), message)
-    else:
-        top = out.open(out.filename, text)
-    return (
-        None if any(p.severity == "error" for p in out.problems) else (top, rest[1], _line(out, text.count("\n") + 1))
-    )
+        out.report("warning", _line(out, line), message)
+    return top
+
+
+def _misread_line(document: yaml_text.Document) -> int | None:
+    """YAML takes `name: 007` for a number, and `description: [Draft]` for a list."""
+    if not isinstance(document.data, dict):
+        return 1 if isinstance(document.data, str) else None
+    wrong = (key for key in ("name", *PROSE) if not isinstance(document.data.get(key), str | None))
+    return next((document.line_of((key,)) for key in wrong), None)
 
 
 def _fault_in(source: str) -> tuple[int, str] | None:
@@ -72,16 +87,28 @@ def _mended(out: Translation, lines: list[str]) -> str:
     starts = dict(_starts(lines))
     mended = list(lines)
     for start, end in itertools.pairwise([*starts, len(lines)]):
-        key, value = starts[start], lines[start].partition(":")[2].strip()
+        key, value = starts[start], re.split("[:\uff1a]", lines[start], maxsplit=1)[1].strip()
         field = "\n".join([f"{key}: {value}", *lines[start + 1 : end]])
         mended[start] = f"{key}: {value}"
         if key in PROSE and not (value.startswith(('"', "'", "|", ">")) and _is_yaml(field, key)):
             text = "\n".join([re.sub(r"^[|>][+-]?$", "", value), *(line.strip() for line in lines[start + 1 : end])])
             mended[start:end] = [_quoted(key, text.strip()), *[""] * (end - start - 1)]
             _report_hidden_limits(out, lines, range(start + 1, end), set(starts.values()))
-        elif value.startswith("*") or (key in NOTES and value and not _is_yaml(field, key)):
+        elif key == "name" and value and not (value.startswith(('"', "'", "|", ">")) and _is_yaml(field, key)):
+            mended[start] = _quoted(key, value.partition(" #")[0].strip())
+        elif key in LISTS and not _is_yaml(field, key):
+            mended[start:end] = _mended_list(key, value, lines[start + 1 : end])
+        elif value.startswith("*") or (key in (*NOTES, "model") and value and not _is_yaml(field, key)):
             mended[start] = _quoted(key, value)
     return "\n".join(mended)
+
+
+def _mended_list(key: str, value: str, below: list[str]) -> list[str]:
+    """For `"Read", "Grep"`, `[*]` and `- *`. A bracket or a quote that is left open stays an error."""
+    value = value.partition(" #")[0]
+    closed = value.count("[") == value.count("]") and not any(value.count(quote) % 2 for quote in "\"'")
+    first = _quoted(key, value) if value and closed and "{" not in value else f"{key}: {value}"
+    return [first, *(re.sub(r"^( *- +)\* *$", r'\1"*"', line) for line in below)]
 
 
 def _starts(lines: list[str]) -> Iterator[tuple[int, str]]:
@@ -91,9 +118,10 @@ def _starts(lines: list[str]) -> Iterator[tuple[int, str]]:
         if not (found := KEY.match(line)) or found[1]:
             continue
         plain = re.sub("[-_]", "", found[2].lower())
+        # "Model: ..." and "Tools: ..." start sentences. The second is still reported if no key says it.
+        is_text = index in examples or (found[2].istitle() and found[2].lower() in (*KEYS, *NOTES))
         if key not in PROSE or (
-            index not in examples
-            and (found[2] in KEYS or closest(plain, PLAIN_KEYS, NEAR_MISS) or MAY_RESTRICT.search(plain))
+            not is_text and (found[2] in NOTES or closest(plain, PLAIN_KEYS, NEAR_MISS) or MAY_RESTRICT.search(plain))
         ):
             key = found[2]
             yield index, key
@@ -114,13 +142,14 @@ def _in_examples(lines: list[str]) -> set[int]:
 
 def _report_hidden_limits(out: Translation, lines: list[str], prose: range, keys: set[str]) -> None:
     """Without its `tools` an agent has every tool, so a line that might be that key is never passed over."""
+    missing = {key.lower(): key for key in LIMITS if key not in keys}
     for index in prose:
-        if (found := KEY.match(lines[index])) and found[2] in LIMITS and found[2] not in keys:
-            here = _line(out, index + 1, found[2])
+        if (found := KEY.match(lines[index])) and (key := missing.get(found[2].lower())):
+            here = _line(out, index + 1, key)
             if "\t" in found[1]:
                 out.report("error", here, "This line is indented with a tab. Start a key at the start of its line.")
             else:
-                advice = f'Give "{found[2]}" a line of its own, not indented and outside any example.'
+                advice = f'Give "{key}" a line of its own, not indented and outside any example.'
                 out.report("needs", here, f"This line was read as text, so it limits nothing. {advice}")
 
 

@@ -5,6 +5,7 @@ import posixpath
 from dataclasses import dataclass
 from functools import cached_property
 
+from runtime.formats.markdown.front_matter import MOST_VALUES
 from runtime.formats.markdown.servers import servers_in
 from runtime.spec import yaml_text
 from runtime.spec.problems import Problem, Severity
@@ -58,6 +59,8 @@ def _open(out: Translation, path: str) -> Section | None:
             document = yaml_text.parse(text.replace("\t", " "))
         except yaml_text.YamlError:
             document = yaml_text.parse(json.dumps(data, ensure_ascii=False))
+        if len(document.lines) > MOST_VALUES:
+            raise ValueError(f"It holds more than {MOST_VALUES:,} values.")
     except json.JSONDecodeError as error:
         out.problems.append(Problem("error", path, error.lineno, "", f"This is not valid JSON: {error.msg}."))
         return None

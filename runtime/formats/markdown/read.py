@@ -7,11 +7,15 @@ import unicodedata
 from runtime.formats.markdown.front_matter import KEYS, NOTES, split
 from runtime.formats.markdown.plugin import Plugin, plugin_of
 from runtime.formats.markdown.tools import read_tools
+from runtime.formats.tool_names import NAMES
 from runtime.spec.schema import AGENT_NAME
 from runtime.spec.translation import Section, Translation
 
 TIERS = {"haiku": "fast", "sonnet": "standard", "opus": "deep", "opusplan": "deep", "fable": "deep"}
 TIERS |= {tier: tier for tier in ("fast", "standard", "deep")}
+OTHER_SPELLINGS = ("allowed-tools", "mcp-servers")
+HOW_TO_LIMIT = 'Say it with "tools", "disallowedTools" or "maxTurns", and remove this key.'
+READ_ONLY = re.compile(r"read[-_ ]?only|plan", re.IGNORECASE)
 
 
 def read(out: Translation) -> None:
@@ -35,12 +39,26 @@ def read(out: Translation) -> None:
         top.report("needs", "hooks", "Its hooks do not run, so nothing that they refuse is refused. Use a policy.")
     if plugin:
         plugin.report_hooks()
-    if top.get("isolation") and given.writes:
+    if top.get("isolation") not in (None, False, "", "none") and given.writes:
         top.report("needs", "isolation", "It gets no copy of its own to work in, and changes the workspace itself.")
     if top.get("memory"):
         top.report("warning", "memory", "It remembers nothing from one conversation to the next.")
-    top.keep(*NOTES, "memory", "isolation")
-    top.finish(KEYS)
+    _other_keys(top, given.writes)
+
+
+def _other_keys(top: Section, writes: bool) -> None:
+    """A near miss of a key that is only a note, such as `authors`, is no mistake, so `finish` never learns those."""
+    rest = {key: value for key, value in top.values.items() if key not in (*KEYS, *OTHER_SPELLINGS)}
+    for key, value in list(rest.items()):
+        read_only = isinstance(value, str) and READ_ONLY.fullmatch(value) and (key == "mode" or value.lower() != "plan")
+        switched_off = value in (False, "deny", "ask") and key.lower() in (*NAMES, "enabled")
+        if (read_only and writes) or switched_off or (key == "steps" and type(value) is int):
+            top.report("needs", key, f'"{key}" looks like a restriction, which is not applied. {HOW_TO_LIMIT}')
+            del rest[key]
+        elif key in NOTES:
+            top.out.keep(top.origin.at(key), rest.pop(key))
+    top.keep("memory", "isolation")
+    Section(top.out, top.origin, rest).finish(KEYS)
 
 
 def _with_line_breaks(text: object) -> object:
@@ -51,8 +69,7 @@ def _with_line_breaks(text: object) -> object:
 
 
 def _name(top: Section, plugin: Plugin | None) -> None:
-    out, given = top.out, top.get("name", str, int, float)
-    written = "" if given is None else str(given).strip()
+    out, written = top.out, (top.get("name", str) or "").strip()
     if not written:
         written = posixpath.basename(out.filename).rpartition(".")[0].removesuffix(".agent") or "agent"
         top.report("warning", "name", f'The agent has no "name", so it is named after its file: {written}.')
@@ -71,14 +88,23 @@ def _slug(name: str) -> str:
     return "-".join("".join(kept).split()) or "agent"
 
 
+def _unquoted(number: object) -> object:
+    if isinstance(number, str) and re.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,9})?", number):
+        return float(number) if "." in number else int(number)
+    return number
+
+
 def _model(top: Section) -> None:
-    top.copy("maxTurns", "executor", "max_iterations")
-    top.copy("temperature", "executor", "temperature")
-    if isinstance(top.get("effort"), int):
-        top.report("warning", "effort", "An effort is low, medium, high or max here, so this number is not used.")
+    top.copy("maxTurns", "executor", "max_iterations", through=_unquoted)
+    top.copy("temperature", "executor", "temperature", through=_unquoted)
+    if isinstance(effort := top.get("effort"), int) or effort in ("inherit", "auto", "default"):
+        top.report("warning", "effort", f"An effort is low, medium, high or max here, so {effort} is not used.")
     else:
-        top.copy("effort", "executor", "reasoning_effort")
-    if not (written := (top.get("model", str) or "").strip()):
+        top.copy("effort", "executor", "reasoning_effort", through=lambda effort: str(effort).lower())
+    choices = top.get("model", str, list) or ""
+    if isinstance(choices, list) and len(choices) > 1:
+        top.report("warning", "model", "An agent has one model here, so only the first of these is used.")
+    if not (written := str(choices[0] if isinstance(choices, list) else choices).strip()):
         return
     top.out.written["model"] = written
     alias = written.lower().removesuffix("[1m]")

@@ -7,7 +7,7 @@ from runtime.formats.markdown import servers
 from runtime.formats.markdown.plugin import Plugin
 from runtime.formats.tool_names import CLAUDE_CODE, Grant, command_pattern, grant, on_servers, ours, parts
 from runtime.spec.os_env import READ_TOOLS, SHELL, WRITE_TOOLS
-from runtime.spec.problems import closest, did_you_mean
+from runtime.spec.problems import Severity, closest, did_you_mean
 from runtime.spec.tool_names import SKILL_TOOLS
 from runtime.spec.tool_specs import PYTHON
 from runtime.spec.translation import Section
@@ -15,10 +15,13 @@ from runtime.spec.translation import Section
 LOAD_SKILL = SKILL_TOOLS[0]
 MOST_ENTRIES = 500
 MODES = ("default", "manual", "acceptEdits", "auto", "plan", "dontAsk", "bypassPermissions")
-ENTRY = re.compile(r"[^\s,()]+(?:[ \t]?\((?:[^()]|\([^()]*\))*+\))?|[()]")
+ENTRY = re.compile(r"""[^\s,;|\uff0c\u3001"'`()]+(?:[ \t]?\((?:[^()]|\([^()]*\))*+\))?|[()]""")
+EVERYTHING = (["all"], ["all", "tools"])
+NEGATIONS = {"no", "not", "never", "except", "excluding", "without", "but", "minus"}
 OF_CLAUDE_CODE_ALONE = re.compile(
     r"agent|(task|todo|notebook|team|cron)\w*|bashoutput|kill(shell|bash)|(enter|exit)(planmode|worktree)|lsp|monitor"
-    r"|askuserquestion|slashcommand|sendmessage|toolsearch|powershell|(list|read)mcpresource\w*",
+    r"|workflow|artifact|schedulewakeup|askuserquestion|slashcommand|sendmessage|toolsearch|powershell"
+    r"|(list|read)mcpresource\w*",
     re.IGNORECASE,
 )
 
@@ -65,11 +68,12 @@ def entries(top: Section, key: str) -> list[str] | None:
     if key not in top:
         return None
     value = top.get(key, str, list) or []
-    texts = [value] if isinstance(value, str) else value
+    texts = [re.sub(r"(?s)^\[(.*)\]$", r"\1", value.strip())] if isinstance(value, str) else value
     if not all(isinstance(text, str) for text in texts):
         top.report("error", key, 'List names only, and put one that holds ": " in quotes.')
         return []
-    found = list(dict.fromkeys(entry for text in texts for entry in ENTRY.findall(text)))
+    # Inside [ ], YAML cuts Bash(git add:*, git commit:*) at its comma.
+    found = list(dict.fromkeys(ENTRY.findall(", ".join(texts))))
     # A bracket that is left open would otherwise turn Bash(git:* into Bash.
     if "(" in found or ")" in found:
         top.report("error", key, "A bracket here is not matched. Write a pattern as Bash(git:*), in quotes inside [ ].")
@@ -105,7 +109,13 @@ def _allow_list(top: Section) -> tuple[str, list[str] | None, list[str]]:
     if isinstance(switches, dict) and 0 < len(switches) <= MOST_ENTRIES and set(map(type, switches.values())) == {bool}:
         on = [name for name in switches if switches[name]]
         return key, on or None, [name for name in switches if not switches[name]]
-    return key, entries(top, key), []
+    listed = entries(top, key)
+    words = [entry.lower() for entry in listed or ()]
+    if listed and (negation := next((word for word in words if word in NEGATIONS), None)) and len(words) > 1:
+        advice = 'List only what it may use, and put the rest under "disallowedTools".'
+        top.report("needs", key, f'The list is not read past "{negation}". {advice}')
+        return key, listed[: words.index(negation)], []
+    return key, ["*"] if words in EVERYTHING else listed, []
 
 
 def _servers(top: Section, plugin: Plugin | None, listed: list[str]) -> dict[str, Section]:
@@ -133,15 +143,16 @@ def _keep_to(top: Section, name: str, tools: list[str], given: Grant) -> None:
 
 
 def _report_unknown(top: Section, key: str, unknown: list[str]) -> None:
-    for entry in (entry for entry in unknown if _misspelt(entry)):
-        top.report("warning", key, f'There is no tool "{entry}". Did you mean "{_misspelt(entry)}"?')
-    rest = [entry for entry in unknown if not _misspelt(entry)]
+    misspelt = {entry: meant for entry in unknown if (meant := _misspelt(entry))}
+    for entry, meant in misspelt.items():
+        top.report("warning", key, f'There is no tool "{entry}". Did you mean "{meant}"?')
+    rest = [entry for entry in unknown if entry not in misspelt]
     served = [entry for entry in rest if entry.lower().startswith("mcp__")]
     scoped = [entry for entry in rest if entry not in served and ours(parts(entry)[0])]
     for names, cause in (
         (served, "The file does not define the MCP servers of these"),
         (scoped, "Greenroom cannot keep a tool to these patterns"),
-        ([entry for entry in rest if entry not in (*served, *scoped)], "Greenroom has no such tools"),
+        ([entry for entry in rest if entry not in served and entry not in scoped], "Greenroom has no such tools"),
     ):
         if names:
             top.report("warning", key, f"{cause}, so the agent runs without them: {', '.join(names)}.")
@@ -186,9 +197,12 @@ def _permission_mode(top: Section, given: Grant) -> list[str]:
     key = "permissionMode"
     if (mode := top.get(key, str)) is None:
         return []
-    if mode not in MODES:
-        top.report("error", key, f'Unknown mode "{mode}". {did_you_mean(mode, MODES)}')
+    known = {each.lower(): each for each in MODES}
+    if mode.lower() not in known:
+        severity: Severity = "error" if closest(mode, known, 0.75) else "needs"
+        top.report(severity, key, f'Unknown mode "{mode}". {did_you_mean(mode, MODES)}')
         return []
+    mode = known[mode.lower()]
     if mode == "plan":
         given.remove(WRITE_TOOLS)
         given.read_only = True
