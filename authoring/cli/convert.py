@@ -1,20 +1,23 @@
 import argparse
 import os
-import posixpath
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
+from authoring.cli.eval_folders import eval_folders
 from authoring.cli.exits import FAILED, SUCCESS, SetupError
-from authoring.cli.library import find
+from authoring.cli.library import find, folder_of
 from authoring.cli.printing import confirm, note, plain
 from authoring.secrets.spotting import keys_in
 from runtime.formats import archives
 from runtime.formats.convert import CannotConvert, Target, convert
 from runtime.formats.inline import one_file
 from runtime.formats.written import Loss
-from runtime.spec.own_files import is_path, seen_from
-from runtime.spec.reader import Package, Reading
+from runtime.spec.own_files import is_path
+from runtime.spec.reader import Package
+
+WITH_EVALS = ("greenroom", "adl")
 
 
 def main(arguments: argparse.Namespace) -> int:
@@ -24,10 +27,17 @@ def main(arguments: argparse.Namespace) -> int:
             note(str(problem))
     try:
         written = convert(reading, arguments.to)
-        texts = {written.package.filename: written.package.source, **written.package.files}
+        package, left = written.package, list[str]()
+        if arguments.to in WITH_EVALS:
+            fixtures, left = eval_folders(reading, folder_of(arguments.path, reading))
+            if holds_files(arguments.output):
+                package = replace(package, files=fixtures | dict(package.files))
+            elif fixtures:
+                left.append("The folders that evals start from are left out. Pass -o with a folder or a .zip.")
+        texts = {package.filename: package.source, **package.files}
         refuse_keys(texts)
-        outputs = laid_out(written.package, texts, arguments.to, arguments.output)
-        accept([*written.losses, *folders_left_behind(reading)], arguments.yes)
+        outputs = laid_out(package, texts, arguments.to, arguments.output)
+        accept([*written.losses, *map(Loss, left)], arguments.yes)
     except CannotConvert as error:
         note(f"{error} Nothing was written.")
         return FAILED
@@ -47,6 +57,14 @@ def refuse_keys(texts: Mapping[str, str]) -> None:
             raise CannotConvert(f"{where} would hold what looks like a key. Write ${{{keys[0].name}}} in its place.")
 
 
+def holds_files(output: str | None) -> bool:
+    """Whether it names a folder or a .zip."""
+    if output is None or output == "-":
+        return False
+    # Path.is_dir raises on a name that is too long.
+    return output.endswith("/") or Path(output).suffix.lower() in ("", ".zip") or os.path.isdir(output)  # noqa: PTH112
+
+
 def laid_out(package: Package, texts: Mapping[str, str], to: Target, output: str | None) -> dict[Path, bytes] | str:
     """The files to make, or the text for standard output."""
     if output is None or output == "-":
@@ -56,7 +74,7 @@ def laid_out(package: Package, texts: Mapping[str, str], to: Target, output: str
         outputs = {path: archives.pack(texts)}
     elif path.name.lower().endswith((".gz", ".tgz", ".tar")):
         raise SetupError("The only archive that is written is a .zip.")
-    elif output.endswith("/") or not path.suffix or os.path.isdir(path):  # noqa: PTH112  # is_dir raises on long names.
+    elif holds_files(output):
         if not all(map(is_path, texts)):
             raise CannotConvert("One of its files has a path that leads outside its folder.")
         outputs = {path / name: text.encode() for name, text in texts.items()}
@@ -80,16 +98,6 @@ def as_one(package: Package, to: Target) -> str:
         return one_file(package)
     except ValueError as error:
         raise SetupError(plain(f"{error} {advice}")) from error
-
-
-def folders_left_behind(reading: Reading) -> list[Loss]:
-    assert reading.spec
-    named = dict.fromkeys(posixpath.normpath(case.working_dir) for case in reading.spec.evals if case.working_dir)
-    return [
-        Loss(f'The folder "{folder}", which evals start from, is not among the agent\'s own files. Copy it yourself.')
-        for folder in named
-        if folder != "." and not seen_from([folder], reading.spec.files)
-    ]
 
 
 def accept(losses: list[Loss], yes: bool) -> None:

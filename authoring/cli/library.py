@@ -7,8 +7,10 @@ from pathlib import Path
 
 from authoring import home
 from authoring.cli.exits import SetupError
+from authoring.cli.printing import plain
 from runtime.formats.disk import read_path
 from runtime.spec.own_files import Given
+from runtime.spec.problems import did_you_mean
 from runtime.spec.reader import Reading, read_agent
 from runtime.spec.schema import AGENT_NAME
 
@@ -38,16 +40,27 @@ def find_all(path: str, executor: dict[str, str] | None = None) -> list[Reading]
             return [read_agent(drafts[0].source, drafts[0].filename, Given(drafts[0].files), executor)]
     holder, chosen, name = path.partition("::")
     readings = read_path(Path(holder), executor)
-    if chosen and not (readings := [r for r in readings if name in (_name(r), _name(r).rpartition("::")[2])]):
-        raise SetupError(f'{holder} has no agent "{name}".')
-    return readings
+    if not chosen:
+        return readings
+    if found := [reading for reading in readings if is_called(reading, name)]:
+        return found
+    # It may be one whose name could not be read, and then the errors say more.
+    if nameless := [reading for reading in readings if "name" not in reading.data]:
+        return nameless
+    raise SetupError(plain(f'{holder} has no agent "{name}". {did_you_mean(name, map(_name, readings))}'))
+
+
+def is_called(reading: Reading, name: str) -> bool:
+    """By its name here or as it is written, with or without that of its plugin."""
+    written = reading.translation.written.get("name") if reading.translation else None
+    return any(name in (each, each.partition("::")[2]) for each in (_name(reading), str(written or "")) if name)
 
 
 def find(path: str, executor: dict[str, str] | None = None) -> Reading:
     first, *others = find_all(path, executor)
     if others:
         names = ", ".join(_name(reading).rpartition("::")[2] for reading in (first, *others))
-        raise SetupError(f"{path} holds several agents: {names}. Choose one, as {path}::NAME.")
+        raise SetupError(plain(f"{path} holds several agents: {names}. Choose one, as {path}::NAME."))
     return first
 
 

@@ -8,12 +8,14 @@ from authoring.cli.exits import FAILED, SUCCESS, SetupError
 from authoring.cli.printing import note, plain
 from authoring.cli.push import LOST
 from authoring.cli.sync.checkout import Checkout
-from authoring.cli.sync.finding import entries_at
+from authoring.cli.sync.finding import entries_at, read
 from authoring.cli.sync.merging import merged
 from authoring.cli.sync.remote import NotSynced, Remote, Stored
 from authoring.cli.sync.state import Entry, differing, digests
 from runtime.formats.collection import MANIFEST
 from runtime.spec.problems import did_you_mean
+
+MOVE = "Move this agent into a folder of its own."
 
 
 def main(arguments: argparse.Namespace) -> int:
@@ -78,7 +80,10 @@ def pull(checkout: Checkout, entry: Entry, stored: Stored, force: bool) -> str:
     texts = checkout.read(entry, {entry.filename, *entry.digests, *stored.texts})
     base, mine, theirs = entry.digests, digests(texts), digests(stored.texts)
     changes, clashes, joined = dict[str, str | None](), [], False
+    named = named_by(checkout, entry)
     for name in differing(mine, theirs):
+        if entry.version and name in mine and name not in (*base, *named):
+            raise NotSynced(f"{checkout.shown(entry.at(name))} is here already, and is not this agent's. {MOVE}")
         if force or mine.get(name) == base.get(name):
             changes[entry.at(name)] = stored.texts.get(name)
         elif name == entry.filename and name not in base and name not in theirs:
@@ -98,10 +103,21 @@ def pull(checkout: Checkout, entry: Entry, stored: Stored, force: bool) -> str:
         )
     apply(checkout, stored.id, entry, changes)
     checkout.record(entry.folder, stored)
+    if reached := sorted(named_by(checkout, checkout.agents[stored.id]) - {*named, *theirs}):
+        paths = ", ".join(checkout.shown(entry.at(name)) for name in reached)
+        note(f"{stored.name} now names files that are only here. The next push sends them to its editors: {paths}")
     unpushed = [name for name in differing(mine, theirs) if entry.at(name) not in changes and name != MANIFEST]
     where = checkout.shown(checkout.agents[stored.id].path)
     done = f"{'merged' if joined else 'pulled'} version {stored.version} into {where}" if changes else "nothing new"
     return f"{done}; your changes are still to push" if unpushed or joined else done
+
+
+def named_by(checkout: Checkout, entry: Entry) -> set[str]:
+    """The files that a push would send."""
+    try:
+        return set(read(checkout, entry)[1])
+    except NotSynced:
+        return set()
 
 
 def remove(checkout: Checkout, key: UUID) -> str:
@@ -121,8 +137,13 @@ def apply(checkout: Checkout, key: UUID, own: Entry, changes: dict[str, str | No
         if path in map(own.at, own.digests):
             continue
         if any(entry.path == path for entry in others):
-            raise NotSynced(f"{path} is another agent's file. Move this agent into a folder of its own.")
+            raise NotSynced(f"{path} is another agent's file. {MOVE}")
+        if path == own.path:
+            continue
+        # A skill that is put there would become part of that agent, which other people may own.
+        if any(path.startswith(f"{each.folder}/") and each.folder.startswith(own.at("")) for each in others):
+            raise NotSynced(f"{path} would be a new file in another agent's folder. {MOVE}")
         # Such as .github/workflows, which would run what any editor of the agent wrote.
-        if own.folder == "." and path.startswith(".") and path not in (MANIFEST, ".mcp.json"):
-            raise NotSynced(f"{path} would be a new hidden file at the top. Move this agent into a folder of its own.")
+        if path.startswith(".") and path not in map(own.at, (MANIFEST, ".mcp.json")):
+            raise NotSynced(f"{path} would be a new file in a hidden place at the top. {MOVE}")
     checkout.change({path: text for path, text in changes.items() if text is not None or path not in shared})

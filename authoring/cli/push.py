@@ -33,10 +33,12 @@ def main(arguments: argparse.Namespace) -> int:
 
 
 def push(checkout: Checkout, remote: Remote, entry: Entry, force: bool, publish: bool) -> str:
-    reading, texts = read(checkout, entry)
+    reading, texts, left = read(checkout, entry)
     if reading.spec is None:
         errors = (str(problem) for problem in reading.problems if problem.severity == "error")
         raise NotSynced("\n".join(["It has errors, so it is not pushed.", *errors]))
+    for sentence in left:
+        note(f"{checkout.shown(entry.path)}: {sentence}")
     known = next((key for key, each in checkout.agents.items() if each.path == entry.path), None)
     if known and known not in remote.agents and not force:
         raise NotSynced(f"{LOST} Check the address and the token, or push it anew with --force.")

@@ -71,11 +71,14 @@ def test_one_file_goes_to_standard_output_as_it_is(greenroom):
 def test_several_files_go_inline_or_to_a_folder_or_zip(greenroom):
     [original] = read_path(Path("ours"))
     out, errors = greenroom("convert", "ours", "--to", "greenroom")
-    assert read_agent(out).spec == original.spec and 'lost: The folder "data"' in errors
+    assert read_agent(out).spec == original.spec and "evals start from are left out" in errors
     for output in ("out", "deep/out.zip", "out.yaml"):
         greenroom("convert", "ours", "--to", "greenroom", "-o", output)
         assert read_path(Path(output))[0].spec == original.spec
-    assert zipfile.ZipFile("deep/out.zip").namelist() == ["agent.yaml", "notes.md"]
+    assert sorted(zipfile.ZipFile("deep/out.zip").namelist()) == ["agent.yaml", "data/n.txt", "notes.md"]
+    Path("ours/data/logo.png").write_bytes(b"\xff")
+    assert "logo.png is not UTF-8" in greenroom("convert", "ours", "--to", "greenroom", "-o", "bare")[1]
+    assert not Path("bare/data").exists()
 
 
 def test_nothing_is_overwritten(greenroom):
@@ -132,7 +135,8 @@ def test_a_plugins_agents_are_chosen_by_name(greenroom, model):
     assert [json.loads(line)["file"] for line in lines] == ["kit/agents/one.md", "kit/agents/two.md"]
     assert "kit::NAME" in greenroom("run", "kit", "-p", "Hi", status=2)[1]
     assert "--trust" in greenroom("run", "kit::two", "-p", "Hi", status=2)[1]
-    for path in ("kit::one", "kit/agents/one.md"):
+    assert "Cannot read" in greenroom("validate", "missing::one", status=1)[0]
+    for path in ("kit::one", "kit::plugin-kit::one", "kit/agents/one.md"):
         model.will(says("Hello"))
         assert greenroom("run", path, "-p", "Hi")[0] == "Hello\n"
 

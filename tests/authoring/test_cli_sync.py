@@ -250,3 +250,41 @@ def test_a_plugin_and_a_folder_of_files_are_found(folder):
     b("pull", name, f"plugin-a::{name}")
     assert (b[f"{name}/notes.txt"], b[f"plugin-a-{name}/agents/scout.md"]) == (NOTES, a["agents/scout.md"])
     assert a("push").count("up to date") == b("push").count("up to date") == 2
+    (a.path).rename(a.path.with_name("clone"))
+    a.path = a.path.with_name("clone")
+    assert a("push").count("up to date") == 2
+
+
+def test_one_agent_of_a_plugin_is_pushed_with_its_plugin(folder):
+    a, name = folder("a"), f"n{uuid.uuid4().hex[:8]}"
+    a["kit/.claude-plugin/plugin.json"] = json.dumps({"name": name})
+    for each in "xyz":
+        a[f"kit/agents/{each}.md"] = f"---\nname: {each}\ntools: []\n---\nLook.\n"
+    for each, path in (("x", "kit::x"), ("y", f"plugin-{name}::y"), ("z", "kit/agents/z.md")):
+        assert a("push", path) == f"kit/agents/{each}.md: created plugin-{name}::{each}, version 1\n"
+    assert 'no agent "w"' in a("push", "kit::w", status=2)
+
+
+def test_the_folder_that_an_eval_starts_from_travels(pair):
+    pair.a[pair.main] += "evals: [{name: sees, input: Hi, working_dir: data}]\r\n"
+    pair.a[f"{pair.name}/data/n.txt"], pair.b[f"{pair.name}/data/own.txt"] = "seven", "private"
+    pair.a("push")
+    assert "data/own.txt" in pair.b("pull", pair.name)
+    assert pair.b[f"{pair.name}/data/n.txt"] == "seven"
+
+
+def test_force_replaces_only_the_agents_own_files(pair):
+    pair.b[f"{pair.name}/todo.txt"] = "Mine."
+    pair.add_on_server({"todo.txt": "Theirs."})
+    assert "not this agent's" in pair.b("pull", "--force", pair.name, status=1)
+    assert pair.b[f"{pair.name}/todo.txt"] == "Mine."
+
+
+def test_no_new_file_lands_in_another_agents_folder_or_a_hidden_one(pair):
+    pair.b[f"{pair.name}/inner/agent.yaml"] = f"name: {pair.name}-inner\nprompt: Hi\n"
+    pair.b("push", f"{pair.name}/inner")
+    (pair.a.path / pair.name).rename(pair.a.path / ".github")
+    pair.a("push", ".github")
+    pair.add_on_server({"inner/skills/x/SKILL.md": "x"})
+    assert "another agent's folder" in pair.b("pull", pair.name, status=1)
+    assert "hidden" in pair.a("pull", pair.name, status=1)
