@@ -3,6 +3,8 @@
 const NEAR_THE_END = 80;
 const LONGEST_RETRY_MS = 5000;
 const GONE = 4004;
+// Until then, htmx and the page's other scripts would miss the events that a conversation raises.
+const pageReady = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
 
 function parse(html) {
   const template = document.createElement("template");
@@ -25,11 +27,11 @@ class LiveChat extends HTMLElement {
     this.addEventListener("click", ({ target }) => target.closest("[data-close]")?.closest("form").remove());
     this.offerActions();
     this.followTheEnd();
-    this.connect();
+    pageReady.then(() => this.connect());
   }
 
   disconnectedCallback() {
-    this.socket.close();
+    this.socket?.close();
   }
 
   part(name) {
@@ -84,7 +86,7 @@ class LiveChat extends HTMLElement {
   }
 
   send(command) {
-    if (this.socket.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(command));
+    if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(command));
     else this.queued.push(command);
   }
 

@@ -1,7 +1,7 @@
 // Files, folders and archives that are dropped on the page, or chosen, go to the import form with their paths.
 
 const form = document.getElementById("dropped");
-const SKIPPED = /(^|\/)(\.git|node_modules|\.venv|__pycache__|\.DS_Store|\.env[^/]*)(\/|$)/;
+const SKIPPED = /(^|\/)(\.git|node_modules|\.venv|__pycache__|\.DS_Store|\.env(rc|[-._][^/]*)?)(\/|$)/;
 const most = Number(form.dataset.most);
 const say = (text) => htmx.trigger(document.body, "toast", { text });
 

@@ -9,6 +9,7 @@ from django.db.models import Q
 from authoring.accounts.models import Person
 from authoring.agents import consent
 from authoring.agents.models import Agent, Consent, Version
+from authoring.agents.storable import fault_in
 from authoring.installation.places import lacks
 from authoring.refusals import Conflict, Invalid, Refused
 from authoring.secrets import pasted, store
@@ -128,6 +129,8 @@ def save(
     """
     draft = agent.draft or Version()
     files, filename = draft.files if files is None else files, filename or draft.filename
+    if (files, filename) != (draft.files, draft.filename) and (fault := fault_in(filename, files)):
+        raise Refused(fault)
     pasted.keep_out_of_file(source, files, filename)
     reading = read(agent, source, files, filename)
     with transaction.atomic():

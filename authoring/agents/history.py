@@ -33,6 +33,13 @@ def gains_between(agent: Agent, before: Version, after: Version) -> str:
     return f"Version {after.number} can also {listed(found)}." if found else ""
 
 
+def diffs_between(before: Version | None, after: Version) -> list[tuple[str, str]]:
+    """For each file that differs. Its diff is empty if no line does."""
+    old, new = ({**each.files, each.filename: each.source} if each else {} for each in (before, after))
+    names = sorted(old | new, key=lambda name: (name != after.filename, name))
+    return [(name, diff(old.get(name, ""), new.get(name, ""))) for name in names if old.get(name) != new.get(name)]
+
+
 @require_GET
 def history(request: SignedIn, agent_id: UUID) -> HttpResponse:
     agent = find_agent(request, agent_id, Role.VIEW)
@@ -42,10 +49,8 @@ def history(request: SignedIn, agent_id: UUID) -> HttpResponse:
     chosen = {version.number: version for version in agent.versions_to_view().filter(number__in=(old, new))}
     context = {"agent": agent, "page": page, "old": old, "new": new, "unknown": {old, new} - chosen.keys()}
     if old in chosen and new in chosen:
-        before, after = ({chosen[n].filename: chosen[n].source, **chosen[n].files} for n in (old, new))
-        diffs = ((name, diff(before.get(name, ""), after.get(name, ""))) for name in before | after)
         context |= {
-            "diffs": [each for each in diffs if each[1]],
+            "diffs": diffs_between(chosen[old], chosen[new]),
             "gains": gains_between(agent, chosen[old], chosen[new]),
         }
     return render(request, "library/history.html", context)

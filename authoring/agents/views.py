@@ -12,11 +12,11 @@ from authoring.accounts.middleware import SignedIn
 from authoring.agents import drafts
 from authoring.agents.access import find_agent
 from authoring.agents.forms import AgentForm
+from authoring.agents.history import diffs_between
 from authoring.agents.models import Agent, Role
 from authoring.exchange.exporting import export
 from authoring.refusals import Invalid, Refused
 from authoring.toasts import agent_changed
-from runtime.changes import diff
 from runtime.spec.edits import CannotRewrite, choices_of, rewrite
 
 
@@ -64,7 +64,8 @@ def download_by_link(request: HttpRequest, link: str) -> HttpResponse:
 def version_diff(request: SignedIn, agent_id: UUID, number: int) -> HttpResponse:
     agent = find_agent(request, agent_id)
     version = get_object_or_404(agent.versions, number=number)
-    return render(request, "diff.html", {"diff": diff(drafts.source_at(agent, number - 1), version.source)})
+    diffs = diffs_between(agent.versions.filter(number=number - 1).first(), version)
+    return render(request, "agents/changes.html", {"diffs": diffs, "filename": version.filename})
 
 
 @require_POST

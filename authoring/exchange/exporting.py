@@ -11,6 +11,7 @@ from authoring.agents import drafts
 from authoring.agents.models import Version
 from authoring.refusals import Conflict, Refused
 from runtime.formats import archives
+from runtime.formats.collection import bundle_of
 from runtime.formats.convert import CannotConvert, Target, convert
 from runtime.formats.inline import one_file
 from runtime.formats.written import Loss
@@ -42,7 +43,9 @@ class Export:
             return f"{self.title}.zip"
         name = posixpath.basename(self.package.filename)
         # A Markdown agent without a name takes its file's.
-        return name if name.endswith(".md") else self.title + (".py" if name.endswith(".py") else ".yaml")
+        if name.lower().endswith((".md", ".markdown")):
+            return name
+        return self.title + (".py" if name.lower().endswith(".py") else ".yaml")
 
     @property
     def restrictions(self) -> list[Loss]:
@@ -53,7 +56,7 @@ class Export:
             raise LosesRestrictions(self.losses)
         package, headers = self.package, {"Content-Disposition": content_disposition_header(True, self.filename)}
         if self.zipped:
-            packed = archives.pack({**package.files, package.filename: package.source})
+            packed = archives.pack(bundle_of(package))
             return HttpResponse(packed, content_type="application/zip", headers=headers)
         kind = KINDS.get(posixpath.splitext(self.filename)[1], "application/yaml")
         return HttpResponse(package.source, content_type=f"{kind}; charset=utf-8", headers=headers)
@@ -71,7 +74,7 @@ def export(version: Version | None, to: To = "original", bundle: bool | None = N
         elif inline or to != "original":
             reading = drafts.read_version(version.agent, version)
             unused = [name for name in package.files if name not in reading.package.files]
-            losses = [Loss(f"{name} is left out, since the agent does not use it.") for name in unused]
+            losses = [Loss(f"{name} is left out, since the agent's file does not name it.") for name in unused]
             if inline or to == "original":
                 package = Package(source=one_file(package))
             else:

@@ -11,15 +11,14 @@ from django.http import HttpRequest
 from authoring.accounts.models import Person
 from authoring.agents import drafts
 from authoring.agents.models import Agent
+from authoring.agents.storable import NOT_TEXT, fault_in
 from authoring.refusals import Refused
 from authoring.secrets import pasted
 from runtime.formats.archives import LARGEST
 from runtime.formats.collection import read_upload
-from runtime.spec.own_files import MOST_CHARACTERS, MOST_FILES, Given, is_path
+from runtime.spec.own_files import Given, is_path
 from runtime.spec.problems import Problem
 from runtime.spec.reader import Package, Reading, read_agent
-
-NOT_TEXT = "This file has a NUL character, so it is not text."
 
 
 class NotImported(Refused):
@@ -71,15 +70,10 @@ def import_agents(person: Person, uploaded: Mapping[str, bytes]) -> tuple[list[A
         problem
         for reading in readings
         for problem in reading.problems
-        if problem.file != reading.filename and problem.file not in reading.package.files
+        if problem.file != reading.filename
+        and problem.file.removeprefix(f"{reading.folder}/") not in reading.package.files
     )
     return agents, list(dict.fromkeys(warnings))
-
-
-def too_much(files: Mapping[str, str]) -> str | None:
-    if len(files) > MOST_FILES or sum(map(len, files.values())) > MOST_CHARACTERS:
-        return f"An agent has at most {MOST_FILES} other files and {MOST_CHARACTERS:,} characters in them."
-    return None
 
 
 def _storable(reading: Reading) -> Reading:
@@ -92,7 +86,7 @@ def _storable(reading: Reading) -> Reading:
     if left_out and reading.spec:
         again = read_agent(package.source, package.filename, Given(files))
         errors += [problem for problem in again.problems if problem.severity == "error"]
-    if reading.spec and (cause := NOT_TEXT if "\0" in package.source else too_much(files)):
+    if reading.spec and (cause := NOT_TEXT if "\0" in package.source else fault_in(package.filename, files)):
         errors.append(Problem("error", package.filename, 1, "", cause))
     try:
         pasted.keep_out_of_file(package.source, files, package.filename)

@@ -11,10 +11,9 @@ from authoring.accounts.middleware import SignedIn
 from authoring.agents import drafts
 from authoring.agents.access import find_agent, version_in
 from authoring.agents.models import Role, Version
-from authoring.exchange.importing import NOT_TEXT, too_much
 from authoring.refusals import Refused
 from authoring.toasts import agent_changed
-from runtime.spec.own_files import decoded, is_path
+from runtime.spec.own_files import decoded
 from runtime.spec.yaml_text import MAX_BYTES
 
 
@@ -57,16 +56,8 @@ def _with(request: SignedIn, draft: Version) -> tuple[dict[str, str], str]:
         raise Refused("Choose a file.")
     folder = request.POST.get("folder", "").strip()
     path = posixpath.normpath(request.POST.get("path") or posixpath.join(folder, uploads[0].name or ""))
-    if not is_path(path):
-        raise Refused("A file's path must stay inside the agent's folder.")
-    if path == draft.filename:
-        raise Refused(f"{path} is the agent's own file. Change it on the YAML tab.")
-    if any(name.startswith(f"{path}/") or path.startswith(f"{name}/") for name in (*draft.files, draft.filename)):
-        raise Refused("A file and a folder cannot have the same name.")
     try:
         files = draft.files | {path: decoded(path, uploads[0].read(MAX_BYTES + 1))}
     except ValueError as error:
         raise Refused(str(error)) from error
-    if cause := NOT_TEXT if "\0" in files[path] else too_much(files):
-        raise Refused(cause)
     return files, f"{'Replaced' if path in draft.files else 'Added'} {path}"

@@ -3,6 +3,7 @@
 import io
 import posixpath
 import stat
+import struct
 import tarfile
 import zipfile
 import zlib
@@ -15,7 +16,13 @@ from runtime.spec.own_files import is_path
 LARGEST = 25_000_000
 """Packed or unpacked."""
 MOST_ENTRIES = 5000
+TOO_MUCH = f"An archive holds at most {LARGEST // 10**6} MB and {MOST_ENTRIES:,} entries."
+LONGEST_TAR_HEADER, MOST_TAR_HEADER_BYTES, MOST_GLOBAL_TAR_KEYS = 16_384, 2048 * MOST_ENTRIES, 20
 HAS_UTF8_NAME = 0x800
+DAMAGE = (
+    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, struct.error),
+    *(EOFError, OSError, RuntimeError, OverflowError, IndexError, UnicodeError),
+)
 
 Entry = tuple[str, int, IO[bytes] | None]
 
@@ -36,12 +43,12 @@ def unpack(data: bytes) -> dict[str, bytes]:
                 raise ValueError(f"The archive has a path that leads outside it, or cannot be stored: {name[:200]!r}.")
             room -= size
             if room < 0 or count > MOST_ENTRIES:
-                raise ValueError(f"An archive holds at most {LARGEST // 10**6} MB and {MOST_ENTRIES:,} entries.")
+                raise ValueError(TOO_MUCH)
             if file and path in files:
                 raise ValueError(f"The archive has {path} twice.")
             if file:
                 files[path] = file.read(size)
-    except (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, OSError, RuntimeError) as error:
+    except DAMAGE as error:
         raise ValueError("The archive is damaged, locked, or not a zip or tar.gz file.") from error
     return files
 
@@ -58,6 +65,9 @@ def pack(files: Mapping[str, str]) -> bytes:
 
 
 def _zip(data: bytes) -> Iterator[Entry]:
+    # Opening it parses the whole table of contents. Twice the limit leaves room for a zip file stored inside.
+    if data.count(b"PK\x01\x02") > 2 * MOST_ENTRIES:
+        raise ValueError(TOO_MUCH)
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         for entry in archive.infolist():
             name = entry.filename
@@ -77,12 +87,30 @@ def _tar(data: bytes) -> Iterator[Entry]:
     # A header can claim any length too, so the whole is expanded within the limit first.
     plain = zlib.decompressobj(wbits=31).decompress(data, 2 * LARGEST)
     if len(plain) == 2 * LARGEST:
-        raise ValueError(f"An archive holds at most {LARGEST // 10**6} MB.")
-    with tarfile.open(fileobj=io.BytesIO(plain), mode="r:") as archive:
+        raise ValueError(TOO_MUCH)
+    with tarfile.open(fileobj=_Headers(plain), mode="r:") as archive:
         for entry in archive:
             if not (entry.isfile() or entry.isdir()):
                 raise _link(entry.name)
-            yield entry.name, max(entry.size, 0), archive.extractfile(entry)
+            # Global keys are copied to every entry.
+            if entry.issparse() or entry.size < 0 or len(archive.pax_headers) > MOST_GLOBAL_TAR_KEYS:
+                raise tarfile.ReadError
+            content = plain[entry.offset_data : entry.offset_data + entry.size]
+            if entry.isfile() and len(content) < entry.size <= LARGEST:
+                raise EOFError
+            yield entry.name, entry.size, io.BytesIO(content) if entry.isfile() else None
+
+
+class _Headers(io.BytesIO):
+    """What tarfile reads. It parses headers in Python, so a small archive of long ones would take minutes."""
+
+    room = MOST_TAR_HEADER_BYTES
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        self.room -= size or 0
+        if size is None or not 0 <= size <= LONGEST_TAR_HEADER or self.room < 0:
+            raise ValueError("The archive has headers that are too long. Pack it again, or make a zip file.")
+        return super().read(size)
 
 
 def _link(name: str) -> ValueError:

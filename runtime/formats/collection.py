@@ -3,23 +3,34 @@
 import json
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from runtime.formats import archives
 from runtime.formats.agent_config import split
-from runtime.spec.own_files import Given, Source, decoded
+from runtime.spec.own_files import Given, SeenFrom, Source, decoded, is_path, seen_from
 from runtime.spec.problems import Problem
 from runtime.spec.reader import Package, Reading, read_agent, unreadable
 
 MANIFEST = ".claude-plugin/plugin.json"
 MAIN_FILES = ("config.yaml", "config.yml", "agent.yaml", "agent.yml")
+MAIN_NOTE = ".greenroom-main"
+"""Holds the path of a bundle's main file, where its name does not tell."""
+DEFINITIONS = re.compile(r"([^/]+/)?config/agent_defs\.py")
+PLACES = ("*", "agents/*", "config/agent_defs.py", "*/config/agent_defs.py")
 MOST_AGENTS = 500
-CLUTTER = re.compile(r"(^|/)(__MACOSX|__pycache__|\.git|\.DS_Store|Thumbs\.db|\._[^/]*|\.env[^/]*)(/|$)")
+MOST_WARNINGS = 20
+MOST_IN_ALL = 50_000_000
+"""Characters. Each agent keeps its own copy of a file that several share."""
+CLUTTER = re.compile(
+    r"(^|/)(__MACOSX|__pycache__|\.git|\.DS_Store|Thumbs\.db|\._[^/]*|\.env(rc|[-._][^/]*)?|\.greenroom-main)(/|$)"
+)
 # Enough to tell an agent from a README or a compose file. The reader has the last word.
 SIGNS = {
     "md": re.compile(r"\A\ufeff?\s*---[ \t]*\r?\n"),
-    "yaml": re.compile(r"^\ufeff?(prompt|instructions|adl|spec_version|role|systemPrompt):", re.MULTILINE),
+    "yaml": re.compile(
+        r"^\ufeff?['\"]?(prompt|instructions|adl|spec_version|role|systemPrompt)['\"]? ?:", re.MULTILINE
+    ),
     "py": re.compile(r"\bAgentConfig\("),
 }
 
@@ -34,49 +45,93 @@ def read_file(name: str, source: str, beside: Source, executor: Executor = None,
 def read_tree(
     names: Sequence[str], tree: Source, title: str, executor: Executor = None, folder: str = ""
 ) -> list[Reading]:
-    """`names` need only go two levels deep. `title` names a plugin that has no manifest."""
-    if main := next((name for name in MAIN_FILES if name in names and _looks_like_an_agent(name, tree)), None):
+    """`names` need only hold those at `PLACES`. `title` names a plugin that has no manifest."""
+    if main := _main_file(names, tree):
         return read_file(main, tree.read(main) or "", tree, executor, folder)
-    found = [name for name in sorted(names) if "/" not in name and _looks_like_an_agent(name, tree)]
-    in_plugin = [
-        name for name in sorted(names) if posixpath.dirname(name) == "agents" and _looks_like_an_agent(name, tree)
-    ]
-    if len(found) + len(in_plugin) > MOST_AGENTS:
-        return [unreadable(folder or title, f"There are more than {MOST_AGENTS} agents here. Open fewer at a time.")]
-    plugin = tree if not in_plugin or tree.read(MANIFEST) else WithManifest(tree, json.dumps({"name": title}))
-    readings = [
-        reading
-        for name in (*found, *in_plugin)
-        for reading in read_file(name, tree.read(name) or "", plugin if name in in_plugin else tree, executor, folder)
-    ]
-    parts = {name for reading in readings for name in reading.package.files if name != reading.package.filename}
+    places = (name for name in names if posixpath.dirname(name) in ("", "agents") or DEFINITIONS.fullmatch(name))
+    readings, size = list[Reading](), 0
+    for name in sorted(places, key=lambda name: ("/" in name, name)):
+        if not _looks_like_an_agent(name, tree):
+            continue
+        for reading in _read_among_others(name, tree, title, executor, folder):
+            readings.append(reading)
+            size += len(reading.package.source) + sum(map(len, reading.package.files.values()))
+            if len(readings) > MOST_AGENTS or size > MOST_IN_ALL:
+                what = f"{MOST_AGENTS} agents" if size <= MOST_IN_ALL else f"{MOST_IN_ALL:,} characters in the agents"
+                return [unreadable(folder or title, f"There are more than {what} here. Open fewer at a time.")]
+    parts = {posixpath.join(reading.folder, name) for reading in readings for name in reading.package.files}
     message = "There is no agent here. A bundle has config.yaml or agent.yaml, and a plugin has agents/NAME.md."
-    return (
-        [r for r in readings if r.package.filename not in parts] or readings or [unreadable(folder or title, message)]
-    )
+    return [r for r in readings if r.filename not in parts] or readings or [unreadable(folder or title, message)]
 
 
 def read_upload(uploaded: Mapping[str, bytes], executor: Executor = None, folder: str = "") -> list[Reading]:
-    """One file, one archive, or the files of a folder. A lone agent keeps them all, whether it names them or not."""
+    """One file, one archive, or the files of a folder."""
     first = next(iter(uploaded), "agent.yaml")
     title = re.sub(r"\.(zip|tgz|tar\.gz)$", "", posixpath.basename(first))
     try:
         if len(uploaded) == 1 and not archives.is_archive(uploaded[first]):
             return read_file(posixpath.basename(first), decoded(first, uploaded[first]), Given({}), executor)
         contents = archives.unpack(uploaded[first]) if len(uploaded) == 1 else uploaded
+        contents = {name: data for name, data in contents.items() if not CLUTTER.search(name.removesuffix(MAIN_NOTE))}
+        while len(tops := {name.partition("/")[0] for name in contents}) == 1 and all("/" in name for name in contents):
+            if tops == {"agents"}:
+                break
+            title, contents = tops.pop(), {name.partition("/")[2]: data for name, data in contents.items()}
+        texts, left_out = _texts(contents)
     except ValueError as error:
         return [unreadable(folder or first, str(error))]
-    contents = {name: data for name, data in contents.items() if not CLUTTER.search(name)}
-    while len(tops := {name.partition("/")[0] for name in contents}) == 1 and all("/" in name for name in contents):
-        if tops == {"agents"}:
-            break
-        title, contents = tops.pop(), {name.partition("/")[2]: data for name, data in contents.items()}
-    texts, left_out = _texts(contents)
     readings = read_tree(list(texts), Given(texts), title, executor, folder)
-    if len(readings) == 1 and (package := readings[0].package).source:
-        rest = {name: text for name, text in texts.items() if name != package.filename}
-        readings = [replace(readings[0], package=Package(package.filename, package.source, {**package.files, **rest}))]
-    return [replace(reading, problems=(*reading.problems, *left_out)) for reading in readings]
+    texts = {name: text for name, text in texts.items() if not CLUTTER.search(name)}
+    return [
+        _with_unnamed_files(replace(each, problems=(*each.problems, *left_out)), texts, folder, len(readings) == 1)
+        for each in readings
+    ]
+
+
+def bundle_of(package: Package) -> dict[str, str]:
+    """The files of a folder or an archive that opens as just this agent."""
+    files = {**package.files, package.filename: package.source}
+    return files if _main_file(list(files), Given(files)) == package.filename else files | {MAIN_NOTE: package.filename}
+
+
+def _main_file(names: Sequence[str], tree: Source) -> str | None:
+    noted = (tree.read(MAIN_NOTE) or "").removesuffix("\n").removesuffix("\r")
+    if is_path(noted) and tree.read(noted) is not None:
+        return noted
+    # Many projects have a config.yaml of their own. An agent.yaml is the agent, even with a mistake in it.
+    present = (name for name in MAIN_FILES if name in names)
+    return next((name for name in present if name.startswith("agent.") or _looks_like_an_agent(name, tree)), None)
+
+
+def _read_among_others(name: str, tree: Source, title: str, executor: Executor, folder: str) -> Iterator[Reading]:
+    source = tree.read(name) or ""
+    if name.startswith("agents/") and name.lower().endswith((".yaml", ".yml")):
+        # It finds the files beside it, as it does when it is opened alone. Only `rules_path` starts at the root.
+        inside = SeenFrom(["agents"], tree)
+        reading = read_agent(source, posixpath.basename(name), inside, executor, posixpath.join(folder, "agents"))
+        if reading.format != "agent-config":
+            yield reading
+            return
+    elif name.startswith("agents/") and not tree.read(MANIFEST):
+        tree = WithManifest(tree, json.dumps({"name": title}))
+    yield from (read_agent(text, name, tree, executor, folder) for text in split(source, name))
+
+
+def _with_unnamed_files(reading: Reading, texts: Mapping[str, str], folder: str, alone: bool) -> Reading:
+    """A lone agent keeps every file of its folder, and one of several those that its evals start from."""
+    package, own = reading.package, reading.folder.removeprefix(folder).strip("/")
+    cases = reading.spec.evals if reading.spec else []
+    starts = tuple({f"{posixpath.normpath(case.working_dir)}/" for case in cases if case.working_dir})
+    if not package.source or not (alone or starts):
+        return reading
+    beside = seen_from([own], texts)
+    kept = {
+        name: text for name, text in beside.items() if name != package.filename and (alone or name.startswith(starts))
+    }
+    outside = [name for name in texts if alone and own and not name.startswith(f"{own}/")][:MOST_WARNINGS]
+    warnings = (Problem("warning", name, 1, "", f"It is outside {own}/, so it is left out.") for name in outside)
+    package = replace(package, files={**package.files, **kept})
+    return replace(reading, package=package, problems=(*reading.problems, *warnings))
 
 
 @dataclass(frozen=True)
@@ -97,8 +152,10 @@ def _texts(contents: Mapping[str, bytes]) -> tuple[dict[str, str], list[Problem]
         try:
             texts[name] = decoded(name, data)
         except ValueError as error:
+            if name in MAIN_FILES:
+                raise
             left_out.append(Problem("warning", name, 1, "", f"{error} It is left out."))
-    return texts, left_out[:20]
+    return texts, left_out[:MOST_WARNINGS]
 
 
 def _looks_like_an_agent(name: str, tree: Source) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from runtime.formats import archives
-from runtime.formats.collection import Executor, read_file, read_tree, read_upload
+from runtime.formats.collection import PLACES, Executor, read_file, read_tree, read_upload
 from runtime.spec.own_files import MOST_FILES, decoded
 from runtime.spec.reader import Reading, unreadable
 from runtime.spec.yaml_text import MAX_BYTES
@@ -15,7 +15,7 @@ def read_path(path: Path, executor: Executor = None) -> list[Reading]:
     """At least one."""
     try:
         if path.is_dir():
-            names = [str(each.relative_to(path)) for pattern in ("*", "agents/*") for each in path.glob(pattern)]
+            names = [str(each.relative_to(path)) for pattern in PLACES for each in path.glob(pattern)]
             return read_tree(names, Folder(path.resolve()), path.resolve().name, executor, str(path))
         data = _bytes_of(path, archives.LARGEST)
         if archives.is_archive(data):

@@ -12,6 +12,7 @@ from django.urls import reverse
 from authoring.accounts.models import Person
 from authoring.agents import drafts, sharing
 from authoring.agents.models import Agent
+from authoring.builder.guard import concerns
 from authoring.exchange import fixes
 from authoring.secrets import store
 from authoring.secrets.models import Secret
@@ -253,3 +254,58 @@ def test_a_restriction_is_lost_only_with_a_yes(owner, owners):
 
 def test_the_schema_needs_no_sign_in(client, db):
     assert "prompt" in client.get("/schema/agent.json").json()["properties"]
+
+
+def test_a_bundle_with_another_agent_at_its_top_comes_back_as_itself(owner, owners):
+    agent = drafts.create(owner, TRACKER, "tracker.yaml", FILES | {"agent.yaml": PLAIN})
+    again = imported(owners, {"a.zip": owners.get(f"/agents/{agent.id}/download/").content})
+    assert drafts.package_of(again.draft) == drafts.package_of(agent.draft) and Agent.objects.count() == 2
+
+
+@pytest.mark.parametrize(
+    "files",
+    [{"agent.yaml": "x"}, {".env": "A=1"}, {"a\\b": ""}, {"a\u200b": ""}, {"a": "", "a/b": ""}, {"a": "谢" * 400_000}],
+)
+def test_a_file_that_an_export_could_not_carry_is_not_stored(owners, files):
+    assert owners.post("/api/v1/agents", {"source": PLAIN, "files": files}, "application/json").status_code == 422
+    assert not Agent.objects.exists()
+
+
+def test_the_diff_of_a_version_shows_its_other_files(owner, owners):
+    agent = drafts.create(owner, TRACKER, "agent.yaml", FILES)
+    drafts.save(agent, owner, TRACKER, 1, "Changed", {"prompt.md": "Close issues.", "empty.txt": ""})
+    page = owners.get(f"/agents/{agent.id}/versions/2/").text
+    assert all(text in page for text in ("prompt.md", "+Close issues.", "-Not named by the agent.", "empty.txt"))
+    assert "Keeps the list" not in page
+
+
+@pytest.mark.parametrize("to", ["omnigent", "adl"])
+def test_an_export_in_another_format_can_be_imported(owner, owners, to):
+    agent = drafts.create(owner, TRACKER, "tracker.yaml", FILES)
+    store.store(owner.id, "ISSUES_TOKEN", KEY)
+    bundle = owners.get(f"/api/v1/agents/{agent.id}/export?to={to}&bundle=true&lose_restrictions=true").content
+    assert KEY.encode() not in b"".join(archives.unpack(bundle).values())
+    again = imported(owners, {"a.zip": bundle})
+    reading = drafts.read_version(again, again.draft)
+    assert reading.format.startswith(to) and "谢谢" in reading.spec.base_prompt and "issues" in reading.spec.tools
+
+
+def test_a_viewer_gets_nothing_of_the_draft(owner, client_of):
+    agent = drafts.create(owner, TRACKER, "agent.yaml", FILES)
+    sharing.publish(agent, owner, 1, "")
+    drafts.save(agent, owner, TRACKER + "# unreleased\n", 1, "Changed", {"prompt.md": "unreleased", "new.txt": "x"})
+    viewer = client_of(Person.objects.create(name="viewer"))
+    sharing.share(agent, "view", "viewer")
+    for to in ("original", "greenroom", "omnigent", "adl", "markdown"):
+        bundle = viewer.get(f"/api/v1/agents/{agent.id}/export?to={to}&bundle=true&lose_restrictions=true").content
+        assert b"unreleased" not in b"".join(archives.unpack(bundle).values())
+    assert viewer.get(f"/agents/{agent.id}/files/view/?path=new.txt").status_code == 404
+    assert viewer.get(f"/agents/{agent.id}/versions/2/").status_code == 403
+
+
+def test_the_builder_cannot_cover_a_stored_file_that_an_eval_starts_from(owner):
+    source = PLAIN + "evals: [{name: a, input: Hi, working_dir: start}]\n"
+    agent = drafts.create(owner, source, "agent.yaml", {"start/task.txt": "Hard."})
+    before = drafts.read_change(agent, source)
+    assert not concerns(before, drafts.read_change(agent, source + "description: Hi\n").spec, False)
+    assert concerns(before, drafts.read_change(agent, source + "files: {start/task.txt: Easy.}\n").spec, False)

@@ -1,5 +1,6 @@
 """Folders, archives and uploads."""
 
+import gzip
 import io
 import stat
 import tarfile
@@ -11,8 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from runtime.formats import archives
-from runtime.formats.collection import read_upload
+from runtime.formats.collection import bundle_of, read_upload
 from runtime.formats.disk import read_path
+from runtime.spec.reader import Package
 from tests.support.agents import PLAIN
 from tests.support.own_files import write_files
 
@@ -89,12 +91,12 @@ def test_links_and_devices_are_refused():
 
 @pytest.mark.parametrize("pack", [zipped, tarred])
 def test_huge_contents_are_refused_without_being_expanded(pack):
-    bomb = pack({"agent.yaml": PLAIN, "zeros": bytes(200_000_000)})
+    bomb = pack({"agent.yaml": PLAIN, "zeros": bytes(120_000_000)})
     tracemalloc.start()
     message = refusal(bomb)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert "at most 25 MB" in message and peak < 150_000_000
+    assert "at most 25 MB" in message and peak < 115_000_000
     assert "5,000 entries" in refusal(pack({f"f{number}": "" for number in range(5001)}))
 
 
@@ -106,3 +108,75 @@ def test_a_damaged_archive_never_raises(whole, data):
     ).items():
         damaged[place] = byte
     assert all(reading.spec or reading.blocking for reading in read_upload({"a.zip": bytes(damaged)}))
+
+
+def tar_entry(kind, body=b"", name="agent.yaml"):
+    entry = tarfile.TarInfo(name)
+    entry.type, entry.size = kind, len(body)
+    return entry.tobuf(tarfile.USTAR_FORMAT) + body + bytes(-len(body) % 512)
+
+
+def test_headers_that_are_slow_to_parse_are_refused():
+    agent = tar_entry(tarfile.REGTYPE, PLAIN.encode())
+    keys = [b"13 k%06d=1\n" % number for number in range(2000)]
+    assert read_upload({"a.tgz": gzip.compress(tar_entry(tarfile.XGLTYPE, keys[0]) + agent)})[0].spec
+    assert "damaged" in refusal(gzip.compress(tar_entry(tarfile.XGLTYPE, b"".join(keys[:100])) + agent))
+    assert "headers that are too long" in refusal(gzip.compress(tar_entry(tarfile.XHDTYPE, b"".join(keys)) + agent))
+    assert "5,000 entries" in refusal(b"PK\x03\x04" + b"PK\x01\x02" * 20_000)
+
+
+@pytest.mark.parametrize(
+    ("filename", "others"),
+    [
+        ("tracker.yaml", ["other.yaml"]),
+        ("tracker.yaml", ["agent.yaml", ".environment/notes.txt"]),
+        ("agent.yaml", ["config.yaml"]),
+        ("deep/down/main.yaml", ["deep/down/other.yaml"]),
+        ("agents/x.yaml", ["agents/y.yaml"]),
+    ],
+)
+def test_a_bundle_opens_as_the_agent_that_it_was_made_of(filename, others, tmp_path):
+    package = Package(filename, PLAIN, dict.fromkeys(others, PLAIN.replace("plain", "other")))
+    for folder in ("", "unpacked/"):
+        packed = archives.pack({folder + name: text for name, text in bundle_of(package).items()})
+        assert [reading.package for reading in read_upload({"a.zip": packed})] == [package]
+    write_files(tmp_path, bundle_of(package))
+    assert [reading.spec.name for reading in read_path(tmp_path)] == ["plain"]
+
+
+@pytest.mark.parametrize("broken", ["name: a\npromt: Hi\n", PLAIN.encode("utf-16")])
+def test_a_broken_main_file_is_not_passed_over_for_another(broken):
+    assert refusal(zipped({"agent.yaml": broken, "aide.yaml": PLAIN}))
+
+
+def test_yaml_in_agents_finds_the_files_beside_it(tmp_path):
+    files = {f"agents/{name}": text for name, text in AGENT.items()} | {"README.md": "Hi"}
+    write_files(tmp_path, files)
+    (plain,), (packed,) = read_path(tmp_path), read_upload({"a.zip": zipped(files)})
+    assert plain.runnable() == packed.runnable() == read_path(tmp_path / "agents/größe.yaml")[0].runnable()
+    assert {packed.package.filename: packed.package.source, **packed.package.files} == AGENT
+    assert [problem.file for problem in packed.problems] == ["README.md"]
+
+
+@pytest.mark.parametrize("folder", ["", "ml_team/"])
+def test_agent_definitions_are_found_from_the_root_of_a_project(folder, tmp_path):
+    call = "AgentConfig(name='a', team='data', role='Sort.', tools=[], rules_path='config/agent_rules/a.yaml')"
+    rules = 'version: "1.0"\nagent: a\nrules: []\n'
+    write_files(tmp_path, {f"{folder}config/agent_defs.py": call, f"{folder}config/agent_rules/a.yaml": rules})
+    (reading,) = read_path(tmp_path)
+    assert reading.runnable().name == "a"
+
+
+def test_each_of_several_agents_keeps_the_folder_that_its_evals_start_from():
+    tested = PLAIN + "evals: [{name: a, input: Hi, working_dir: ./start}]\n"
+    readings = read_upload({"a.zip": zipped({"a.yaml": tested, "b.yaml": PLAIN, "start/x.txt": "x", "y.txt": "y"})})
+    assert [reading.package.files for reading in readings] == [{"start/x.txt": "x"}, {}]
+
+
+def test_a_small_archive_cannot_multiply_into_a_large_import(monkeypatch):
+    monkeypatch.setattr("runtime.formats.collection.MOST_AGENTS", 3)
+    monkeypatch.setattr("runtime.formats.collection.MOST_IN_ALL", 1000)
+    calls = "AgentConfig(name='a', team='data', role='Sort.', tools=[])\n" * 2
+    assert "more than 3 agents" in refusal(zipped({"a.py": calls, "b.py": calls}))
+    sharing = dict.fromkeys(["a.yaml", "b.yaml"], "name: a\ninstructions: p.txt\n")
+    assert "1,000 characters" in refusal(zipped(sharing | {"p.txt": "x" * 600}))
