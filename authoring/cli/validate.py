@@ -3,15 +3,15 @@ import json
 from dataclasses import asdict
 from typing import Any
 
-from authoring.cli.exits import FAILED, SUCCESS
+from authoring.cli.exits import FAILED, SUCCESS, SetupError
 from authoring.cli.library import find_all
 from authoring.cli.printing import plain
-from runtime.spec.reader import Reading
+from runtime.spec.reader import Reading, unreadable
 
 
 def main(arguments: argparse.Namespace) -> int:
     status = SUCCESS
-    for path, reading in ((given, each) for given in arguments.paths for each in find_all(given)):
+    for path, reading in ((given, each) for given in arguments.paths for each in readings_at(given)):
         if reading.spec is None:
             status = FAILED
         if arguments.json:
@@ -23,6 +23,14 @@ def main(arguments: argparse.Namespace) -> int:
             lacking = ", but it cannot run here yet" if reading.blocking else ""
             print(plain(f"{reading.filename}: valid{lacking}"))
     return status
+
+
+def readings_at(path: str) -> list[Reading]:
+    """A wrong name fails like a missing file, so the other paths are still checked."""
+    try:
+        return find_all(path)
+    except SetupError as error:
+        return [unreadable(path, str(error))]
 
 
 def summary(path: str, reading: Reading) -> dict[str, Any]:

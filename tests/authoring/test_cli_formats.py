@@ -135,6 +135,7 @@ def test_a_plugins_agents_are_chosen_by_name(greenroom, model):
     assert [json.loads(line)["file"] for line in lines] == ["kit/agents/one.md", "kit/agents/two.md"]
     assert "kit::NAME" in greenroom("run", "kit", "-p", "Hi", status=2)[1]
     assert "--trust" in greenroom("run", "kit::two", "-p", "Hi", status=2)[1]
+    assert greenroom("validate", "kit::three", "kit::one", status=1)[0].endswith("one.md: valid\n")
     assert "Cannot read" in greenroom("validate", "missing::one", status=1)[0]
     for path in ("kit::one", "kit::plugin-kit::one", "kit/agents/one.md"):
         model.will(says("Hello"))

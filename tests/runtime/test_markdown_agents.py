@@ -274,6 +274,7 @@ def test_write_then_read_keeps_a_spec():
         "Bash(git:*)",
         "WebFetch(domain:a.example)",
         "WebSearch",
+        "execute_python",
         "mcp__docs",
     ]
     texts = ["yes", "a: b # c", "one\n---\ntools: Bash", "C:\\new", '"quoted"', "日本語", "1.0", "* x"]

@@ -102,8 +102,11 @@ def _tools(spec: AgentSpec, losses: list[Loss]) -> dict[str, Any]:
                 servers.append({name: _server(spec, name, tool, losses)})
             else:
                 losses.append(Loss(f"The MCP server {name} is left out: no tool that it may use can be named."))
-        elif not isinstance(tool, BuiltinSpec) or name == PYTHON:
+        elif not isinstance(tool, BuiltinSpec):
             losses.append(Loss(f"The tool {name} is left out: a Markdown agent cannot hold it."))
+        elif name == PYTHON and spec.allows(name):
+            listed[name] = [name]
+            losses += [Loss(f"Claude Code has no tool {name}, and runs without it."), *_unsaid(tool, f"tools.{name}.")]
         elif spec.allows(name):
             listed[name] = [f"{THEIRS[name]}(domain:{host})" for host in tool.hosts or ()] or [THEIRS[name]]
             losses += _unsaid(tool, f"tools.{name}.")
@@ -141,7 +144,8 @@ def _server(spec: AgentSpec, name: str, server: McpSpec, losses: list[Loss]) -> 
 
 def _policies(spec: AgentSpec, listed: dict[str, list[str]], losses: list[Loss]) -> dict[str, Any]:
     keys: dict[str, Any] = {}
-    denied = ["Write", "Edit"] if SHELL in listed and spec.os_env and not _can_write(spec.os_env) else []
+    runs_code = SHELL in listed or PYTHON in listed
+    denied = ["Write", "Edit"] if runs_code and not _can_write(spec.os_env or OsEnv()) else []
     for rule in rules_of(spec):
         policy, declared = rule.policy, rule.declared
         always = not declared.condition and declared.on is None
