@@ -11,6 +11,7 @@ from authoring.cli.library import find, folder_of
 from authoring.cli.printing import confirm, note, plain
 from authoring.secrets.spotting import keys_in
 from runtime.formats import archives
+from runtime.formats.collection import bundle_of
 from runtime.formats.convert import CannotConvert, Target, convert
 from runtime.formats.inline import one_file
 from runtime.formats.written import Loss
@@ -35,6 +36,8 @@ def main(arguments: argparse.Namespace) -> int:
             elif fixtures:
                 left.append("The folders that evals start from are left out. Pass -o with a folder or a .zip.")
         texts = {package.filename: package.source, **package.files}
+        # Not for one file or for Markdown, which people put in a folder with their other agents.
+        texts = bundle_of(package) if package.files and arguments.to != "markdown" else texts
         refuse_keys(texts)
         outputs = laid_out(package, texts, arguments.to, arguments.output)
         accept([*written.losses, *map(Loss, left)], arguments.yes)

@@ -8,6 +8,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from authoring.cli.sync.checkout import Checkout
+from authoring.cli.sync.remote import NotSynced
 from tests.support.command import call
 
 NOTES = "One.\n\nTwo.\n\nThree.\n"
@@ -164,15 +166,25 @@ def test_an_agent_that_the_server_lacks_keeps_its_files_until_forced(pair, serve
     assert pair.id not in pair.a[".greenroom.json"]
 
 
-@pytest.mark.parametrize("name", [".git/config", "x/.GIT/config", ".env", "out/new.md", "in/new.md", "notes.md/x"])
+@pytest.mark.parametrize("name", ["x/.GIT/config", "out/new.md", "in/new.md", "own.txt/x"])
 def test_pull_writes_nothing_where_it_must_not(pair, tmp_path, name):
     (outside := tmp_path / "outside").mkdir()
     (pair.b.path / pair.name / "out").symlink_to(outside)
     (pair.b.path / pair.name / "in").symlink_to("skills")
+    pair.b[f"{pair.name}/own.txt"] = "Mine."
     pair.add_on_server({name: "x", "fine.md": "y"})
     before = sorted(tmp_path.rglob("*"))
     pair.b("pull", "--force", pair.name, status=1)
     assert sorted(tmp_path.rglob("*")) == before
+
+
+@pytest.mark.parametrize("name", [".git/config", ".env", "../new.md", "fine.md/x"])
+def test_a_path_that_our_server_would_not_store_is_refused_here_too(tmp_path, monkeypatch, name):
+    (here := tmp_path / "here").mkdir()
+    monkeypatch.chdir(here)
+    with pytest.raises(NotSynced):
+        Checkout().change({"fine.md": "y", name: "x"})
+    assert list(tmp_path.rglob("*")) == [here]
 
 
 def test_an_agent_at_the_top_brings_no_hidden_file(pair):
