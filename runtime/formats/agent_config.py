@@ -87,7 +87,8 @@ def _agent(out: Translation, top: Section) -> None:
         override or ("(missing)" if role is None else role),
     )
     out.mapped.append(f"The role is its description, and {'system_prompt_override ' * bool(override)}its prompt.")
-    top.copy("model_override", "executor", "model")
+    if top.get("model_override") != "":
+        top.copy("model_override", "executor", "model")
     for key in ("model_tier", "retry_on_error", *DEFAULTS):
         top.copy(key, "executor", key)
     for key, value in DEFAULTS.items():

@@ -146,7 +146,7 @@ class Rule:
             self.applies_in(check.phase)
             and (check.phase in on or check.concerns(*tools))
             and all(
-                check.labels.get(label) in ([wanted] if isinstance(wanted, str) else wanted)
+                _label(check.labels.get(label)) in map(_label, [wanted] if isinstance(wanted, str) else wanted)
                 for label, wanted in self.declared.condition.items()
             )
         )
@@ -243,3 +243,8 @@ def _as_kept(verdict: Verdict, rule: Rule, seen: Check, state: dict[str, Any]) -
         kept = {"labels": state.get(key, {}).get("labels", {}) | labels, "state": seen.state | verdict.state}
         return replace(verdict, labels={}, state={key: kept})
     return replace(verdict, labels=labels)
+
+
+def _label(value: str | None) -> str | None:
+    """Omnigent spells an unquoted `true` as Python does, so files have both spellings."""
+    return value.lower() if value in ("True", "False") else value

@@ -15,6 +15,7 @@ from runtime.spec.schema import AgentBody, AgentSpec
 from runtime.spec.translation import Origin
 
 MOST_AGENTS = 100
+PLAIN_PROMPT = "You are a helpful assistant."
 DEEPEST = 4
 FILE_NAME = re.compile(r"\S+\.(md|markdown|txt|mdc|prompt)|\.{1,2}/\S+", re.IGNORECASE)
 BODY_KEYS = {info.alias or name for name, info in AgentBody.model_fields.items()}

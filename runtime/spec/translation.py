@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -20,10 +20,18 @@ KINDS: dict[type, str] = {
     dict: "a map",
 }
 MAY_RESTRICT = re.compile(
-    "allow|deny|denie|block|forbid|restrict|permi|approv|confirm|polic|guard|sandbox|limit|max|budget|cost|timeout|only|"
-    "disable|exclu|whitelist|constrain|hook|network|egress|secur|isolat|tool|auth(?!or$|ors$)|secret|token|passw|credential|api.?key"
+    "allow|deny|denie|block|forbid|prohibit|banned|restrict|permi|privileg|rbac|^acl$|access(?!ib)|approv|confirm|hitl|"
+    "human.*loop|requires?.?review|polic|guard|sandbox|isolat|limit|(?<!cli)max|quota(?!t)|budget|cost(?!um)|spend|"
+    "timeout|deadline|only|disable|exclu|(white|black)list|constrain|hook|network|internet|offline|egress|firewall|"
+    "^hosts$|secur|safe.?mode|dry.?run|protect|mask|redact|pii|moderation|tool(?!ing|kit|tip|chain)|"
+    "auth(?!or(?!i[sz]))|secret|token(?!i[sz])|passw|credential|api.?key"
 )
 NEAR_MISS = 0.85
+# Words of their own, though each is a letter away from a key.
+NO_MISS = ("mode", "role", "roles")
+OWN_KEY = ("x-", "x_", "_", ".")
+"""How authors mark a key as theirs, often to hold anchors."""
+TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 @dataclass(frozen=True)
@@ -114,6 +122,8 @@ class Section:
     def get(self, key: str, *kinds: type) -> Any:
         """None when it is absent or blank, or of another kind, which is reported."""
         value = self.values[key] if key in self else None
+        if kinds == (bool,) and isinstance(value, str):
+            value = TRUTH.get(value.lower(), value)
         if value is not None and kinds and type(value) not in kinds:
             self.report("error", key, f"This must be {' or '.join(dict.fromkeys(KINDS[kind] for kind in kinds))}.")
             return None
@@ -148,13 +158,31 @@ class Section:
         """Report each key that nothing asked for."""
         known = {_plain(key): key for key in (*self._known, *also_known)}
         for key in [key for key in self.values if key not in self._known and key not in known.values()]:
-            if meant := closest(_plain(key), known, NEAR_MISS):
+            is_own = key.lower().startswith(OWN_KEY)
+            meant = None if is_own else _meant(_plain(key), known)
+            # Beside the key that it resembles, it is more likely another key than a slip.
+            if meant and (known[meant] not in self.values or meant == _plain(key)):
                 self.report("error", key, f'Unknown key "{key}". Did you mean "{known[meant]}"?')
-            elif MAY_RESTRICT.search(_plain(key)):
+            elif any(map(MAY_RESTRICT.search, map(_plain, (key, *_keys_in(None if is_own else self.values[key]))))):
                 self.report("needs", key, f'"{key}" is unknown, and may be a restriction or a credential.')
             else:
                 self.report("warning", key, f'"{key}" is unknown, and is kept as metadata.')
                 self.keep(key)
+
+
+def _meant(word: str, known: Collection[str]) -> str | None:
+    """Two swapped letters are too much of a short key for `closest`."""
+    swapped = (f"{word[:at]}{word[at + 1]}{word[at]}{word[at + 2 :]}" for at in range(len(word) - 1))
+    if word in NO_MISS and word not in known:
+        return None
+    return closest(word, known, NEAR_MISS) or next((each for each in swapped if each in known), None)
+
+
+def _keys_in(value: object) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from value
+    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from _keys_in(inner)
 
 
 def _plain(key: str) -> str:

@@ -37,6 +37,8 @@ class YamlError(Exception):
 class Document:
     data: Any = None
     lines: dict[Location, int] = field(default_factory=dict)
+    spellings: dict[Location, str] = field(default_factory=dict)
+    """Each number and boolean as it was written, since 1.50 and 007 may be meant as text."""
 
     def line_of(self, location: Location) -> int:
         """The line of this value, or of the nearest thing around it."""
@@ -103,6 +105,7 @@ class _Builder:
     def __init__(self, events: Iterator[Any]) -> None:
         self.events = events
         self.lines: dict[Location, int] = {}
+        self.spellings: dict[Location, str] = {}
         self.anchors: dict[str, _Anchored] = {}
         self.values = self.characters = self.deepest = 0
 
@@ -115,7 +118,7 @@ class _Builder:
                 if data is not None and value is not None:
                     raise YamlError("A second document starts here. A file holds one agent.", _line(event))
                 data = data if value is None else value
-        return Document(data, self.lines)
+        return Document(data, self.lines, self.spellings)
 
     def value(self, event: Any, location: Location) -> Any:
         self.lines.setdefault(location, _line(event))
@@ -134,6 +137,8 @@ class _Builder:
         value: Any
         if isinstance(event, yaml.ScalarEvent):
             value = _scalar(event.value) if event.implicit[0] else event.value
+            if isinstance(value, int | float):
+                self.spellings[location] = event.value
         elif isinstance(event, yaml.SequenceStartEvent):
             value = [self.value(item, (*location, index)) for index, item in enumerate(self.children())]
         else:

@@ -46,6 +46,32 @@ def again(written):
     return read_agent(written.package.source, written.package.filename, Given(written.package.files))
 
 
+def test_text_that_looks_like_a_number_keeps_its_spelling():
+    cases = "evals: [{name: 1.10, input: 007, disabled: no, expect: {type: exact, value: 007}}]\n"
+    spec = read_agent(API + cases + "aiAssets: {mcpServers: [{name: a, command: serve, args: [3.10]}]}").runnable()
+    (case,) = spec.evals
+    assert (case.name, case.input, case.expect[0].value, spec.tools["a"].args) == ("1.10", "007", "007", ["3.10"])
+
+
+def test_the_earliest_generations_servers_are_read():
+    assert list(read_agent(API + "tools: {mcp: [{name: a, url: 'https://a.example'}]}").runnable().tools) == ["a"]
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        "harness: {type: acme/coder}",
+        "harness: {type: api, disableTools: yes}",
+        "evals: [{name: a, input: Hi, expect: {type: '', value: ''}}]",
+        "orchestration: {type: subAgents, members: [{agent: a}], sessionMode: ''}",
+        "aiAssets: {mcpServers: [{name: a, ref: 'ext:b/c', env: {D: e}}]}",
+        'aiAssets: {skills: [{name: a, content: "---\\nname: a\\n---\\nSort."}]}',
+    ],
+)
+def test_what_nui_takes_is_valid(more):
+    assert said(read_agent(HEAD + more), "error") == ""
+
+
 def test_each_part_becomes_ours():
     reading = read_agent(FULL)
     spec = reading.spec

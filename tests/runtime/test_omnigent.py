@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from authoring.cli.validate import summary
 from runtime.formats.convert import convert
 from runtime.formats.disk import read_path
 from runtime.formats.omnigent.write import write
@@ -105,6 +106,7 @@ def test_a_policy_that_omnigent_drops_is_enforced(read, place):
     [
         ({"os_env": {"fork": True, **OFFLINE}}, "needs", "os_env.fork"),
         ({"os_env": {"sandbox": {"mask_paths": [".env"], "allow_network": False}}}, "needs", "sandbox.mask_paths"),
+        ({"os_env": {"sandbox": {"cwd_allow_hidden": [], "allow_network": False}}}, "needs", "cwd_allow_hidden"),
         ({"model_egress": ["* example.com/**"]}, "needs", "model_egress"),
         ({"tools": {"t": {"runtime": "client", "parameters": {}}}}, "needs", "tools.t"),
         ({"tools": {"t": {"catalog_path": "a.b.c"}}}, "needs", "tools.t"),
@@ -121,6 +123,74 @@ def test_what_is_not_done_is_reported(read, keys, severity, path):
     assert problem.severity == severity and problem.path.endswith(path) and problem.line > 3
     if reading.spec:
         assert reread(convert(reading, "greenroom")).spec == reading.spec
+
+
+@pytest.mark.parametrize("read", [single, bundle])
+@pytest.mark.parametrize(
+    ("keys", "severity"),
+    [
+        ({"skills": None, "timers": "yes", "async": None, "ask_timeout": "30", "description": 12}, None),
+        ({"terminals": {"a": "zsh", "b": {"command": None, "args": None}}}, None),
+        ({"policies": {"p": {"function": {"path": LIMIT}, "factory_params": {"limit": None}}}}, None),
+        ({"tools": {"x": {"type": "agent", "prompt": "Go.", "max_sessions": 100}}}, "warning"),
+        ({"tools": {"x": {"type": "agent"}}}, "warning"),
+        ({"tools": {"m": {"type": "mcp", "url": "https://example.com/m", "tools": None}}}, "warning"),
+        ({"guardrails": {"ask_timeout": "31536000"}}, "warning"),
+        ({"tools": {"x": {"type": "agent", "prompt": "Go.", "tools": {"y": "inherit"}}}}, "needs"),
+        ({"tools": {"m": {"type": "mcp", "command": "serve", "args": ["${FOLDER}"]}}}, "needs"),
+        ({"os_env": {"sandbox": {"allow_network": "no", "read_paths": ["$HOME/notes"]}}}, "needs"),
+        ({"os_env": {"sandbox": {"allow_network": False, "type": "linux_landlock"}}}, "needs"),
+        ({"prompt": None, "instructions": "role.md"}, "needs"),
+    ],
+)
+def test_a_file_for_omnigent_is_read_as_loosely_as_it_is_there(read, keys, severity):
+    reading = read(executor={"harness": "codex"}, **keys)
+    assert [each for each, path in found(reading) if not path.endswith("harness")] == ([severity] if severity else [])
+    assert reread(convert(reading, "greenroom")).spec == reading.spec
+    assert single(**keys).spec is None
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [{"handler": {"path": LIMIT, "arguments": {"limit": 2}}}, {"function": {"path": LIMIT}, "arguments": {"limit": 2}}],
+)
+def test_every_spelling_of_a_handler_keeps_its_parameters(policy):
+    assert bundle(guardrails={"policies": {"p": policy}}).runnable().policies["p"].factory_params == {"limit": 2}
+
+
+def test_a_server_that_is_left_out_is_still_listed():
+    reading = bundle(tools={"a": {"type": "mcp", "url": "${URL}"}, "b": {"type": "mcp", "url": "https://example.com"}})
+    assert (summary("", reading)["mcp_servers"], list(reading.spec.tools)) == (["a", "b"], ["b"])
+
+
+async def test_a_condition_holds_in_either_spelling_of_true(play):
+    policies = {"p": fixed(action="deny", on_tools=["sys_os_glob"]) | {"condition": {"seen": "True"}}}
+    reading = single(os_env={}, labels={"seen": True}, policies=policies)
+    talk = await play(json.dumps(reading.data), calls("sys_os_glob", pattern="*"), says("Done."))
+    assert talk.results[0].is_error
+
+
+def test_a_key_that_is_typed_into_the_file_is_not_written():
+    executor = {"model": "gpt-5.4", "auth": {"type": "api_key", "api_key": "plum-1"}}
+    server = {"type": "mcp", "url": "https://example.com/m", "headers": {"Authorization": "plum-2", "X-Team": "pear"}}
+    written = write(single(executor=executor, tools={"m": server}).spec)
+    assert "plum" not in str(written) and "pear" in str(written.package)
+
+
+@pytest.mark.parametrize(
+    ("keys", "severity"),
+    [
+        *(({key: "x"}, "warning") for key in ("x-name", "names", "authored_by", "toolkit", "costume")),
+        ({"x-shared": {"sandbox": {}}}, "warning"),
+        ({"executor": {"mode": "quick"}}, "warning"),
+        *(({key: "x"}, "needs") for key in ("blacklist", "offline", "quota", "authorization", "mask_paths")),
+        ({"settings": [{"allow_network": False}]}, "needs"),
+        ({"executor": {"modle": "x"}}, "error"),
+        ({"Prompt": "x"}, "error"),
+    ],
+)
+def test_an_authors_own_key_is_told_from_a_slip_and_a_restriction(keys, severity):
+    assert [problem.severity for problem in bundle(**keys).problems] == [severity]
 
 
 def test_an_unknown_key_is_an_error_only_in_a_single_file():

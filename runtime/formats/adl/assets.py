@@ -2,11 +2,13 @@
 
 import json
 import posixpath
+import re
 from collections.abc import Iterator
 
-from runtime.formats.adl.values import choice, slug, text
+from runtime.formats.adl.values import as_written, choice, slug, text
 from runtime.spec.base import VARIABLE
 from runtime.spec.own_files import MOST_FILES
+from runtime.spec.skills import FRONT_MATTER
 from runtime.spec.translation import Section, Translation
 
 MOST = 200
@@ -16,6 +18,12 @@ def read(out: Translation, top: Section) -> None:
     assets = top.section("aiAssets")
     for name, server in _named(assets, "mcpServers"):
         _server(out, name, server)
+    earliest = top.section("tools")
+    for name, server in _named(earliest, "mcp"):
+        if name in out.data.get("tools", ()):
+            server.report("error", "name", f'Another server is called "{name}". Rename this one.')
+        _server(out, name, server)
+    earliest.finish()
     for name, skill in _named(assets, "skills"):
         _skill(out, name, skill)
     if path := text(top, "skill"):
@@ -53,11 +61,13 @@ def _named(assets: Section, key: str) -> Iterator[tuple[str, Section]]:
 def _server(out: Translation, name: str, server: Section) -> None:
     out.written.setdefault("mcp_servers", []).append(text(server, "name") or name)
     choice(server, "type", ("http", "sse", "stdio", "streamable-http"))
-    given = {key: value for key in ("url", "headers", "command", "args", "env") if (value := server.get(key))}
+    given = {key: value for key in ("url", "headers", "command", "args", "env") if (value := as_written(server, key))}
+    if "url" in given and "command" not in given and given.pop("env", None):
+        server.report("warning", "env", "A remote server gets no variables, so these are not used.")
     unfilled = [key for key in ("url", "command", "args") if VARIABLE.search(str(given.get(key)))]
     if server.get("auth"):
         server.report("needs", "auth", f"Signing in to {name} would not use this OAuth client or keep to its scopes.")
-    if (ref := text(server, "ref")) and not given:
+    if (ref := text(server, "ref")) and not given.keys() & {"url", "command"}:
         server.report("needs", "ref", f'The server "{ref}" is part of nui. Give its "url" or its "command".')
     elif unfilled:
         message = f'{name} would not start, since secrets are filled in only in "headers" and "env".'
@@ -80,9 +90,11 @@ def _skill(out: Translation, name: str, skill: Section) -> None:
     skill.keep("version")
     source = _source(skill, "git" if skill.get("git") else "path", "ref", "content")
     if source == "content":
-        content = skill.get("content")
-        if not content.lstrip().startswith("---"):
-            content = f"---\ndescription: {json.dumps(name, ensure_ascii=False)}\n---\n{content}"
+        content, described = skill.get("content"), f"---\ndescription: {json.dumps(name, ensure_ascii=False)}\n"
+        if not (head := FRONT_MATTER.match(content.lstrip())):
+            content = f"{described}---\n{content}"
+        elif not re.search(r"^\W?description\b", head[1], re.MULTILINE):
+            content = described + content.lstrip()[head.start(1) :]
         skill.put("content", ("files", f"skills/{name}/SKILL.md"), content)
         out.mapped.append(f"The skill {name} is the file skills/{name}/SKILL.md.")
     elif source == "path":

@@ -3,6 +3,7 @@
 import re
 
 from runtime.formats.adl.values import choice, text, words
+from runtime.formats.credentials import CREDENTIAL
 from runtime.models.catalog import maker_of
 from runtime.models.provider import DEFAULT_URLS
 from runtime.spec.base import VARIABLE
@@ -21,7 +22,6 @@ GATEWAYS = {
     "openrouter": "https://openrouter.ai/api/v1",
 }
 LOCAL_OLLAMA = re.compile(r"http://(localhost|127\.0\.0\.1):11434(/v1)?")
-CREDENTIAL = re.compile(r"(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?|PAT)$", re.IGNORECASE)
 
 Variables = dict[str, Section]
 """The `env` block that sets each name."""
@@ -30,11 +30,13 @@ Variables = dict[str, Section]
 def read(out: Translation, top: Section, harness: Section) -> str:
     """Gives the harness's type."""
     kind = text(harness, "type") or "claude-code"
+    out.written["harness"] = kind
+    if "/" in kind and not kind.startswith("ext:"):
+        kind = f"ext:{kind}"
     if kind not in TYPES and not EXTENSION.fullmatch(kind):
         harness.report("error", "type", f'Unknown harness "{kind}". {did_you_mean(kind, TYPES)}')
         kind = "api"
     harness.put("type", ("executor", "harness"), CLIS.get(kind, kind))
-    out.written["harness"] = kind
     if kind == "claude-code":
         out.mapped.append('The harness claude-code is called "claude-sdk" here.')
     for key in REQUIRED.get(kind, ()):

@@ -1,12 +1,12 @@
 """nui's Agent Definition Language, in all three of the generations that call themselves 1.0."""
 
 from runtime.formats.adl import approvals, assets, harness, steps
-from runtime.formats.adl.values import choice, slug, text
+from runtime.formats.adl.values import as_written, choice, slug, text
 from runtime.spec.evals import KEYS
 from runtime.spec.orchestration import seconds_in
+from runtime.spec.references import PLAIN_PROMPT
 from runtime.spec.translation import Section, Translation
 
-PLAIN_PROMPT = "You are a helpful assistant."
 DEVCONTAINER_EVAL_SECONDS = 300
 
 
@@ -41,7 +41,7 @@ def _identity(out: Translation, top: Section) -> None:
         out.mapped.append(f'Its name here is "{name}".')
     if title and title != name:
         top.keep("name")
-    top.copy("description")
+    top.copy("description", through=lambda _: as_written(top, "description"))
     prompt = top.get("systemPrompt", str) or ""
     top.put("systemPrompt", ("prompt",), prompt if prompt.strip() else PLAIN_PROMPT)
     if not prompt.strip():
@@ -69,7 +69,7 @@ def _constraints(out: Translation, limits: Section) -> None:
 
 def _first_messages(out: Translation, top: Section) -> None:
     for index, suggestion in enumerate(top.sections("promptSuggestions")):
-        prompt = text(suggestion, "prompt")
+        prompt = text(suggestion, "prompt") or text(suggestion, "title")
         offered = {"title": text(suggestion, "title") or prompt[:60], "prompt": prompt}
         out.put(("suggestions", index), offered, suggestion.origin)
         suggestion.keep("icon")
@@ -86,19 +86,23 @@ def _first_messages(out: Translation, top: Section) -> None:
 def _eval(out: Translation, case: Section, index: int, harness_type: str) -> None:
     here = ("evals", index)
     out.put(here, {}, case.origin)
-    for key in ("name", "description", "input", "tags", "disabled"):
-        if case.get(key) != "":
-            case.copy(key, *here, key)
+    for key in ("name", "description", "input", "tags"):
+        if value := as_written(case, key):
+            case.put(key, (*here, key), value)
+    if case.get("disabled", bool):
+        case.put("disabled", (*here, "disabled"), True)
     if folder := case.get("workingDir"):
         case.put("workingDir", (*here, "working_dir"), folder)
     if seconds := case.get("timeout") or (DEVCONTAINER_EVAL_SECONDS if harness_type == "devcontainer" else None):
         case.put("timeout", (*here, "timeout"), seconds)
     for turn, message in enumerate(case.sections("messages")):
-        out.put((*here, "messages", turn), {key: message.get(key) for key in ("role", "content")}, message.origin)
+        said = {key: as_written(message, key) for key in ("role", "content")}
+        out.put((*here, "messages", turn), said, message.origin)
         message.finish()
-    if (expect := case.section("expect")).values:
+    expect = case.section("expect")
+    if any(value not in (None, "") for value in expect.values.values()):
         used = ("type", *next((keys for kind, keys in KEYS.items() if kind == expect.get("type")), ()))
-        case.put("expect", (*here, "expect", 0), {key: expect.get(key) for key in used if key in expect})
+        case.put("expect", (*here, "expect", 0), {key: as_written(expect, key) for key in used if key in expect})
         expect.keep(*(key for key in ("value", "criteria") if key not in used))
         expect.finish()
     case.finish()

@@ -83,7 +83,7 @@ def _known(section: Section, shape: type[BaseModel]) -> dict[str, Any]:
     """The keys that the shape has, at any depth. ADL is gentler with the others than our own format is."""
     known = {}
     for key, info in fields_of(shape).items():
-        if (value := section.get(key)) is None:
+        if (value := section.get(key)) in (None, ""):
             continue
         inner = next((arg for arg in get_args(info.annotation) if isinstance(arg, type(BaseModel))), None)
         if inner and isinstance(value, list):

@@ -2,15 +2,29 @@
 
 import re
 from collections.abc import Collection
+from typing import Any
 
 from runtime.spec.problems import did_you_mean
-from runtime.spec.translation import Section
+from runtime.spec.translation import Origin, Section
 
 
 def text(section: Section, key: str) -> str:
-    """A name may look like a number."""
-    value = section.get(key, str, int)
-    return "" if value is None else str(value).strip()
+    section.get(key, str, int, float, bool)
+    value = as_written(section, key)
+    return value.strip() if isinstance(value, str) else ""
+
+
+def as_written(section: Section, key: str) -> Any:
+    """Where nui wants text, 1.50 and 007 keep their spelling."""
+    return _spelt(section.get(key), section.origin.at(key))
+
+
+def _spelt(value: object, origin: Origin) -> object:
+    if isinstance(value, dict):
+        return {key: _spelt(inner, origin.at(key)) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_spelt(inner, origin.at(index)) for index, inner in enumerate(value)]
+    return origin.document.spellings.get(origin.location, str(value)) if isinstance(value, int | float) else value
 
 
 def choice(section: Section, key: str, choices: Collection[str]) -> str | None:

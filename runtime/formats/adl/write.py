@@ -1,14 +1,14 @@
 """An agent as the newest generation of ADL."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from pydantic import BaseModel
 
-from runtime.formats.adl.harness import CLIS, CREDENTIAL, EXTENSION, GATEWAYS, REQUIRED
+from runtime.formats.adl.harness import CLIS, EXTENSION, GATEWAYS, REQUIRED
 from runtime.formats.adl.read import DEVCONTAINER_EVAL_SECONDS
 from runtime.formats.adl.values import slug
+from runtime.formats.credentials import without_keys
 from runtime.formats.tool_names import CLAUDE_CODE
 from runtime.formats.written import Loss, Written, yaml_of
 from runtime.models.catalog import BARE_IDS, maker_of
@@ -220,18 +220,10 @@ class _Writer:
                 self.files |= {
                     path: text for path, text in self.spec.files.items() if not path.endswith((".yaml", ".yml"))
                 }
-            said = tool.model_dump(include={"url", "headers", "command", "args", "env"})
-            said |= {key: self._without_keys(name, said[key]) for key in ("headers", "env")}
+            safe, losses = without_keys(name, tool)
+            self.losses += losses
+            said = safe.model_dump(include={"url", "headers", "command", "args", "env"})
             yield _filled(name=name, type="http" if tool.url else "stdio", **said)
-
-    def _without_keys(self, server: str, values: dict[str, str]) -> dict[str, str]:
-        safe = dict(values)
-        for key, value in values.items():
-            name = re.sub(r"[^A-Z0-9]", "_", f"{server}_{key}".upper())
-            if (CREDENTIAL.search(name) or name.endswith(("AUTHORIZATION", "COOKIE"))) and not VARIABLE.search(value):
-                safe[key] = f"${{MCP_{name}}}"
-                self._lose(f'The {key} of the server "{server}" is not written. Put it in the variable MCP_{name}.')
-        return safe
 
     def _skills(self) -> Iterator[Data]:
         files, folders = self.spec.files, dict(skill_folders(self.spec.files))

@@ -10,8 +10,9 @@ from runtime.formats.omnigent.sandbox import hold_within, parsed, read_os_env, r
 from runtime.formats.omnigent.tools import read_tool
 from runtime.spec.family import beyond
 from runtime.spec.os_env import OsEnv
-from runtime.spec.references import DEEPEST
+from runtime.spec.references import DEEPEST, PLAIN_PROMPT
 from runtime.spec.schema import SubAgentSpec
+from runtime.spec.translation import Origin, Translation
 
 NOT_OFFERED = {
     "spawn": "The agent cannot start agents of its own choice here, only its sub-agents.",
@@ -26,8 +27,6 @@ class Above:
 
     labels: Labels = field(default_factory=Labels)
     limit: OsEnv | None = None
-    holds_within: bool = True
-    """Whether a sub-agent that asks for too much is cut down. If not, our own checks call it an error."""
     missing: Collection[str] = ()
     """The parent's tools that could not be had, and so cannot be inherited."""
 
@@ -46,8 +45,8 @@ def read_body(agent: Part, above: Above) -> Above:
     read_os_env(agent)
     read_terminals(agent)
     read_policies(agent, above.labels)
-    if not above.holds_within:
-        return above
+    if not agent.for_omnigent:
+        return above  # Our own checks call it an error when a sub-agent asks for too much.
     if above.limit:
         hold_within(agent, above.limit)
     return Above(above.labels, parsed(agent.data.get("os_env")) or above.limit)
@@ -85,7 +84,16 @@ def _sub_agent(child: Part, above: Above) -> Data:
     if child.has_map("tools"):
         child.data["tools"] = read_tools(child.inner("tools"), above, below)
     hold_programs(child, above.limit)
+    if child.for_omnigent:
+        child.no_effect("name")
+        if not any(map(child.data.get, ("prompt", "instructions", "description", "config", "spec"))):
+            give_plain_prompt(child, "prompt")
     return child.done(SubAgentSpec)
+
+
+def give_plain_prompt(agent: Part, key: str) -> None:
+    agent.report("warning", key, f'The agent has no prompt, so it gets "{PLAIN_PROMPT}"')
+    agent.data["prompt"] = PLAIN_PROMPT
 
 
 def hold_programs(child: Part, limit: OsEnv | None) -> None:
@@ -102,8 +110,25 @@ def hold_programs(child: Part, limit: OsEnv | None) -> None:
             child.report("needs", "tools", message)
 
 
+def _hold_inheritance(agent: Data, offered: Data, origin: Origin, out: Translation) -> None:
+    """Omnigent passes over an `inherit` that names nothing."""
+    if not isinstance(tools := agent.get("tools"), dict):
+        return
+    origin, agent["tools"] = origin.at("tools"), dict(tools)
+    for name in [name for name, tool in tools.items() if tool == "inherit" and name not in offered]:
+        del agent["tools"][name]
+        out.report("needs", origin.at(name), f'There is no tool "{name}" to inherit, so the agent does not get it.')
+    children = {name: dict(tool) for name, tool in tools.items() if isinstance(tool, dict) and _is_agent(tool)}
+    own = {name: tool for name, tool in agent["tools"].items() if name not in children and tool != "self"}
+    for name, child in children.items():
+        _hold_inheritance(child, own, origin.at(name), out)
+    agent["tools"] |= children
+
+
 def finish(top: Part, data: Data) -> None:
     """Join what was reported and kept along the way to the agent's own."""
+    if top.for_omnigent:
+        _hold_inheritance(data, {}, top.origin, top.out)
     for key, added in top.out.data.items():
         if isinstance(own := data.get(key, {}), dict):
             data[key] = own | added

@@ -4,7 +4,7 @@ import posixpath
 from dataclasses import dataclass
 
 from runtime.formats.omnigent import python_tools
-from runtime.formats.omnigent.agent import Above, finish, hold_programs, read_body, read_tools
+from runtime.formats.omnigent.agent import Above, finish, give_plain_prompt, hold_programs, read_body, read_tools
 from runtime.formats.omnigent.part import Data, Part
 from runtime.formats.omnigent.tools import read_builtins, read_server
 from runtime.spec import yaml_text
@@ -17,7 +17,6 @@ from runtime.spec.skills import skill_folders
 from runtime.spec.translation import Origin, Section, Translation
 
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", ".cursorrules")
-PLAIN_PROMPT = "You are a helpful assistant."
 
 
 def read(out: Translation, top: Section) -> None:
@@ -38,7 +37,6 @@ class Bundle:
     agents: int = 0
 
     def agent(self, agent: Part, folder: str, above: Above) -> None:
-        agent.drop_blank("policies", "terminals", "async", "timers", "cancellable")
         if agent.take("params"):
             agent.keep("params")
         if agent.take("interaction"):
@@ -82,9 +80,9 @@ class Bundle:
                 return
         if FILE_NAME.fullmatch(text.strip()):
             agent.report("needs", key, f'There is no file "{text.strip()}", so its name is the whole prompt.')
-        elif not text.strip():
-            agent.report("warning", key, f'The agent has no prompt, so it gets "{PLAIN_PROMPT}"')
-        agent.data["prompt"] = text if text.strip() else PLAIN_PROMPT
+        agent.data["prompt"] = text
+        if not text.strip():
+            give_plain_prompt(agent, key)
 
     def _skills(self, agent: Part, folder: str, is_leaf: bool) -> None:
         """Omnigent's key picks among the skills of its host. A bundle's own are always there."""

@@ -34,6 +34,9 @@ def read_executor(agent: Part) -> None:
     part.drop_blank("harness")
     if agent.in_bundle:
         _of_a_bundle(part, agent.take_map("llm"))
+    if part.for_omnigent:
+        part.move("timeout", part, "timeout_seconds")
+        part.needs({"acp_agent": "This program is not started as the harness."})
     if "extra" in part.data:
         _model_settings(part.take_map("extra"), part)
     part.no_effect("use_responses", "system_prompt_mode")
@@ -51,7 +54,6 @@ def _of_a_bundle(part: Part, llm: Part) -> None:
         part.data.setdefault("harness", HARNESS_OF_TYPE[kind])
     elif kind not in (None, "omnigent"):
         part.report("needs", "type", f'There is no executor of type "{kind}" here.')
-    part.move("timeout", part, "timeout_seconds")
     config.warn({"model": "This does not set the model, in Omnigent or here. Write executor.model."})
     config.needs({"allowed_harnesses": "Nothing holds the agent to these harnesses."})
     asks = "The harness's own approvals are not asked for. Add a policy, such as ask_on_os_tools."
@@ -60,7 +62,7 @@ def _of_a_bundle(part: Part, llm: Part) -> None:
             config.report("needs", key, asks)
         elif value is not None:
             config.keep(key)
-    config.no_effect("smart_routing_harness", "cost_optimize", "use_responses")
+    config.no_effect("smart_routing_harness", "cost_optimize", "use_responses", "context_files", "system_prompt_mode")
     config.finish()
     for key in ("model", "connection", "profile"):
         llm.move(key, part, key)

@@ -1,14 +1,18 @@
 """A map of an Omnigent file, on its way into our keys."""
 
+import re
 from functools import cache
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from runtime.spec.problems import Location
-from runtime.spec.translation import Origin, Section, Translation
+from runtime.spec.translation import TRUTH, Origin, Section, Translation
 
 Data = dict[str, Any]
+# A blank here is not the same as no key.
+BLANK_COUNTS = ("type", "allowed_tools", "allowed_harnesses", "hosts")
+NUMBER = re.compile(r"[0-9]{1,15}")
 
 
 class Part(Section):
@@ -21,6 +25,14 @@ class Part(Section):
     @property
     def in_bundle(self) -> bool:
         return self.out.format == "omnigent-bundle"
+
+    @property
+    def for_omnigent(self) -> bool:
+        """A single file for Omnigent needs a vendor's harness, or a Databricks model or profile to infer one from."""
+        executor = self.out.origins[()].document.data.get("executor")
+        given = executor if isinstance(executor, dict) else {"model": executor}
+        on_databricks = str(given.get("model")).startswith("databricks-") or "profile" in given
+        return self.in_bundle or on_databricks or given.get("harness") not in (None, "api")
 
     def inner(self, key: str, *to: str) -> "Part":
         """The map under a key, which goes to the same key unless `to` says otherwise."""
@@ -81,11 +93,46 @@ class Part(Section):
 
     def done(self, model: type[BaseModel], *more: str) -> Data:
         """A single file is our own format, so its unknown keys go on to be errors."""
+        if self.for_omnigent:
+            self._fit(model)
         if not self.in_bundle:
             return self.data
         ours = keys_of(model) | set(more)
         self.finish(ours)
         return {key: value for key, value in self.data.items() if key in ours}
+
+    def _fit(self, model: type[BaseModel]) -> None:
+        """Omnigent takes a blank for no key, converts between text and numbers, and has no upper limits."""
+        self.drop_blank(*keys_of(model).difference(BLANK_COUNTS))
+        for key in keys_of(model) & self.data.keys():
+            # A number in quotes may also be too large, which shows only once it is a number.
+            while isinstance(self.data[key], str | int | float) and self._mend(key, _fault(model, key, self.data[key])):
+                pass
+
+    def _mend(self, key: str, fault: Data) -> bool:
+        value = self.data[key]
+        match fault.get("type"):
+            case "bool_type" if str(value).lower() in TRUTH:
+                self.data[key] = TRUTH[value.lower()]
+            case "int_type" | "float_type" if isinstance(value, str) and NUMBER.fullmatch(value):
+                self.data[key] = int(value)
+            case "string_type" if key == "description":
+                self.data[key] = str(value)
+            case "less_than_equal":
+                self.data[key] = most = int(fault["ctx"]["le"])
+                origin = self.out.origins.get((*self.to, key), self.origin.at(key))
+                self.out.report("warning", origin, f"The most here is {most:,}, so that is used.")
+            case _:
+                return False
+        return True
+
+
+def _fault(model: type[BaseModel], key: str, value: object) -> Data:
+    try:
+        model.model_validate({key: value})
+    except ValidationError as error:
+        return next((dict(fault) for fault in error.errors() if fault["loc"] == (key,)), {})
+    return {}
 
 
 @cache

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from pydantic import ValidationError
 
 from runtime.formats.omnigent.part import Data, Part
+from runtime.policies.builtins import HANDLERS
 from runtime.spec.policy_spec import LabelSpec, PolicySpec
 
-MODEL_PHASES = ("llm_request", "llm_response")
+NOT_OUR_PHASES = ("llm_request", "llm_response", "input", "output")
 
 
 @dataclass
@@ -102,6 +103,9 @@ def _policies(policies: Part, labels: Labels) -> Data:
 
 def _policy(part: Part) -> Data:
     part.drop_blank("condition", "factory_params")
+    if part.for_omnigent:
+        _one_handler(part)
+        part.no_effect("description")
     if "arguments" in part.data:
         named = part.data.get("function")
         if part.data.get("factory_params") or (isinstance(named, dict) and named.get("arguments")):
@@ -113,15 +117,35 @@ def _policy(part: Part) -> Data:
             part.move("arguments", part, "factory_params")
     part.needs({"config": "The policy is not given this. Pass it as factory_params."})
     on = part.data.get("on")
-    if part.in_bundle and isinstance(on, str):
+    if part.for_omnigent and isinstance(on, str):
         part.data["on"] = on = [on]
-    if isinstance(on, list) and any(entry in MODEL_PHASES for entry in on):
-        part.warn({"on": "A model call is no phase here, so the policy counts in every phase, as in Omnigent."})
-    elif part.in_bundle and not on:
+    if isinstance(on, list) and any(entry in NOT_OUR_PHASES for entry in on):
+        part.warn({"on": "One of these is no phase here, so the policy counts in every phase, as in Omnigent."})
+    elif part.for_omnigent and not on:
         part.take("on")
+    given = part.data.get("factory_params")
+    if part.for_omnigent and isinstance(given, dict) and str(part.data.get("handler")) in HANDLERS:
+        part.data["factory_params"] = {key: value for key, value in given.items() if value is not None}
     if part.data.get("type") != "prompt":
         return part.done(PolicySpec, "function", "callable")
     part.warn({"executor": "The installation's model judges this policy."})
     part.needs({"allow_set_labels": "The model that judges this policy cannot set labels."})
     part.no_effect("allowed_label_keys")
     return part.done(PolicySpec, "prompt", "reason")
+
+
+def _one_handler(part: Part) -> None:
+    """Omnigent takes a path, or a map with the path and its arguments, under either of two keys."""
+    if "function" in part.data and part.data.get("handler") in (None, part.data["function"]):
+        part.data["handler"] = part.take("function")
+        part.out.origins[(*part.to, "handler")] = part.origin.at("function")
+    named = part.data.get("handler")
+    if not isinstance(named, dict) or not named.keys() <= {"path", "arguments"}:
+        return
+    if named.get("arguments") and part.data.get("factory_params"):
+        part.report("error", "factory_params", 'The policy has "arguments" too. Keep one of the two.')
+    elif named.get("arguments"):
+        part.data["factory_params"] = named["arguments"]
+        key = "function" if "function" in part.values else "handler"
+        part.out.origins[(*part.to, "factory_params")] = part.origin.at(key, "arguments")
+    part.data["handler"] = named.get("path")

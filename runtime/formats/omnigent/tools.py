@@ -1,9 +1,13 @@
 """Tools other than sub-agents. Each function gives None for one that cannot be had, and reports it."""
 
+import re
+
 from runtime.formats.omnigent.executor import braced
 from runtime.formats.omnigent.part import Data, Part
+from runtime.spec.schema import NAME
 from runtime.spec.tool_specs import WEB_TOOLS, BuiltinSpec, FunctionSpec, McpSpec
 
+REMOTE = ("http", "sse", "streamable-http", "streamable_http")
 FILE_BUILTINS = ("list_files", "upload_file", "download_file")
 
 
@@ -32,28 +36,38 @@ def _function(tool: Part) -> Data | None:
         return None
     if tool.data.get("runtime") == "server":
         tool.take("runtime")
-    tool.drop_blank("description")
+    tool.drop_blank("description", "catalog_path")
     tool.no_effect("cancellable", "warehouse_id")
     return tool.done(FunctionSpec, "input_schema")
 
 
 def read_server(tool: Part) -> Data | None:
-    transport = tool.take("transport", str)
+    transport, (*above, _, name) = tool.take("transport", str), tool.to
+    if not above:
+        tool.out.written.setdefault("mcp_servers", []).append(name)
     if transport == "registry" or tool.data.get("databricks_server"):
         _lacks(tool, "The agent does not get this server, which Omnigent looks up by name. Give its url.")
         return None
     if tool.in_bundle:
-        tool.drop_blank("description", "args", "env", "headers")
         tool.move("tool_allowlist", tool, "tools")
         for key in filter(tool.has_map, ("headers", "env")):
             tool.data[key] = {name: braced(value) for name, value in tool.data[key].items()}
-        if "${" in f"{braced(tool.data.get('url'))}{tool.data.get('args')}":
+    if tool.for_omnigent:
+        if "${" in f"{braced(tool.data.get('url'))}{tool.data.get('command')}{tool.data.get('args')}":
             _lacks(tool, "The agent does not get this server: a variable is filled in only in headers and env.")
             return None
-    if transport not in (None, *(("stdio",) if "command" in tool.data else ("http", "sse", "streamable-http"))):
+        if not re.fullmatch(NAME, str(name)):
+            _lacks(tool, 'The agent does not get this server. Name it with letters, digits, "_" and "-".')
+            return None
+        if tool.data.get("tools", ()) is None:
+            tool.data["tools"] = []
+        if tool.data.get("url") and tool.take("env"):
+            tool.report("warning", "env", "A remote server gets no variables, so these are not used.")
+    if transport not in (None, *(("stdio",) if tool.data.get("command") else REMOTE)):
         tool.report("error", "transport", 'Write "http" with a url, or "stdio" with a command.')
-    if name := tool.take("tool_name", str):
-        tool.data.setdefault("tools", [name])
+    if only := tool.take("tool_name", str):
+        listed = tool.data.get("tools", [only])
+        tool.data["tools"] = [each for each in listed if each == only] if isinstance(listed, list) else listed
         tool.mapped("tool_name", "became tools")
     tool.needs(dict.fromkeys(("auth", "profile"), "The server is not sent these credentials. Use headers."))
     tool.no_effect("retry")

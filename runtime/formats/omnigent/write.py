@@ -8,10 +8,12 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from runtime.formats.credentials import without_keys
 from runtime.formats.omnigent import python_tools
 from runtime.formats.omnigent.write_policies import FIXED, write_policy
 from runtime.formats.written import Loss, Written, yaml_of
 from runtime.policies.builtins import is_python
+from runtime.spec.base import VARIABLE
 from runtime.spec.checks.executor import OF_ADL
 from runtime.spec.family import as_child, folders_of, reachable
 from runtime.spec.os_env import OsEnv
@@ -134,6 +136,9 @@ class Writer:
         said = {"model", "auth"}
         said |= {"reasoning_effort", "context_window", "max_iterations"} if self.in_bundle else set()
         data = executor.model_dump(include=said, exclude_defaults=True)
+        if executor.auth and executor.auth.api_key and not VARIABLE.search(executor.auth.api_key):
+            data["auth"]["api_key"] = "${MODEL_API_KEY}"
+            self.lose(f"{where}auth", "The model's key is not written. Put it in the variable MODEL_API_KEY.")
         self.rest(executor, where, {*said, "harness", *(["timeout_seconds"] if self.in_bundle else [])})
         if not self.in_bundle:
             return {"harness": harness, **data}
@@ -247,6 +252,8 @@ class Writer:
             self.lose(where, "It keeps none of its tools, so it is left out.")
             return {}
         said = {"description", "url", "headers", "command", "args", "env", "tools"}
+        server, losses = without_keys(name, server)
+        self.losses += losses
         data = server.model_dump(include=said, exclude_defaults=True)
         self.rest(server, f"{where}.", {*said, "type", *(["timeout"] if self.in_bundle else [])})
         if server.command:

@@ -19,6 +19,7 @@ from runtime.spec.own_files import OwnFiles
 from runtime.spec.problems import Finding, Location
 from runtime.spec.schema import AgentBody, AgentSpec
 
+NOT_IN_A_PATH = r"[*?$\\\x00-\x1f]"
 NOT_A_NAME = "A variable's name is letters, digits and _, as in API_TOKEN, with no $ and no value."
 
 
@@ -102,7 +103,7 @@ def check_os_env(os_env: OsEnv, place: Location) -> Iterator[Finding]:
             yield Finding("error", location, f"{name} steers the sandbox's own programs or its proxy. Remove it.")
     for inner, path in os_env.paths():
         here = (*place, *inner)
-        if re.search(r"[*?$\\\x00-\x1f]", path):
+        if re.search(NOT_IN_A_PATH, path):
             yield Finding(
                 "error", here, 'Name one folder or file, with "/" between folders and no wildcard or variable.'
             )
