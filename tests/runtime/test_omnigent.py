@@ -213,6 +213,7 @@ def test_a_bundles_executor_servers_and_instructions():
 def test_the_network_is_off_unless_the_bundle_says():
     silent = bundle(os_env={"type": "caller_process"})
     assert found(silent) == [("warning", "os_env")] and not silent.spec.os_env.sandbox.allow_network
+    assert "hidden files" in silent.translation.mapped[-1]
     sandbox = bundle(os_env={"sandbox": {"egress_rules": ["* example.com/**"]}}).runnable().os_env.sandbox
     assert sandbox.allow_network and sandbox.hosts == ["example.com"]
 

@@ -42,6 +42,8 @@ def read_os_env(owner: Part) -> None:
     if part.in_bundle and not (part.has_map("sandbox") and "allow_network" in part.data["sandbox"]):
         owner.report("warning", "os_env", NETWORK_IS_OFF)
     owner.data["os_env"] = part.done(OsEnv)
+    if part.for_omnigent and (own := parsed(owner.data["os_env"])) and own.sandbox.type != "none":
+        owner.mapped("os_env", "lets it read hidden files such as .env, which Omnigent's sandbox masks")
 
 
 def _sandbox(part: Part) -> Data:
