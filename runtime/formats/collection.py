@@ -16,8 +16,8 @@ MANIFEST = ".claude-plugin/plugin.json"
 MAIN_FILES = ("config.yaml", "config.yml", "agent.yaml", "agent.yml")
 MAIN_NOTE = ".greenroom-main"
 """Holds the path of a bundle's main file, where its name does not tell."""
-DEFINITIONS = re.compile(r"([^/]+/)?config/agent_defs\.py")
-PLACES = ("*", "agents/*", "config/agent_defs.py", "*/config/agent_defs.py")
+PLACES = ("*", "agents/*", "agents/*/*.md", ".claude/agents/*.md", "config/agent_defs.py", "*/config/agent_defs.py")
+AT_A_PLACE = re.compile("|".join(re.escape(place).replace(r"\*", "[^/]+") for place in PLACES))
 MOST_AGENTS = 500
 MOST_WARNINGS = 20
 MOST_IN_ALL = 50_000_000
@@ -48,7 +48,7 @@ def read_tree(
     """`names` need only hold those at `PLACES`. `title` names a plugin that has no manifest."""
     if main := _main_file(names, tree):
         return read_file(main, tree.read(main) or "", tree, executor, folder)
-    places = (name for name in names if posixpath.dirname(name) in ("", "agents") or DEFINITIONS.fullmatch(name))
+    places = {*filter(AT_A_PLACE.fullmatch, names), *_listed_in_manifest(tree)}
     readings, size = list[Reading](), 0
     for name in sorted(places, key=lambda name: ("/" in name, name)):
         if not _looks_like_an_agent(name, tree):
@@ -103,16 +103,27 @@ def _main_file(names: Sequence[str], tree: Source) -> str | None:
     return next((name for name in present if name.startswith("agent.") or _looks_like_an_agent(name, tree)), None)
 
 
+def _listed_in_manifest(tree: Source) -> Iterator[str]:
+    """A plugin's `agents` names more files and folders. The reader reports a manifest that is wrong."""
+    try:
+        listed = json.loads((tree.read(MANIFEST) or "").removeprefix("\ufeff"))["agents"]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return
+    for entry in listed[:MOST_AGENTS] if isinstance(listed, list) else [listed]:
+        if isinstance(entry, str) and is_path(path := posixpath.normpath(entry)):
+            yield from (name for name in (path, *tree.names_in(path)) if name.endswith(".md"))
+
+
 def _read_among_others(name: str, tree: Source, title: str, executor: Executor, folder: str) -> Iterator[Reading]:
     source = tree.read(name) or ""
-    if name.startswith("agents/") and name.lower().endswith((".yaml", ".yml")):
+    if posixpath.dirname(name) == "agents" and name.lower().endswith((".yaml", ".yml")):
         # It finds the files beside it, as it does when it is opened alone. Only `rules_path` starts at the root.
         inside = SeenFrom(["agents"], tree)
         reading = read_agent(source, posixpath.basename(name), inside, executor, posixpath.join(folder, "agents"))
         if reading.format != "agent-config":
             yield reading
             return
-    elif name.startswith("agents/") and not tree.read(MANIFEST):
+    elif name.startswith("agents/") and title != ".claude" and not tree.read(MANIFEST):
         tree = WithManifest(tree, json.dumps({"name": title}))
     yield from (read_agent(text, name, tree, executor, folder) for text in split(source, name))
 
@@ -160,7 +171,11 @@ def _texts(contents: Mapping[str, bytes]) -> tuple[dict[str, str], list[Problem]
 
 def _looks_like_an_agent(name: str, tree: Source) -> bool:
     sign = SIGNS.get(name.rpartition(".")[2].lower().replace("yml", "yaml"))
-    if sign is None or posixpath.basename(name).upper() in ("README.MD", "SKILL.MD") or name.startswith("."):
+    if (
+        sign is None
+        or posixpath.basename(name).upper() in ("README.MD", "SKILL.MD")
+        or (name[:1] == "." and "/" not in name)
+    ):
         return False
     try:
         return bool(sign.search(tree.read(name) or ""))

@@ -1,6 +1,7 @@
 """Agents on disk: a file with what it names beside it, a folder, or an archive."""
 
 import itertools
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from runtime.spec.yaml_text import MAX_BYTES
 def read_path(path: Path, executor: Executor = None) -> list[Reading]:
     """At least one."""
     try:
-        if path.is_dir():
+        if os.path.isdir(path):  # noqa: PTH112  # Path.is_dir raises on a name that is too long.
             names = [str(each.relative_to(path)) for pattern in PLACES for each in path.glob(pattern)]
             return read_tree(names, Folder(path.resolve()), path.resolve().name, executor, str(path))
         data = _bytes_of(path, archives.LARGEST)

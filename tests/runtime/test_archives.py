@@ -180,3 +180,25 @@ def test_a_small_archive_cannot_multiply_into_a_large_import(monkeypatch):
     assert "more than 3 agents" in refusal(zipped({"a.py": calls, "b.py": calls}))
     sharing = dict.fromkeys(["a.yaml", "b.yaml"], "name: a\ninstructions: p.txt\n")
     assert "1,000 characters" in refusal(zipped(sharing | {"p.txt": "x" * 600}))
+
+
+@pytest.mark.parametrize(
+    ("path", "listed", "name"),
+    [
+        ("agents/review/critic.md", "[]", "plugin-pack::critic"),
+        ("more/critic.md", '"./more/"', "plugin-pack::critic"),
+        ("more/critic.md", '["./more/critic.md", "../x.md", 1]', "plugin-pack::critic"),
+        (".claude/agents/critic.md", None, "critic"),
+    ],
+)
+def test_markdown_agents_are_found_where_claude_code_keeps_them(path, listed, name, tmp_path):
+    files = {path: "---\nname: critic\ndescription: Reads.\n---\nRead.\n"}
+    files |= {".claude-plugin/plugin.json": f'{{"name": "pack", "agents": {listed}}}'} if listed else {}
+    write_files(tmp_path, files)
+    assert [reading.spec.name for reading in (*read_path(tmp_path), *read_upload({"a.zip": zipped(files)}))] == [
+        name
+    ] * 2
+
+
+def test_a_path_that_is_too_long_is_an_error(tmp_path):
+    assert "too long" in read_path(tmp_path / ("a" * 400))[0].problems[0].message
