@@ -17,6 +17,7 @@ import psutil
 from tests.benchmarks import features
 from tests.benchmarks.conversations import conversations
 from tests.benchmarks.evals import evals
+from tests.benchmarks.formats import formats
 from tests.benchmarks.library import library
 from tests.benchmarks.timing import RUNS, report, timed, turn
 from tests.benchmarks.usage import usage
@@ -126,6 +127,7 @@ def main():
             features.tools(person)
             pages(server, person, agent)
             commands(server)
+            formats(server)
             evals(server)
         with Installation(Path(folder, "team"), environment) as server, httpx2.Client(base_url=server.url) as browser:
             sign_up(browser, server.person("admin", "--admin").link)
