@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 
 from authoring.accounts.models import Person
+from authoring.agents.models import Agent, Role
 from authoring.conversations.models import UNTITLED, Conversation
 from authoring.conversations.search import matching
 
@@ -42,9 +44,10 @@ def page_of(person: Person, shared: bool, query: str, number: int) -> Page:
     # Opening a studio makes a conversation with the builder, which is worth listing only once something is said.
     mine = Conversation.objects.of(person).exclude(version=None, title=None)
     found = matching(Conversation.objects.shared_with(person) if shared else mine, query).order_by("-active")
-    columns = found.annotate(agent_name=Coalesce("version__name", "agent__draft__name")).values_list(
-        "id", "title", "agent", "agent_name", "version__number", "person__name", "active"
-    )
+    editable = Agent.objects.visible_to(person).filter(Q(role__gte=Role.EDIT), id=OuterRef("agent"))
+    columns = found.annotate(
+        agent_name=Coalesce("version__name", Subquery(editable.values("draft__name")))
+    ).values_list("id", "title", "agent", "agent_name", "version__number", "person__name", "active")
     number = min(max(number, 1), LAST_PAGE)
     rows = [
         {

@@ -13,9 +13,15 @@ LONGEST_NAME = 200
 
 def suite_of(version_id: int, spec: AgentSpec) -> Suite:
     executor, enabled = spec.executor, sum(not case.disabled for case in spec.evals)
+    manual = sum(not (case.disabled or case.graded) for case in spec.evals)
     own_key = executor.auth is not None
     return Suite(
-        version_id=version_id, enabled=enabled, model=executor.model or "", tier=executor.model_tier, own_key=own_key
+        version_id=version_id,
+        enabled=enabled,
+        manual=manual,
+        model=executor.model or "",
+        tier=executor.model_tier,
+        own_key=own_key,
     )
 
 

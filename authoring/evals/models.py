@@ -14,6 +14,8 @@ class Suite(models.Model):
 
     version = models.OneToOneField(Version, models.CASCADE, primary_key=True, related_name="+")
     enabled = models.PositiveIntegerField()
+    manual = models.PositiveIntegerField()
+    """Of those, the ones that expect nothing."""
     model = models.TextField()
     tier = models.CharField(max_length=20)
     own_key = models.BooleanField()

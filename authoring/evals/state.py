@@ -33,6 +33,7 @@ class State:
     """With no result of its own: the version or the model that the last results are of."""
     off: int = 0
     """Disabled cases. Known only where the file has been read."""
+    manual: int = 0
 
     @property
     def counts(self) -> dict[str, int]:
@@ -41,7 +42,8 @@ class State:
 
     @property
     def tested(self) -> bool:
-        return self.found["pass"] > 0 and self.found["pass"] + self.found["ungraded"] == self.enabled
+        """A case that expects something and was left ungraded has not passed."""
+        return 0 < self.found["pass"] == self.enabled - self.manual and self.found["ungraded"] == self.manual
 
     @property
     def failing(self) -> bool:
@@ -99,4 +101,7 @@ def _states(suites: Collection[Suite]) -> dict[int, State]:
     for version_id, model, status, count in latest.values_list("version", "model", "status").annotate(Count("id")):
         found[version_id, model][status] = count
     models = ((suite, own_model(suite)) for suite in suites)
-    return {suite.version_id: State(suite.enabled, found[suite.version_id, model], model) for suite, model in models}
+    return {
+        suite.version_id: State(suite.enabled, found[suite.version_id, model], model, manual=suite.manual)
+        for suite, model in models
+    }

@@ -117,6 +117,6 @@ def changing_settings() -> Iterator[dict[str, Any]]:
             data = Settings.from_stored(row.data).model_dump()
             yield data
             changed = Settings.model_validate(data)
-            row.data = changed.to_store()
+            row.data = changed.to_store(row.data)
             row.save()
         _settings[:] = [changed]

@@ -25,11 +25,14 @@ class Settings(ServerSettings):
     halts: list[str] = []
     """The ids of stopped agents, and `halts.EVERYTHING`."""
 
-    def to_store(self) -> dict[str, Any]:
+    def to_store(self, stored: dict[str, Any]) -> dict[str, Any]:
+        """A service that this secret key cannot open stays as it was stored, for when the right key is back."""
         data = self.model_dump()
         for service in filter(None, (*data["providers"].values(), data["search"])):
             service["api_key"] = cipher().encrypt(service["api_key"].encode()).decode()
-        return data
+        locked = {name: each for name, each in stored.get("providers", {}).items() if not _opened(each)}
+        locked_search = None if _opened(stored.get("search")) else stored.get("search")
+        return data | {"providers": locked | data["providers"], "search": data["search"] or locked_search}
 
     @classmethod
     def from_stored(cls, data: dict[str, Any]) -> Self:

@@ -109,12 +109,18 @@ def test_a_search_key_stays_with_its_service_and_off_the_page(admin, post):
     assert "Give your key" in post("model/search", service="brave", address="https://other.example.com")
 
 
-def test_another_secret_key_loses_the_keys_and_no_restriction(post, settings):
+def test_another_secret_key_hides_the_keys_and_loses_nothing(post, settings):
     post("model/providers", kind="openai", name="gateway", key="k")
     post("policies/save/blast_radius", name="careful")
-    settings.SECRET_KEY = "another"
+    right, settings.SECRET_KEY = settings.SECRET_KEY, "another"
     catalog._settings.clear()
     assert (list(server_settings().providers), list(server_settings().policies)) == ([], ["careful"])
+
+    with catalog.changing_settings() as data:
+        data["feature_flags"]["beta"] = True
+    settings.SECRET_KEY = right
+    catalog._settings.clear()
+    assert server_settings().providers["gateway"].api_key == "k" and server_settings().feature_flags["beta"]
 
 
 def test_everyone_is_told_of_a_halt(post, owner, rf):

@@ -88,7 +88,7 @@ def publish(client, agent, **body):
     ],
 )
 def test_the_state_in_words(enabled, found, tested, sentence):
-    state = State(enabled, Counter(found))
+    state = State(enabled, Counter(found), manual=found.get("ungraded", 0))
     assert (state.tested, str(state)) == (tested, sentence)
 
 
@@ -300,3 +300,8 @@ def test_a_deleted_agent_keeps_no_transcripts(agent):
 @pytest.mark.parametrize(("good", "look"), [(True, "note success"), (False, "note warning")])
 def test_good_news_is_no_warning(good, look):
     assert look in render_to_string("events/notice.html", {"event": {"text": "All 2 evals pass.", "good": good}})
+
+
+def test_a_case_that_could_not_be_judged_withholds_the_badge():
+    found = Counter({"pass": 1, "ungraded": 2})
+    assert [State(3, found, manual=manual).tested for manual in (0, 1, 2)] == [False, False, True]

@@ -221,3 +221,12 @@ def test_a_nul_in_a_description_is_not_stored(owner):
 def test_a_name_is_found_in_any_case_and_alphabet(agent):
     emile = Person.objects.create(name="Émile")
     assert sharing.share(agent, "run", user="émile").person == emile
+
+
+def test_a_former_editor_does_not_learn_the_drafts_new_name(agent, owner, shared, bob, bobs):
+    shared("edit")
+    Conversation.objects.create(person=bob, agent=agent, title="A change")
+    drafts.save(agent, owner, WORKER.replace("plain", "renamed"), 1, "Second")
+    assert "renamed" in bobs.get("/conversations/").text
+    sharing.share(agent, "run", user="bob")
+    assert "renamed" not in bobs.get("/conversations/").text

@@ -28,6 +28,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("enabled", models.PositiveIntegerField()),
+                ("manual", models.PositiveIntegerField()),
                 ("model", models.TextField()),
                 ("tier", models.CharField(max_length=20)),
                 ("own_key", models.BooleanField()),
