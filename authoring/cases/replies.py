@@ -82,7 +82,7 @@ def report_wrong(request: SignedIn, conversation_id: UUID) -> HttpResponse:
     studio = reverse("studio", args=[agent.id])
     if studio not in request.headers.get("HX-Current-URL", ""):
         return HttpResponseClientRedirect(f"{studio}#builder")
-    return trigger_client_event(toast("Sent to the builder.", HttpResponse()), "builder-asked")
+    return toast("Sent to the builder.", trigger_client_event(HttpResponse(), "builder-asked"))
 
 
 @require_POST

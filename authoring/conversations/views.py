@@ -52,7 +52,7 @@ def add_limit(request: SignedIn, conversation_id: UUID) -> HttpResponse:
         async_to_sync(live.add_policy)(conversation, event)
     except Refused as refusal:
         return toast(str(refusal))
-    return trigger_client_event(toast("Added."), "limit-added")
+    return toast("Added.", trigger_client_event(HttpResponse(status=204), "limit-added"))
 
 
 def files(request: SignedIn, conversation_id: UUID) -> HttpResponse:

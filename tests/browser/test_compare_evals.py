@@ -40,7 +40,7 @@ def test_comparing_two_versions_runs_the_side_that_lacks_results(signed_in, ada,
     right.get_by_role("button", name="Run 1 case").click()
     page.get_by_role("button", name="Run version 2 with these tools").click()
     page.get_by_role("button", name="Stop").click()
-    go_on.set()
     page.locator("summary", has_text="Error").click()
+    go_on.set()
     expect(page.get_by_text("Stopped by ada.")).to_be_visible()
     expect(page.locator(".reply strong")).to_be_visible()
