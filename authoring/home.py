@@ -24,6 +24,10 @@ def models() -> Path:
     return folder() / "models"
 
 
+def harnesses() -> Path:
+    return folder() / "harnesses"
+
+
 def temporary() -> Path:
     return folder() / "tmp"
 

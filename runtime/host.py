@@ -31,6 +31,8 @@ class Host:
     witness: Witness = field(default_factory=Witness)
     stand_in: Callable[[Tool], Tool] = lambda tool: tool
     """Gets every tool, even one that `allowed_tools` drops, so that an eval can take over its run."""
+    harnesses: Path | None = None
+    """The folder in which vendors' harnesses are installed."""
 
     def masked(self, text: str) -> str:
         """Text from a tool, with every secret replaced by its name and fit to be stored."""

@@ -52,7 +52,8 @@ def host_for(spec: AgentSpec, workspace: Path, unsandboxed: bool = False) -> Ite
     with tempfile.TemporaryDirectory() as results:
         hidden = [home.folder(), Path(results)]
         place = Place(workspace, workspace, hidden, True, Reach(["*"]), unsandboxed, home.temporary())
-        yield Host(catalog, MemoryLedger(), place, Path(results), secrets_from_environment(spec), lambda: settings)
+        secrets = secrets_from_environment(spec)
+        yield Host(catalog, MemoryLedger(), place, Path(results), secrets, lambda: settings, harnesses=home.harnesses())
 
 
 def secrets_from_environment(spec: AgentSpec) -> dict[str, str]:

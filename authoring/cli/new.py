@@ -40,6 +40,7 @@ def main(arguments: argparse.Namespace) -> int:
             Path(results),
             {},
             lambda: settings,
+            harnesses=home.harnesses(),
         )
         went_well = asyncio.run(converse(draft, host, arguments))
     spec = read_agent(draft.saved.source).spec

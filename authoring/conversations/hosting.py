@@ -3,6 +3,7 @@
 from pathlib import Path
 from uuid import UUID
 
+from authoring import home
 from authoring.audit.verdicts import witness_for
 from authoring.budgets.ledger import DatabaseLedger
 from authoring.connections.sign_ins import sign_ins_of
@@ -30,4 +31,5 @@ async def host_for(
         settings=server_settings,
         sign_ins=sign_ins_of(person_id, agent_id),
         witness=witness_for(person_id, agent_id),
+        harnesses=home.harnesses(),
     )
