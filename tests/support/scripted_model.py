@@ -14,7 +14,8 @@ from tests.support.script import fails, says
 KEY = "scripted-key-5531"
 MODELS = {"anthropic": "claude-sonnet-4-6", "openai": "gpt-4o"}
 # Billionths of a dollar for a fresh input token, a cached one and an output token, from the makers' price lists.
-PRICES = {"claude-sonnet-4-6": (3000, 300, 15000), "gpt-4o": (2500, 1250, 10000)}
+PRICES = {"claude-sonnet-4-6": (3000, 300, 15000), "gpt-4o": (2500, 1250, 10000), "gpt-5.4": (2500, 250, 15000)}
+STREAMS = {"messages": wire.anthropic, "completions": wire.openai, "responses": wire.responses}
 
 
 class ScriptedModel(ThreadingHTTPServer):
@@ -45,12 +46,12 @@ class ScriptedModel(ThreadingHTTPServer):
         return json.dumps(self.requests, ensure_ascii=False)
 
     def answer(self, request, size):
-        if unpaired := wire.unpaired_calls(request["messages"]):
+        if unpaired := wire.unpaired_calls(request.get("messages") or request["input"]):
             return fails(400, f"tool calls and results do not pair up: {unpaired}"), 0
         with self.lock:
             self.requests.append(request)
             step = self.steps.popleft() if self.steps else self.otherwise(request)
-            cap = request.get("max_tokens") or request["max_completion_tokens"]
+            cap = request.get("max_tokens") or request.get("max_output_tokens") or request["max_completion_tokens"]
             if step.output_tokens > cap:
                 step = replace(step, pieces=step.pieces[:cap], calls=[], ending="length")
             tokens = size // 4 if step.input_tokens is None else step.input_tokens
@@ -80,12 +81,13 @@ class Handler(BaseHTTPRequestHandler):
         key = self.headers.get("X-Api-Key") or self.headers.get("Authorization", "").removeprefix("Bearer ")
         if key not in (KEY, "none"):
             return self.send_json(401, {"error": {"message": f"invalid key {key}"}})
-        step, tokens = self.server.answer(json.loads(raw), len(raw))
+        request = json.loads(raw)
+        step, tokens = self.server.answer(request, len(raw))
         if step.status != 200:
             return self.send_json(step.status, {"error": {"message": step.error}}, step.headers)
         self.start(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
         with contextlib.suppress(ConnectionError):
-            for frame in (wire.anthropic if self.path == "/v1/messages" else wire.openai)(step, tokens):
+            for frame in STREAMS[self.path.partition("?")[0].rpartition("/")[2]](step, tokens, request):
                 if isinstance(frame, threading.Event):
                     frame.wait(30)
                     continue

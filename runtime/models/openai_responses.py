@@ -1,0 +1,114 @@
+"""OpenAI's Responses dialect, which is the only one that Codex speaks."""
+
+import json
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterator
+
+from runtime.events import ToolCall, ToolResult
+from runtime.models.abilities import REASONS_FIRST, effort_for, takes_temperature
+from runtime.models.calls import Ending, Json, PartialCall, ProviderError, Reply, Request, Tokens, TooLong
+from runtime.models.images import with_recent_images
+from runtime.transcript import Entry
+
+PATH = "/responses"
+PASSING_ERRORS = (None, "server_error", "server_is_overloaded", "rate_limit_exceeded")
+
+
+def body(model_id: str, request: Request, base_url: str) -> Json:
+    fields: Json = {
+        "model": model_id,
+        "stream": True,
+        "store": False,
+        "max_output_tokens": request.max_output_tokens,
+        "instructions": request.system,
+        "input": [item for entry in with_recent_images(request) for item in _items(entry)],
+    }
+    if request.tools:
+        # Strict is the default here, and would make every argument required.
+        loose = {"type": "function", "strict": False}
+        fields["tools"] = [
+            {**loose, "name": t.name, "description": t.description, "parameters": t.wire_schema} for t in request.tools
+        ]
+    if request.schema:
+        fields["text"] = {"format": {"type": "json_schema", "name": "reply", "schema": request.schema, "strict": False}}
+    temperature = 0 if request.schema else request.temperature
+    if temperature is not None and takes_temperature(model_id):
+        fields["temperature"] = temperature
+    if request.effort and REASONS_FIRST.search(model_id):
+        fields["reasoning"] = {"effort": effort_for(model_id, request.effort)}
+    return fields
+
+
+def _items(entry: Entry) -> Iterator[Json]:
+    if entry.role != "tool" and entry.text:
+        yield {"type": "message", "role": entry.role, "content": entry.text}
+    for part in entry.parts:
+        if isinstance(part, ToolCall):
+            yield _call(part)
+        elif isinstance(part, ToolResult):
+            yield {"type": "function_call_output", "call_id": part.id, "output": _output(part)}
+
+
+def _call(call: ToolCall) -> Json:
+    arguments = json.dumps(call.arguments, ensure_ascii=False)
+    item = {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": arguments}
+    if namespace := call.provider_data.get("namespace"):
+        item["namespace"] = namespace
+    return item
+
+
+def _output(result: ToolResult) -> str | list[Json]:
+    text = result.output or "(no output)"
+    images = [{"type": "input_image", "image_url": f"data:{i.media_type};base64,{i.data}"} for i in result.images]
+    return [{"type": "input_text", "text": text}, *images] if images else text
+
+
+async def read(stream: AsyncIterator[Json], reply: Reply) -> None:
+    calls: dict[int, PartialCall] = defaultdict(PartialCall)
+    ending: Ending = "done"
+    async for event in stream:
+        response = event.get("response") or {}
+        if (usage := response.get("usage")) and usage.get("input_tokens"):
+            reply.tokens, reply.counted = _tokens(usage), response.get("status") != "in_progress"
+        match event["type"].removeprefix("response."):
+            case "output_text.delta":
+                reply.say(event["delta"])
+            case "refusal.delta":
+                reply.say(event["delta"])
+                ending = "refusal"
+            case "function_call_arguments.delta":
+                calls[event["output_index"]].arguments.append(reply.count(event["delta"]))
+            case "reasoning_text.delta" | "reasoning_summary_text.delta":
+                reply.count(event["delta"])
+            case "output_item.added" | "output_item.done" if event["item"]["type"] == "function_call":
+                _update(calls[event["output_index"]], event["item"])
+            case "completed":
+                reply.ending = ending
+            case "incomplete":
+                reason = (response.get("incomplete_details") or {}).get("reason")
+                reply.ending = "refusal" if reason == "content_filter" else "length"
+            case "failed" | "error":
+                raise _failure((response.get("error") or event).get("code"))
+    reply.calls = [call.finished() for call in calls.values()]
+
+
+def _update(call: PartialCall, item: Json) -> None:
+    call.id, call.name = item["call_id"], item["name"]
+    # Some servers send the arguments only once they are whole.
+    if arguments := item.get("arguments"):
+        call.arguments = [arguments]
+    if namespace := item.get("namespace"):
+        call.provider_data["namespace"] = namespace
+
+
+def _failure(code: str | None) -> Exception:
+    if code == "context_length_exceeded":
+        return TooLong()
+    return ProviderError(f"The model's provider gave up on the reply ({code or 'no cause'}).", code in PASSING_ERRORS)
+
+
+def _tokens(usage: Json) -> Tokens:
+    """`input_tokens` includes the cached ones, and `output_tokens` the thinking."""
+    details = usage.get("input_tokens_details") or {}
+    cache = details.get("cached_tokens") or 0, details.get("cache_write_tokens") or 0
+    return Tokens(usage["input_tokens"], usage.get("output_tokens") or 0, *cache)
