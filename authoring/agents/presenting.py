@@ -26,7 +26,7 @@ def card_context(person: Person, agent: Agent) -> dict[str, Any]:
         "evals": state_with(version, reading.spec),
         "card": card(reading.spec),
         "question": consent.question_for(person.id, agent.id, version.number, reading.spec),
-        "model": model_name(reading.spec.executor, server_settings()) or catalog().default,
+        "model": model_name(reading.spec.executor, server_settings(), catalog()) or catalog().default,
     }
 
 

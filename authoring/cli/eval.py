@@ -83,7 +83,7 @@ def require_judge(cases: Sequence[EvalCase], host: Host) -> None:
 
 def model_in_words(spec: AgentSpec, host: Host) -> str:
     """With its address unless that is its maker's, so that a stand-in's results are not taken for the real model's."""
-    name = model_name(spec.executor, host.settings())
+    name = model_name(spec.executor, host.settings(), host.catalog)
     if auth := spec.executor.auth:
         where = host_of(auth.base_url) if auth.base_url else auth.name or auth.profile
         return f"{name} at {where}" if where else str(name)

@@ -8,12 +8,11 @@ from pathlib import Path
 
 from authoring import home
 from authoring.cli.exits import SetupError
-from authoring.cli.library import find
-from authoring.cli.models import catalog_with, settings_for
+from authoring.cli.library import find, with_harnesses
+from authoring.cli.models import catalog_for, settings_for
 from authoring.cli.printing import note
 from runtime.host import Host
 from runtime.ledger import MemoryLedger
-from runtime.models.auth import model_name
 from runtime.needs import needs
 from runtime.network import Reach
 from runtime.sandbox.grants import Place
@@ -31,7 +30,7 @@ def folder_at(given: Path) -> Path:
 def read(path: str, model: str | None, harness: str | None = None, unsandboxed: bool = False) -> Reading:
     """Read the agent as it is to run, and print its problems."""
     executor = {key: value for key, value in (("harness", harness), ("model", model)) if value}
-    reading = find(path, executor)
+    reading = with_harnesses(find(path, executor))
     for problem in reading.problems:
         if not (unsandboxed and problem.path == "os_env.sandbox.type" and problem.severity == "warning"):
             note(str(problem))
@@ -43,10 +42,10 @@ def read(path: str, model: str | None, harness: str | None = None, unsandboxed: 
 @contextmanager
 def host_for(spec: AgentSpec, workspace: Path, unsandboxed: bool = False) -> Iterator[Host]:
     settings = settings_for(spec)
-    catalog = catalog_with(model_name(spec.executor, settings), needed=spec.executor.auth is None)
-    findings = list(needs(spec, catalog, settings))
+    catalog = catalog_for(spec.executor, settings)
+    findings = list(needs(spec, catalog, settings, home.harnesses()))
     if lacking := [finding.message for finding in findings if finding.severity != "warning"]:
-        raise SetupError(" ".join(lacking))
+        raise SetupError(" ".join(dict.fromkeys(lacking)))
     for message in dict.fromkeys(finding.message for finding in findings):
         note(f"warning: {message}")
     with tempfile.TemporaryDirectory() as results:

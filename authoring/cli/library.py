@@ -9,6 +9,7 @@ from authoring import home
 from authoring.cli.exits import SetupError
 from authoring.cli.printing import plain
 from runtime.formats.disk import read_path
+from runtime.needs import missing_harnesses
 from runtime.spec.own_files import Given
 from runtime.spec.problems import did_you_mean
 from runtime.spec.reader import Reading, read_agent
@@ -62,6 +63,11 @@ def find(path: str, executor: dict[str, str] | None = None) -> Reading:
         names = ", ".join(_name(reading).rpartition("::")[2] for reading in (first, *others))
         raise SetupError(plain(f"{path} holds several agents: {names}. Choose one, as {path}::NAME."))
     return first
+
+
+def with_harnesses(reading: Reading) -> Reading:
+    """With the harnesses that are missing here, which takes no database to tell."""
+    return reading.including(missing_harnesses(reading.spec, home.harnesses())) if reading.spec else reading
 
 
 def folder_of(path: str, reading: Reading) -> Path | None:

@@ -9,9 +9,11 @@ from authoring import home
 from authoring.cli.exits import SetupError
 from authoring.cli.library import open_installation
 from authoring.installation.environment import Stored, build_catalog, local_source
+from runtime.models.auth import fallback_model, model_name
 from runtime.models.catalog import LOCAL, Catalog
 from runtime.models.local.install import InstallFailed, Progress, install, model_file
 from runtime.server_settings import ProviderSettings, ServerSettings
+from runtime.spec.executor import Executor
 from runtime.spec.schema import AgentSpec
 
 
@@ -23,12 +25,18 @@ def stored_settings() -> Stored:
     return load_stored()
 
 
-def catalog_with(model: str | None, needed: bool = True) -> Catalog:
+def catalog_for(executor: Executor, settings: ServerSettings) -> Catalog:
+    """An agent with a key of its own, or on its harness's default model, does without the installation's model."""
+    catalog = build_catalog(stored_settings())
+    if executor.auth or fallback_model(executor, settings, catalog):
+        return catalog
+    return catalog_with(model_name(executor, settings, catalog))
+
+
+def catalog_with(model: str | None) -> Catalog:
     """A catalog in which this model can be called. The local one is downloaded if need be."""
     stored = stored_settings()
     catalog, source = build_catalog(stored), local_source(stored)
-    if not needed:
-        return catalog
     if (model or catalog.default) == LOCAL and not model_file(source, home.models()).is_file():
         print(f"Getting the local model {source}. This happens once.", file=sys.stderr)
         try:

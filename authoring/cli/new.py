@@ -31,7 +31,7 @@ def main(arguments: argparse.Namespace) -> int:
     if output and not output.parent.is_dir():
         raise SetupError(f"The folder {output.parent} does not exist.")
     settings, catalog = settings_for(None), catalog_with(None)
-    draft = MemoryDraft(partial(needs, catalog=catalog, settings=settings))
+    draft = MemoryDraft(partial(needs, catalog=catalog, settings=settings, harnesses=home.harnesses()))
     with tempfile.TemporaryDirectory() as results:
         host = Host(
             catalog,

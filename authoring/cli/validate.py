@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from authoring.cli.exits import FAILED, SUCCESS, SetupError
-from authoring.cli.library import find_all
+from authoring.cli.library import find_all, with_harnesses
 from authoring.cli.printing import plain
 from runtime.spec.reader import Reading, unreadable
 
@@ -28,7 +28,7 @@ def main(arguments: argparse.Namespace) -> int:
 def readings_at(path: str) -> list[Reading]:
     """A wrong name fails like a missing file, so the other paths are still checked."""
     try:
-        return find_all(path)
+        return [with_harnesses(reading) for reading in find_all(path)]
     except SetupError as error:
         return [unreadable(path, str(error))]
 

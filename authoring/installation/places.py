@@ -33,7 +33,7 @@ def reach() -> Reach:
 
 
 def lacks(spec: AgentSpec, agent_id: UUID) -> Iterator[Finding]:
-    yield from needs(spec, catalog(), server_settings())
+    yield from needs(spec, catalog(), server_settings(), home.harnesses())
     yield from ungranted(spec, agent_id)
 
 

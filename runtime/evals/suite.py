@@ -34,7 +34,7 @@ async def run_cases(
             skipped = Result(case.name, "skipped", "It is disabled.")
             await on_result(skipped if case.disabled else await CaseRun(spec, case, host, fill).result())
 
-    name = model_name(spec.executor, host.settings())
+    name = model_name(spec.executor, host.settings(), host.catalog)
     if spec.executor.auth is None and not all(case.disabled for case in cases):
         # Loading the SDK or a local model is done once, and on no case's clock. Each case reports a failure itself.
         with contextlib.suppress(EndTurn):

@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import replace
 
 from runtime.events import EndTurn
+from runtime.harnesses.fit import misfit, speaks_to, vendor_of, written_provider
 from runtime.models.allowed import Destination
 from runtime.models.catalog import Catalog, maker_of
 from runtime.models.model import Model
@@ -14,8 +15,28 @@ from runtime.tools.kit import Kit
 from runtime.tools.tool import ToolFailed
 
 
-def model_name(executor: Executor, settings: ServerSettings) -> str | None:
-    return executor.model or settings.tiers.get(executor.model_tier)
+def model_name(executor: Executor, settings: ServerSettings, catalog: Catalog) -> str | None:
+    """None stands for the installation's own."""
+    return executor.model or fallback_model(executor, settings, catalog) or settings.tiers.get(executor.model_tier)
+
+
+def fallback_model(executor: Executor, settings: ServerSettings, catalog: Catalog) -> str | None:
+    """The harness's default, when the file names no model and the installation's is not one that it can speak to."""
+    vendor = vendor_of(executor.harness)
+    if vendor is None or executor.model:
+        return None
+    usual = settings.tiers.get(executor.model_tier) or catalog.default
+    return None if usual and speaks_to(vendor, catalog.provider_and_id(usual)[0]) else vendor.default_model
+
+
+def misfit_here(executor: Executor, settings: ServerSettings, catalog: Catalog) -> str | None:
+    """Why the harness cannot speak to the model that the file names, as this installation serves it."""
+    provider = written_provider(executor)
+    if executor.auth and (named := settings.providers.get(executor.auth.name or executor.auth.profile or "")):
+        provider = named.dialect
+    elif executor.model and not executor.auth:
+        provider = catalog.provider_and_id(executor.model)[0]
+    return misfit(executor, provider)
 
 
 def provider_lack(auth: Auth, settings: ServerSettings) -> str | None:
@@ -36,8 +57,10 @@ def own_refusal(auth: Auth, name: str, catalog: Catalog) -> str | None:
 
 async def model_for(kit: Kit) -> Model:
     executor, settings = kit.spec.executor, kit.host.settings()
+    if reason := misfit_here(executor, settings, kit.host.catalog):
+        raise EndTurn("failed", reason)
     if executor.auth is None:
-        model = await kit.host.catalog.model(model_name(executor, settings))
+        model = await kit.host.catalog.model(model_name(executor, settings, kit.host.catalog))
     else:
         model = await kit.once(
             f"model {settings.providers!r} {kit.host.catalog.prices!r}", lambda: _own_model(kit, executor, settings)

@@ -65,17 +65,22 @@ class Catalog:
         if name is None:
             advice = "Choose one on the Models page, or set ANTHROPIC_API_KEY, OPENAI_API_KEY or GREENROOM_MODEL=local."
             raise EndTurn("failed", f"No model is set up. {advice}")
+        provider, model_id = self.provider_and_id(name)
+        if provider not in self.providers:
+            advice = "An admin can add it on the Models page, or you can leave the model out."
+            raise EndTurn(
+                "failed", f'The model "{name}" needs the provider "{provider}", which is not set up. {advice}'
+            )
+        return provider, model_id
+
+    def provider_and_id(self, name: str) -> tuple[str, str]:
+        """Whether or not that provider is set up."""
         provider, _, model_id = name.partition("/")
         if name == LOCAL:
             model_id = LOCAL
         elif provider not in (*DIALECTS, "ollama"):
             maker = next((maker for maker, pattern in BARE_IDS.items() if pattern.match(name)), None)
             provider, model_id = maker or ("openai" if "openai" in self.providers else "anthropic"), name
-        if provider not in self.providers:
-            advice = "An admin can add it on the Models page, or you can leave the model out."
-            raise EndTurn(
-                "failed", f'The model "{name}" needs the provider "{provider}", which is not set up. {advice}'
-            )
         return provider, model_id
 
     def lacks(self, name: str | None) -> str | None:

@@ -3,6 +3,9 @@
 import posixpath
 from collections.abc import Iterator, Sequence
 
+from runtime.harnesses.fit import written_misfit
+from runtime.harnesses.names import canonical
+from runtime.spec.executor import Executor
 from runtime.spec.os_env import OsEnv
 from runtime.spec.problems import Location
 from runtime.spec.schema import AgentBody, SubAgentSpec
@@ -66,20 +69,37 @@ def folders_at(agent: AgentBody, place: Location) -> list[str]:
     return folders
 
 
+def executor_under(parent: Executor, own: Executor) -> Executor:
+    harness = own.harness if "harness" in own.model_fields_set else parent.harness
+    inherited: dict[str, object] = {key: min(getattr(own, key), getattr(parent, key)) for key in CAPS}
+    if not own.model_fields_set & {"model", "model_tier"}:
+        moves = canonical(harness) != canonical(parent.harness)
+        keys = (
+            {"model_tier"} if moves and written_misfit(parent.model_copy(update={"harness": harness})) else MODEL_KEYS
+        )
+        inherited |= {key: getattr(parent, key) for key in keys - own.model_fields_set}
+    return own.model_copy(update={**inherited, "harness": harness})
+
+
+def executors(agent: AgentBody) -> Iterator[tuple[Location, Executor, Executor]]:
+    """For the agent and each sub-agent: its place, its executor as written, and that executor as it runs."""
+    running: dict[Location, Executor] = {}
+    for place, member in agent.family():
+        running[place] = executor_under(running[place[:-2]], member.executor) if place else member.executor
+        yield place, member.executor, running[place]
+
+
 def as_child(parent: AgentBody, child: SubAgentSpec) -> AgentBody:
     """The sub-agent as it runs: with its parent's model unless it names one, and the lower of each cap."""
     if child.spec == "self":
         return parent
-    own = child.executor
-    inherited = {key: getattr(parent.executor, key) for key in ("harness",) if key not in own.model_fields_set}
-    if not own.model_fields_set & {"model", "model_tier"}:
-        inherited |= {key: getattr(parent.executor, key) for key in MODEL_KEYS - own.model_fields_set}
-    inherited |= {key: min(getattr(own, key), getattr(parent.executor, key)) for key in CAPS}
     prompt = child.prompt or child.description
     if parent.skills != "all" and child.skills != "none":
         kept = [] if parent.skills == "none" else parent.skills
         child = child.model_copy(update={"skills": [name for name in kept if wants(child, name)]})
-    return child.model_copy(update={"executor": own.model_copy(update=inherited), "prompt": prompt}).under(parent)
+    return child.model_copy(
+        update={"executor": executor_under(parent.executor, child.executor), "prompt": prompt}
+    ).under(parent)
 
 
 def as_they_run(agent: AgentBody, path: str = "/") -> Iterator[tuple[str, AgentBody]]:

@@ -83,7 +83,7 @@ def test_each_part_becomes_ours():
     assert spec.skills == ["sort"] and spec.files == {"skills/sort/SKILL.md": SKILL}
     assert spec.system_prompt.endswith("tone: Be brief.") and spec.suggestions[0].title == "Today"
     assert (spec.evals[0].expect[0].value, spec.evals[0].working_dir) == ("4", "box")
-    assert [p.path for p in reading.blocking] == ["executor.harness", "orchestration"]
+    assert [p.path for p in reading.blocking] == ["orchestration"]
     assert reading.translation.written["sub_agents"] == ["pi", "codex"]
 
 

@@ -80,7 +80,9 @@ def test_a_mistake_is_an_error_with_its_line_and_a_remedy(source, line, path, sa
 @pytest.mark.parametrize(
     ("source", "severity"),
     [
-        (PLAIN + "executor: {harness: codex}\n", "needs"),
+        (PLAIN + "executor: {harness: goose}\n", "needs"),
+        (PLAIN + "executor: {harness: codex, model: local}\n", "needs"),
+        (PLAIN + "executor: {harness: codex-native}\n", "warning"),
         (with_policy("acme.policies.no_fridays"), "needs"),
         (SANDBOX + "    egress_rules: ['GET example.com/**']\n", "needs"),
         (SANDBOX + "    type: darwin_seatbelt\n", "needs"),

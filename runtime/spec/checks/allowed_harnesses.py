@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
+from runtime.harnesses.names import canonical
 from runtime.spec.checks.executor import HARNESSES
 from runtime.spec.problems import Finding, did_you_mean
 from runtime.spec.schema import AgentSpec
-
-SAME = {"claude": "claude-sdk", "claude-code": "claude-sdk"}
 
 
 def check_top(spec: AgentSpec) -> Iterator[Finding]:
@@ -16,11 +15,11 @@ def check_top(spec: AgentSpec) -> Iterator[Finding]:
         if name not in HARNESSES and not name.startswith(("acp:", "ext:")):
             message = f'Unknown harness "{name}". {did_you_mean(name, HARNESSES)}'
             yield Finding("error", ("allowed_harnesses", index), message)
-    allowed = dict.fromkeys(SAME.get(name, name) for name in spec.allowed_harnesses)
+    allowed = dict.fromkeys(map(canonical, spec.allowed_harnesses))
     for place, agent in spec.family():
         harness = agent.executor.harness
         chosen = agent is spec or "harness" in agent.executor.model_fields_set
-        if chosen and SAME.get(harness, harness) not in allowed:
+        if chosen and canonical(harness) not in allowed:
             message = (
                 f'This agent may run only on {", ".join(allowed)}. To use "{harness}", add it to the allowed harnesses.'
             )

@@ -1,8 +1,11 @@
 import re
 from collections.abc import Iterator
 
+from runtime.harnesses.fit import vendor_of, written_misfit
+from runtime.harnesses.names import canonical, is_native
 from runtime.models.abilities import effort_for, takes_temperature
 from runtime.spec.base import variables_in
+from runtime.spec.family import executors
 from runtime.spec.own_files import OwnFiles
 from runtime.spec.problems import Finding, did_you_mean
 from runtime.spec.schema import AgentBody, AgentSpec
@@ -24,12 +27,27 @@ HARNESSES = [
 AUTH_KEYS = {"api_key": ("api_key", "base_url"), "provider": ("name",), "databricks": ("profile",)}
 
 
+def check_top(spec: AgentSpec) -> Iterator[Finding]:
+    """From the top, since a sub-agent may take its harness from its parent."""
+    for place, written, executor in executors(spec):
+        if written.model and (message := written_misfit(executor)):
+            yield Finding("needs", (*place, "executor", "model"), message)
+
+
 def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding]:
     harness, location = agent.executor.harness, ("executor", "harness")
     if harness not in HARNESSES and not harness.startswith(("acp:", "ext:")):
         yield Finding("error", location, f'Unknown harness "{harness}". {did_you_mean(harness, HARNESSES)}')
+    elif vendor_of(harness):
+        if is_native(harness):
+            message = (
+                f'"{harness}" runs as "{canonical(harness)}", without its terminal interface, '
+                "because a !command typed there would bypass the policies and the sandbox."
+            )
+            yield Finding("warning", location, message)
     elif harness != "api":
-        yield Finding("needs", location, f'The harness "{harness}" is not installed. Use "api" to run it here.')
+        message = f'The harness "{harness}" is not installed, and Greenroom does not run it. Use "api" to run it here.'
+        yield Finding("needs", location, message)
     if agent.executor.model in HARNESSES:
         message = f'"{agent.executor.model}" is a harness, not a model. Write it as executor.harness.'
         yield Finding("error", ("executor", "model"), message)

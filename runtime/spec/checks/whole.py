@@ -44,6 +44,7 @@ def set_aside_unsupported(data: dict[str, Any]) -> tuple[dict[str, Any], list[Fi
 def check(spec: AgentSpec, files: OwnFiles) -> Iterator[Finding]:
     yield from agents.check_top(spec)
     yield from allowed_harnesses.check_top(spec)
+    yield from executor.check_top(spec)
     yield from evals.check_top(spec)
     for place, agent in spec.family():
         seen = OwnFiles({}, SeenFrom(folders_at(spec, place), files))
