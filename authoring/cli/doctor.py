@@ -7,6 +7,8 @@ from authoring.cli.exits import SUCCESS, WRONG_SETUP
 from authoring.cli.models import stored_settings
 from authoring.cli.printing import plain
 from authoring.installation.environment import build_catalog
+from runtime.harnesses.install import state, unsupported
+from runtime.harnesses.vendors import VENDORS
 from runtime.sandbox.sandbox import probe
 
 
@@ -19,12 +21,24 @@ def main(arguments: argparse.Namespace) -> int:
             faults.append(report("Model", f"{catalog.default} (not called)", catalog.lacks(None)))
         else:
             print("todo  Model: none yet. Run greenroom serve and choose one, or set ANTHROPIC_API_KEY.")
+    report_harnesses()
     return WRONG_SETUP if any(faults) else SUCCESS
 
 
 def report(part: str, found: str, fault: str | None) -> str | None:
     print(plain(f"FAIL  {part}: {fault}" if fault else f"ok    {part}: {found}"))
     return fault
+
+
+def report_harnesses() -> None:
+    """No vendor's harness is needed, so none is a fault."""
+    states = {name: state(vendor, home.harnesses()) for name, vendor in VENDORS.items()}
+    ready = [f"{name} {VENDORS[name].version}" for name in states if states[name] == "installed"]
+    others = "" if ready else f". {unsupported() or 'For others, see: greenroom harness list'}"
+    report("Harnesses", ", ".join(["api", *ready]) + others, None)
+    for name in states:
+        if states[name] == "outdated":
+            print(f"todo  Harness {name}: another version is installed. Run greenroom harness install {name}")
 
 
 def folder_fault() -> str | None:

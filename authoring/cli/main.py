@@ -91,6 +91,12 @@ def parser() -> argparse.ArgumentParser:
     for command in (push, pull):
         command.add_argument("--server", metavar="URL", help="default: GREENROOM_URL. The token is GREENROOM_TOKEN.")
 
+    harness = commands.add_parser("harness", help="show and install vendors' harnesses")
+    actions = harness.add_subparsers(dest="action", required=True)
+    actions.add_parser("list", help="show each one's state").add_argument("--json", action="store_true")
+    actions.add_parser("install", help="install one into the data folder").add_argument("name", metavar="NAME")
+    actions.add_parser("remove", help="delete one from the data folder").add_argument("name", metavar="NAME")
+
     commands.add_parser("schema", help="print the JSON Schema of an agent file, for editors")
     commands.add_parser("doctor", help="check this installation")
 
