@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 
 from runtime.events import EndTurn
-from runtime.harnesses import api
+from runtime.harnesses import choosing
 from runtime.host import Host
 from runtime.log import Branch
 from runtime.models.auth import model_for
@@ -61,7 +61,7 @@ class Agent:
             await turn.gate.admit()
             await self._equip(turn)
             try:
-                await api.run(turn)
+                await choosing.run(turn)
             finally:
                 await turn.background.stop()
         if turn.handed_over:

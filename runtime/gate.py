@@ -39,12 +39,13 @@ class Gate:
     def holds_replies(self) -> bool:
         return any(rule.applies_in("response") for rule, _ in self.turn.rules())
 
-    async def release(self, reply: str, subject: str) -> None:
-        """Show a reply that was held back, if the policies let it through."""
+    async def release(self, reply: str, subject: str) -> str:
+        """Show a reply that was held back, if the policies let it through. Returns what was shown."""
         decision = await self.judge("response", subject, text=reply)
         if decision.denial:
             raise EndTurn("denied", decision.denial)
         self.log.say(decision.check.text)
+        return decision.check.text
 
     async def run_open_calls(self) -> None:
         """Give every call that lacks a result its result, all at once."""

@@ -77,7 +77,7 @@ class Meter:
     def _input_bound(self, request: Request) -> int:
         """What the provider last counted, plus a token for each new byte."""
         bound = request.size + (TOOL_FRAMING_TOKENS if request.tools else 0)
-        last = self.log.transcript.last_counted
+        last = None if request.relayed and not request.relayed.continues else self.log.transcript.last_counted
         if self._is_own(request) and last and last.request_bytes and last.model == self.model.name:
             bound = last.input_tokens + last.output_tokens + max(0, request.size - last.request_bytes)
         return bound + FRAMING_TOKENS

@@ -11,7 +11,8 @@ from authoring.builder.proving import Prover
 from authoring.builder.tools import DraftTools
 from runtime.events import DraftSaved, EndTurn, Notice, ToolCall
 from runtime.formats.disk import read_path
-from runtime.harnesses import api
+from runtime.harnesses import loop
+from runtime.harnesses.api import Api
 from runtime.host import Host
 from runtime.log import Log
 from runtime.spec.reference import outline
@@ -36,7 +37,7 @@ async def build(draft: Draft, log: Log, host: Host) -> None:
     await log.flush()
     await turn.gate.admit()
     try:
-        await (guide.run(turn) if guide else api.run(turn, between_rounds=writer.end_round))
+        await (guide.run(turn) if guide else loop.run(turn, Api(), between_rounds=writer.end_round))
     except EndTurn:
         await _report_evals(draft, log)
         raise

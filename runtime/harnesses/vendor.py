@@ -4,10 +4,9 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-Wire = Literal["messages", "chat", "responses"]
-"""The API in which a harness asks for a model."""
+from runtime.models.calls import Wire
 
 # As the harness sees them, from inside its sandbox.
 INSTALLED = Path("/opt/harness")

@@ -86,7 +86,7 @@ async def read(stream: AsyncIterator[Json], reply: Reply) -> None:
                 if block["type"] == "tool_use":
                     calls[event["index"]] = PartialCall(block["id"], block["name"])
                 elif block["type"] in ("thinking", "redacted_thinking"):
-                    reply.reasoning.append(block)
+                    reply.reasoning.append(dict(block))
                 elif block.get("text"):
                     reply.say(block["text"])
             case "message_start" | "message_delta":

@@ -15,6 +15,21 @@ DEEPEST_ARGUMENTS = 50
 
 Json = dict[str, Any]
 Ending = Literal["done", "length", "refusal", "context"]
+Wire = Literal["messages", "chat", "responses"]
+"""An API in which a model is asked."""
+
+
+@dataclass(frozen=True)
+class Relayed:
+    """A request as a vendor's harness wrote it."""
+
+    wire: Wire
+    body: "Callable[[Request], bytes]"
+    """With the output cap that the meter has left."""
+    headers: dict[str, str]
+    size: int
+    continues: bool
+    """Whether it only adds to the request before it."""
 
 
 @dataclass(frozen=True)
@@ -28,9 +43,12 @@ class Request:
     temperature: float | None = None
     effort: str | None = None
     takes_images: bool = True
+    relayed: Relayed | None = None
 
     @property
     def size(self) -> int:
+        if self.relayed:
+            return self.relayed.size
         history = self.transcript.history_bytes + ENTRY_FRAMING_BYTES * len(self.transcript.history)
         schema = len(str(self.schema).encode()) if self.schema else 0
         return len(self.system.encode()) + history + schema + sum(tool.size for tool in self.tools)
@@ -91,6 +109,8 @@ class Reply:
     counted: bool = False
     """Whether `tokens` is the provider's final count."""
     bytes_received: int = 0
+    events: list[Json] = field(default_factory=list)
+    """The stream as it came, if the request was relayed."""
 
     def say(self, piece: str) -> None:
         self.began = True

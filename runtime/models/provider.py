@@ -5,15 +5,18 @@ import importlib
 import json
 import math
 import re
+from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from runtime.models import anthropic_messages, openai_chat
-from runtime.models.calls import ProviderError, Reply, Request, TooLong
+from runtime.models import anthropic_messages, openai_chat, openai_responses
+from runtime.models.calls import Json, ProviderError, Reply, Request, TooLong, Wire
 from runtime.network import Reach
 
 Dialect = Literal["anthropic", "openai"]
 DEFAULT_URLS = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}
+WIRES: dict[Wire, Any] = {"messages": anthropic_messages, "chat": openai_chat, "responses": openai_responses}
+ONLY_BY_RESPONSES = re.compile(r"^(gpt-|o\d).*-(codex|pro)\b")
 CONNECT_SECONDS = 10
 SILENCE_SECONDS = 300
 TOO_LONG = re.compile(r"too long|context (length|size|window)", re.IGNORECASE)
@@ -62,17 +65,26 @@ class Provider:
     async def stream(self, model_id: str, request: Request, reply: Reply) -> None:
         import httpx2
 
-        sdk, dialect = self._sdk, anthropic_messages if self.dialect == "anthropic" else openai_chat
-        body = json.dumps(dialect.body(model_id, request, self.base_url), separators=(",", ":")).encode()
+        sdk, relayed = self._sdk, request.relayed
+        wire = WIRES[relayed.wire if relayed else self._wire(model_id)]
+        if relayed:
+            body = relayed.body(request)
+        else:
+            body = json.dumps(wire.body(model_id, request, self.base_url), separators=(",", ":")).encode()
         accepted = False
         try:
             # Given anything but bytes, the SDK copies every message, and its typed methods rebuild every piece.
             stream = await self._client.post(
-                dialect.PATH, content=body, cast_to=object, stream=True, stream_cls=sdk.AsyncStream[object]
+                wire.PATH,
+                content=body,
+                options={"headers": relayed.headers} if relayed else {},
+                cast_to=object,
+                stream=True,
+                stream_cls=sdk.AsyncStream[object],
             )
             accepted = True
             async with stream:
-                await dialect.read(stream, reply)
+                await wire.read(_recorded(stream, reply) if relayed else stream, reply)
         except (sdk.APIError, httpx2.HTTPError) as error:
             if not accepted and isinstance(error, sdk.APIStatusError):
                 reply.billable = False
@@ -87,6 +99,11 @@ class Provider:
         if reply.ending is None:
             message = f"The reply was cut off: {self._host} stopped answering. Send a message to carry on."
             raise ProviderError(message, passing=True)
+
+    def _wire(self, model_id: str) -> Wire:
+        if self.dialect == "anthropic":
+            return "messages"
+        return "responses" if ONLY_BY_RESPONSES.search(model_id) else "chat"
 
     @property
     def _host(self) -> str:
@@ -112,6 +129,12 @@ class Provider:
         if status == 413 or TOO_LONG.search(said):
             return TooLong()
         return ProviderError(f"{self._host} refused the request (error {status}). It said: {said}")
+
+
+async def _recorded(stream: AsyncIterator[Json], reply: Reply) -> AsyncIterator[Json]:
+    async for event in stream:
+        reply.events.append(event)
+        yield event
 
 
 def _retry_after(error: Any) -> float | None:

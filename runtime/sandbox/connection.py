@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from runtime.sandbox.launch import Launch
-from runtime.sandbox.proxy import Proxy
+from runtime.sandbox.proxy import Door
 
 START_SECONDS = 15
 KILL_SECONDS = 3
@@ -48,7 +48,7 @@ class Connection:
         self.ended = asyncio.create_task(self._listen())
 
     @classmethod
-    async def open(cls, launch: Launch, proxy: Proxy | None, inherited: Sequence[int], held: ExitStack) -> Self:
+    async def open(cls, launch: Launch, door: Door | None, inherited: Sequence[int], held: ExitStack) -> Self:
         """Takes over what is `held`, and lets go of it when the worker has ended."""
         ours, theirs = socket.socketpair()
         held.enter_context(ours)
@@ -71,9 +71,9 @@ class Connection:
             listeners = await asyncio.to_thread(_await_ready, process, ours)
             if launch.verify:
                 launch.verify()
-            if proxy:
-                held.callback(proxy.close)
-                await proxy.start(launch.listener or socket.socket(fileno=listeners[0]))
+            if door:
+                held.callback(door.close)
+                await door.start(launch.listener or socket.socket(fileno=listeners[0]))
             streams = await asyncio.open_unix_connection(sock=ours)
         except BaseException:
             process.kill()

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Self
 
-from runtime.sandbox.connection import KILL_SECONDS, Connection, Outcome
+from runtime.sandbox.connection import KILL_SECONDS, START_SECONDS, Connection, Outcome
 from runtime.sandbox.sandbox import Sandbox
 
 LONGEST_LINE = 20_000_000
@@ -31,8 +31,14 @@ class Process:
 
     @classmethod
     async def start(
-        cls, sandbox: Sandbox, command: Sequence[str], env: Mapping[str, str], pty: Pty | None = None
+        cls,
+        sandbox: Sandbox,
+        command: Sequence[str],
+        env: Mapping[str, str],
+        pty: Pty | None = None,
+        files: Mapping[str, str] | None = None,
     ) -> Self:
+        """`files` are written inside the sandbox first."""
         ours, theirs = socket.socketpair()
         reader, writer = await asyncio.open_unix_connection(sock=ours, limit=LONGEST_LINE)
         with theirs:
@@ -42,6 +48,13 @@ class Process:
             except BaseException:
                 writer.close()
                 raise
+        try:
+            for path, text in (files or {}).items():
+                await connection.run("write", {"path": path, "content": text}, START_SECONDS)
+        except BaseException:
+            writer.close()
+            connection.close()
+            raise
         operation, arguments = ("terminal", arguments | asdict(pty)) if pty else ("execute", arguments)
         return cls(writer, reader, asyncio.create_task(connection.run(operation, arguments, None)), connection)
 

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import socket
+from typing import Protocol
 from urllib.parse import urlsplit
 
 from runtime.network import Reach
@@ -11,6 +12,14 @@ CONNECT_SECONDS = 30
 MOST_CONNECTIONS = 64
 # A Host header of the client's own could ask an allowed address for another site.
 REPLACED_HEADERS = (b"host:", b"connection:", b"proxy-connection:", b"proxy-authorization:")
+
+
+class Door(Protocol):
+    """Whatever answers on a sandbox's one port."""
+
+    async def start(self, listener: socket.socket) -> None: ...
+
+    def close(self) -> None: ...
 
 
 class Proxy:

@@ -14,7 +14,7 @@ from runtime.sandbox import bwrap, seatbelt
 from runtime.sandbox.connection import CannotStart, Connection, Outcome
 from runtime.sandbox.grants import Place, mounts_for, working_directory
 from runtime.sandbox.launch import Launch, worker_command
-from runtime.sandbox.proxy import Proxy
+from runtime.sandbox.proxy import Door, Proxy
 from runtime.sandbox.temporary import make_private
 from runtime.spec.os_env import NO_SANDBOX, OsEnv, is_reserved, platform_type
 from runtime.tools.tool import ToolFailed
@@ -34,8 +34,11 @@ def moves_paths(os_env: OsEnv | None, place: Place) -> bool:
 
 
 class Sandbox:
-    def __init__(self, os_env: OsEnv | None, place: Place, secrets: Mapping[str, str] | None = None) -> None:
-        self.os_env, self.place, self.secrets = os_env or OsEnv(), place, secrets or {}
+    def __init__(
+        self, os_env: OsEnv | None, place: Place, secrets: Mapping[str, str] | None = None, door: Door | None = None
+    ) -> None:
+        """A `door` answers in place of the proxy, and nothing leads further."""
+        self.os_env, self.place, self.secrets, self.door = os_env or OsEnv(), place, secrets or {}, door
         self._connection: Connection | None = None
         self._starting = asyncio.Lock()
         self._slots = asyncio.Semaphore(AT_ONCE)
@@ -92,8 +95,9 @@ class Sandbox:
                 return await Connection.open(Launch(worker_command(), cwd, ENVIRONMENT), None, inherited, held)
             proxy = Proxy(place.reach.limited_to(granted.hosts)) if granted.allow_network and place.reach else None
             try:
-                launch = backend.launch(mounts, cwd, place.hidden, proxy is not None, held)
-                return await Connection.open(replace(launch, env=ENVIRONMENT | launch.env), proxy, inherited, held)
+                launch = backend.launch(mounts, cwd, place.hidden, bool(self.door or proxy), held)
+                env = ENVIRONMENT if self.door else ENVIRONMENT | launch.env
+                return await Connection.open(replace(launch, env=env), self.door or proxy, inherited, held)
             except (CannotStart, OSError) as error:
                 failure = f"The sandbox cannot start, so no file or shell tool runs ({error})."
                 raise ToolFailed(f"{failure} {backend.remedy(str(error))}") from error

@@ -1,0 +1,19 @@
+"""Runs a turn on the harness that its agent names. All but `api` are imported when first used."""
+
+from runtime.events import EndTurn
+from runtime.harnesses import loop
+from runtime.harnesses.api import Api
+from runtime.harnesses.names import canonical
+from runtime.harnesses.vendors import VENDORS
+from runtime.turn import Turn
+
+
+async def run(turn: Turn) -> None:
+    name = canonical(turn.spec.executor.harness)
+    if name == "api":
+        return await loop.run(turn, Api())
+    if name in VENDORS:
+        from runtime.harnesses import confined
+
+        return await confined.run(VENDORS[name], turn)
+    raise EndTurn("failed", f'Greenroom cannot run the harness "{name}".')

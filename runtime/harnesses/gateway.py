@@ -1,0 +1,110 @@
+"""Turns what a harness asks of a model into a request for the meter.
+
+A harness never holds the prompt or a message, only a word that stands for each. So `/command`, `@file` and `!shell`
+mean nothing to it. Nor does it hold what was said before it started: that comes from the log.
+"""
+
+import json
+import re
+import secrets
+from collections.abc import Mapping
+from dataclasses import replace
+
+from runtime.events import ToolCall
+from runtime.harnesses.bridge import bridge_name
+from runtime.harnesses.door import Post
+from runtime.harnesses.wires import SHAPES, TOOL_FIELDS, only_offered, settle, with_settings
+from runtime.models.calls import Json, Relayed, Request, Wire
+from runtime.models.model import Model
+from runtime.models.provider import WIRES
+from runtime.transcript import Entry, Transcript
+
+WORD = re.compile(r"greenroom[0-9a-f]{24}")
+
+
+class Unusable(Exception):
+    """The harness's request cannot be passed on."""
+
+
+class Gateway:
+    def __init__(self, wire: Wire, prefix: str, model: Model, first: Request) -> None:
+        self.wire, self.shape, self.model, self.prefix = wire, SHAPES[wire], model, prefix
+        self.own_names = {prefix + bridge_name(tool.name): tool.name for tool in first.tools}
+        self._texts: dict[str, str] = {}
+        self.prompt_word = self.word_for(first.system)
+        *earlier, last = first.transcript.history
+        # After tool results there is nothing to say, and the message that started the harness is left out.
+        self._opens_with_message = last.role == "user"
+        self.first_word = self.word_for(last.text)
+        self._earlier = earlier if self._opens_with_message else [*earlier, last]
+        self._spliced: list[Json] | None = None
+
+    def word_for(self, text: str) -> str:
+        self._texts[word := f"greenroom{secrets.token_hex(12)}"] = json.dumps(text, ensure_ascii=False)[1:-1]
+        return word
+
+    def wants(self, post: Post) -> bool:
+        """Anything else, such as a request for a title, is the harness's own affair and is not paid for."""
+        return post.path == self.shape.path and all(
+            w.encode() in post.body for w in (self.prompt_word, self.first_word)
+        )
+
+    def relayed(self, post: Post, plain: Request) -> Request:
+        continues = self._spliced is not None
+        try:
+            fields = self._fields(json.loads(post.body), plain)
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            raise Unusable("its request to the model cannot be read") from error
+        size = -settle(fields) + len(self._filled(fields))
+
+        def body(request: Request) -> bytes:
+            settings = self._ours(replace(request, transcript=Transcript.of("."), tools=()))
+            words = (self.shape.history, "system", "instructions")
+            return self._filled(with_settings(fields, {k: v for k, v in settings.items() if k not in words}))
+
+        headers = {name: value for name, value in post.headers.items() if name == "anthropic-beta" and value.isascii()}
+        return replace(plain, relayed=Relayed(self.wire, body, headers, size, continues))
+
+    def _fields(self, sent: Json, plain: Request) -> Json:
+        if not sent.get("stream"):
+            raise Unusable("it does not ask for a stream")
+        found: dict[str, str] = {}
+        fields = {key: sent[key] for key in (*self.shape.passed, *TOOL_FIELDS) if sent.get(key) is not None}
+        fields["tools"] = only_offered(fields.get("tools", []), self.own_names, found)
+        history = [
+            item | {"tools": only_offered(item["tools"], self.own_names, found)} if "tools" in item else item
+            for item in sent[self.shape.history]
+        ]
+        if missing := [own for name, own in self.own_names.items() if name not in found]:
+            raise Unusable(f"it does not offer the tool {missing[0]}")
+        if self._spliced is None:
+            self._spliced = self._history(plain, found)
+        place = [self.first_word in json.dumps(item) for item in history].index(True)
+        history[place : place + (not self._opens_with_message)] = self._spliced
+        unused = TOOL_FIELDS if not found else () if fields["tools"] else ("tools",)
+        return {key: value for key, value in fields.items() if key not in unused} | {self.shape.history: history}
+
+    def _history(self, plain: Request, spaces: Mapping[str, str]) -> list[Json]:
+        def renamed(call: ToolCall) -> ToolCall:
+            name = self.prefix + bridge_name(call.name)
+            space = {"namespace": spaces[name]} if spaces.get(name) else {}
+            return call.model_copy(update={"name": name, "provider_data": call.provider_data | space})
+
+        if not self._earlier:
+            return []
+        entries = [
+            Entry(e.role, [renamed(p) if isinstance(p, ToolCall) else p for p in e.parts]) for e in self._earlier
+        ]
+        items = self._ours(replace(plain, transcript=Transcript(history=entries)))[self.shape.history]
+        if self.wire == "messages":
+            # A request may have four such marks, and the harness places its own.
+            del items[-1]["content"][-1]["cache_control"]
+        return [item for item in items if item.get("role") not in ("system", "developer")]
+
+    def _ours(self, request: Request) -> Json:
+        body: Json = WIRES[self.wire].body(self.model.id, request, self.model.provider.base_url)
+        return body
+
+    def _filled(self, fields: Json) -> bytes:
+        text = json.dumps(fields, separators=(",", ":"), ensure_ascii=False)
+        return WORD.sub(lambda found: self._texts.get(found[0], found[0]), text).encode(errors="replace")

@@ -1,0 +1,90 @@
+"""A turn on any metered harness: pass its request to the model, run the tools that are called, and repeat."""
+
+import re
+from collections.abc import Callable
+
+from runtime.compaction import compact, is_full
+from runtime.events import Context, EndTurn, Notice, Reasoning, new_call_id
+from runtime.harnesses.api import Api
+from runtime.models.calls import Reply, Request, TooLong
+from runtime.running import pause_with_sub_agents
+from runtime.turn import Turn
+
+PORTABLE_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
+
+
+async def run(turn: Turn, harness: Api, between_rounds: Callable[[], None] = lambda: None) -> None:
+    transcript, limit = turn.log.transcript, turn.spec.executor.max_iterations
+    if await _resume(turn):
+        return
+    for _ in range(limit):
+        pause_with_sub_agents(turn.log)
+        if turn.handed_over:
+            return
+        reply = await _ask(turn, harness)
+        if reply.calls:
+            _record_calls(turn, reply)
+            await turn.gate.run_open_calls()
+            between_rounds()
+        elif not await turn.background.deliver():
+            if not transcript.answered:
+                turn.log.append(Notice(text="The model sent an empty reply. Try again, or reword the message."))
+            return
+    advice = "Ask it to continue, or raise executor.max_iterations."
+    raise EndTurn("failed", f"The agent called the model {limit:,} times without finishing. {advice}")
+
+
+async def _resume(turn: Turn) -> bool:
+    """Take up whatever waited for a person through a restart. True when that was the end of the turn."""
+    transcript = turn.log.transcript
+    turn.background.resume()
+    if transcript.open_calls:
+        await turn.gate.run_open_calls()
+    elif held := transcript.approval_for(_reply_subject(turn, True)) or transcript.approval_for(
+        _reply_subject(turn, False)
+    ):
+        await turn.gate.release(held.arguments["text"], held.subject)
+        if held.subject.endswith("calls"):
+            turn.log.append(
+                Context(text="A restart lost the tool calls of your last reply, and none ran. Make them again.")
+            )
+        await turn.log.flush()
+    return transcript.history[-1].role == "assistant" and not await turn.background.deliver()
+
+
+async def _ask(turn: Turn, harness: Api) -> Reply:
+    request = await harness.request(turn)
+    if is_full(turn, request) and await compact(turn):
+        request = await harness.request(turn)
+    try:
+        return await _call(turn, harness, request)
+    except TooLong:
+        if not await compact(turn, keep_recent=False):
+            raise
+        return await _call(turn, harness, await harness.request(turn))
+
+
+async def _call(turn: Turn, harness: Api, request: Request) -> Reply:
+    pieces: list[str] = []
+    with turn.working():
+        reply = await turn.meter.call(request, pieces.append if turn.gate.holds_replies else turn.log.say)
+    shown = held = "".join(pieces).encode(errors="replace").decode()
+    if held:
+        shown = await turn.gate.release(held, _reply_subject(turn, bool(reply.calls)))
+        await turn.log.flush()
+    harness.take(reply, rewritten=shown != held)
+    return reply
+
+
+def _reply_subject(turn: Turn, with_calls: bool) -> str:
+    return f"reply-{turn.log.session}-{turn.log.transcript.history_bytes}{'-calls' * with_calls}"
+
+
+def _record_calls(turn: Turn, reply: Reply) -> None:
+    for block in reply.reasoning:
+        turn.log.append(Reasoning(block=block))
+    for call in reply.calls:
+        # Some servers number every reply's calls from one, or give them no id.
+        if call.id in turn.log.transcript.tree.call_ids or not PORTABLE_ID.fullmatch(call.id):
+            call.id = new_call_id()
+        turn.log.append(call)

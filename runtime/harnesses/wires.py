@@ -1,0 +1,73 @@
+"""What the gateway must know of each model API, to pass a harness's request on and the reply back."""
+
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from runtime.models.calls import Json, Wire
+from runtime.transcript import IMAGE_TOKENS
+
+LEAST_THINKING = 1024
+
+
+@dataclass(frozen=True)
+class Shape:
+    path: str
+    history: str
+    passed: Collection[str]
+    """Any other field is left out: it could raise the price, or have the provider act or keep something."""
+
+
+TOOL_FIELDS = ("tools", "tool_choice", "parallel_tool_calls")
+SHAPES: dict[Wire, Shape] = {
+    "messages": Shape("/v1/messages", "messages", ("system", "thinking", "output_config")),
+    "chat": Shape("/v1/chat/completions", "messages", ("reasoning_effort", "prompt_cache_key")),
+    "responses": Shape("/v1/responses", "input", ("instructions", "reasoning", "text", "include", "prompt_cache_key")),
+}
+
+
+def only_offered(tools: Sequence[Json], names: Collection[str], found: dict[str, str], space: str = "") -> list[Json]:
+    """The tools that have one of these names. `found` gains the namespace of each."""
+    kept = []
+    for tool in tools:
+        name = tool.get("function", tool).get("name")
+        if tool.get("type") == "namespace":
+            if inner := only_offered(tool["tools"], names, found, name):
+                kept.append(tool | {"tools": inner})
+        elif tool.get("type") in (None, "function", "custom") and name in names:
+            found[name] = space
+            kept.append(tool)
+    return kept
+
+
+def with_settings(fields: Json, settings: Json) -> Json:
+    """The model, the output cap and whatever else the agent's file sets, over what the harness chose."""
+    nested = {key: fields[key] | value for key, value in settings.items() if isinstance(fields.get(key), dict)}
+    fields = fields | settings | nested
+    if "budget_tokens" in fields.get("thinking", {}):
+        # Thinking counts towards the cap, and must leave room for a reply.
+        budget = min(fields["thinking"]["budget_tokens"], fields["max_tokens"] // 2)
+        fields["thinking"] = {**fields["thinking"], "budget_tokens": budget}
+        if budget < LEAST_THINKING:
+            del fields["thinking"]
+    return fields
+
+
+def settle(value: object) -> int:
+    """Keep to the usual cache, which the prices assume. Returns by how much images count for less than their bytes."""
+    if isinstance(value, list):
+        return sum(map(settle, value))
+    if not isinstance(value, dict):
+        return 0
+    if isinstance(mark := value.get("cache_control"), dict):
+        mark.pop("ttl", None)
+    if value.get("type") in ("image", "image_url", "input_image"):
+        return len(json.dumps(value, separators=(",", ":"))) - IMAGE_TOKENS
+    # A call's arguments are the model's own JSON, whatever they look like.
+    return sum(settle(inner) for key, inner in value.items() if key != "input" or isinstance(inner, list))
+
+
+def as_stream(events: Sequence[Json], wire: Wire) -> bytes:
+    if wire == "chat":
+        return "".join([*(f"data: {json.dumps(event)}\n\n" for event in events), "data: [DONE]\n\n"]).encode()
+    return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events).encode()

@@ -1,0 +1,230 @@
+"""The same promises on every harness. `make harness-table` writes the docs' table from this suite's results."""
+
+import asyncio
+import contextlib
+import json
+import threading
+from pathlib import Path
+
+import psutil
+import pytest
+
+from runtime import money
+from runtime.harnesses import confined
+from runtime.harnesses.vendors import VENDORS
+from runtime.host import Host
+from runtime.ledger import MemoryLedger
+from runtime.models.catalog import Catalog, providers_in
+from runtime.sandbox.grants import Place
+from tests.support.harnesses import installed
+from tests.support.script import calls, fails, numbers, says, shell
+from tests.support.scripted_model import KEY
+from tests.support.talk import Talk
+
+pytestmark = pytest.mark.slow
+
+MODELS = {"anthropic": "claude-sonnet-4-6", "openai": "gpt-5.4"}
+DIALECTS = {"api": list(MODELS)} | {name: list(vendor.wires) for name, vendor in VENDORS.items()}
+on_each_harness = pytest.mark.parametrize(("harness", "dialect"), [(name, d[0]) for name, d in DIALECTS.items()])
+on_each_dialect = pytest.mark.parametrize(("harness", "dialect"), [(n, d) for n in DIALECTS for d in DIALECTS[n]])
+
+PROMPT = 'Be brief. Say "größe" {env:HOME} $1.'
+SHELL = {"os_env": {"sandbox": {"write_paths": ["."]}}}
+ASKING = SHELL | {"policies": {"ask": {"handler": "ask_on_os_tools"}}}
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return tmp_path / "workspace"
+
+
+@pytest.fixture
+async def talk(harness, dialect, model, workspace):
+    catalog, talks = Catalog(providers_in(model.environment(dialect)), None), []
+    folder = None if harness == "api" else installed(harness)
+
+    def begin(*steps, secrets=None, **keys):
+        model.will(*steps)
+        executor = {"harness": harness, "model": MODELS[dialect]} | keys.pop("executor", {})
+        source = json.dumps({"name": "same", "prompt": PROMPT, "executor": executor, **keys})
+        results = workspace.parent / "results"
+        talks.append(Talk(source, Host(catalog, MemoryLedger(), Place(workspace), results, secrets or {}, harnesses=folder)))
+        return talks[-1]
+
+    yield begin
+    for each in talks:
+        await each.agent.close()
+    await catalog.close()
+    assert not psutil.Process().children(recursive=True)
+
+
+def sandboxes():
+    """Those that hold a harness."""
+    return {child.pid for child in psutil.Process().children() if "/opt/harness" in child.cmdline()}
+
+
+def sent(request):
+    return json.dumps(request, ensure_ascii=False)
+
+
+def quoted(text):
+    return sent(text)[1:-1]
+
+
+def offered(request):
+    tools = request.get("tools", []) + [tool for item in request.get("input", []) for tool in item.get("tools", [])]
+    flat = [inner for tool in tools for inner in tool.get("tools", [tool])]
+    return [tool.get("function", tool).get("name", tool.get("type")) for tool in flat]
+
+
+async def until(condition):
+    async with asyncio.timeout(60):
+        while not condition():
+            await asyncio.sleep(0.02)
+
+
+@on_each_dialect
+async def test_hello(talk, model, harness, dialect):
+    """It streams, with the agent's prompt, no tool of its own and no call of its own. Commands stay text."""
+    halfway = threading.Event()
+    chat = talk(says("Hel", halfway, "lo."), says("Again."))
+    chat.start("/help @/etc/passwd")
+    assert (await chat.wait_for("text")).text == "Hel"
+    halfway.set()
+    assert (await chat.running.ended).status == "done" and chat.reply == "Hello."
+    running = sandboxes()
+    assert len(running) == (harness != "api")
+    assert (await chat.turn("!touch x")).status == "done" and chat.reply == "Again."
+    first, second = model.requests
+    assert first["model"] == MODELS[dialect] and not offered(first)
+    assert quoted(PROMPT) in sent(first) and "/help @/etc/passwd" in sent(first) and "/bin/sh" not in sent(first)
+    assert sent(second).count("Hello.") == 1 and "!touch x" in sent(second)
+    assert sandboxes() == running and chat.log.transcript.spent == model.bill
+
+
+@on_each_dialect
+async def test_tools(talk, model, workspace):
+    """Parallel calls run in the agent's sandbox, and a long result reaches the model whole."""
+    both = says("Working.") + shell("echo one > a; echo $((40 + 2))-done") + shell("seq 100000 104200")
+    chat = talk(both, calls("sys_os_read", path="missing"), says("Done."), **SHELL)
+    chat.start()
+    await chat.wait_for("tool_call")
+    running = sandboxes()
+    assert (await chat.running.ended).status == "done" and chat.reply == "Working.Done."
+    assert chat.outcomes == ["ran", "ran", "failed"] and (workspace / "a").read_text() == "one\n"
+    assert [call.name for call in chat.events("tool_call")] == ["sys_os_shell", "sys_os_shell", "sys_os_read"]
+    assert all(name.rpartition("sys_")[2].startswith("os_") for name in offered(model.requests[0]))
+    last = sent(model.requests[-1])
+    assert "42-done" in last and all(str(n) in last for n in range(100000, 104201)) and "No such file" in last
+    assert len(model.requests) == 3 and sandboxes() == running
+
+
+@on_each_harness
+async def test_deny(talk, model, workspace):
+    """A denied call has no effect. Nor has a call to a tool of the vendor's own."""
+    own = calls("Bash", command="touch x") + calls("bash", command="touch x") + calls("terminal", command="touch x")
+    policy = {"handler": "deny_tools", "factory_params": {"tools": ["sys_os_shell"]}}
+    chat = talk(shell("touch x"), own, says("I may not."), **SHELL, policies={"no": policy})
+    assert (await chat.turn()).status == "done" and chat.outcomes == ["refused"] * 4
+    assert not (workspace / "x").exists() and "Denied by the policy" in sent(model.requests[1])
+
+
+@on_each_harness
+async def test_ask(talk, model, workspace, monkeypatch):
+    """A call waits for the person. In a long wait the harness is ended, and the answer starts it again."""
+    chat = talk(shell("echo x >> x"), shell("echo y >> y; echo $((6 * 7))-ran"), says("Done."), **ASKING)
+    chat.start()
+    first = await chat.wait_for("approval_requested")
+    await asyncio.sleep(0.5)
+    assert not (workspace / "x").exists() and len(model.requests) == 1
+    monkeypatch.setattr(confined, "PATIENCE_SECONDS", 0.5)
+    chat.log.answer(first.id, allow=True)
+    second = await chat.wait_for("approval_requested", 2)
+    await until(lambda: not sandboxes())
+    chat.log.answer(second.id, allow=True)
+    assert (await chat.running.ended).status == "done" and "42-ran" in sent(model.requests[2])
+    assert (workspace / "x").read_text() + (workspace / "y").read_text() == "x\ny\n"
+
+
+@on_each_dialect
+async def test_budget(talk, model):
+    """A turn that would loop for ever stops within its budget, to the last token."""
+    model.otherwise = lambda request: says(*numbers(1, 300)) + shell(f"echo {len(model.requests)}")
+    chat = talk(**SHELL, policies={"cap": {"handler": "cost_budget", "factory_params": {"max_cost_usd": 0.25}}})
+    assert (await chat.turn()).status == "over_budget" and len(model.requests) > 5
+    assert chat.log.transcript.spent == model.bill <= money.from_usd(0.25)
+    assert not sandboxes()
+
+
+@on_each_harness
+async def test_stop(talk, model, workspace):
+    """Stop ends a running command, and the next message works."""
+    chat = talk(shell("touch began; sleep 60; touch late"), says("Here."), **SHELL)
+    chat.start()
+    await until((workspace / "began").exists)
+    chat.running.stop()
+    assert (await chat.running.ended).status == "cancelled" and not sandboxes()
+    assert "sleep" not in [child.name() for child in psutil.Process().children(recursive=True)]
+    assert (await chat.turn("Carry on")).status == "done" and chat.reply == "Here."
+
+
+@on_each_dialect
+async def test_resume(talk, model, workspace):
+    """After a restart the model has the whole history, and a waiting approval runs its call once."""
+    chat = talk(says("Noted."), shell("echo x >> x; echo $((6 * 7))-ran"), says("Done."), says("7731."), **ASKING)
+    await chat.turn("The order is 7731")
+    chat.start("Ship it")
+    approval = await chat.wait_for("approval_requested")
+    await chat.restart()
+    chat.log.answer(approval.id, allow=True)
+    assert (await chat.running.ended).status == "done" and (workspace / "x").read_text() == "x\n"
+    assert (await chat.turn("Which order?")).status == "done"
+    last = sent(model.requests[-1])
+    said = ["The order is 7731", "Noted.", "Ship it", "42-ran", "Done.", "Which order?"]
+    assert [last.count(text) for text in said] == [1] * 6 and sorted(said, key=last.index) == said
+
+
+@on_each_harness
+async def test_sub_agent(talk, model, harness, workspace):
+    """It works as the sub-agent of an `api` agent, under that agent's policies."""
+    child = {"type": "agent", "prompt": "You help.", "executor": {"harness": harness}, **SHELL}
+    policy = {"handler": "deny_tools", "factory_params": {"tools": ["sys_os_shell"]}}
+    steps = calls("sys_session_send", agent="helper", args="Look"), shell("touch x"), says("It is 42."), says("Done.")
+    chat = talk(*steps, **SHELL, tools={"helper": child}, executor={"harness": "api"}, policies={"no": policy})
+    assert (await chat.turn()).status == "done" and "It is 42." in chat.results[0].output
+    assert len(sandboxes()) == (harness != "api") and not (workspace / "x").exists()
+    assert chat.log.transcript.spent == model.bill
+
+
+@on_each_harness
+async def test_no_key(talk, model, workspace):
+    """No process in a sandbox has the key, a way out, or Greenroom's files. The harness's folder is empty."""
+    chat = talk(shell("touch marker; env"), says("Done."), **SHELL)
+    assert (await chat.turn()).status == "done" and KEY not in chat.results[0].output
+    inside = [each for child in psutil.Process().children() for each in child.children(recursive=True)]
+    assert inside and (model.last_headers.get("X-Api-Key") or model.last_headers["Authorization"]).endswith(KEY)
+    for process in inside:
+        with contextlib.suppress(psutil.NoSuchProcess, FileNotFoundError):
+            assert KEY not in str(process.cmdline())
+            assert [line.split(":")[0].strip() for line in Path(f"/proc/{process.pid}/net/dev").open()][2:] == ["lo"]
+    for pid in sandboxes():
+        harness = psutil.Process(pid).children()[0].children()[0]
+        root = Path(f"/proc/{harness.pid}/root")
+        assert KEY not in str(harness.environ()) and not list((root / "workspace").iterdir())
+        assert not [path for path in (root / "tmp").rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
+        assert not (root / Path(__file__).relative_to("/")).exists()
+
+
+@on_each_harness
+async def test_nothing_left(talk, model):
+    """A failed turn says why, a killed harness is replaced, and closing leaves no process."""
+    chat = talk(fails(400, "no such thing"), says("One."), says("Two."))
+    ended = await chat.turn()
+    assert ended.status == "failed" and "no such thing" in ended.reason and not chat.reply and not sandboxes()
+    await chat.turn()
+    for pid in sandboxes():
+        psutil.Process(pid).kill()
+    assert (await chat.turn()).status == "done" and chat.reply == "Two." and len(model.requests) == 3
+    started = psutil.Process().children(recursive=True)
+    await chat.agent.close()
+    assert not [each for each in started if each.is_running() and each.status() != psutil.STATUS_ZOMBIE]
