@@ -1,13 +1,32 @@
 """Which model an agent runs on, and within which limits."""
 
-from typing import Literal
+import re
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from runtime.spec.base import Seconds, Strict
 
 Tier = Literal["fast", "standard", "deep"]
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra"]
+
+
+def image_name(name: str) -> str:
+    # An engine reads a leading "-" as an option, and `oci-archive:/path` and the like as a file of the host's.
+    transport = re.match(
+        r"(dir|oci|docker|oci-archive|docker-archive|docker-daemon|containers-storage|sif|tarball):", name
+    )
+    if transport or len(name) > 255 or not re.fullmatch(r"[a-z0-9][\w.-]*([/:@]\w[\w.-]*)*", name, re.ASCII):
+        raise ValueError("write an image's name, such as example.com/team/agent:1.2")
+    return name
+
+
+def _host_name(name: str) -> str:
+    if len(name) > 253 or not re.fullmatch(
+        r"\w[\w-]{0,62}(\.[\w-]{1,63})*|[0-9a-fA-F]*:[0-9a-fA-F]*:[0-9a-fA-F:]*", name, re.ASCII
+    ):
+        raise ValueError("write a host's name or address alone, such as agent.example.com")
+    return name.lower()
 
 
 class Auth(Strict):
@@ -32,3 +51,9 @@ class Executor(Strict):
     timeout_seconds: Seconds | None = Field(None, description="The longest turn, less its waits for a person.")
     retry_on_error: bool = Field(True, description="Whether a model call that fails is tried again.")
     context_window: int | None = Field(None, ge=1000, description="In tokens, if Greenroom does not know it.")
+    host: Annotated[str, AfterValidator(_host_name)] | None = Field(None, description="For `remote`: where it runs.")
+    port: int | None = Field(None, ge=1, le=65535, description="Where `remote` or a container listens. 443 means TLS.")
+    image: Annotated[str, AfterValidator(image_name)] | None = Field(None, description="For a container: its image.")
+    inner_harness: Literal["claude-code", "pi", "codex", "opencode"] | None = Field(
+        None, description="For `devcontainer`: the harness that it is told to run."
+    )

@@ -14,6 +14,7 @@ from runtime.spec.checks import (
     executor,
     mcp,
     orchestration,
+    outside,
     policies,
     python,
     sandbox,
@@ -45,6 +46,7 @@ def check(spec: AgentSpec, files: OwnFiles) -> Iterator[Finding]:
     yield from agents.check_top(spec)
     yield from allowed_harnesses.check_top(spec)
     yield from executor.check_top(spec)
+    yield from outside.check_top(spec)
     yield from evals.check_top(spec)
     for place, agent in spec.family():
         seen = OwnFiles({}, SeenFrom(folders_at(spec, place), files))
