@@ -5,7 +5,7 @@ import json
 import threading
 from collections import Counter
 
-PREFIXES = ("", "mcp__app__", "mcp_app_", "app_")
+PREFIXES = ("", "mcp__app__", "app_")
 _ids = itertools.count(1)
 
 
