@@ -7,8 +7,7 @@ from authoring.cli.exits import SUCCESS, WRONG_SETUP
 from authoring.cli.models import stored_settings
 from authoring.cli.printing import plain
 from authoring.installation.environment import build_catalog
-from runtime.harnesses.install import state, unsupported
-from runtime.harnesses.vendors import VENDORS
+from runtime.harnesses.install import INSTALLABLE, state, unsupported
 from runtime.sandbox.sandbox import probe
 
 
@@ -32,8 +31,8 @@ def report(part: str, found: str, fault: str | None) -> str | None:
 
 def report_harnesses() -> None:
     """No vendor's harness is needed, so none is a fault."""
-    states = {name: state(vendor, home.harnesses()) for name, vendor in VENDORS.items()}
-    ready = [f"{name} {VENDORS[name].version}" for name in states if states[name] == "installed"]
+    states = {name: state(vendor, home.harnesses()) for name, vendor in INSTALLABLE.items()}
+    ready = [f"{name} {INSTALLABLE[name].version}" for name in states if states[name] == "installed"]
     others = "" if ready else f". {unsupported() or 'For others, see: greenroom harness list'}"
     report("Harnesses", ", ".join(["api", *ready]) + others, None)
     for name in states:

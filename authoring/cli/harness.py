@@ -6,11 +6,10 @@ import sys
 from authoring import home
 from authoring.cli.exits import SUCCESS, SetupError
 from authoring.cli.printing import note
-from runtime.harnesses.install import install, remove, state
+from runtime.harnesses.install import INSTALLABLE, install, remove, state
 from runtime.harnesses.install_steps import InstallFailed, Progress
 from runtime.harnesses.names import canonical
 from runtime.harnesses.vendor import Vendor
-from runtime.harnesses.vendors import VENDORS
 
 COLUMNS = "{:<15}{:<10}{:<11}{:<9}{}"
 
@@ -31,10 +30,10 @@ def main(arguments: argparse.Namespace) -> int:
 
 
 def vendor_named(name: str) -> Vendor:
-    if vendor := VENDORS.get(canonical(name)):
+    if vendor := INSTALLABLE.get(canonical(name)):
         return vendor
-    close = difflib.get_close_matches(canonical(name), VENDORS, 1)
-    advice = f'Did you mean "{close[0]}"?' if close else f"Those are {', '.join(VENDORS)}."
+    close = difflib.get_close_matches(canonical(name), INSTALLABLE, 1)
+    advice = f'Did you mean "{close[0]}"?' if close else f"Those are {', '.join(INSTALLABLE)}."
     raise SetupError(f"{json.dumps(name)} is not a harness that Greenroom installs. {advice}")
 
 
@@ -49,7 +48,7 @@ def show_all(as_json: bool) -> None:
             "default_model": vendor.default_model,
             "dialects": list(vendor.wires),
         }
-        for vendor in VENDORS.values()
+        for vendor in INSTALLABLE.values()
     ]
     if as_json:
         print(json.dumps({"harnesses": rows}))

@@ -102,7 +102,7 @@ def take_back_folder(request: SignedIn) -> str:
     with changing_settings() as settings:
         if (grant := settings["folders"].pop(request.POST.get("id"), None)) is None:
             raise Refused("That folder has been taken back already.")
-    _stop(lambda spec, agent_id: any(ungranted(spec, agent_id)), "a folder")
+    stop_holders(lambda spec, agent_id: any(ungranted(spec, agent_id)), "a folder")
     return f"took back the folder {grant['path']}"
 
 
@@ -121,7 +121,7 @@ def take_back_host(request: SignedIn) -> str:
         if host not in settings["private_hosts"]:
             raise Refused("That host has been taken back already.")
         settings["private_hosts"].remove(host)
-    _stop(lambda spec, _: _may_contact(spec, host), "a private host")
+    stop_holders(lambda spec, _: _may_contact(spec, host), "a private host")
     return f"took back the private host {host}"
 
 
@@ -132,7 +132,7 @@ def _may_contact(spec: AgentSpec, host: str) -> bool:
     return any(name in each or re.search(r"[*?\[%]|[^ -~]", each) for each in wanted)
 
 
-def _stop(holds: Callable[[AgentSpec, UUID], bool], what: str) -> None:
+def stop_holders(holds: Callable[[AgentSpec, UUID], bool], what: str) -> None:
     """Idle conversations too: a terminal or a server keeps its sandbox between turns."""
     holders = {
         each.id

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from authoring.installation import activity, choosing, granting, model_settings, policies, views
+from authoring.installation import activity, choosing, granting, harnesses, model_settings, outside, policies, views
 
 urlpatterns = [
     path("healthz", views.healthz),
@@ -18,6 +18,14 @@ urlpatterns = [
     path("model/prices/", model_settings.set_price, name="set_price"),
     path("model/prices/remove/", model_settings.remove_price, name="remove_price"),
     path("model/search/", model_settings.set_search, name="set_search"),
+    path("harnesses/", harnesses.page, name="harnesses"),
+    path("harnesses/install/<str:name>/", harnesses.install, name="install_harness"),
+    path("harnesses/remove/", harnesses.uninstall, name="remove_harness"),
+    path("harnesses/allow/", outside.allow, name="allow_harness"),
+    path("harnesses/forbid/", outside.forbid, name="forbid_harness"),
+    path("harnesses/commands/", outside.register_command, name="register_command"),
+    path("harnesses/commands/remove/", outside.remove_command, name="remove_command"),
+    path("harnesses/engine/", outside.set_engine, name="set_engine"),
     path("policies/", policies.page, name="policies"),
     path("policies/form/<slug:handler>/", policies.form_page, name="policy_form"),
     path("policies/save/<slug:handler>/", policies.save, name="save_policy"),

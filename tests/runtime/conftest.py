@@ -1,16 +1,11 @@
 import pytest
 
-from runtime.agent import Agent
-from runtime.events import EVENT, Message
 from runtime.host import Host
 from runtime.ledger import MemoryLedger
-from runtime.log import Log
 from runtime.models.catalog import Catalog, providers_in
 from runtime.network import Reach
-from runtime.running import Running, recover
 from runtime.sandbox.grants import Place
 from runtime.server_settings import ServerSettings
-from runtime.spec.reader import read_agent
 from tests.support.sandbox import Tools
 from tests.support.talk import Talk
 

@@ -48,7 +48,9 @@ async def talk(harness, dialect, model, workspace):
         executor = {"harness": harness, "model": MODELS[dialect]} | keys.pop("executor", {})
         source = json.dumps({"name": "same", "prompt": PROMPT, "executor": executor, **keys})
         results = workspace.parent / "results"
-        talks.append(Talk(source, Host(catalog, MemoryLedger(), Place(workspace), results, secrets or {}, harnesses=folder)))
+        talks.append(
+            Talk(source, Host(catalog, MemoryLedger(), Place(workspace), results, secrets or {}, harnesses=folder))
+        )
         return talks[-1]
 
     yield begin

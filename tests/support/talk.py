@@ -52,5 +52,3 @@ class Talk:
     @property
     def outcomes(self):
         return ["refused" if result.refused else "failed" if result.is_error else "ran" for result in self.results]
-
-
