@@ -30,6 +30,7 @@ on_each_dialect = pytest.mark.parametrize(("harness", "dialect"), [(n, d) for n 
 
 PROMPT = 'Be brief. Say "größe" {env:HOME} $1.'
 SHELL = {"os_env": {"sandbox": {"write_paths": ["."]}}}
+NO_SHELL = {"no": {"handler": "make_fixed_action_callable", "factory_params": {"action": "deny", "on_tools": ["sys_os_shell"]}}}
 ASKING = SHELL | {"policies": {"ask": {"handler": "ask_on_os_tools"}}}
 
 
@@ -125,8 +126,7 @@ async def test_tools(talk, model, workspace):
 async def test_deny(talk, model, workspace):
     """A denied call has no effect. Nor has a call to a tool of the vendor's own."""
     own = calls("Bash", command="touch x") + calls("bash", command="touch x") + calls("terminal", command="touch x")
-    policy = {"handler": "deny_tools", "factory_params": {"tools": ["sys_os_shell"]}}
-    chat = talk(shell("touch x"), own, says("I may not."), **SHELL, policies={"no": policy})
+    chat = talk(shell("touch x"), own, says("I may not."), **SHELL, policies=NO_SHELL)
     assert (await chat.turn()).status == "done" and chat.outcomes == ["refused"] * 4
     assert not (workspace / "x").exists() and "Denied by the policy" in sent(model.requests[1])
 
@@ -190,9 +190,8 @@ async def test_resume(talk, model, workspace):
 async def test_sub_agent(talk, model, harness, workspace):
     """It works as the sub-agent of an `api` agent, under that agent's policies."""
     child = {"type": "agent", "prompt": "You help.", "executor": {"harness": harness}, **SHELL}
-    policy = {"handler": "deny_tools", "factory_params": {"tools": ["sys_os_shell"]}}
     steps = calls("sys_session_send", agent="helper", args="Look"), shell("touch x"), says("It is 42."), says("Done.")
-    chat = talk(*steps, **SHELL, tools={"helper": child}, executor={"harness": "api"}, policies={"no": policy})
+    chat = talk(*steps, **SHELL, tools={"helper": child}, executor={"harness": "api"}, policies=NO_SHELL)
     assert (await chat.turn()).status == "done" and "It is 42." in chat.results[0].output
     assert len(sandboxes()) == (harness != "api") and not (workspace / "x").exists()
     assert chat.log.transcript.spent == model.bill
