@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-full lint bench bench-builder docs pins
+.PHONY: harness-table run test test-full lint bench bench-builder docs pins
 
 run: .venv/run-installed
 	@sh scripts/install-system.sh bubblewrap || echo "Going on without a sandbox: agents will have no file or shell tools."
@@ -32,6 +32,9 @@ bench-builder: .venv/dev-installed
 
 docs: .venv/dev-installed
 	$(BIN)/python scripts/write_reference.py
+
+harness-table: .venv/dev-installed
+	$(BIN)/python -m scripts.write_harness_table
 
 # Rewrite constraints.txt from the newest versions that pyproject.toml allows.
 pins: .venv/created

@@ -9,6 +9,7 @@ from django.core.management import call_command
 
 from authoring.builder.builder import builder_spec
 from authoring.builder.looking import well_known
+from runtime.harnesses.vendors import VENDORS
 from runtime.spec.reader import read_agent
 from runtime.spec.reference import reference
 
@@ -39,3 +40,10 @@ def test_no_migration_is_missing():
 
 def test_the_builders_catalogue_of_servers_is_valid():
     assert read_agent(f"name: a\nprompt: Help.\ntools:\n{textwrap.indent(well_known(), '  ')}").problems == ()
+
+
+def test_the_table_of_harnesses_is_current():
+    page, advice = (ROOT / "docs/harnesses.md").read_text(), "Run: make harness-table"
+    promises = re.findall(r'^async def test_.*\n +"""(.*)"""', (ROOT / "tests/slow/test_conformance.py").read_text(), re.M)
+    assert promises and all(f"| {promise} |{' yes |' * (len(VENDORS) + 1)}" in page for promise in promises), advice
+    assert " | ".join(vendor.version for vendor in VENDORS.values()) in page, advice

@@ -4,6 +4,7 @@ from runtime.events import EndTurn
 from runtime.harnesses import loop
 from runtime.harnesses.api import Api
 from runtime.harnesses.names import canonical
+from runtime.harnesses.outside.kinds import is_outside
 from runtime.harnesses.vendors import VENDORS
 from runtime.turn import Turn
 
@@ -16,4 +17,8 @@ async def run(turn: Turn) -> None:
         from runtime.harnesses import confined
 
         return await confined.run(VENDORS[name], turn)
+    if is_outside(name):
+        from runtime.harnesses.outside import run as outside
+
+        return await outside.run(turn)
     raise EndTurn("failed", f'Greenroom cannot run the harness "{name}".')

@@ -7,13 +7,20 @@ from tests.support.script import Step, numbers, says, shell
 from tests.support.scripted_model import ScriptedModel
 
 
+def texts_of(message):
+    content = message.get("content") or ""
+    return [content] if isinstance(content, str) else [part["text"] for part in content if "text" in part]
+
+
 def respond(request):
-    results = 0
-    for message in reversed(request["messages"]):
-        if message["role"] == "user" and message["content"][-1]["type"] == "text":
+    results, script = 0, []
+    for message in reversed(request.get("messages") or request["input"]):
+        texts = texts_of(message) if message.get("role") == "user" else []
+        # Harnesses put words of their own around the message.
+        if script := [text for text in texts if text.startswith(("Say ", "stream ", "calls "))]:
             break
-        results += message["role"] == "user"
-    match message["content"][-1]["text"].split(maxsplit=3):
+        results += message.get("role") == "assistant" or message.get("type") == "function_call"
+    match script[-1].split(maxsplit=3) if script else []:
         case ["stream", count]:
             return says(*numbers(1, int(count)))
         case ["calls", count, *named]:

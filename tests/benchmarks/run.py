@@ -18,8 +18,9 @@ from tests.benchmarks import features
 from tests.benchmarks.conversations import conversations
 from tests.benchmarks.evals import evals
 from tests.benchmarks.formats import formats
+from tests.benchmarks.harnesses import harnesses
 from tests.benchmarks.library import library
-from tests.benchmarks.timing import RUNS, report, timed, turn
+from tests.benchmarks.timing import RUNS, first_token, megabytes, report, timed, turn
 from tests.benchmarks.usage import usage
 from tests.support.agents import PLAIN, with_policy
 from tests.support.browser import sign_up
@@ -27,21 +28,6 @@ from tests.support.scripted_model import KEY, MODELS
 from tests.support.server import Installation, ended, receive_until, reply
 
 AGENT = with_policy("cost_budget", max_cost_usd=1000)
-
-
-def megabytes(server):
-    process = psutil.Process(server.process.pid)
-    return sum(each.memory_full_info().pss for each in (process, *process.children(recursive=True))) / 1e6
-
-
-def first_token(person, agent):
-    start = time.perf_counter()
-    with person.open(agent=agent).socket() as socket:
-        socket.send(json.dumps({"kind": "message", "text": "Say hello"}))
-        receive_until(socket, reply)
-        took = time.perf_counter() - start
-        receive_until(socket, ended)
-    return took * 1000
 
 
 def turns(person, agent):
@@ -116,7 +102,7 @@ def main():
         tempfile.TemporaryDirectory() as folder,
     ):
         url = model.stdout.readline().strip()
-        environment = {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_BASE_URL": url, "GREENROOM_MODEL": MODELS["anthropic"]}
+        environment = {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_BASE_URL": url, "OPENAI_API_KEY": KEY, "OPENAI_BASE_URL": f"{url}/v1", "GREENROOM_MODEL": MODELS["anthropic"]}
         print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}. Medians, with the lowest and highest.")
         with Installation(Path(folder, "home"), environment) as server:
             start(server)
@@ -125,6 +111,7 @@ def main():
             turns(person, agent)
             many_at_once(server, person, agent)
             features.tools(person)
+            harnesses(server, person)
             pages(server, person, agent)
             commands(server)
             formats(server)

@@ -11,7 +11,7 @@ from starlette.responses import JSONResponse
 
 from runtime.tools.schemas import portable
 from runtime.tools.validation import fault_in
-from tests.support.mcp_agents import agent_with, mock, serving
+from tests.support.mcp_agents import agent_with, mock, offer, picture, serving
 from tests.support.script import Step, calls, says
 
 DONE = says("Done.")
@@ -25,11 +25,6 @@ SCHEMAS = {
     "list": OBJECT | {"properties": {"items": {"type": "array"}}},
 }
 both_dialects = pytest.mark.parametrize("dialect", ["anthropic", "openai"])
-
-
-def offer(workspace, schemas):
-    tools = [{"name": name, "description": name, "inputSchema": schema} for name, schema in schemas.items()]
-    (workspace / "tools.json").write_text(json.dumps(tools))
 
 
 def accepted_tools(request):
@@ -128,11 +123,6 @@ def test_no_schema_hangs_or_crashes_the_check(schema, fault):
     found = fault_in(schema, {"a": "a" * 60 + "!"})
     assert found is None if fault is None else fault in found
     assert len(json.dumps(portable(schema))) < 100_000
-
-
-def picture(kind="PNG", size=(2, 2)):
-    PIL.Image.new("RGB", size).save(file := io.BytesIO(), kind)
-    return {"type": "image", "mimeType": "image/png", "data": base64.b64encode(file.getvalue()).decode()}
 
 
 @both_dialects

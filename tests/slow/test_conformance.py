@@ -17,6 +17,7 @@ from runtime.ledger import MemoryLedger
 from runtime.models.catalog import Catalog, providers_in
 from runtime.sandbox.grants import Place
 from tests.support.harnesses import installed
+from tests.support.mcp_agents import MOCK, mock, offer, picture
 from tests.support.script import calls, fails, numbers, says, shell
 from tests.support.scripted_model import KEY
 from tests.support.talk import Talk
@@ -120,6 +121,35 @@ async def test_tools(talk, model, workspace):
     last = sent(model.requests[-1])
     assert "42-done" in last and all(str(n) in last for n in range(100000, 104201)) and "No such file" in last
     assert len(model.requests) == 3 and sandboxes() == running
+
+
+@on_each_harness
+async def test_mcp(talk, model, workspace):
+    """A server's tools work whatever their names, and their images reach the model."""
+    workspace.mkdir()
+    offer(workspace, dict.fromkeys(["reply", "orders-find", "orders_find", "x" * 70], {"type": "object"}))
+    image = picture(size=(40, 40))
+    chat = talk(calls("m__reply", content=[image]), tools={"m": mock()}, files={"mock.py": MOCK}, **{"async": False})
+    model.otherwise = lambda request: (
+        sum((calls(name) for name in offered(request) if "reply" not in name), says()) if len(model.requests) == 2 else says("Done.")
+    )
+    assert (await chat.turn()).status == "done" and chat.outcomes == ["ran"] * 4
+    assert len({call.name for call in chat.events("tool_call")}) == 4 and image["data"] in sent(model.requests[1])
+    assert all(len(name) <= 64 for name in offered(model.requests[0]))
+
+
+@on_each_harness
+async def test_history(talk, model):
+    """The model gets the log's history: a reply as a policy changed it, and a summary once the window is full."""
+    code = 'def redact(event):\n    return {"result": "ALLOW", "data": event["data"].replace("4471", "****")}\n'
+    keys = {"files": {"guards.py": code}, "policies": {"redact": {"handler": "guards.redact", "on": ["response"]}}}
+    steps = says("The PIN is 4471."), says("Full.", input_tokens=99_000), says("A summary."), says("Done.")
+    chat = talk(*steps, executor={"context_window": 100_000}, **keys)
+    for text in ("Long ago. " * 6000, "Second", "Third"):
+        assert (await chat.turn(text)).status == "done"
+    _, second, _, last = map(sent, model.requests)
+    assert "The PIN is ****." in second and "is 4471" not in second
+    assert "A summary." in last and "Third" in last and "Long ago." not in last and chat.reply == "Done."
 
 
 @on_each_harness

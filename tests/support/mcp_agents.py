@@ -1,11 +1,15 @@
 """Agent files with MCP servers, and remote servers on loopback."""
 
+import base64
 import contextlib
+import io
+import json
 import socket
 import threading
 import time
 from pathlib import Path
 
+import PIL.Image
 import uvicorn
 import yaml
 
@@ -36,3 +40,15 @@ def serving(app, port=0):
         finally:
             server.should_exit = True
             thread.join()
+
+
+def offer(workspace, schemas):
+    tools = [{"name": name, "description": name, "inputSchema": schema} for name, schema in schemas.items()]
+    (workspace / "tools.json").write_text(json.dumps(tools))
+
+
+def picture(kind="PNG", size=(2, 2)):
+    PIL.Image.new("RGB", size).save(file := io.BytesIO(), kind)
+    return {"type": "image", "mimeType": "image/png", "data": base64.b64encode(file.getvalue()).decode()}
+
+

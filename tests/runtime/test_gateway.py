@@ -1,0 +1,87 @@
+"""What the gateway and the bridge make of a harness that does not behave. Real ones are in the conformance suite."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from runtime.events import ToolCall, ToolResult
+from runtime.harnesses.bridge import Bridge
+from runtime.harnesses.door import Post
+from runtime.harnesses.gateway import Gateway, Unusable
+from runtime.models.calls import Request
+from runtime.tools.tool import Tool
+from runtime.transcript import IMAGE_TOKENS, Transcript
+
+LOOK = Tool("look", "Looks.", {"type": "object"}, run=None)
+PLAIN = Request("Be brief.", Transcript.of('Say "hi"'), 4000, [LOOK])
+
+
+@pytest.fixture
+def gateway(catalog):
+    return Gateway("messages", "app_", catalog.find(None), PLAIN)
+
+
+def asking(gateway, *blocks, **fields):
+    message = {"role": "user", "content": [{"type": "text", "text": gateway.first_word}, *blocks]}
+    body = {"stream": True, "system": gateway.prompt_word, "messages": [message], "tools": [{"name": "app_look"}]}
+    return Post("/v1/messages", {"x-api-key": "its-own", "anthropic-beta": "b"}, json.dumps(body | fields).encode())
+
+
+def passed_on(gateway, post, cap=4000):
+    request = gateway.relayed(post, PLAIN)
+    return json.loads(request.relayed.body(replace(request, max_output_tokens=cap)))
+
+
+async def test_only_our_model_cap_and_tools_are_passed_on(gateway):
+    tools = [{"name": "app_look"}, {"name": "Bash"}, {"type": "web_search_20260209", "name": "app_look"}]
+    dearer = {"model": "claude-opus-4-6", "max_tokens": 64000, "speed": "fast", "mcp_servers": [{}], "container": "c"}
+    marked = {"type": "text", "text": "x", "cache_control": {"type": "ephemeral", "ttl": "1h"}}
+    post = asking(gateway, marked, tools=tools, **dearer)
+    content = [{"type": "text", "text": 'Say "hi"'}, marked | {"cache_control": {"type": "ephemeral"}}]
+    assert passed_on(gateway, post, cap=77) == {
+        **{"model": "claude-sonnet-4-6", "max_tokens": 77, "stream": True, "system": "Be brief."},
+        **{"tools": [{"name": "app_look"}], "messages": [{"role": "user", "content": content}]},
+    }
+    assert gateway.relayed(post, PLAIN).relayed.headers == {"anthropic-beta": "b"}
+
+
+async def test_thinking_fits_under_a_lowered_cap(gateway):
+    post = asking(gateway, thinking={"type": "enabled", "budget_tokens": 31999})
+    assert passed_on(gateway, post)["thinking"]["budget_tokens"] == 2000
+    assert "thinking" not in passed_on(gateway, post, cap=1500)
+
+
+async def test_the_size_that_is_reserved_counts_all_text_and_each_image_once(gateway):
+    def size(*blocks):
+        return gateway.relayed(asking(gateway, *blocks), PLAIN).size
+
+    image = {"type": "image", "source": {"data": "A" * 100_000}}
+    assert IMAGE_TOKENS <= size(image) - size() < IMAGE_TOKENS + 10
+    assert size({"type": "tool_use", "input": image}) > 100_000 and size({"type": "text", "text": "é" * 500}) > 1000
+
+
+@pytest.mark.parametrize("fields", [{"tools": []}, {"stream": False}, {"messages": 7}, {"tools": [3]}])
+async def test_a_request_that_cannot_be_passed_on_is_refused(gateway, fields):
+    with pytest.raises(Unusable):
+        gateway.relayed(asking(gateway, **fields), PLAIN)
+
+
+async def test_side_requests_are_not_wanted(gateway):
+    assert gateway.wants(post := asking(gateway))
+    assert not gateway.wants(asking(gateway, system="Write a title."))
+    assert not gateway.wants(replace(post, path="/v1/messages/count_tokens"))
+
+
+async def test_the_bridge_answers_only_the_models_own_calls_and_each_once():
+    async def call(**arguments):
+        answer = await bridge.handle({"id": 1, "method": "tools/call", "params": {"name": "look", "arguments": arguments}})
+        return json.loads(answer.body)["result"]["content"][0]["text"]
+
+    bridge = Bridge([LOOK])
+    assert "Nothing ran" in await call(at="a")
+    bridge.expect([ToolCall(id=at, name="look", arguments={"at": at}) for at in "ab"])
+    bridge.deliver([ToolResult(id=at, output=f"Saw {at}") for at in "ab"])
+    assert "Nothing ran" in await call(at="c")
+    assert [await call(at="b"), await call(at="a")] == ["Saw b", "Saw a"]
+    assert "Nothing ran" in await call(at="a")
