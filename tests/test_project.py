@@ -44,6 +44,8 @@ def test_the_builders_catalogue_of_servers_is_valid():
 
 def test_the_table_of_harnesses_is_current():
     page, advice = (ROOT / "docs/harnesses.md").read_text(), "Run: make harness-table"
-    promises = re.findall(r'^async def test_.*\n +"""(.*)"""', (ROOT / "tests/slow/test_conformance.py").read_text(), re.M)
+    promises = re.findall(
+        r'^async def test_.*\n +"""(.*)"""', (ROOT / "tests/slow/test_conformance.py").read_text(), re.M
+    )
     assert promises and all(f"| {promise} |{' yes |' * (len(VENDORS) + 1)}" in page for promise in promises), advice
     assert " | ".join(vendor.version for vendor in VENDORS.values()) in page, advice

@@ -1,6 +1,5 @@
 """Time the product against an instant model, so that all time is overhead. Sign-in, policies and the ledger are on."""
 
-import json
 import os
 import re
 import subprocess
@@ -12,7 +11,6 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import httpx2
-import psutil
 
 from tests.benchmarks import features
 from tests.benchmarks.conversations import conversations
@@ -25,7 +23,7 @@ from tests.benchmarks.usage import usage
 from tests.support.agents import PLAIN, with_policy
 from tests.support.browser import sign_up
 from tests.support.scripted_model import KEY, MODELS
-from tests.support.server import Installation, ended, receive_until, reply
+from tests.support.server import Installation
 
 AGENT = with_policy("cost_budget", max_cost_usd=1000)
 
@@ -102,7 +100,13 @@ def main():
         tempfile.TemporaryDirectory() as folder,
     ):
         url = model.stdout.readline().strip()
-        environment = {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_BASE_URL": url, "OPENAI_API_KEY": KEY, "OPENAI_BASE_URL": f"{url}/v1", "GREENROOM_MODEL": MODELS["anthropic"]}
+        environment = {
+            "ANTHROPIC_API_KEY": KEY,
+            "ANTHROPIC_BASE_URL": url,
+            "OPENAI_API_KEY": KEY,
+            "OPENAI_BASE_URL": f"{url}/v1",
+            "GREENROOM_MODEL": MODELS["anthropic"],
+        }
         print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}. Medians, with the lowest and highest.")
         with Installation(Path(folder, "home"), environment) as server:
             start(server)

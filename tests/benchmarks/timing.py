@@ -47,5 +47,3 @@ def first_token(person, agent):
         took = time.perf_counter() - start
         receive_until(socket, ended)
     return took * 1000
-
-

@@ -75,7 +75,9 @@ async def test_side_requests_are_not_wanted(gateway):
 
 async def test_the_bridge_answers_only_the_models_own_calls_and_each_once():
     async def call(**arguments):
-        answer = await bridge.handle({"id": 1, "method": "tools/call", "params": {"name": "look", "arguments": arguments}})
+        answer = await bridge.handle(
+            {"id": 1, "method": "tools/call", "params": {"name": "look", "arguments": arguments}}
+        )
         return json.loads(answer.body)["result"]["content"][0]["text"]
 
     bridge = Bridge([LOOK])

@@ -1,11 +1,9 @@
 """Awkward names, schemas and results, in both dialects."""
 
 import base64
-import io
 import json
 import re
 
-import PIL.Image
 import pytest
 from starlette.responses import JSONResponse
 

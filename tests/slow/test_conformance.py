@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import re
 import threading
 from pathlib import Path
 
@@ -31,7 +32,9 @@ on_each_dialect = pytest.mark.parametrize(("harness", "dialect"), [(n, d) for n 
 
 PROMPT = 'Be brief. Say "größe" {env:HOME} $1.'
 SHELL = {"os_env": {"sandbox": {"write_paths": ["."]}}}
-NO_SHELL = {"no": {"handler": "make_fixed_action_callable", "factory_params": {"action": "deny", "on_tools": ["sys_os_shell"]}}}
+NO_SHELL = {
+    "no": {"handler": "make_fixed_action_callable", "factory_params": {"action": "deny", "on_tools": ["sys_os_shell"]}}
+}
 ASKING = SHELL | {"policies": {"ask": {"handler": "ask_on_os_tools"}}}
 
 
@@ -127,11 +130,13 @@ async def test_tools(talk, model, workspace):
 async def test_mcp(talk, model, workspace):
     """A server's tools work whatever their names, and their images reach the model."""
     workspace.mkdir()
-    offer(workspace, dict.fromkeys(["reply", "orders-find", "orders_find", "x" * 70], {"type": "object"}))
+    offer(workspace, {name: {"type": "object"} for name in ("reply", "orders-find", "orders_find", "x" * 70)})
     image = picture(size=(40, 40))
     chat = talk(calls("m__reply", content=[image]), tools={"m": mock()}, files={"mock.py": MOCK}, **{"async": False})
     model.otherwise = lambda request: (
-        sum((calls(name) for name in offered(request) if "reply" not in name), says()) if len(model.requests) == 2 else says("Done.")
+        sum((calls(name) for name in offered(request) if "reply" not in name), says())
+        if len(model.requests) == 2
+        else says("Done.")
     )
     assert (await chat.turn()).status == "done" and chat.outcomes == ["ran"] * 4
     assert len({call.name for call in chat.events("tool_call")}) == 4 and image["data"] in sent(model.requests[1])
@@ -237,7 +242,7 @@ async def test_no_key(talk, model, workspace):
     for process in inside:
         with contextlib.suppress(psutil.NoSuchProcess, FileNotFoundError):
             assert KEY not in str(process.cmdline())
-            assert [line.split(":")[0].strip() for line in Path(f"/proc/{process.pid}/net/dev").open()][2:] == ["lo"]
+            assert re.findall(r"(\w+):", Path(f"/proc/{process.pid}/net/dev").read_text()) == ["lo"]
     for pid in sandboxes():
         harness = psutil.Process(pid).children()[0].children()[0]
         root = Path(f"/proc/{harness.pid}/root")

@@ -50,5 +50,3 @@ def offer(workspace, schemas):
 def picture(kind="PNG", size=(2, 2)):
     PIL.Image.new("RGB", size).save(file := io.BytesIO(), kind)
     return {"type": "image", "mimeType": "image/png", "data": base64.b64encode(file.getvalue()).decode()}
-
-
