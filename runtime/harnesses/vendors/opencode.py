@@ -36,7 +36,7 @@ def start(setup: Setup) -> Start:
         "share": "disabled",
         "snapshot": False,
     }
-    build = "arm64" if platform.machine() == "aarch64" else "x64-baseline"
+    build = "arm64" if platform.machine() == "aarch64" else "x64"
     return Start(
         command=[str(INSTALLED / f"node_modules/opencode-linux-{build}/bin/opencode"), "acp"],
         env={
@@ -53,7 +53,7 @@ VENDOR = Vendor(
     name="opencode",
     title="OpenCode",
     version=VERSION,
-    megabytes=410,
+    megabytes=205,
     wires={"anthropic": "messages", "openai": "chat"},
     default_model="anthropic/claude-sonnet-5-6",
     start=start,
