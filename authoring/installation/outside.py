@@ -34,9 +34,12 @@ UNREACHED: dict[Kind, str] = {
 class WordsField(forms.CharField):
     def clean(self, value: Any) -> list[str]:
         try:
-            return shlex.split(super().clean(value))
+            words = shlex.split(super().clean(value))
         except ValueError as error:
             raise forms.ValidationError(f"{error}.") from None
+        if words and not words[0]:
+            raise forms.ValidationError("Start with the program.")
+        return words
 
 
 class KindForm(forms.Form):

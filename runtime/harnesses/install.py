@@ -12,7 +12,7 @@ from runtime.harnesses.install_steps import MEGABYTE, InstallFailed, Progress, R
 from runtime.harnesses.vendor import Vendor
 from runtime.harnesses.vendors import VENDORS
 
-INSTALLABLE = VENDORS
+INSTALLABLE: dict[str, Vendor] = VENDORS
 RATTLER = "py-rattler==0.30.2"
 """It fetches Node. At 44 MB it is no dependency of ours, and is dropped again."""
 RATTLER_MB, NODE_MB = 60, 440
