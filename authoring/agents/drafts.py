@@ -31,14 +31,15 @@ class Overlap(Conflict):
         self.text = text
 
 
-def read(agent: Agent, source: str, files: Mapping[str, str], filename: str) -> Reading:
+def read(agent: Agent, source: str, files: Mapping[str, str], filename: str, harness: str = "") -> Reading:
     """The reader's verdict, and what this server lacks to run the agent."""
-    reading = _read(source, filename, tuple(files.items()))
+    reading = _read(source, filename, tuple(files.items()), harness)
     return reading.including(lacks(reading.spec, agent.id)) if reading.spec else reading
 
 
-def read_version(agent: Agent, version: Version) -> Reading:
-    return read(agent, version.source, version.files, version.filename)
+def read_version(agent: Agent, version: Version, harness: str = "") -> Reading:
+    """With `harness`, as `--harness` would run it."""
+    return read(agent, version.source, version.files, version.filename, harness)
 
 
 def read_to_run(agent: Agent, version: Version, person_id: int) -> Reading:
@@ -62,7 +63,7 @@ def package_of(version: Version | None) -> Package:
 def as_ours(version: Version | None) -> Package:
     """The version in our own keys, which are the ones that forms edit. One with errors stays as it is."""
     stored = package_of(version)
-    reading = _read(stored.source, stored.filename, tuple(stored.files.items()))
+    reading = _read(stored.source, stored.filename, tuple(stored.files.items()), "")
     if reading.spec is None or reading.is_ours:
         return stored
     try:
@@ -84,8 +85,8 @@ def make_ours(agent: Agent, person: Person) -> None:
 
 
 @lru_cache(maxsize=64)
-def _read(source: str, filename: str, files: tuple[tuple[str, str], ...]) -> Reading:
-    return read_agent(source, filename, Given(dict(files)))
+def _read(source: str, filename: str, files: tuple[tuple[str, str], ...], harness: str) -> Reading:
+    return read_agent(source, filename, Given(dict(files)), {"harness": harness} if harness else None)
 
 
 @transaction.atomic

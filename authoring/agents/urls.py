@@ -1,6 +1,6 @@
 from django.urls import path
 
-from authoring.agents import editor, history, library, servers, share_tab, studio, views
+from authoring.agents import editor, history, library, picker, servers, share_tab, studio, views
 
 AGENT = "agents/<uuid:agent_id>/"
 PAGE = "library/<uuid:agent_id>/"
@@ -16,6 +16,8 @@ urlpatterns = [
     path(AGENT + "servers/", servers.servers, name="servers"),
     path(AGENT + "servers/test/", servers.test, name="test_server"),
     path(AGENT + "servers/network/", servers.allow_network, name="allow_server_network"),
+    path(AGENT + "harness/", picker.picker, name="picker"),
+    path(AGENT + "harness/switch/", picker.switch, name="switch_harness"),
     path(AGENT + "form/", views.form, name="agent_form"),
     path(AGENT + "source/", editor.source, name="source"),
     path(AGENT + "check/", editor.check, name="check"),

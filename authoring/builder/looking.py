@@ -8,10 +8,13 @@ from typing import get_args
 
 from authoring.builder.draft import Draft
 from runtime.events import Context, Message, ToolCall
+from runtime.harnesses.choices import choice_of
+from runtime.harnesses.fit import apis_of
+from runtime.harnesses.vendors import VENDORS
 from runtime.host import Host
 from runtime.log import Log
 from runtime.policies.builtins import rules_from
-from runtime.spec.executor import Tier
+from runtime.spec.executor import Executor, Tier
 from runtime.spec.powers import cap_of
 from runtime.spec.problems import did_you_mean
 from runtime.spec.reference import field_rows, policy_rows
@@ -63,7 +66,7 @@ class Lookout:
             case "models":
                 return "\n".join(self._models())
             case "harnesses":
-                return "Only api, which is the default."
+                return "\n".join(self._harnesses())
             case "policies":
                 rules = rules_from(settings.policies)
                 promises = [f"- {promise}" for rule in rules for promise in (*cap_of(rule), *rule.promises())]
@@ -90,6 +93,14 @@ class Lookout:
         yield f"Named providers, for executor.auth: {', '.join(settings.providers) or 'none'}."
         if settings.allowed_models:
             yield f"Only these are allowed: {', '.join(settings.allowed_models)}."
+
+    def _harnesses(self) -> Iterator[str]:
+        yield "For executor.harness. The prompt, tools, policies, sandbox and budget are the same on each."
+        for name in ("api", *VENDORS):
+            choice = choice_of(name, Executor(), self.host.catalog, self.host.settings(), self.host.harnesses)
+            apis = f" It needs a model with {apis_of(VENDORS[name])}." if name in VENDORS else " The default."
+            state = choice.missing or choice.model_lack or "Ready."
+            yield f"- {name} ({choice.title}): {state}{apis} With no model named it takes {choice.model}."
 
     async def _list_server_tools(self, call: ToolCall) -> str:
         tools = await self.draft.server_tools(call.arguments["name"])

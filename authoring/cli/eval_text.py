@@ -1,7 +1,7 @@
 """An eval run in words, for a terminal."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from runtime.evals.report import Report, Row
 from runtime.evals.results import Result
@@ -20,11 +20,31 @@ def report_text(report: Report) -> str:
     width = min(WIDEST_NAME, max(map(len, report.rows)))
     lines = [line for row in report.rows.values() for line in _lines(row, width)]
     counts = ", ".join(f"{count} {WORDS[status]}" for status, count in report.counts.items() if count)
-    lines += ["", f"{counts}, in {report.seconds:.1f} s for {dollars(report.cost)}, on {report.model}."]
+    lines += ["", f"{counts}, in {report.seconds:.1f} s for {dollars(report.cost)}, on {ran_on(report)}."]
     if report.repeat > 1 and report.pass_rate is not None:
         # Rounded down, so that only a clean run shows 100%.
         lines.append(f"Pass rate over {report.repeat} repeats: {int(round(report.pass_rate * 100, 6))}%.")
     return "\n".join(lines)
+
+
+def ran_on(report: Report) -> str:
+    return report.model if report.harness == "api" else f"{report.model} through {report.harness}"
+
+
+def side_by_side(reports: Sequence[Report]) -> str:
+    table = [["", *(report.harness for report in reports)]]
+    for name in reports[0].rows:
+        rows = (report.rows[name] for report in reports)
+        table.append(
+            [_one_line(name)[:WIDEST_NAME], *(_cell(r.verdict.status.upper(), r.seconds, r.cost) for r in rows)]
+        )
+    table.append(["In all", *(_cell(f"{r.counts['pass']} of {len(r.rows)}", r.seconds, r.cost) for r in reports)])
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return "\n".join("   ".join(map(str.ljust, line, widths)).rstrip() for line in table)
+
+
+def _cell(words: str, seconds: float, cost: int) -> str:
+    return f"{words:<8} {seconds:5.1f} s {dollars(cost):>8}"
 
 
 def _lines(row: Row, width: int) -> Iterator[str]:

@@ -90,6 +90,7 @@ def chat_context(conversation: Conversation, reader: bool = False) -> dict[str, 
     spec = read_version(conversation.agent, conversation.version).spec if conversation.version else None
     chat = {"conversation": conversation, "html": whole(events, render), "after": Cursor().advance(events)}
     chat |= {"id": render.chat, "reader": reader, "talks": talks, "silent": silent}
+    chat["harness"] = spec.executor.harness if spec and spec.executor.harness != "api" else None
     chat["suggestions"] = spec.suggestions if spec else []
     return chat | {"cancellable": spec is None or spec.cancellable} | state_of(transcript)
 

@@ -1,11 +1,16 @@
-"""Which model a run is on. Results are filed under one name for each model, however a file spells it."""
+"""Which model and harness a run is on. Results are filed under one name for each model, however a file spells it."""
 
 from authoring.evals.models import Suite
 from authoring.installation.catalog import catalog, server_settings
 from authoring.installation.models import ModelPrice
 from authoring.refusals import Refused
 from runtime.events import EndTurn
+from runtime.harnesses.names import canonical
+from runtime.models.auth import model_name
 from runtime.models.catalog import LOCAL, SUGGESTED
+from runtime.spec.checks.executor import HARNESSES, is_known
+from runtime.spec.executor import Executor
+from runtime.spec.problems import did_you_mean
 from runtime.spec.schema import AgentSpec
 
 LONGEST_NAME = 200
@@ -19,6 +24,7 @@ def suite_of(version_id: int, spec: AgentSpec) -> Suite:
         version_id=version_id,
         enabled=enabled,
         manual=manual,
+        harness=canonical(executor.harness),
         model=executor.model or "",
         tier=executor.model_tier,
         own_key=own_key,
@@ -29,9 +35,19 @@ def own_model(suite: Suite) -> str:
     """As of now: a file that names no model follows the installation's."""
     if suite.own_key:
         return f"{suite.model} (the agent's own key)"
-    return _full_name(
-        suite.model or next((name for tier, name in server_settings().tiers.items() if tier == suite.tier), None)
+    executor = Executor.model_validate(
+        {"harness": suite.harness, "model": suite.model or None, "model_tier": suite.tier}
     )
+    return _full_name(model_name(executor, server_settings(), catalog()))
+
+
+def harness_named(spec: AgentSpec, asked: str) -> str:
+    """Empty for the agent's own, however it is spelt."""
+    if len(asked) > LONGEST_NAME or not asked.isprintable():
+        raise Refused("That is not the name of a harness.")
+    if asked and not is_known(asked):
+        raise Refused(f'Unknown harness "{asked}". {did_you_mean(asked, HARNESSES)}')
+    return "" if canonical(asked) == canonical(spec.executor.harness) else canonical(asked)
 
 
 def model_named(suite: Suite, asked: str) -> str:

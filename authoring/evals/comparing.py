@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from authoring.agents.models import Version
-from authoring.evals.choice import model_named, suite_of
+from authoring.evals.choice import harness_named, model_named, suite_of
 from authoring.evals.models import RUNNING, Outcome
-from authoring.evals.planning import version_with_spec
+from authoring.evals.planning import on_harness, version_with_spec
 from runtime.spec.evals import EvalCase
 
 ONLY_ABOUT_IT = {"name", "description", "tags"}
@@ -66,10 +66,14 @@ class Row:
     """In what the case itself is not the same on both sides."""
 
 
-def side_of(agent_id: UUID, number: int, model: str) -> Side:
+def side_of(agent_id: UUID, number: int, model: str, harness: str = "") -> Side:
     version, spec = version_with_spec(agent_id, number)
+    if harness := harness_named(spec, harness):
+        spec = on_harness(version, harness)
     model = model_named(suite_of(version.id, spec), model)
-    latest = Outcome.objects.filter(version=version, model=model, latest=True).defer("transcript", "reason")
+    latest = Outcome.objects.filter(version=version, model=model, harness=harness, latest=True).defer(
+        "transcript", "reason"
+    )
     return Side(version, model, {case.name: case for case in spec.evals}, {each.name: each for each in latest})
 
 

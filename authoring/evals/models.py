@@ -16,6 +16,7 @@ class Suite(models.Model):
     enabled = models.PositiveIntegerField()
     manual = models.PositiveIntegerField()
     """Of those, the ones that expect nothing."""
+    harness = models.TextField()
     model = models.TextField()
     tier = models.CharField(max_length=20)
     own_key = models.BooleanField()
@@ -26,8 +27,12 @@ class Run(models.Model):
     version = models.ForeignKey(Version, models.CASCADE, related_name="+")
     person = models.ForeignKey(Person, models.PROTECT, related_name="+")
     model = models.TextField()
+    harness = models.TextField(default="")
+    """Empty for the file's own."""
+    batch = models.UUIDField(default=uuid.uuid4)
+    """Runs that share one take turns, and count as one."""
     on_own_model = models.BooleanField()
-    """When it began. An admin may have changed the installation's model since."""
+    """And on its own harness, when it began. An admin may have changed the installation's model since."""
     by_builder = models.BooleanField()
     created = models.DateTimeField(auto_now_add=True)
     ended = models.DateTimeField(null=True, db_index=True)
@@ -43,6 +48,7 @@ class Outcome(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="outcomes")
     version = models.ForeignKey(Version, models.CASCADE, related_name="+")
     model = models.TextField()
+    harness = models.TextField(default="")
     name = models.TextField()
     latest = models.BooleanField(default=True)
     status = models.CharField(max_length=10, default=RUNNING)
@@ -55,7 +61,9 @@ class Outcome(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["run", "name"], name="one_outcome_a_case"),
-            models.UniqueConstraint(fields=["version", "model", "name"], condition=Q(latest=True), name="one_latest"),
+            models.UniqueConstraint(
+                fields=["version", "model", "harness", "name"], condition=Q(latest=True), name="one_latest"
+            ),
         ]
 
     def hidden_from(self, person_id: int) -> bool:

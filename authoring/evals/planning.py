@@ -1,14 +1,14 @@
 """Whether a person may run these cases now, and what exactly would run."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from authoring.accounts.models import Person
 from authoring.agents import consent, drafts
 from authoring.agents.models import Agent, Role, Version
-from authoring.evals.choice import model_named, on_model, own_model, suite_of
+from authoring.evals.choice import harness_named, model_named, on_model, own_model, suite_of
 from authoring.evals.models import Suite
 from authoring.installation.places import lacks
 from authoring.refusals import Conflict, Forbidden, Invalid, Refused
@@ -27,6 +27,9 @@ class Plan:
     on_own_model: bool
     cases: Sequence[EvalCase]
     by_builder: bool = False
+    harness: str = ""
+    """Empty for the file's own."""
+    batch: UUID = field(default_factory=uuid4)
 
     @property
     def live_tools(self) -> list[str]:
@@ -76,8 +79,17 @@ def version_with_spec(agent_id: UUID, number: int) -> tuple[Version, AgentSpec]:
     return version, reading.spec
 
 
-def plan_for(person_id: int, agent_id: UUID, number: int, names: Collection[str] | None, model: str = "") -> Plan:
-    """With no names it takes every case, and with no model the agent's own."""
+def on_harness(version: Version, harness: str) -> AgentSpec:
+    """The reader holds it to `allowed_harnesses`."""
+    if (reading := drafts.read_version(version.agent, version, harness)).spec is None:
+        raise Refused(" ".join(dict.fromkeys(each.message for each in reading.problems if each.severity == "error")))
+    return reading.spec
+
+
+def plan_for(
+    person_id: int, agent_id: UUID, number: int, names: Collection[str] | None, model: str = "", harness: str = ""
+) -> Plan:
+    """With no names it takes every case, and with no model or harness the agent's own."""
     version, spec = version_with_spec(agent_id, number)
     if not spec.evals:
         raise Refused(f"Version {number} has no evals. Add a case first.")
@@ -89,15 +101,21 @@ def plan_for(person_id: int, agent_id: UUID, number: int, names: Collection[str]
         raise Refused("Nothing would run: every chosen case is disabled." if cases else "No case is chosen.")
     consent.check(person_id, agent_id, number, spec)
     suite = suite_of(version.id, spec)
-    model = model_named(suite, model)
-    own = model == own_model(suite)
+    if harness := harness_named(spec, harness):
+        spec = on_harness(version, harness)
+        consent.check(person_id, agent_id, number, spec)
+    moved = suite_of(version.id, spec)
+    model = model_named(moved, model)
+    own = model == own_model(moved)
     running = spec if own else on_model(spec, model)
     # What only the agent's own model lacks does not stand in the way of another.
-    lifted = {each.message for each in lacks(spec, agent_id)} - {each.message for each in lacks(running, agent_id)}
-    problems = drafts.read_version(version.agent, version).blocking
-    if blocking := [problem.message for problem in problems if problem.message not in lifted]:
-        raise Conflict(" ".join(["This agent cannot run yet.", *blocking]))
-    return Plan(person_id, version, suite, running, model, own, cases)
+    lifted = {each.message for each in lacks(spec, agent_id)}
+    problems = drafts.read_version(version.agent, version, harness).blocking
+    blocking = [problem.message for problem in problems if problem.message not in lifted]
+    blocking += [each.message for each in lacks(running, agent_id) if each.severity != "warning"]
+    if blocking:
+        raise Conflict(" ".join(["This agent cannot run yet.", *dict.fromkeys(blocking)]))
+    return Plan(person_id, version, suite, running, model, own and not harness, cases, harness=harness)
 
 
 def check_confirmed(plan: Plan, confirmed: Collection[str]) -> None:

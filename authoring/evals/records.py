@@ -27,16 +27,22 @@ def open_run(run_id: UUID, plan: Plan) -> None:
     version, names = plan.version, {case.name for case in plan.cases}
     Person.objects.select_for_update(no_key=True).values_list("id").get(id=plan.person_id)
     agent = Agent.objects.select_for_update(no_key=True).get(id=version.agent_id)
-    if Run.objects.filter(person=plan.person_id, ended=None).count() >= MOST_AT_ONCE:
+    others = Run.objects.filter(person=plan.person_id, ended=None).exclude(batch=plan.batch)
+    if others.values("batch").distinct().count() >= MOST_AT_ONCE:
         raise Conflict(f"You have {MOST_AT_ONCE} runs of evals going already. Wait for one, or stop it.")
-    before = Outcome.objects.filter(version=version, model=plan.model, latest=True, name__in=names)
+    shared = {"version": version, "model": plan.model, "harness": plan.harness}
+    before = Outcome.objects.filter(**shared, latest=True, name__in=names)
     if busy := before.filter(status=RUNNING).values_list("name", flat=True).first():
         raise Conflict(f'"{busy}" is running already. Wait for it, or stop it.')
     before.update(latest=False, transcript="")
     plan.suite.save()
-    shared = {"version": version, "model": plan.model}
     run = Run.objects.create(
-        id=run_id, person_id=plan.person_id, on_own_model=plan.on_own_model, by_builder=plan.by_builder, **shared
+        id=run_id,
+        person_id=plan.person_id,
+        on_own_model=plan.on_own_model,
+        by_builder=plan.by_builder,
+        batch=plan.batch,
+        **shared,
     )
     Outcome.objects.bulk_create(
         Outcome(run=run, name=case.name, **shared, status="skipped", reason="It is disabled.")

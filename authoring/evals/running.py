@@ -45,7 +45,7 @@ class CountingLedger(DatabaseLedger):
 
 
 class Going:
-    def __init__(self, plan: Plan, limits: Limits = list) -> None:
+    def __init__(self, plan: Plan, limits: Limits = list, turns: asyncio.Lock | None = None) -> None:
         self.id, self.plan, self.limits = uuid4(), plan, limits
         self.conversation = Conversation(
             id=self.id, person_id=plan.person_id, agent=plan.version.agent, version=plan.version
@@ -54,6 +54,7 @@ class Going:
         self.ledger = CountingLedger(plan.person_id, plan.version.agent_id)
         self.results: dict[str, Result] = {}
         self.reason = ""
+        self._turns = turns or asyncio.Lock()
         self._refusal: Refused | None = None
         self._opened = False
         self._decided = asyncio.Event()
@@ -84,7 +85,8 @@ class Going:
         await in_database(records.open_run, self.id, plan)
         self._opened = True
         self._decided.set()
-        await run_cases(plan.spec, plan.cases, host, from_files(plan.version.files | plan.spec.files), self._store)
+        async with self._turns:
+            await run_cases(plan.spec, plan.cases, host, from_files(plan.version.files | plan.spec.files), self._store)
 
     async def _host(self) -> Host:
         plan, agent_id = self.plan, self.plan.version.agent_id
@@ -125,11 +127,19 @@ class Going:
             self._decided.set()
 
 
-async def start(plan: Plan) -> UUID:
-    """Returns once the run is stored."""
-    going = Going(plan)
-    await going.begun()
-    return going.id
+async def start(*plans: Plan) -> list[UUID]:
+    """Returns once the runs are stored. They take turns, so that none slows another. One refusal stops them all."""
+    batch, turns, begun = uuid4(), asyncio.Lock(), list[Going]()
+    async with turns:
+        try:
+            for plan in plans:
+                going = Going(replace(plan, batch=batch), turns=turns)
+                await going.begun()
+                begun.append(going)
+        except Refused as refusal:
+            await asyncio.gather(*(going.stop(str(refusal)) for going in begun))
+            raise
+    return [going.id for going in begun]
 
 
 async def run_for_builder(

@@ -31,7 +31,7 @@ def summary_of(agent: Agent) -> dict[str, Any]:
     if agent.draft is None or (spec := read_version(agent, agent.draft).spec) is None or not spec.evals:
         return shown
     state, brief = state_with(agent.draft, spec), Outcome.objects.filter(latest=True).defer("transcript", "reason")
-    current = list(brief.filter(version=agent.draft, model=state.model))
+    current = list(brief.filter(version=agent.draft, model=state.model, harness=""))
     lacking = {case.name for case in spec.evals if not case.disabled} - {each.name for each in current}
     earlier = brief.filter(version__agent=agent, name__in=lacking, run__on_own_model=True)
     newest = earlier.exclude(status__in=(RUNNING, "skipped")).values("name").annotate(newest=Max("id")).values("newest")

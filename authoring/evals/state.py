@@ -96,7 +96,7 @@ def states_of(versions: Iterable[Version | None]) -> dict[int, State]:
 
 
 def _states(suites: Collection[Suite]) -> dict[int, State]:
-    latest = Outcome.objects.filter(version__in=[suite.version_id for suite in suites], latest=True)
+    latest = Outcome.objects.filter(version__in=[suite.version_id for suite in suites], harness="", latest=True)
     found = defaultdict[tuple[int, str], Counter[str]](Counter)
     for version_id, model, status, count in latest.values_list("version", "model", "status").annotate(Count("id")):
         found[version_id, model][status] = count

@@ -10,4 +10,5 @@ urlpatterns = [
     path(f"{EVALS}/runs/<uuid:run_id>/stop/", views.stop, name="stop_evals"),
     path(f"{EVALS}/results/<int:outcome_id>/", views.result, name="eval_result"),
     path(f"{EVALS}/compare/", views.compare, name="compare_evals"),
+    path(f"{EVALS}/harnesses/", views.harnesses, name="eval_harnesses"),
 ]

@@ -7,18 +7,22 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import retarget, trigger_client_event
 
+from authoring import home
 from authoring.accounts.middleware import SignedIn
 from authoring.agents.access import find_agent, version_in
 from authoring.agents.consent import ConsentMissing
 from authoring.agents.models import Agent
 from authoring.evals import running
 from authoring.evals.choice import suggestions
+from authoring.evals.columns import columns_of, plans_for
 from authoring.evals.comparing import rows_of, side_of
 from authoring.evals.models import Outcome, Run
-from authoring.evals.planning import Unconfirmed, check_confirmed, plan_for
+from authoring.evals.planning import Unconfirmed, check_confirmed, plan_for, version_with_spec
 from authoring.evals.records import open_runs
 from authoring.evals.showing import stamps_of, summary_of, transcript_html
 from authoring.refusals import Refused
+from runtime.harnesses.vendors import VENDORS
+from runtime.needs import vendor_lack
 
 
 @require_GET
@@ -43,11 +47,14 @@ def run(request: SignedIn, agent_id: UUID) -> HttpResponse:
         names, model = form.getlist("case") or None, form.get("model", "")
         if "lacking" in form:
             names = side_of(agent.id, number, model).lacking
-        plan = plan_for(request.user.id, agent.id, number, names, model)
-        check_confirmed(plan, form.getlist("live_tool"))
-        async_to_sync(running.start)(plan)
+        if "harness" in form:
+            plans = plans_for(request.user.id, agent.id, number, form.getlist("harness"))
+        else:
+            plans = [plan_for(request.user.id, agent.id, number, names, model)]
+        check_confirmed(plans[0], form.getlist("live_tool"))
+        async_to_sync(running.start)(*plans)
     except Unconfirmed as question:
-        again = [(key, value) for key in ("case", "model", "lacking") for value in form.getlist(key)]
+        again = [(key, value) for key in ("case", "model", "lacking", "harness") for value in form.getlist(key)]
         return _notice(request, agent, plan=question.plan, again=again)
     except ConsentMissing as missing:
         return _notice(request, agent, question=missing.question)
@@ -89,6 +96,33 @@ def compare(request: SignedIn, agent_id: UUID) -> HttpResponse:
     except Refused as refusal:
         context["problem"] = str(refusal)
     return render(request, "evals/sides.html" if refreshing else "evals/compare.html", context)
+
+
+@require_GET
+def harnesses(request: SignedIn, agent_id: UUID) -> HttpResponse:
+    agent, query, refreshing = find_agent(request, agent_id), request.GET, "HX-Request" in request.headers
+    # Installing a harness changes its column too.
+    installed = sum(not vendor_lack(vendor, home.harnesses()) for vendor in VENDORS.values())
+    stamp = f"{stamps_of(agent)[1]}-{installed}"
+    if refreshing and query.get("seen") == stamp:
+        return HttpResponse(status=204)
+    context: dict[str, Any] = {"agent": agent, "stamp": stamp}
+    try:
+        columns = columns_of(agent.id, agent.version, query.getlist("harness") if "ticked" in query else None)
+        shown = [column for column in columns if column.ticked]
+        context |= {
+            "columns": columns,
+            "shown": shown,
+            "idle": [each.choice.name for each in shown if each.ready and each.side and not each.side.running],
+            "rows": [
+                (case, [(each.choice.title, each.side and each.side.outcomes.get(case.name)) for each in shown])
+                for case in version_with_spec(agent.id, agent.version)[1].evals
+            ],
+            "runs": list(open_runs().filter(version__agent=agent)),
+        }
+    except Refused as refusal:
+        context["problem"] = str(refusal)
+    return render(request, "evals/columns.html" if refreshing else "evals/harnesses.html", context)
 
 
 def _to_compare_with(agent: Agent, number: int) -> int:

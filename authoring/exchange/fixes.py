@@ -7,14 +7,19 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
+from authoring import home
 from authoring.accounts.models import Person
 from authoring.agents import drafts
 from authoring.agents.models import Agent
-from authoring.installation.catalog import catalog
+from authoring.installation.catalog import catalog, server_settings
 from authoring.refusals import Conflict, Refused
+from runtime.harnesses.fit import vendor_of
+from runtime.models.auth import fallback_model
+from runtime.needs import can_hold_vendors, vendor_lack
 from runtime.spec.checks.mcp import lacks_network
 from runtime.spec.checks.whole import UNSUPPORTED
 from runtime.spec.edits import CannotRewrite, grant_network
+from runtime.spec.family import executors
 from runtime.spec.own_files import is_path
 from runtime.spec.patches import NOT_HERE, Edit, patched, remove, set_to
 from runtime.spec.problems import Location, Problem, dotted
@@ -48,6 +53,8 @@ class Fix:
 class Need:
     problem: Problem
     fix: Fix | None
+    installable: str | None = None
+    """The harness that an admin could install for it."""
 
     @property
     def sub_agent(self) -> str:
@@ -65,7 +72,12 @@ class Need:
 
 def needs_of(reading: Reading) -> list[Need]:
     fixes = {dotted(location): fix for location, fix in _fixes(reading.spec)} if reading.spec else {}
-    return [Need(problem, fixes.get(problem.path)) for problem in reading.blocking]
+    vendors = {
+        dotted((*place, "executor", "harness")): vendor.name
+        for place, agent in (reading.spec.family() if reading.spec and can_hold_vendors() else ())
+        if (vendor := vendor_of(agent.executor.harness)) and vendor_lack(vendor, home.harnesses())
+    }
+    return [Need(problem, fixes.get(problem.path), vendors.get(problem.path)) for problem in reading.blocking]
 
 
 @transaction.atomic
@@ -90,12 +102,16 @@ def apply(agent: Agent, person: Person, path: str, version: int) -> str:
 def _fixes(spec: AgentSpec) -> Iterator[tuple[Location, Fix]]:
     for gone in (*(("unsupported", label) for label in spec.unsupported), *((key,) for key in UNSUPPORTED)):
         yield gone, Fix("Go without it", f"Went without {gone[-1]}", ((gone, remove),), MAY_RESTRICT)
+    running = {place: executor for place, _, executor in executors(spec)}
     for place, agent in spec.family():
         at: Location = (*place, "executor", "harness")
         yield at, _own_loop(spec, at)
         if named := [key for key in ("model", "auth") if getattr(agent.executor, key)]:
             edits = tuple(((*place, "executor", key), remove) for key in named)
             fix = Fix("Use this installation's model", "Switched to this installation's model", edits)
+            unnamed = running[place].model_copy(update={"model": None})
+            if fallback := fallback_model(unnamed, server_settings(), catalog()):
+                fix = Fix(f"Use the harness's own model, {fallback}", "Switched to the harness's own model", edits)
             yield from (((*place, "executor", key), fix) for key in ("model", "auth") if catalog().default)
         at = (*place, "os_env", "sandbox", "type")
         yield at, Fix("Use this installation's sandbox", "Switched to this installation's sandbox", ((at, remove),))

@@ -50,7 +50,8 @@ class Row:
 
 
 class Report:
-    def __init__(self, agent: str, model: str, cases: Sequence[EvalCase], repeat: int) -> None:
+    def __init__(self, agent: str, model: str, cases: Sequence[EvalCase], repeat: int, harness: str = "api") -> None:
+        self.harness = harness
         self.agent, self.model, self.repeat, self.seconds = agent, model, repeat, 0.0
         self.rows = {case.name: Row(case.name, 1 if case.disabled else repeat) for case in cases}
 
@@ -85,4 +86,5 @@ class Report:
             for row in self.rows.values()
         ]
         totals = {"pass_rate": self.pass_rate, "seconds": round(self.seconds, 3), "cost_usd": to_usd(self.cost)}
-        return {"agent": self.agent, "model": self.model, "cases": cases, "counts": self.counts, **totals}
+        ran = {"agent": self.agent, "harness": self.harness, "model": self.model}
+        return {**ran, "cases": cases, "counts": self.counts, **totals}

@@ -8,6 +8,7 @@ from runtime.evals.case import CaseRun
 from runtime.evals.results import Result
 from runtime.evals.workspace import Fill
 from runtime.events import EndTurn
+from runtime.harnesses.fit import vendor_of
 from runtime.host import Host
 from runtime.models.auth import model_name
 from runtime.models.catalog import LOCAL
@@ -15,6 +16,8 @@ from runtime.spec.evals import EvalCase
 from runtime.spec.schema import AgentSpec
 
 PARALLEL = 8
+PARALLEL_ON_A_VENDOR = 3
+"""Each case starts a process of some hundred megabytes."""
 
 
 async def run_cases(
@@ -40,7 +43,8 @@ async def run_cases(
         with contextlib.suppress(EndTurn):
             await (await host.catalog.model(name)).prepare()
     # A local model answers one request at a time, and the others' timeouts would run while they queued.
-    workers = parallel or (1 if host.catalog.small_default or name == LOCAL else PARALLEL)
+    usual = PARALLEL_ON_A_VENDOR if any(vendor_of(each.executor.harness) for _, each in spec.family()) else PARALLEL
+    workers = parallel or (1 if host.catalog.small_default or name == LOCAL else usual)
     async with asyncio.TaskGroup() as group:
         for _ in range(min(workers, len(cases) * repeat)):
             group.create_task(work())

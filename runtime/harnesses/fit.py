@@ -15,6 +15,10 @@ def vendor_of(harness: str) -> Vendor | None:
     return VENDORS.get(canonical(harness))
 
 
+def apis_of(vendor: Vendor) -> str:
+    return " or ".join(APIS[wire] for wire in vendor.wires.values())
+
+
 def speaks_to(vendor: Vendor, provider: str) -> bool:
     return vendor.wires.get("openai") == "chat" if provider in CHAT_ONLY else provider in vendor.wires
 
@@ -36,9 +40,8 @@ def misfit(executor: Executor, provider: str | None) -> str | None:
     vendor = vendor_of(executor.harness)
     if vendor is None or provider is None or speaks_to(vendor, provider):
         return None
-    apis = " or ".join(APIS[wire] for wire in vendor.wires.values())
     return (
-        f'The harness "{executor.harness}" cannot speak to the model "{executor.model}": it needs {apis}. '
+        f'The harness "{executor.harness}" cannot speak to the model "{executor.model}": it needs {apis_of(vendor)}. '
         f"Leave the model out, name one such as {vendor.default_model}, or choose another harness."
     )
 

@@ -30,7 +30,7 @@ def set_to(value: object) -> Edit:
         editor = editor_for(source)
         data = node = editor.load(source.replace("\r\n", "\n"))
         for step in location[:-1]:
-            node = node[step] if isinstance(step, int) else node.setdefault(step, CommentedMap())
+            node = _inside(node, step)
         node[location[-1]] = value
         return _ending_as(source, dump(editor, data))
 
@@ -42,12 +42,18 @@ def remove(source: str, location: Location) -> str:
     data = editor.load(source.replace("\r\n", "\n"))
     node: Any = data
     for step in location[:-1]:
-        node = node[step]
+        node = _inside(node, step) if step == "executor" else node[step]
     node.pop(location[-1], None)
     # Elsewhere an empty map can mean something: `os_env: {}` gives tools.
     if not node and location[:-1] in (("unsupported",), ("executor",), ("policies",)):
         del data[location[0]]
     return _ending_as(source, dump(editor, data))
+
+
+def _inside(node: Any, step: str | int) -> Any:
+    if step == "executor" and not isinstance(model := node.get(step), dict):
+        node[step] = CommentedMap({"model": model} if model else {})
+    return node[step] if isinstance(step, int) else node.setdefault(step, CommentedMap())
 
 
 def _patched(package: Package, name: str, folder: str, text: str, location: Location, edit: Edit) -> Package:

@@ -29,6 +29,7 @@ class Migration(migrations.Migration):
                 ),
                 ("enabled", models.PositiveIntegerField()),
                 ("manual", models.PositiveIntegerField()),
+                ("harness", models.TextField()),
                 ("model", models.TextField()),
                 ("tier", models.CharField(max_length=20)),
                 ("own_key", models.BooleanField()),
@@ -39,6 +40,8 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ("model", models.TextField()),
+                ("harness", models.TextField(default="")),
+                ("batch", models.UUIDField(default=uuid.uuid4)),
                 ("on_own_model", models.BooleanField()),
                 ("by_builder", models.BooleanField()),
                 ("created", models.DateTimeField(auto_now_add=True)),
@@ -64,6 +67,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("model", models.TextField()),
+                ("harness", models.TextField(default="")),
                 ("name", models.TextField()),
                 ("latest", models.BooleanField(default=True)),
                 ("status", models.CharField(default="running", max_length=10)),
@@ -89,7 +93,9 @@ class Migration(migrations.Migration):
                 "constraints": [
                     models.UniqueConstraint(fields=("run", "name"), name="one_outcome_a_case"),
                     models.UniqueConstraint(
-                        condition=models.Q(("latest", True)), fields=("version", "model", "name"), name="one_latest"
+                        condition=models.Q(("latest", True)),
+                        fields=("version", "model", "harness", "name"),
+                        name="one_latest",
                     ),
                 ],
             },

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from runtime.harnesses.names import canonical
-from runtime.spec.checks.executor import HARNESSES
+from runtime.spec.checks.executor import HARNESSES, is_known
 from runtime.spec.problems import Finding, did_you_mean
 from runtime.spec.schema import AgentSpec
 
@@ -12,7 +12,7 @@ def check_top(spec: AgentSpec) -> Iterator[Finding]:
     if spec.allowed_harnesses is None:
         return
     for index, name in enumerate(spec.allowed_harnesses):
-        if name not in HARNESSES and not name.startswith(("acp:", "ext:")):
+        if not is_known(name):
             message = f'Unknown harness "{name}". {did_you_mean(name, HARNESSES)}'
             yield Finding("error", ("allowed_harnesses", index), message)
     allowed = dict.fromkeys(map(canonical, spec.allowed_harnesses))

@@ -27,6 +27,10 @@ HARNESSES = [
 AUTH_KEYS = {"api_key": ("api_key", "base_url"), "provider": ("name",), "databricks": ("profile",)}
 
 
+def is_known(harness: str) -> bool:
+    return harness in HARNESSES or harness.startswith(("acp:", "ext:"))
+
+
 def check_top(spec: AgentSpec) -> Iterator[Finding]:
     """From the top, since a sub-agent may take its harness from its parent."""
     for place, written, executor in executors(spec):
@@ -36,7 +40,7 @@ def check_top(spec: AgentSpec) -> Iterator[Finding]:
 
 def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding]:
     harness, location = agent.executor.harness, ("executor", "harness")
-    if harness not in HARNESSES and not harness.startswith(("acp:", "ext:")):
+    if not is_known(harness):
         yield Finding("error", location, f'Unknown harness "{harness}". {did_you_mean(harness, HARNESSES)}')
     elif vendor_of(harness):
         if is_native(harness):

@@ -20,7 +20,7 @@ def a_run(world):
 ROUTES = [
     *(
         Route(f"GET {AGENT}/evals/{part}/", EDITORS, prepare=a_run)
-        for part in ("summary", "compare", "results/<outcome_id>")
+        for part in ("summary", "compare", "harnesses", "results/<outcome_id>")
     ),
     Route(f"POST {AGENT}/evals/run", EDITORS, prepare=a_run, needs_server=START),
     Route(f"POST {AGENT}/evals/runs/<run_id>/stop/", EDITORS, prepare=a_run, needs_server=STOP),

@@ -1,0 +1,57 @@
+"""The harnesses that an agent could move to, and how each would stand in this installation."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from runtime.harnesses.fit import vendor_of
+from runtime.harnesses.names import canonical
+from runtime.harnesses.vendors import VENDORS
+from runtime.models.auth import misfit_here, model_name
+from runtime.models.catalog import Catalog
+from runtime.needs import can_hold_vendors, model_lack, vendor_lack
+from runtime.server_settings import ServerSettings
+from runtime.spec.executor import Executor
+from runtime.spec.schema import AgentSpec
+
+OWN_LOOP = "Greenroom's own loop"
+WITHOUT_MODEL = {"model": None, "auth": None, "context_window": None}
+
+
+@dataclass(frozen=True)
+class Choice:
+    name: str
+    title: str
+    model: str | None
+    """What it would run on, once a model that it cannot speak to is dropped."""
+    misfit: str | None
+    """The file's model, if it cannot speak to that."""
+    missing: str | None
+    """Why the harness itself cannot start."""
+    model_lack: str | None
+
+    @property
+    def installable(self) -> bool:
+        return bool(self.missing) and self.name in VENDORS and can_hold_vendors()
+
+
+def names_for(spec: AgentSpec) -> list[str]:
+    """Always with its own."""
+    listed = spec.allowed_harnesses or ("api", *VENDORS)
+    return list(dict.fromkeys(map(canonical, (*listed, spec.executor.harness))))
+
+
+def choice_of(
+    name: str, executor: Executor, catalog: Catalog, settings: ServerSettings, harnesses: Path | None
+) -> Choice:
+    moved, vendor = executor.model_copy(update={"harness": name}), vendor_of(name)
+    misfit = executor.model if misfit_here(moved, settings, catalog) else None
+    if misfit:
+        moved = moved.model_copy(update=WITHOUT_MODEL)
+    return Choice(
+        name,
+        vendor.title if vendor else OWN_LOOP if name == "api" else name,
+        model_name(moved, settings, catalog) or catalog.default,
+        misfit,
+        vendor_lack(vendor, harnesses) if vendor else None,
+        model_lack(moved, catalog, settings),
+    )
