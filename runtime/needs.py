@@ -2,16 +2,19 @@
 
 import shutil
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from runtime.harnesses.fit import vendor_of
+from runtime.harnesses.install import unsupported
+from runtime.harnesses.outside.kinds import is_outside
+from runtime.harnesses.outside.lacks import lacks as outside_lacks
 from runtime.harnesses.vendor import Vendor
 from runtime.models.auth import fallback_model, misfit_here, model_name, own_refusal, provider_lack
 from runtime.models.catalog import Catalog
 from runtime.server_settings import ServerSettings
 from runtime.spec.executor import Executor
 from runtime.spec.family import MODEL_KEYS, executors
-from runtime.spec.os_env import platform_type
 from runtime.spec.problems import Finding
 from runtime.spec.schema import AgentSpec
 from runtime.spec.tool_specs import BuiltinSpec
@@ -33,12 +36,16 @@ def needs(
         elif lack := model_lack(executor, catalog, settings):
             yield Finding("needs", (*place, "executor", "model"), lack)
     for place, agent in spec.family():
+        for finding in outside_lacks(agent, settings, harnesses):
+            yield replace(finding, location=(*place, *finding.location))
         if (search := agent.tools_of(BuiltinSpec).get("web_search")) and settings.search is None:
             message = "No search service is set up. An admin can choose one on the Models page."
             yield Finding("warning" if search.optional else "needs", (*place, "tools", "web_search"), message)
 
 
 def model_lack(executor: Executor, catalog: Catalog, settings: ServerSettings) -> str | None:
+    if is_outside(executor.harness):
+        return None
     if reason := misfit_here(executor, settings, catalog):
         return reason
     name = model_name(executor, settings, catalog)
@@ -63,7 +70,7 @@ def missing_harnesses(spec: AgentSpec, harnesses: Path | None) -> Iterator[Findi
 
 def vendor_lack(vendor: Vendor, harnesses: Path | None) -> str | None:
     if not can_hold_vendors():
-        return f'The harness "{vendor.name}" runs only in a sandbox of its own. Use Linux, with bubblewrap installed.'
+        return unsupported() or f'The harness "{vendor.name}" runs only in a sandbox. Install bubblewrap.'
     if harnesses is None or not vendor.folder_in(harnesses).is_dir():
         return (
             f'The harness "{vendor.name}" is not installed. Install it with "greenroom harness install {vendor.name}".'
@@ -72,4 +79,4 @@ def vendor_lack(vendor: Vendor, harnesses: Path | None) -> str | None:
 
 
 def can_hold_vendors() -> bool:
-    return platform_type() == "linux_bwrap" and shutil.which("bwrap") is not None
+    return not unsupported() and shutil.which("bwrap") is not None

@@ -9,8 +9,11 @@ from authoring.agents import consent, drafts
 from authoring.agents.models import Agent
 from authoring.evals.state import State, state_with
 from authoring.installation.catalog import catalog, server_settings
+from runtime.harnesses.choices import ITS_OWN
+from runtime.harnesses.outside.kinds import is_outside
 from runtime.models.auth import model_name
 from runtime.spec.card import card
+from runtime.spec.executor import Executor
 from runtime.spec.reader import Reading
 from runtime.spec.schema import ParamSpec
 
@@ -26,8 +29,15 @@ def card_context(person: Person, agent: Agent) -> dict[str, Any]:
         "evals": state_with(version, reading.spec),
         "card": card(reading.spec),
         "question": consent.question_for(person.id, agent.id, version.number, reading.spec),
-        "model": model_name(reading.spec.executor, server_settings(), catalog()) or catalog().default,
+        "metered": not is_outside(reading.spec.executor.harness),
+        "model": _model_of(reading.spec.executor),
     }
+
+
+def _model_of(executor: Executor) -> str | None:
+    if is_outside(executor.harness):
+        return executor.model or ITS_OWN
+    return model_name(executor, server_settings(), catalog()) or catalog().default
 
 
 def given_params(form: QueryDict) -> dict[str, object]:

@@ -22,7 +22,7 @@ CHANGED = "The agent has changed since the harnesses were shown. Try again."
 
 def choices_for(spec: AgentSpec) -> list[Choice]:
     here = catalog(), server_settings(), home.harnesses()
-    return [choice_of(name, spec.executor, *here) for name in names_for(spec)]
+    return [choice_of(name, spec.executor, *here) for name in names_for(spec, server_settings())]
 
 
 def misfits_on(spec: AgentSpec, harness: str) -> dict[Location, str]:
@@ -42,7 +42,7 @@ def switch(agent: Agent, person: Person, version: int, harness: str, drop_models
     spec = drafts.read_version(agent, agent.draft).spec if agent.draft and agent.version == version else None
     if spec is None:
         raise Conflict(CHANGED)
-    if harness not in (allowed := names_for(spec)):
+    if harness not in (allowed := names_for(spec, server_settings())):
         raise Refused(f"Choose one of {', '.join(allowed)}.")
     misfits = misfits_on(spec, harness)
     models = ", ".join(dict.fromkeys(misfits.values()))

@@ -8,7 +8,7 @@ from typing import get_args
 
 from authoring.builder.draft import Draft
 from runtime.events import Context, Message, ToolCall
-from runtime.harnesses.choices import choice_of
+from runtime.harnesses.choices import choice_of, names_here
 from runtime.harnesses.fit import apis_of
 from runtime.harnesses.vendors import VENDORS
 from runtime.host import Host
@@ -95,10 +95,11 @@ class Lookout:
             yield f"Only these are allowed: {', '.join(settings.allowed_models)}."
 
     def _harnesses(self) -> Iterator[str]:
-        yield "For executor.harness. The prompt, tools, policies, sandbox and budget are the same on each."
-        for name in ("api", *VENDORS):
+        yield "For executor.harness. The default is api. Unless it says so here, tools and limits are the same on each."
+        for name in names_here(self.host.settings()):
             choice = choice_of(name, Executor(), self.host.catalog, self.host.settings(), self.host.harnesses)
-            apis = f" It needs a model with {apis_of(VENDORS[name])}." if name in VENDORS else " The default."
+            apis = f" It needs a model with {apis_of(VENDORS[name])}." if name in VENDORS else ""
+            apis += "" if choice.metered else " It has its own tools, and no budget or tool policy reaches inside."
             state = choice.missing or choice.model_lack or "Ready."
             yield f"- {name} ({choice.title}): {state}{apis} With no model named it takes {choice.model}."
 

@@ -22,7 +22,9 @@ from runtime.evals.report import Report
 from runtime.evals.results import Result
 from runtime.evals.suite import run_cases
 from runtime.evals.workspace import Fill, from_disk
+from runtime.harnesses.choices import ITS_OWN
 from runtime.harnesses.names import canonical
+from runtime.harnesses.outside.kinds import is_outside
 from runtime.host import Host
 from runtime.models.auth import model_name
 from runtime.models.catalog import LOCAL
@@ -114,6 +116,8 @@ def require_judge(cases: Sequence[EvalCase], host: Host) -> None:
 
 def model_in_words(spec: AgentSpec, host: Host) -> str:
     """With its address unless that is its maker's, so that a stand-in's results are not taken for the real model's."""
+    if is_outside(spec.executor.harness):
+        return spec.executor.model or ITS_OWN
     name = model_name(spec.executor, host.settings(), host.catalog)
     if auth := spec.executor.auth:
         where = host_of(auth.base_url) if auth.base_url else auth.name or auth.profile

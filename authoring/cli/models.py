@@ -9,7 +9,7 @@ from authoring import home
 from authoring.cli.exits import SetupError
 from authoring.cli.library import open_installation
 from authoring.installation.environment import Stored, build_catalog, local_source
-from runtime.harnesses.outside.kinds import KINDS
+from runtime.harnesses.outside.kinds import KINDS, is_outside
 from runtime.models.auth import fallback_model, model_name
 from runtime.models.catalog import LOCAL, Catalog
 from runtime.models.local.install import InstallFailed, Progress, install, model_file
@@ -27,9 +27,9 @@ def stored_settings() -> Stored:
 
 
 def catalog_for(executor: Executor, settings: ServerSettings) -> Catalog:
-    """An agent with a key of its own, or on its harness's default model, does without the installation's model."""
+    """An agent with a key of its own, or on a model that its harness picks, does without the installation's model."""
     catalog = build_catalog(stored_settings())
-    if executor.auth or fallback_model(executor, settings, catalog):
+    if executor.auth or is_outside(executor.harness) or fallback_model(executor, settings, catalog):
         return catalog
     return catalog_with(model_name(executor, settings, catalog))
 

@@ -5,7 +5,9 @@ from authoring.installation.catalog import catalog, server_settings
 from authoring.installation.models import ModelPrice
 from authoring.refusals import Refused
 from runtime.events import EndTurn
+from runtime.harnesses.choices import ITS_OWN
 from runtime.harnesses.names import canonical
+from runtime.harnesses.outside.kinds import is_outside
 from runtime.models.auth import model_name
 from runtime.models.catalog import LOCAL, SUGGESTED
 from runtime.spec.checks.executor import HARNESSES, is_known
@@ -33,6 +35,8 @@ def suite_of(version_id: int, spec: AgentSpec) -> Suite:
 
 def own_model(suite: Suite) -> str:
     """As of now: a file that names no model follows the installation's."""
+    if is_outside(suite.harness):
+        return suite.model or ITS_OWN
     if suite.own_key:
         return f"{suite.model} (the agent's own key)"
     executor = Executor.model_validate(

@@ -9,6 +9,7 @@ from runtime.evals.results import Result
 from runtime.evals.workspace import Fill
 from runtime.events import EndTurn
 from runtime.harnesses.fit import vendor_of
+from runtime.harnesses.outside.kinds import is_outside
 from runtime.host import Host
 from runtime.models.auth import model_name
 from runtime.models.catalog import LOCAL
@@ -38,7 +39,8 @@ async def run_cases(
             await on_result(skipped if case.disabled else await CaseRun(spec, case, host, fill).result())
 
     name = model_name(spec.executor, host.settings(), host.catalog)
-    if spec.executor.auth is None and not all(case.disabled for case in cases):
+    on_our_model = spec.executor.auth is None and not is_outside(spec.executor.harness)
+    if on_our_model and not all(case.disabled for case in cases):
         # Loading the SDK or a local model is done once, and on no case's clock. Each case reports a failure itself.
         with contextlib.suppress(EndTurn):
             await (await host.catalog.model(name)).prepare()

@@ -5,15 +5,18 @@ from pathlib import Path
 
 from runtime.harnesses.fit import vendor_of
 from runtime.harnesses.names import canonical
+from runtime.harnesses.outside.kinds import is_outside, kind_of
+from runtime.harnesses.outside.lacks import lacks as outside_lacks
 from runtime.harnesses.vendors import VENDORS
 from runtime.models.auth import misfit_here, model_name
 from runtime.models.catalog import Catalog
 from runtime.needs import can_hold_vendors, model_lack, vendor_lack
 from runtime.server_settings import ServerSettings
 from runtime.spec.executor import Executor
-from runtime.spec.schema import AgentSpec
+from runtime.spec.schema import AgentBody, AgentSpec
 
 OWN_LOOP = "Greenroom's own loop"
+ITS_OWN = "the harness's own model"
 WITHOUT_MODEL = {"model": None, "auth": None, "context_window": None}
 
 
@@ -30,13 +33,23 @@ class Choice:
     model_lack: str | None
 
     @property
+    def metered(self) -> bool:
+        return not is_outside(self.name)
+
+    @property
     def installable(self) -> bool:
         return bool(self.missing) and self.name in VENDORS and can_hold_vendors()
 
 
-def names_for(spec: AgentSpec) -> list[str]:
+def names_here(settings: ServerSettings) -> list[str]:
+    """Those that take one line of a file. A remote or a container's harness takes more."""
+    outside = ("cursor", *(f"acp:{name}" for name in settings.acp_commands))
+    return ["api", *VENDORS, *(name for name in outside if kind_of(name) in settings.outside_harnesses)]
+
+
+def names_for(spec: AgentSpec, settings: ServerSettings) -> list[str]:
     """Always with its own."""
-    listed = spec.allowed_harnesses or ("api", *VENDORS)
+    listed = spec.allowed_harnesses or names_here(settings)
     return list(dict.fromkeys(map(canonical, (*listed, spec.executor.harness))))
 
 
@@ -44,12 +57,17 @@ def choice_of(
     name: str, executor: Executor, catalog: Catalog, settings: ServerSettings, harnesses: Path | None
 ) -> Choice:
     moved, vendor = executor.model_copy(update={"harness": name}), vendor_of(name)
+    if is_outside(name):
+        lacks = outside_lacks(AgentBody(executor=moved), settings, harnesses)
+        return Choice(name, name, executor.model or ITS_OWN, None, next((each.message for each in lacks), None), None)
+    if vendor is None and name != "api":
+        return Choice(name, name, None, None, f'Greenroom does not run the harness "{name}".', None)
     misfit = executor.model if misfit_here(moved, settings, catalog) else None
     if misfit:
         moved = moved.model_copy(update=WITHOUT_MODEL)
     return Choice(
         name,
-        vendor.title if vendor else OWN_LOOP if name == "api" else name,
+        vendor.title if vendor else OWN_LOOP,
         model_name(moved, settings, catalog) or catalog.default,
         misfit,
         vendor_lack(vendor, harnesses) if vendor else None,

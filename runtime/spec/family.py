@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from runtime.harnesses.fit import written_misfit
 from runtime.harnesses.names import canonical
+from runtime.harnesses.outside.kinds import is_outside
 from runtime.spec.executor import Executor
 from runtime.spec.os_env import OsEnv
 from runtime.spec.problems import Location
@@ -74,11 +75,13 @@ def executor_under(parent: Executor, own: Executor) -> Executor:
     inherited: dict[str, object] = {key: min(getattr(own, key), getattr(parent, key)) for key in CAPS}
     if not own.model_fields_set & {"model", "model_tier"}:
         moves = canonical(harness) != canonical(parent.harness)
-        keys = (
-            {"model_tier"} if moves and written_misfit(parent.model_copy(update={"harness": harness})) else MODEL_KEYS
-        )
+        keys = {"model_tier"} if moves and _cannot_take(parent, harness) else MODEL_KEYS
         inherited |= {key: getattr(parent, key) for key in keys - own.model_fields_set}
     return own.model_copy(update={**inherited, "harness": harness})
+
+
+def _cannot_take(executor: Executor, harness: str) -> bool:
+    return is_outside(harness) or written_misfit(executor.model_copy(update={"harness": harness})) is not None
 
 
 def executors(agent: AgentBody) -> Iterator[tuple[Location, Executor, Executor]]:

@@ -42,7 +42,9 @@ def test_a_killed_install_leaves_the_old_version_and_the_next_one_replaces_it(in
     with socket.create_server(("127.0.0.1", 0)) as silent:
         silent.settimeout(30)
         stalled = os.environ | {"PIP_FIND_LINKS": f"http://127.0.0.1:{silent.getsockname()[1]}/", "no_proxy": "*"}
-        with subprocess.Popen([sys.executable, "-c", INSTALL_TOY, folder], env=stalled, start_new_session=True) as first:
+        with subprocess.Popen(
+            [sys.executable, "-c", INSTALL_TOY, folder], env=stalled, start_new_session=True
+        ) as first:
             try:
                 with silent.accept()[0], pytest.raises(InstallFailed, match="is being installed"):
                     remove(TOY, folder)

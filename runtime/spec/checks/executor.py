@@ -3,6 +3,7 @@ from collections.abc import Iterator
 
 from runtime.harnesses.fit import vendor_of, written_misfit
 from runtime.harnesses.names import canonical, is_native
+from runtime.harnesses.outside.kinds import is_outside
 from runtime.models.abilities import effort_for, takes_temperature
 from runtime.spec.base import variables_in
 from runtime.spec.family import executors
@@ -42,7 +43,7 @@ def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding
     harness, location = agent.executor.harness, ("executor", "harness")
     if not is_known(harness):
         yield Finding("error", location, f'Unknown harness "{harness}". {did_you_mean(harness, HARNESSES)}')
-    elif vendor_of(harness):
+    elif vendor_of(harness) or is_outside(harness):
         if is_native(harness):
             message = (
                 f'"{harness}" runs as "{canonical(harness)}", without its terminal interface, '
@@ -50,12 +51,12 @@ def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding
             )
             yield Finding("warning", location, message)
     elif harness != "api":
-        message = f'The harness "{harness}" is not installed, and Greenroom does not run it. Use "api" to run it here.'
+        message = f'Greenroom does not run the harness "{harness}". Use "api", or another harness, to run it here.'
         yield Finding("needs", location, message)
     if agent.executor.model in HARNESSES:
         message = f'"{agent.executor.model}" is a harness, not a model. Write it as executor.harness.'
         yield Finding("error", ("executor", "model"), message)
-    if model := agent.executor.model:
+    if (model := agent.executor.model) and not is_outside(harness):
         effort = agent.executor.reasoning_effort
         if agent.executor.temperature is not None and not takes_temperature(model):
             yield Finding("warning", ("executor", "temperature"), f"{model} takes no temperature, so none is sent.")

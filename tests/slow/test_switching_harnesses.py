@@ -1,0 +1,104 @@
+"""Choosing a real harness, as people do."""
+
+import json
+import re
+from xml.etree import ElementTree
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.conftest import browser, page  # noqa: F401
+from tests.support.agents import PLAIN
+from tests.support.browser import accept_link
+from tests.support.harnesses import installed
+from tests.support.script import calls, says
+from tests.support.server import until
+
+pytestmark = pytest.mark.slow
+
+SUITE = f"""# Ours
+{PLAIN}evals:
+  - {{name: greets, input: Hi, expect: {{type: contains, value: hello}}}}
+  - {{name: parts, input: Bye, expect: {{type: contains, value: goodbye}}}}
+"""
+
+
+@pytest.fixture
+def here(fresh, model):
+    fresh.home.mkdir()
+    (fresh.home / "harnesses").symlink_to(installed("claude-sdk"))
+    model.otherwise = lambda request: says("Why, **hello**.")
+    return fresh
+
+
+def test_pick_a_harness_say_hello_and_compare_it_with_api(here, page):  # noqa: F811
+    ada = here.start().person("ada")
+    agent = ada.agent(SUITE)
+    accept_link(page, ada.link)
+    page.goto(f"{here.url}/agents/{agent}/")
+    page.get_by_label("Harness").select_option("claude-sdk")
+    page.get_by_role("button", name="Switch").click()
+    expect(page.locator("#card")).to_contain_text("through the harness claude-sdk")
+    assert ada.http.get(f"agents/{agent}").json()["source"] == SUITE + "executor:\n  harness: claude-sdk\n"
+
+    page.get_by_role("button", name="Say hello").click()
+    expect(page.locator("#panel-test .reply strong")).to_have_text("hello", timeout=60_000)
+    expect(page.get_by_text("Testing version 2 on claude-sdk")).to_be_visible()
+
+    page.get_by_role("tab", name="Evals").click()
+    page.get_by_role("link", name="Harnesses").click()
+    page.get_by_label("Greenroom's own loop").check()
+    page.get_by_role("button", name="Run on 2 harnesses").click()
+    expect(page.locator(".eval-side .sum")).to_have_text(["50%", "50%"], timeout=90_000)
+    greets = page.get_by_role("group", name="greets").locator("summary")
+    expect(greets).to_have_text([re.compile(r"Pass.*s · .*\$")] * 2)
+    greets.last.click()
+    expect(page.locator(".eval-result .reply strong")).to_have_text("hello")
+    assert here.errors.read_text() == ""
+
+
+def test_the_api_runs_a_suite_on_several_harnesses(here):
+    ada = here.start().person("ada")
+    runs = f"agents/{ada.agent(SUITE)}/evals/runs"
+    assert ada.http.post(runs, json={"harnesses": ["api", "goose"]}).status_code == 409
+    assert not here.query("SELECT id FROM evals_run")
+    begun = ada.http.post(runs, json={"harnesses": ["claude-code", "api", "claude-sdk"]}).json()["runs"]
+    assert [run["harness"] for run in begun] == ["claude-sdk", "api"]
+    for run in begun:
+        address = f"{runs}/{run['id']}"
+        until(lambda address=address: ada.http.get(address).json()["status"] == "done", 90)
+        done = ada.http.get(address).json()
+        assert (done["harness"], [case["status"] for case in done["cases"]]) == (run["harness"], ["pass", "fail"])
+
+
+def test_the_builder_sees_what_is_installed_and_switches(here, model):
+    ada = here.start().person("ada")
+    agent = ada.agent(PLAIN)
+    edit = calls("write_agent", yaml=PLAIN + "executor: {harness: claude-sdk}\n")
+    model.will(calls("look_around", topics=["harnesses"]), edit, says("Done."))
+    ada.open(build=agent).turn("Run it on Claude Code")
+    assert "claude-sdk (Claude Agent SDK): Ready." in model.sent()
+    assert "harness: claude-sdk" in ada.http.get(f"agents/{agent}").json()["source"]
+
+
+def test_the_command_compares_harnesses(here, tmp_path):
+    (tmp_path / "a.yaml").write_text(SUITE)
+    both = ("eval", "a.yaml", "--harness", "api", "--harness", "claude-sdk")
+    done = here.command(*both, "--junit", "out.xml")
+    assert done.returncode == 1 and re.search(r"api +claude-sdk\ngreets +PASS.*PASS.*\nparts +FAIL.*FAIL", done.stdout)
+    suites = ElementTree.parse(tmp_path / "out.xml").getroot()
+    assert (suites.get("tests"), [each.get("name") for each in suites]) == (
+        "4",
+        ["plain on api", "plain on claude-sdk"],
+    )
+    done = here.command(*both, "--case", "greets", "--json")
+    assert [json.loads(line)["harness"] for line in done.stdout.splitlines()] == ["api", "claude-sdk"]
+    assert done.returncode == 0
+
+
+def test_only_the_provider_of_the_harnesss_default_model_is_needed(here, model, tmp_path):
+    (tmp_path / "a.yaml").write_text(PLAIN)
+    here.environment |= {"GREENROOM_MODEL": "ollama/absent"}
+    done = here.command("run", "a.yaml", "-p", "Hi", "--harness", "claude-sdk")
+    assert "hello" in done.stdout, done.stderr
+    assert [request["model"] for request in model.requests] == ["claude-sonnet-5-6"]
