@@ -4,6 +4,7 @@ from dataclasses import replace
 from uuid import uuid4
 
 import pytest
+from django.urls import reverse
 
 from authoring import home
 from authoring.accounts.models import Person
@@ -99,9 +100,9 @@ def test_a_missing_harness_is_offered_until_it_is_installed(make, owner, owners,
     address = f"/agents/{agent.id}/{page}/"
     assert "An admin can install it" in owners.get(address).text
     Person.objects.filter(id=owner.id).update(is_admin=True)
-    assert "harnesses/pi/" in owners.get(address).text
+    assert reverse("install_harness", args=["pi"]) in owners.get(address).text
     install("pi")
-    assert "harnesses/pi/" not in owners.get(address).text
+    assert reverse("install_harness", args=["pi"]) not in owners.get(address).text
     assert "through the harness pi" in owners.get(f"/agents/{agent.id}/panels/").text
 
 
@@ -123,7 +124,7 @@ def test_a_run_on_another_harness_is_refused_with_the_reason(make, owner, instal
         "pi": "not installed",
         "codex": "cannot speak",
         "codx": "Did you",
-        "cursor": "Accept",
+        "cursor": "Accept its permissions|cannot be metered",
     }
     for harness, reason in reasons.items():
         with pytest.raises(Refused, match=reason):
