@@ -66,12 +66,14 @@ def _vendor(name: str) -> Vendor:
 
 
 def _shown(vendor: Vendor) -> dict[str, Any]:
-    job = installs.latest(vendor)
     # Progress is read first: once that has ended, the error and the folder are as they will stay.
+    job = installs.latest(vendor)
+    progress, error, found = job.progress, job.error, state(vendor, home.harnesses())
     return {
         "vendor": vendor,
-        "progress": job.progress,
-        "error": job.error,
-        "state": state(vendor, home.harnesses()),
+        "progress": progress,
+        "error": error,
+        "state": found,
+        "verb": "Try again" if error else "Update" if found == "outdated" else "Install",
         "spoken_to": [SPOKEN_TO[wire] for wire in vendor.wires.values()],
     }

@@ -17,7 +17,7 @@ def test_an_admin_installs_pi_with_a_node_that_runs_wherever_it_is_moved(fresh, 
         accept_link(page, fresh.person("grace", "--admin").link)
         page.goto(f"{fresh.url}/harnesses/")
         row = page.get_by_role("listitem").filter(has=page.get_by_text("pi", exact=True))
-        row.get_by_role("button", name="Install Pi").click()
+        row.get_by_role("button", name="Install: Pi").click()
         expect(row.get_by_role("progressbar")).to_be_visible()
         expect(row.get_by_role("button", name="Remove")).to_be_visible(timeout=600_000)
     moved = VENDORS["pi"].folder_in(fresh.home / "harnesses").rename(tmp_path / "moved")
