@@ -2,11 +2,15 @@
 
 import subprocess
 
+import httpx2
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from runtime.harnesses.vendors import VENDORS
-from tests.support.browser import accept_link, launch
+from tests.support.agents import WORKER
+from tests.support.browser import accept_link, launch, sign_up, submit
+from tests.support.script import says, shell
+from tests.support.server import reply, until
 
 pytestmark = pytest.mark.slow
 
@@ -33,3 +37,17 @@ def test_opencode_keeps_one_program_and_no_node(fresh):
     folder = VENDORS["opencode"].folder_in(fresh.home / "harnesses")
     assert len(list(folder.glob("node_modules/opencode-linux-*/bin/opencode"))) == 1 and not (folder / "node").exists()
     assert f"opencode {VENDORS['opencode'].version}" in fresh.command("doctor").stdout
+
+
+def test_a_running_server_sees_an_install_and_removing_it_stops_the_turn(fresh, model):
+    with fresh, httpx2.Client(base_url=fresh.url, timeout=60) as admin:
+        sign_up(admin, fresh.first_link(), "grace")
+        conversation = fresh.person("bea").talk_to(f"{WORKER}executor:\n  harness: claude-sdk\n")
+        assert "install" in conversation.turn()[-1]["reason"] and not model.requests
+        assert fresh.command("harness", "install", "claude-code", timeout=900).returncode == 0
+        model.will(says("Here."), shell("touch begun; sleep 300"))
+        assert reply(conversation.turn()) == "Here."
+        conversation.send()
+        until((conversation.workspace / "begun").exists)
+        submit(admin, "/harnesses/remove/", "/healthz", name="claude-sdk")
+        assert "took back a harness" in conversation.finish()[-1]["reason"]
