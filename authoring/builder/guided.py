@@ -13,10 +13,13 @@ from authoring.builder.proposal import Proposal, propose_agent, propose_change
 from authoring.builder.tools import DraftTools
 from authoring.builder.wishes import WISHES, budget_question, caps_of, choices_with, question, with_budget, with_wish
 from runtime.events import Context, DraftSaved, EndTurn, Event, Message, Notice, ToolCall, ToolResult, new_call_id
+from runtime.harnesses.names import canonical
 from runtime.policies.verdict import ALLOW, Check, Policy, Rule, Verdict
 from runtime.spec.checks.agents import LONGEST_RULE
 from runtime.spec.edits import CannotRewrite, choices_of, new_file, rewrite
 from runtime.spec.explain import name_from
+from runtime.spec.patches import patched, set_to
+from runtime.spec.reader import Package
 from runtime.spec.schema import AgentSpec
 from runtime.tools.tool import TEXT, Arguments, Tool, ToolFailed, arguments_schema
 from runtime.turn import Turn
@@ -24,6 +27,7 @@ from runtime.turn import Turn
 PROPOSALS = {
     "set_permission": arguments_schema({"wish": {"enum": list(WISHES)}}, {"only": {"type": "array", "items": TEXT}}),
     "set_budget": arguments_schema({"usd": {"type": "number"}}, {"per": {"enum": list(wording.SPANS)}}),
+    "set_harness": arguments_schema({"name": TEXT}),
     "add_instruction": arguments_schema({"text": TEXT}),
     "add_rule": arguments_schema({"text": TEXT}),
 }
@@ -39,6 +43,8 @@ class ConfirmEach(Policy):
                 return Verdict("ask", question(given["wish"], given.get("only", ())))
             case ToolCall(name="set_budget", arguments=given):
                 return Verdict("ask", budget_question(given["usd"], given.get("per", "conversation")))
+            case ToolCall(name="set_harness", arguments=given):
+                return Verdict("ask", f"Run it on the harness {given['name']}? Its tools and limits stay the same.")
             case ToolCall(name="add_instruction" | "add_rule" as name, arguments={"text": text}):
                 kind = "rules" if name == "add_rule" else "instructions"
                 return Verdict("ask", f"Add “{text}” to its {kind}? They guide it, and enforce nothing.")
@@ -86,6 +92,10 @@ class Guide:
         record = _record_sent_with(self.log.events[: self._message.seq - 1])
         if spec is None and record:
             raise EndTurn("failed", "This model is too small to learn a job from a conversation. Describe the agent.")
+        if spec and not record and (harness := wording.harness_in(text)):
+            if spec.allowed_harnesses and harness not in map(canonical, spec.allowed_harnesses):
+                raise EndTurn("failed", f"This agent may run only on {', '.join(spec.allowed_harnesses)}.")
+            return await self._do(turn, "set_harness", {"name": harness})
         if spec is None:
             name, proposal = await propose_agent(turn.meter, text, can_search=bool(turn.host.settings().search))
             await self._do(turn, "write_agent", {"yaml": await self._first_file(name, text)})
@@ -175,6 +185,8 @@ class Guide:
                 return with_wish(source, spec, given["wish"], given.get("only", ()), self._may_act_unasked())
             case "set_budget":
                 return with_budget(source, spec, given["usd"], given.get("per", "conversation"))
+            case "set_harness":
+                return patched(Package(source=source), ("executor", "harness"), set_to(given["name"])).source
             case "add_rule":
                 return rewrite(source, spec, replace(now, rules=(*now.rules, given["text"])))
         return rewrite(source, spec, replace(now, prompt=f"{now.prompt}\n{given['text']}"))

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Literal
 
+from runtime.harnesses.names import canonical
+from runtime.harnesses.vendors import VENDORS
 from runtime.ledger import Period
 
 Need = Literal["read files", "write files", "run commands", "web", "timers"]
@@ -200,3 +202,17 @@ def _denials(text: str) -> Iterator[str]:
 
 def _affirmed(text: str) -> str:
     return "\n".join(NEGATED.sub("", sentence) for sentence in sentences(text))
+
+
+def harness_in(text: str) -> str | None:
+    """The harness that a message asks for, if that is all it asks."""
+    asked = re.fullmatch(
+        r"(?:please )?(?:use|(?:run|switch|move|change)(?: it| this| the agent| (?:the |its )?harness)?"
+        r"(?: back)? (?:on|to)) (?:the )?(.{2,30}?)(?: harness)?(?: instead)?(?:,? please)?[.!]?",
+        " ".join(text.lower().split()),
+    )
+    if asked is None:
+        return None
+    by_title = {vendor.title.lower(): name for name, vendor in VENDORS.items()}
+    name = by_title.get(asked[1]) or canonical(asked[1].replace(" ", "-"))
+    return name if name in ("api", *VENDORS) else None

@@ -24,18 +24,16 @@ INTERRUPTED = "Greenroom stopped during this run."
 
 @transaction.atomic
 def open_run(run_id: UUID, plan: Plan) -> None:
-    version, names = plan.version, {case.name for case in plan.cases}
+    version = plan.version
     Person.objects.select_for_update(no_key=True).values_list("id").get(id=plan.person_id)
     agent = Agent.objects.select_for_update(no_key=True).get(id=version.agent_id)
     others = Run.objects.filter(person=plan.person_id, ended=None).exclude(batch=plan.batch)
     if others.values("batch").distinct().count() >= MOST_AT_ONCE:
         raise Conflict(f"You have {MOST_AT_ONCE} runs of evals going already. Wait for one, or stop it.")
-    shared = {"version": version, "model": plan.model, "harness": plan.harness}
-    before = Outcome.objects.filter(**shared, latest=True, name__in=names)
-    if busy := before.filter(status=RUNNING).values_list("name", flat=True).first():
-        raise Conflict(f'"{busy}" is running already. Wait for it, or stop it.')
-    before.update(latest=False, transcript="")
+    check_idle(plan)
+    _latest(plan).update(latest=False, transcript="")
     plan.suite.save()
+    shared = {"version": version, "model": plan.model, "harness": plan.harness}
     run = Run.objects.create(
         id=run_id,
         person_id=plan.person_id,
@@ -53,6 +51,16 @@ def open_run(run_id: UUID, plan: Plan) -> None:
     if tools := ", ".join(plan.live_tools):
         record(plan.person_id, "policy", f"let evals of {version.name} really run {tools}", agent.id)
     _tidy(agent, plan)
+
+
+def check_idle(plan: Plan) -> None:
+    if busy := _latest(plan).filter(status=RUNNING).values_list("name", flat=True).first():
+        raise Conflict(f'"{busy}" is running already. Wait for it, or stop it.')
+
+
+def _latest(plan: Plan) -> QuerySet[Outcome]:
+    names = {case.name for case in plan.cases}
+    return Outcome.objects.filter(version=plan.version, model=plan.model, harness=plan.harness, latest=True, name__in=names)
 
 
 @transaction.atomic

@@ -129,6 +129,9 @@ class Going:
 
 async def start(*plans: Plan) -> list[UUID]:
     """Returns once the runs are stored. They take turns, so that none slows another. One refusal stops them all."""
+    # To store a run sets earlier results aside, so the first waits until the others are known to be free.
+    for plan in plans[1:]:
+        await in_database(records.check_idle, plan)
     batch, turns, begun = uuid4(), asyncio.Lock(), list[Going]()
     async with turns:
         try:

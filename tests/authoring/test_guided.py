@@ -116,6 +116,14 @@ async def test_after_a_no_to_everything_the_agent_has_nothing(building):
     assert not (spec.os_env or spec.tools or spec.timers or spec.policies)
 
 
+async def test_it_switches_the_harness_once_that_is_allowed(building, model):
+    building.start_with(f"# Ours\n{PLAIN}")
+    for building.allow, harness in ((False, "api"), (True, "claude-sdk")):
+        assert (await building.send("Please run it on Claude Code.")).executor.harness == harness
+    assert building.draft.saved.source.startswith(f"# Ours\n{PLAIN}") and not model.requests
+    assert not any(map(wording.harness_in, ("Do not use codex", "Use pi to five digits", "Switch to French")))
+
+
 async def test_a_daily_limit_is_changed_where_it_stands(building, model):
     limit = "policies:\n  daily:\n    handler: user_daily_cost_budget\n    factory_params: {max_cost_usd: 1}  # Ours\n"
     building.start_with(PLAIN + limit)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 from xml.etree import ElementTree
 
 import pytest
@@ -36,7 +37,7 @@ def test_pick_a_harness_say_hello_and_compare_it_with_api(here, page):  # noqa: 
     agent = ada.agent(SUITE)
     accept_link(page, ada.link)
     page.goto(f"{here.url}/agents/{agent}/")
-    page.get_by_label("Harness").select_option("claude-sdk")
+    page.get_by_role("combobox", name="Harness").select_option("claude-sdk")
     page.get_by_role("button", name="Switch").click()
     expect(page.locator("#card")).to_contain_text("through the harness claude-sdk")
     assert ada.http.get(f"agents/{agent}").json()["source"] == SUITE + "executor:\n  harness: claude-sdk\n"
@@ -69,6 +70,19 @@ def test_the_api_runs_a_suite_on_several_harnesses(here):
         until(lambda address=address: ada.http.get(address).json()["status"] == "done", 90)
         done = ada.http.get(address).json()
         assert (done["harness"], [case["status"] for case in done["cases"]]) == (run["harness"], ["pass", "fail"])
+
+
+def test_a_busy_harness_costs_the_others_no_results(here, model):
+    ada = here.start().person("ada")
+    agent, go_on = ada.agent(SUITE.replace("goodbye", "hello")), threading.Event()
+    runs = f"agents/{agent}/evals/runs"
+    ada.http.post(runs, json={})
+    until(lambda: ada.http.get(f"agents/{agent}").json()["evals"]["tested"])
+    model.will(says("Hello", go_on))
+    assert ada.http.post(runs, json={"harnesses": ["claude-sdk"], "cases": ["greets"]}).status_code == 202
+    refused = ada.http.post(runs, json={"harnesses": ["api", "claude-sdk"]})
+    go_on.set()
+    assert "running already" in refused.text and ada.http.get(f"agents/{agent}").json()["evals"]["tested"]
 
 
 def test_the_builder_sees_what_is_installed_and_switches(here, model):
