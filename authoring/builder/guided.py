@@ -95,7 +95,8 @@ class Guide:
         if spec and not record and (harness := wording.harness_in(text)):
             if spec.allowed_harnesses and harness not in map(canonical, spec.allowed_harnesses):
                 raise EndTurn("failed", f"This agent may run only on {', '.join(spec.allowed_harnesses)}.")
-            return await self._do(turn, "set_harness", {"name": harness})
+            await self._do(turn, "set_harness", {"name": harness})
+            return
         if spec is None:
             name, proposal = await propose_agent(turn.meter, text, can_search=bool(turn.host.settings().search))
             await self._do(turn, "write_agent", {"yaml": await self._first_file(name, text)})

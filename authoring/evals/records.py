@@ -60,7 +60,9 @@ def check_idle(plan: Plan) -> None:
 
 def _latest(plan: Plan) -> QuerySet[Outcome]:
     names = {case.name for case in plan.cases}
-    return Outcome.objects.filter(version=plan.version, model=plan.model, harness=plan.harness, latest=True, name__in=names)
+    return Outcome.objects.filter(
+        version=plan.version, model=plan.model, harness=plan.harness, latest=True, name__in=names
+    )
 
 
 @transaction.atomic
