@@ -185,6 +185,15 @@ class HandedOver(BaseEvent):
     agent: str
 
 
+class HarnessSession(BaseEvent):
+    """A harness that keeps the history itself has answered. It is sent this id with the next message."""
+
+    kind: Literal["harness_session"] = "harness_session"
+    key: str
+    """Which harness, where, and for which conversation."""
+    id: str
+
+
 class Compacted(BaseEvent):
     """The summary takes the place of the first `dropped` entries of the model's history."""
 
@@ -239,6 +248,7 @@ Event = Annotated[
     | Nested
     | Collected
     | HandedOver
+    | HarnessSession
     | Compacted
     | PolicyAdded
     | PolicyState

@@ -96,6 +96,7 @@ class Transcript:
     """Whether the model has said or called anything since."""
     open_calls: dict[str, ToolCall] = field(default_factory=dict)
     handed_to: list[str] = field(default_factory=list)
+    harness_sessions: dict[str, str] = field(default_factory=dict)
     has_cut_results: bool = False
     collected: bool = False
     """Of a background call: whether the agent has had its result."""
@@ -206,6 +207,8 @@ class Transcript:
             case events.HandedOver():
                 self.handed_to.append(event.agent)
                 self.last_counted = None
+            case events.HarnessSession():
+                self.harness_sessions[event.key] = event.id
             case events.Compacted():
                 self.history = [Entry("user", [event.summary]), *self.history[event.dropped :]]
                 self.history_bytes, self.last_counted = sum(entry.size for entry in self.history), None

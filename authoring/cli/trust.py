@@ -8,6 +8,7 @@ from pathlib import Path
 from authoring import home
 from authoring.cli.exits import SetupError
 from authoring.cli.printing import confirm, note
+from runtime.harnesses.outside.kinds import is_outside
 from runtime.spec.card import card_text
 from runtime.spec.powers import powers_of
 from runtime.spec.schema import AgentSpec
@@ -16,7 +17,8 @@ from runtime.spec.wants import outside_paths, secrets_of
 
 def reaches_outside(spec: AgentSpec) -> bool:
     contacts = any(power.topic == "Contacts" for power in powers_of(spec))
-    return contacts or any(secrets_of(spec)) or any(outside_paths(spec))
+    unmetered = any(is_outside(agent.executor.harness) for _, agent in spec.family())
+    return contacts or unmetered or any(secrets_of(spec)) or any(outside_paths(spec))
 
 
 def require_trust(spec: AgentSpec, filename: str, workspace: str, live_tools: Sequence[str] = ()) -> None:

@@ -28,6 +28,7 @@ UNSEEN = {
     "admitted",
     "session_opened",
     "policy_state",
+    "harness_session",
     "timer_set",
     "timer_ended",
     "collected",

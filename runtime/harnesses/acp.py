@@ -1,6 +1,7 @@
-"""The one Agent Client Protocol client. It lends the harness no files and no terminal, and permits nothing."""
+"""The one Agent Client Protocol client. It lends no files and no terminal, and permits nothing unless told to."""
 
 import asyncio
+import contextlib
 import importlib
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Self, cast
@@ -14,21 +15,24 @@ class HarnessFailed(Exception):
 
 
 class _Client:
-    def __init__(self, on_update: Callable[[Any], None]) -> None:
-        self.on_update = on_update
+    def __init__(self, on_update: Callable[[Any], None], permits: bool) -> None:
+        self.on_update, self.permits = on_update, permits
 
     async def session_update(self, session_id: str, update: Any, **extra: Any) -> None:
         self.on_update(update)
 
     async def request_permission(self, **request: Any) -> Any:
-        from acp.schema import DeniedOutcome, RequestPermissionResponse
+        from acp.schema import AllowedOutcome, DeniedOutcome, RequestPermissionResponse
 
+        for option in request["options"] if self.permits else ():
+            if option.kind == "allow_once":
+                return RequestPermissionResponse(outcome=AllowedOutcome(outcome="selected", option_id=option.option_id))
         return RequestPermissionResponse(outcome=DeniedOutcome(outcome="cancelled"))
 
 
 class AcpSession:
-    def __init__(self, connection: "ClientSideConnection", session_id: str) -> None:
-        self.connection, self.id = connection, session_id
+    def __init__(self, connection: "ClientSideConnection", session_id: str, loaded: bool = False) -> None:
+        self.connection, self.id, self.loaded = connection, session_id, loaded
 
     @classmethod
     async def open(
@@ -38,18 +42,24 @@ class AcpSession:
         cwd: str,
         servers: Mapping[str, str],
         on_update: Callable[[Any], None] = lambda update: None,
+        load: str = "",
+        permits: bool = False,
     ) -> Self:
-        """`servers` gives the address of each MCP server by its name."""
+        """`servers` gives each MCP server's address by its name. `load` is a session to take up, if it still can."""
         # Half a second, in which the harness is starting too.
         await asyncio.to_thread(importlib.import_module, "acp")
         import acp
 
-        connection = acp.connect_to_agent(cast(acp.Client, _Client(on_update)), stdin, stdout)
+        connection = acp.connect_to_agent(cast(acp.Client, _Client(on_update, permits)), stdin, stdout)
         listed = [
             acp.schema.HttpMcpServer(type="http", name=name, url=url, headers=[]) for name, url in servers.items()
         ]
         try:
-            await connection.initialize(protocol_version=1)
+            able = (await connection.initialize(protocol_version=1)).agent_capabilities
+            if load and able and able.load_session:
+                with contextlib.suppress(acp.RequestError):
+                    await connection.load_session(cwd=cwd, session_id=load, mcp_servers=[*listed])
+                    return cls(connection, load, loaded=True)
             return cls(connection, (await connection.new_session(cwd=cwd, mcp_servers=[*listed])).session_id)
         except BaseException as error:
             await connection.close()

@@ -9,10 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from runtime.harnesses.install_steps import MEGABYTE, InstallFailed, Progress, Report, Steps
+from runtime.harnesses.outside.kinds import CURSOR
 from runtime.harnesses.vendor import Vendor
 from runtime.harnesses.vendors import VENDORS
 
-INSTALLABLE: dict[str, Vendor] = VENDORS
+INSTALLABLE: dict[str, Vendor] = VENDORS | {CURSOR.name: CURSOR}
 RATTLER = "py-rattler==0.30.2"
 """It fetches Node. At 44 MB it is no dependency of ours, and is dropped again."""
 RATTLER_MB, NODE_MB = 60, 440

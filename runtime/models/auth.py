@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from runtime.events import EndTurn
 from runtime.harnesses.fit import misfit, speaks_to, vendor_of, written_provider
+from runtime.harnesses.outside.kinds import is_outside
+from runtime.harnesses.outside.no_model import no_model
 from runtime.models.allowed import Destination
 from runtime.models.catalog import Catalog, maker_of
 from runtime.models.model import Model
@@ -57,6 +59,8 @@ def own_refusal(auth: Auth, name: str, catalog: Catalog) -> str | None:
 
 async def model_for(kit: Kit) -> Model:
     executor, settings = kit.spec.executor, kit.host.settings()
+    if is_outside(executor.harness):
+        return no_model(executor.harness)
     if reason := misfit_here(executor, settings, kit.host.catalog):
         raise EndTurn("failed", reason)
     if executor.auth is None:

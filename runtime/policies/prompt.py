@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import Field
 
 from runtime.events import EndTurn
+from runtime.harnesses.outside.kinds import is_outside
 from runtime.meter import Meter
 from runtime.models.calls import Request
 from runtime.policies.verdict import PHASES, Check, Policy, Verdict
@@ -65,8 +66,8 @@ class PromptPolicy(Policy):
     async def _consult(self, check: Check, evidence: str) -> str:
         turn, pieces = check.turn, list[str]()
         meter = turn.meter
-        if check.by_server:
-            # An agent file chooses its own model, and could choose one that allows everything.
+        if check.by_server or is_outside(turn.spec.executor.harness):
+            # An agent file chooses its own model, and could choose one that allows everything. Or it has none here.
             meter = Meter(await turn.host.catalog.model(None), turn.host.ledger, turn.log, turn.limits)
         if len(evidence) > 3 * meter.model.window:
             raise ToolFailed("This is too long for the judging model to read.")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from runtime.harnesses.outside.kinds import is_outside
 from runtime.spec.powers import powers_of
 from runtime.spec.schema import AgentSpec
 
@@ -19,7 +20,7 @@ def card(spec: AgentSpec) -> list[Row]:
         "Reads": "No files",
         "Changes": "No files" if has_tools else "Nothing",
         "Runs": "No commands" if has_tools else "Nothing: it has no tools",
-        "Contacts": "Only its model",
+        "Contacts": "Nothing" if is_outside(spec.executor.harness) else "Only its model",
         "Delegates": None,
         "Secrets": None,
         "Spends": "No limit of its own",

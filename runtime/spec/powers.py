@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from runtime.harnesses.outside.kinds import described, kind_of
 from runtime.money import dollars, from_usd
 from runtime.policies.builtins import HANDLERS, is_python, rules_of
 from runtime.policies.cel import CelPolicy
@@ -50,7 +51,7 @@ def powers_of(spec: AgentSpec) -> list[Power]:
     powers = [
         replace(power, holder=path)
         for path, agent in as_they_run(spec)
-        for kind in (_reads, _changes, _runs, _contacts, _sign_ins, _delegates)
+        for kind in (_reads, _changes, _unmetered, _runs, _contacts, _sign_ins, _delegates)
         for power in kind(agent)
     ]
     for place, agent in spec.family():
@@ -78,7 +79,7 @@ def cap_of(rule: Rule) -> Iterator[str]:
 
 
 def _sandboxes(agent: AgentBody, except_for: Iterable[str]) -> Iterator[OsEnv]:
-    if agent.os_env and set(agent.os_tool_names) - set(except_for):
+    if agent.os_env and not kind_of(agent.executor.harness) and set(agent.os_tool_names) - set(except_for):
         yield agent.os_env
     yield from (program.os_env for program in programs_of(agent))
 
@@ -106,8 +107,21 @@ def _folder(topic: Topic, verb: str, path: str) -> Power:
     return Power(topic, f"Files in {named}", f"{verb} {named}", scope=path)
 
 
+def _unmetered(agent: AgentBody) -> Iterator[Power]:
+    if (kind := kind_of(agent.executor.harness)) is None:
+        return
+    harness = described(agent.executor)
+    named = harness[0].lower() + harness[1:]
+    where = "which no sandbox holds" if kind == "remote" else "inside a sandbox"
+    words = f"run {named}, where budgets and checks on tools do not reach"
+    yield Power("Runs", f"{harness}, with tools of its own, {where}", words, f"unmetered {harness}")
+    yield from [Power("Changes", f"Whatever {named} can change")] if kind == "remote" else ()
+    yield Power("Spends", f"Whatever {named} spends: no budget counts it or stops it")
+    yield Power("Checks", f"None on the tools of {named}: it acts without asking, and reports only what it chooses to")
+
+
 def _runs(agent: AgentBody) -> Iterator[Power]:
-    for program in (program.description for program in programs_of(agent)):
+    for program in () if kind_of(agent.executor.harness) else (program.description for program in programs_of(agent)):
         words = program if program.startswith("Python") else program[0].lower() + program[1:]
         yield Power("Runs", f"{program}, inside a sandbox", f"run {words}", program)
     for name, server in agent.tools_of(McpSpec).items():

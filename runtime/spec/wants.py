@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from posixpath import basename
 from urllib.parse import urlsplit
 
+from runtime.harnesses.outside.kinds import CURSOR_HOSTS, CURSOR_KEY, address_of, described, kind_of
 from runtime.models.catalog import maker_of
 from runtime.models.provider import DEFAULT_URLS
 from runtime.spec.base import is_outside, variables_in
 from runtime.spec.destinations import in_words, with_setup
-from runtime.spec.os_env import SHELL, TERMINAL_TOOLS, OsEnv
+from runtime.spec.os_env import SHELL, TERMINAL_TOOLS, OsEnv, SandboxSpec
 from runtime.spec.problems import Location
 from runtime.spec.schema import AgentBody, AgentSpec
 from runtime.spec.tool_specs import PYTHON, BuiltinSpec, FunctionSpec, McpSpec
@@ -50,7 +51,12 @@ class SecretUse:
 
 def programs_of(agent: AgentBody) -> Iterator[Program]:
     os_env = agent.os_env or OsEnv()
-    if SHELL in agent.os_tool_names:
+    if kind := kind_of(agent.executor.harness):
+        if kind == "cursor":
+            os_env = os_env.model_copy(update={"sandbox": os_env.sandbox.model_copy(update={"allow_network": False})})
+        if agent.os_env and kind != "remote":
+            yield Program(described(agent.executor), os_env)
+    elif SHELL in agent.os_tool_names:
         yield Program("Shell commands", os_env)
     if PYTHON in agent.tools_of(BuiltinSpec) and agent.allows(PYTHON):
         yield Program("Python code that it writes", os_env)
@@ -73,6 +79,10 @@ def contacts_of(agent: AgentBody) -> Iterator[Contact]:
     for name, builtin in agent.tools_of(BuiltinSpec).items():
         if name != PYTHON and agent.allows(name):
             yield from [Contact("a web search service", name)] if name == "web_search" else _hosts(name, builtin.hosts)
+    if (kind := kind_of(agent.executor.harness)) == "remote":
+        yield Contact(host_of(address := address_of(agent.executor)), address)
+    elif kind == "cursor":
+        yield from _hosts(described(agent.executor), list(CURSOR_HOSTS))
     if auth := agent.executor.auth:
         where = host_of(auth.base_url) if auth.base_url else auth.name or auth.profile or "its maker"
         yield Contact(f"its own model, at {where}", auth.base_url or where)
@@ -85,9 +95,15 @@ def _hosts(program: str, hosts: list[str] | None) -> Iterator[Contact]:
 def secrets_of(spec: AgentSpec) -> Iterator[SecretUse]:
     for place, agent in spec.family():
         os_env = agent.os_env or OsEnv()
-        for name in os_env.sandbox.env_passthrough:
+        kind, receiver = kind_of(agent.executor.harness), "its commands"
+        if kind:
+            receiver = (harness := described(agent.executor))[0].lower() + harness[1:]
+        if kind == "cursor":
+            os_env = OsEnv(sandbox=SandboxSpec(allow_network=True, egress_rules=[f"* {h}/**" for h in CURSOR_HOSTS]))
+            yield _to_program(spec, CURSOR_KEY, (*place, "executor", "harness"), receiver, os_env, [])
+        for name in agent.os_env.sandbox.env_passthrough if agent.os_env and kind != "remote" else ():
             at = (*place, "os_env", "sandbox", "env_passthrough")
-            yield _to_program(spec, name, at, "its commands", os_env, [])
+            yield _to_program(spec, name, at, receiver, os_env, [])
         for key, terminal in agent.terminals.items():
             setup = [terminal.command, terminal.args, terminal.env]
             for name in variables_in(*terminal.env.values()):

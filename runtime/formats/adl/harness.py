@@ -13,6 +13,9 @@ from runtime.spec.translation import MAY_RESTRICT, Section, Translation
 
 CLIS = {"claude-code": "claude-sdk", "pi": "pi", "codex": "codex", "opencode": "opencode", "antigravity": "antigravity"}
 REQUIRED = {"docker": ("image", "containerPort"), "remote": ("host", "port"), "devcontainer": ("innerHarness",)}
+PLACES = {"image": "image", "containerPort": "port", "host": "host", "port": "port", "innerHarness": "inner_harness"}
+"""The executor's key for each of ADL's."""
+TAKEN = REQUIRED | {"devcontainer": ("innerHarness", "image", "containerPort")}
 TYPES = (*CLIS, "api", *REQUIRED)
 EXTENSION = re.compile(r"ext:[^/]+/.+")
 TIERS = {"haiku": "fast", "sonnet": "standard", "opus": "deep"}
@@ -42,8 +45,7 @@ def read(out: Translation, top: Section, harness: Section) -> str:
     for key in REQUIRED.get(kind, ()):
         if not harness.get(key, str, int):
             harness.report("error", key, f'A {kind} harness needs "{key}".')
-    choice(harness, "innerHarness", [name for name in CLIS if name != "antigravity"])
-    harness.keep("image", "containerPort", "host", "port", "innerHarness")
+    _place(harness, kind)
     if harness.get("disableTools", bool):
         harness.put("disableTools", ("allowed_tools",), [])
         out.mapped.append("disableTools leaves it no tools.")
@@ -54,6 +56,16 @@ def read(out: Translation, top: Section, harness: Section) -> str:
     for name, env in variables.items():
         _variable(out, env, name)
     return kind
+
+
+def _place(harness: Section, kind: str) -> None:
+    """Where a harness that Greenroom does not meter is found."""
+    inner = choice(harness, "innerHarness", [name for name in CLIS if name != "antigravity"])
+    for key in (taken := TAKEN.get(kind, ())):
+        if value := inner if key == "innerHarness" else harness.get(key, str, int):
+            is_number = PLACES[key] == "port" and re.fullmatch(r"[0-9]{1,5}", str(value))
+            harness.put(key, ("executor", PLACES[key]), int(value) if is_number else value)
+    harness.keep(*(key for key in PLACES if key not in taken))
 
 
 def _allowed(out: Translation, top: Section, kind: str) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from runtime.formats.adl.harness import CLIS, EXTENSION, GATEWAYS, REQUIRED
+from runtime.formats.adl.harness import CLIS, EXTENSION, GATEWAYS, PLACES, REQUIRED, TAKEN
 from runtime.formats.adl.read import DEVCONTAINER_EVAL_SECONDS
 from runtime.formats.adl.values import slug
 from runtime.formats.credentials import without_keys
@@ -121,15 +121,16 @@ class _Writer:
 
     def _kind(self) -> str:
         harness = self.spec.executor.harness
-        complete = harness in REQUIRED and all(f"harness.{key}" in self.notes for key in REQUIRED[harness])
+        complete = harness in REQUIRED and all(getattr(self.spec.executor, PLACES[key]) for key in REQUIRED[harness])
         if harness == "api" or harness in THEIR_HARNESS or complete or EXTENSION.fullmatch(harness):
             return THEIR_HARNESS.get(harness, harness)
         self._lose(f'ADL cannot run this agent on "{harness}", so it is written for "api".')
         return "api"
 
     def _harness(self) -> Data:
-        self._lose_others(self.spec.executor, ("harness", "model", "auth"), "executor.")
-        kept = {key: self._note(f"harness.{key}", str, int) for key in REQUIRED.get(self.kind, ())}
+        executor, taken = self.spec.executor, TAKEN.get(self.kind, ())
+        self._lose_others(executor, ("harness", "model", "auth", *(PLACES[key] for key in taken)), "executor.")
+        kept = {key: getattr(executor, PLACES[key]) for key in taken}
         return _filled(type=self.kind, **self._model(), **kept, **self._tools())
 
     def _model(self) -> Data:

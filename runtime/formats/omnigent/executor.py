@@ -36,7 +36,7 @@ def read_executor(agent: Part) -> None:
         _of_a_bundle(part, agent.take_map("llm"))
     if part.for_omnigent:
         part.move("timeout", part, "timeout_seconds")
-        part.needs({"acp_agent": "This program is not started as the harness."})
+        part.needs({"acp_agent": "A file cannot name this program. Have an admin register it, and write acp:NAME."})
     if "extra" in part.data:
         _model_settings(part.take_map("extra"), part)
     part.no_effect("use_responses", "system_prompt_mode")

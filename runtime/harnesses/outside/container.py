@@ -85,7 +85,9 @@ class Container(Driver):
         await _find_images(engine, recipe, private)
         relay = [str(python()), "-I", "-S", str(INSIDE.target / "relay.py"), str(SOCKETS), str(recipe.port)]
         lent = _mount_options([*_for_python(), INSIDE, Mount(sockets, SOCKETS, writable=True)])
-        await engine.do("run", *options, f"--name={name}-relay", "--network=none", *lent, EMPTY_IMAGE, *relay, str(proxy_port))
+        await engine.do(
+            "run", *options, f"--name={name}-relay", "--network=none", *lent, EMPTY_IMAGE, *relay, str(proxy_port)
+        )
         await self._until(engine, f"{name}-relay", lambda: asyncio.to_thread((sockets / "in").exists))
         hosts = Mount(bwrap.HERE / "etc/hosts", Path("/etc/hosts"), writable=False)
         options += [f"--name={name}", f"--network=container:{name}-relay", *_mount_options([*mounts, hosts])]
@@ -119,7 +121,9 @@ class Container(Driver):
             has_ended = "true" not in await engine.do("inspect", "--format={{.State.Running}}", name)
             if has_ended or time.monotonic() > deadline:
                 printed = self.printed((await engine.attempt("logs", "--tail=20", name))[1])
-                what = "ended as it started" if has_ended else f"did not answer GET /info within {START_SECONDS} seconds"
+                what = (
+                    "ended as it started" if has_ended else f"did not answer GET /info within {START_SECONDS} seconds"
+                )
                 raise HarnessFailed(f"has a container that {what}.{printed}")
             await asyncio.sleep(POLL_SECONDS)
 
@@ -169,5 +173,7 @@ def _env_file(variables: Mapping[str, str]) -> str:
     """On a command line, every user of the machine would see the secrets."""
     for name, value in variables.items():
         if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name) or re.search("[\0\r\n\ud800-\udfff]", value):
-            raise HarnessFailed(f"cannot be given the variable {json.dumps(name[:100])}: an engine takes one plain line.")
+            raise HarnessFailed(
+                f"cannot be given the variable {json.dumps(name[:100])}: an engine takes one plain line."
+            )
     return "".join(f"{name}={value}\n" for name, value in variables.items())

@@ -13,7 +13,9 @@ from runtime.sandbox.launch import python
 
 KEEPER = Path(__file__).with_name("keeper.py")
 # The installation's keys stay out of the engine's environment, from which an image can ask for variables.
-ITS_VARIABLES = re.compile(r"PATH|HOME|USER|TMPDIR|DBUS_SESSION_BUS_ADDRESS|XDG_\w+|CONTAINERS_\w+|DOCKER_(HOST|CONTEXT|CONFIG)")
+ITS_VARIABLES = re.compile(
+    r"PATH|HOME|USER|TMPDIR|DBUS_SESSION_BUS_ADDRESS|XDG_\w+|CONTAINERS_\w+|DOCKER_(HOST|CONTEXT|CONFIG)"
+)
 
 
 class Engine:
@@ -24,7 +26,7 @@ class Engine:
     async def start(cls, command: Sequence[str], containers: Sequence[str]) -> Self:
         """These containers are removed, in order, when it is closed or this process dies."""
         keeper = await asyncio.create_subprocess_exec(
-            *(python(), "-I", "-S", KEEPER, json.dumps(command), *containers),
+            *(str(python()), "-I", "-S", str(KEEPER), json.dumps(command), *containers),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.DEVNULL,

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from runtime.harnesses.outside.kinds import CONTAINERS, ENTRY_POINTS, kind_of
+from runtime.harnesses.outside.kinds import CONTAINERS, CURSOR, ENTRY_POINTS, kind_of
 from runtime.policies.builtins import rules_from
 from runtime.server_settings import ServerSettings
 from runtime.spec.checks.outside import out_of_reach
@@ -41,6 +41,8 @@ def _lacking(harness: str, settings: ServerSettings, harnesses: Path | None) -> 
         yield f'The harness "{harness}" needs {next(iter(settings.container_engine), "podman or docker")}. Install it.'
     elif kind == "ext" and not _is_installed(name):
         yield f'No installed Python package has the entry point "{name}" in the group {ENTRY_POINTS}.'
+    elif kind == "cursor" and not (harnesses and CURSOR.folder_in(harnesses).is_dir()):
+        yield 'The harness "cursor" is not installed. Install it with "greenroom harness install cursor".'
     for rule in rules_from(settings.policies, waivable=False):
         if reason := out_of_reach(rule, harness):
             yield f'The server\'s policy "{rule.name}" {reason} Only an admin can change that policy.'

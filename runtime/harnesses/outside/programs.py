@@ -32,7 +32,9 @@ class Program(Driver):
     ) -> Process:
         sandbox = Sandbox(self.kit.spec.os_env, self.place(*lent), self.kit.host.secrets, door=door)
         self.folder = str(working_directory(sandbox.os_env, sandbox.place))
-        self.process = await Process.start(sandbox, command, {"HOME": str(HOME), "no_proxy": "127.0.0.1,localhost", **env})
+        self.process = await Process.start(
+            sandbox, command, {"HOME": str(HOME), "no_proxy": "127.0.0.1,localhost", **env}
+        )
         self.exits.push_async_callback(self.process.close)
         return self.process
 

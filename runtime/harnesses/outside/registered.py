@@ -37,10 +37,9 @@ class Registered(Program):
         try:
             if not running:
                 await self._open(process, task.session)
-            is_known = running or self._session.id == task.session and self._session.loaded
         except HarnessFailed as failure:
             raise await self.ending(process) or told.failure(str(failure)) from None
-        reason = await self._prompt(process, task.message if is_known else task.opening, told)
+        reason = await self._prompt(process, task.message if running or self._session.loaded else task.opening, told)
         told.remember(self._session.id)
         if reason in CUT_SHORT:
             raise HarnessFailed(CUT_SHORT[reason])

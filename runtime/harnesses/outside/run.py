@@ -35,7 +35,8 @@ async def run(turn: Turn) -> None:
     transcript = turn.log.transcript
     if held := transcript.approval_for(_reply_subject(turn)):
         # The harness had finished before a restart, and its reply has waited for the person since.
-        return await turn.gate.release(held.arguments["text"], held.subject)
+        await turn.gate.release(held.arguments["text"], held.subject)
+        return
     _refuse_if_unbound(turn)
     told = Retelling(turn, _key(turn), partial(_refuse_if_unbound, turn))
     try:
@@ -48,7 +49,6 @@ async def run(turn: Turn) -> None:
         raise EndTurn("failed", turn.host.masked(f'The harness "{turn.spec.executor.harness}" {how}')) from None
     if reply := "".join(told.held).strip():
         await turn.gate.release(reply.encode(errors="replace").decode(), _reply_subject(turn))
-    return None
 
 
 def _refuse_if_unbound(turn: Turn) -> None:
