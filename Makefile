@@ -19,7 +19,7 @@ test: lint
 	$(BIN)/pytest -n 2 --dist loadfile
 
 test-full: test
-	@sh scripts/install-system.sh npm libgomp1
+	@sh scripts/install-system.sh npm libgomp1 podman runc
 	$(BIN)/pytest -m slow
 
 bench: .venv/dev-installed

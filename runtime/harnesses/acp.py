@@ -30,6 +30,20 @@ class _Client:
         return RequestPermissionResponse(outcome=DeniedOutcome(outcome="cancelled"))
 
 
+class _Lines(asyncio.StreamReader):
+    """The library would gather a line of any length. Here that ends the input, as a lost connection does."""
+
+    def __init__(self, source: asyncio.StreamReader) -> None:
+        super().__init__()
+        self.source = source
+
+    async def readuntil(self, separator: Any = b"\n") -> bytes:
+        try:
+            return await self.source.readline()
+        except (ValueError, ConnectionError):
+            return b""
+
+
 class AcpSession:
     def __init__(self, connection: "ClientSideConnection", session_id: str, loaded: bool = False) -> None:
         self.connection, self.id, self.loaded = connection, session_id, loaded
@@ -50,7 +64,7 @@ class AcpSession:
         await asyncio.to_thread(importlib.import_module, "acp")
         import acp
 
-        connection = acp.connect_to_agent(cast(acp.Client, _Client(on_update, permits)), stdin, stdout)
+        connection = acp.connect_to_agent(cast(acp.Client, _Client(on_update, permits)), stdin, _Lines(stdout))
         listed = [
             acp.schema.HttpMcpServer(type="http", name=name, url=url, headers=[]) for name, url in servers.items()
         ]

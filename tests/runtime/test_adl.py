@@ -103,7 +103,7 @@ def test_how_it_was_saved_makes_no_difference():
         ('adl: "1.0"\n', "error", 1, '"id" or a "name"'),
         (HEAD + "harness:\n  type: codx\n", "error", 5, 'Did you mean "codex"'),
         (HEAD + "harness:\n  type: remote\n  port: 1\n", "error", 4, '"host"'),
-        (HEAD + "harness:\n  type: docker\n  image: a\n  containerPort: 1\n", "needs", 5, "executor.port"),
+        (HEAD + "harness:\n  type: docker\n  image: --rm\n  containerPort: 1\n", "error", 6, "an image's name"),
         (HEAD + "harness:\n  sandbox: docker\n", "warning", 5, "not in a Docker container"),
         (HEAD + "harness:\n  sandbox: none\n", "warning", 5, "still runs in a sandbox"),
         (HEAD + "harness:\n  permissions: interactiv\n", "error", 5, 'Did you mean "interactive"'),

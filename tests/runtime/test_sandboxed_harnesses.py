@@ -94,6 +94,7 @@ async def test_a_command_that_is_missing_or_dies_says_so(acp):
     assert "nowhere: command not found" in (await acp(program="nowhere").turn()).reason
     chat = acp()
     assert "ended before it had finished" in (await chat.turn("kill -9 $PPID")).reason
+    assert (await chat.turn("flood")).status == "failed"
     assert (await chat.turn("true")).status == "done"
 
 

@@ -24,6 +24,8 @@ def prompt(text):
     with KEPT.open("a") as file:
         print(json.dumps(text), file=file)
     command = text.splitlines()[-1]
+    while command == "flood":
+        sys.stdout.write("x" * 2**20)
     update("tool_call", toolCallId="1", title="Shell", kind="execute", status="pending")
     options = [{"optionId": kind, "name": kind, "kind": kind} for kind in ("reject_once", "allow_once")]
     asking = {"sessionId": "s-1", "toolCall": {"toolCallId": "1"}, "options": options}

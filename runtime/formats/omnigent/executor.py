@@ -3,6 +3,7 @@
 import re
 
 from runtime.formats.omnigent.part import Data, Part
+from runtime.spec.checks.executor import is_known
 from runtime.spec.executor import Executor
 
 BARE_VARIABLE = re.compile(r"\$([A-Za-z_][A-Za-z0-9_]*)")
@@ -33,7 +34,7 @@ def read_executor(agent: Part) -> None:
         return
     part.drop_blank("harness")
     if agent.in_bundle:
-        _of_a_bundle(part, agent.take_map("llm"))
+        _of_a_bundle(part, agent)
     if part.for_omnigent:
         part.move("timeout", part, "timeout_seconds")
         part.needs({"acp_agent": "A file cannot name this program. Have an admin register it, and write acp:NAME."})
@@ -46,8 +47,8 @@ def read_executor(agent: Part) -> None:
     agent.data["executor"] = part.done(Executor)
 
 
-def _of_a_bundle(part: Part, llm: Part) -> None:
-    config, kind = part.take_map("config"), part.take("type", str)
+def _of_a_bundle(part: Part, agent: Part) -> None:
+    llm, config, kind = agent.take_map("llm"), part.take_map("config"), part.take("type", str)
     for key in ("harness", "reasoning_effort", "profile"):
         config.move(key, part, key)
     if kind in HARNESS_OF_TYPE:
@@ -55,7 +56,7 @@ def _of_a_bundle(part: Part, llm: Part) -> None:
     elif kind not in (None, "omnigent"):
         part.report("needs", "type", f'There is no executor of type "{kind}" here.')
     config.warn({"model": "This does not set the model, in Omnigent or here. Write executor.model."})
-    config.needs({"allowed_harnesses": "Nothing holds the agent to these harnesses."})
+    _allowed_harnesses(config, part, agent)
     asks = "The harness's own approvals are not asked for. Add a policy, such as ask_on_os_tools."
     for key, never_asks in (("permission_mode", ("bypasspermissions",)), ("yolo", ("true",))):
         if (value := config.take(key)) is not None and str(value).lower() not in never_asks:
@@ -77,6 +78,18 @@ def _of_a_bundle(part: Part, llm: Part) -> None:
             part.mapped("connection", "became executor.auth")
         elif given:
             part.report("needs", "connection", "This connection is not used. Write it as executor.auth, with a key.")
+
+
+def _allowed_harnesses(config: Part, executor: Part, agent: Part) -> None:
+    """Ours is one list for an agent and all of its sub-agents, where Omnigent has one for each."""
+    names, tools = config.data.get("allowed_harnesses"), agent.data.get("tools")
+    is_alone = not agent.to and not (isinstance(tools, dict) and tools.get("agents"))
+    names = [executor.data.get("harness", "api"), *names] if isinstance(names, list) and names else []
+    if is_alone and names and all(isinstance(name, str) and is_known(name) for name in names):
+        config.take("allowed_harnesses")
+        agent.data.setdefault("allowed_harnesses", list(dict.fromkeys(names)))
+        config.mapped("allowed_harnesses", "became allowed_harnesses, with its own harness included")
+    config.needs({"allowed_harnesses": "Nothing holds the agent to these harnesses. List them at the top of the file."})
 
 
 def _model_settings(settings: Part, executor: Part) -> None:
