@@ -14,6 +14,7 @@ from authoring.installation.places import lacks
 from authoring.refusals import Conflict, Forbidden, Invalid, Refused
 from runtime.spec.base import variables_in
 from runtime.spec.evals import EvalCase
+from runtime.spec.gains import listed
 from runtime.spec.schema import AgentSpec
 
 
@@ -103,7 +104,9 @@ def plan_for(
     suite = suite_of(version.id, spec)
     if harness := harness_named(spec, harness):
         spec = on_harness(version, harness)
-        consent.check(person_id, agent_id, number, spec)
+        if question := consent.question_for(person_id, agent_id, number, spec):
+            advice = "To accept that, switch the agent to that harness on the Overview tab."
+            raise Conflict(f"On {harness}, it can also {listed(question.gains)}. {advice}")
     moved = suite_of(version.id, spec)
     model = model_named(moved, model)
     own = model == own_model(moved)

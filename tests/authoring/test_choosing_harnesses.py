@@ -124,7 +124,7 @@ def test_a_run_on_another_harness_is_refused_with_the_reason(make, owner, instal
         "pi": "not installed",
         "codex": "cannot speak",
         "codx": "Did you",
-        "cursor": "Accept its permissions|cannot be metered",
+        "cursor": "On cursor, it can also",
     }
     for harness, reason in reasons.items():
         with pytest.raises(Refused, match=reason):
