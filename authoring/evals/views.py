@@ -21,7 +21,7 @@ from authoring.evals.planning import Unconfirmed, check_confirmed, plan_for, ver
 from authoring.evals.records import open_runs
 from authoring.evals.showing import stamps_of, summary_of, transcript_html
 from authoring.refusals import Refused
-from runtime.harnesses.vendors import VENDORS
+from runtime.harnesses.install import INSTALLABLE
 from runtime.needs import vendor_lack
 
 
@@ -102,7 +102,7 @@ def compare(request: SignedIn, agent_id: UUID) -> HttpResponse:
 def harnesses(request: SignedIn, agent_id: UUID) -> HttpResponse:
     agent, query, refreshing = find_agent(request, agent_id), request.GET, "HX-Request" in request.headers
     # Installing a harness changes its column too.
-    installed = sum(not vendor_lack(vendor, home.harnesses()) for vendor in VENDORS.values())
+    installed = sum(not vendor_lack(vendor, home.harnesses()) for vendor in INSTALLABLE.values())
     stamp = f"{stamps_of(agent)[1]}-{installed}"
     if refreshing and query.get("seen") == stamp:
         return HttpResponse(status=204)

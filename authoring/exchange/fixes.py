@@ -13,9 +13,9 @@ from authoring.agents import drafts
 from authoring.agents.models import Agent
 from authoring.installation.catalog import catalog, server_settings
 from authoring.refusals import Conflict, Refused
-from runtime.harnesses.fit import vendor_of
+from runtime.harnesses.choices import awaits_install
+from runtime.harnesses.names import canonical
 from runtime.models.auth import fallback_model
-from runtime.needs import can_hold_vendors, vendor_lack
 from runtime.spec.checks.mcp import lacks_network
 from runtime.spec.checks.whole import UNSUPPORTED
 from runtime.spec.edits import CannotRewrite, grant_network
@@ -73,9 +73,9 @@ class Need:
 def needs_of(reading: Reading) -> list[Need]:
     fixes = {dotted(location): fix for location, fix in _fixes(reading.spec)} if reading.spec else {}
     vendors = {
-        dotted((*place, "executor", "harness")): vendor.name
-        for place, agent in (reading.spec.family() if reading.spec and can_hold_vendors() else ())
-        if (vendor := vendor_of(agent.executor.harness)) and vendor_lack(vendor, home.harnesses())
+        dotted((*place, "executor", "harness")): name
+        for place, agent in (reading.spec.family() if reading.spec else ())
+        if awaits_install(name := canonical(agent.executor.harness), server_settings(), home.harnesses())
     }
     return [Need(problem, fixes.get(problem.path), vendors.get(problem.path)) for problem in reading.blocking]
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from runtime.harnesses.fit import vendor_of
+from runtime.harnesses.install import INSTALLABLE
 from runtime.harnesses.names import canonical
 from runtime.harnesses.outside.kinds import is_outside, kind_of
 from runtime.harnesses.outside.lacks import lacks as outside_lacks
@@ -31,14 +32,18 @@ class Choice:
     missing: str | None
     """Why the harness itself cannot start."""
     model_lack: str | None
+    installable: bool = False
 
     @property
     def metered(self) -> bool:
         return not is_outside(self.name)
 
-    @property
-    def installable(self) -> bool:
-        return bool(self.missing) and self.name in VENDORS and can_hold_vendors()
+
+def awaits_install(name: str, settings: ServerSettings, harnesses: Path | None) -> bool:
+    """Whether an admin's click on Install is what it lacks."""
+    vendor = INSTALLABLE.get(name)
+    is_on = not is_outside(name) or kind_of(name) in settings.outside_harnesses
+    return bool(vendor and is_on and can_hold_vendors() and vendor_lack(vendor, harnesses))
 
 
 def names_here(settings: ServerSettings) -> list[str]:
@@ -57,9 +62,11 @@ def choice_of(
     name: str, executor: Executor, catalog: Catalog, settings: ServerSettings, harnesses: Path | None
 ) -> Choice:
     moved, vendor = executor.model_copy(update={"harness": name}), vendor_of(name)
+    installable = awaits_install(name, settings, harnesses)
     if is_outside(name):
         lacks = outside_lacks(AgentBody(executor=moved), settings, harnesses)
-        return Choice(name, name, executor.model or ITS_OWN, None, next((each.message for each in lacks), None), None)
+        missing = next((each.message for each in lacks), None)
+        return Choice(name, name, executor.model or ITS_OWN, None, missing, None, installable)
     if vendor is None and name != "api":
         return Choice(name, name, None, None, f'Greenroom does not run the harness "{name}".', None)
     misfit = executor.model if misfit_here(moved, settings, catalog) else None
@@ -72,4 +79,5 @@ def choice_of(
         misfit,
         vendor_lack(vendor, harnesses) if vendor else None,
         model_lack(moved, catalog, settings),
+        installable,
     )

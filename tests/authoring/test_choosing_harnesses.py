@@ -91,7 +91,8 @@ def test_the_picker_keeps_to_what_is_allowed(make, owners):
     assert "cursor" not in picker(owners, free)
     with changing_settings() as settings:
         settings["outside_harnesses"] = ["cursor"]
-    assert "no budget" in picker(owners, free, harness="cursor")
+    shown = picker(owners, free, harness="cursor")
+    assert "no budget" in shown and "An admin can install it" in shown
 
 
 @pytest.mark.parametrize("page", ["harness", "setup"])
