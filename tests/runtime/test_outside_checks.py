@@ -42,6 +42,7 @@ def spec(source):
         (f"{ACP}\npolicies: {{p: {{handler: deny_pii_in_llm_request}}}}", "policies.p", "Narrow it"),
         (f"{REMOTE}\n{NO_NETWORK}", "policies.p", "works beyond it"),
         (f"{CURSOR}\n{NO_NETWORK}", "policies.p", "works beyond it"),
+        (f"{CURSOR}\n{NO_NETWORK.replace('allow_network: false', 'env_passthrough: []')}", "policies.p", "beyond"),
         (f"{DOCKER}\nallowed_tools: []", "allowed_tools", "cannot limit"),
         (f"{DOCKER}\ntools: {{web_fetch: {{type: builtin}}}}", "tools", "cannot be given"),
         (under(BUDGET, ACP), "tools.helper.executor.harness", "an agent above"),

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import random
-import threading
 
 import pytest
 
@@ -11,7 +10,7 @@ from runtime.events import EVENT, PolicyAdded
 from runtime.harnesses.outside.retelling import NO_RESULT
 from runtime.log import Log
 from tests.support.script import calls, says
-from tests.support.stand_in_service import StandIn, done, script, text
+from tests.support.stand_in_service import done, script, serving, text
 
 ON = {"outside_harnesses": ["remote"]}
 PIXEL = "iVBORw0KGgo="
@@ -19,12 +18,8 @@ PIXEL = "iVBORw0KGgo="
 
 @pytest.fixture
 def service():
-    with StandIn() as server:
-        threading.Thread(target=server.serve_forever, args=[0.005], daemon=True).start()
-        server.executor = f"{{harness: remote, host: 127.0.0.1, port: {server.server_port}, model: theirs}}"
+    with serving() as server:
         yield server
-        server.cancelled.set()
-        server.shutdown()
 
 
 @pytest.fixture

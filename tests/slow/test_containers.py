@@ -9,7 +9,6 @@ import subprocess
 import sys
 import sysconfig
 import tarfile
-import threading
 import time
 from pathlib import Path
 
@@ -22,7 +21,7 @@ from runtime.network import Reach
 from runtime.sandbox.grants import Place
 from runtime.server_settings import ServerSettings
 from tests.support import stand_in_service
-from tests.support.stand_in_service import StandIn, done, script, text
+from tests.support.stand_in_service import done, script, serving, text
 from tests.support.talk import Talk
 
 pytestmark = pytest.mark.slow
@@ -56,13 +55,13 @@ def image(tmp_path_factory):
         unwanted = re.compile(r"/(test|site-packages|config-[^/]*|sitecustomize.py)$")
         tar.add(library, filter=lambda entry: None if unwanted.search(entry.name) else entry)
         tar.add(stand_in_service.__file__, "harness.py")
-    podman("import", f"--change=CMD={json.dumps([str(PYTHON), '/harness.py'])}", archive, IMAGE)
+    podman("import", f"--change=CMD {json.dumps([str(PYTHON), '/harness.py'])}", archive, IMAGE)
     yield
     podman("rmi", IMAGE)
 
 
-def begin(source, folder, hidden=()):
-    settings = ServerSettings(outside_harnesses=["docker", "devcontainer"], container_engine=ENGINE)
+def begin(source, folder, hidden=(), engine=ENGINE):
+    settings = ServerSettings(outside_harnesses=["docker", "devcontainer"], container_engine=engine)
     place = Place(folder / "workspace", hidden=hidden, reach=Reach(["127.0.0.1"]), temporary=folder / "temporary")
     secrets = {"TOKEN": "hunter2-hunter2"}
     return Talk(source, Host(Catalog({}, None), MemoryLedger(), place, folder / "results", secrets, lambda: settings))
@@ -108,8 +107,7 @@ async def test_without_os_env_it_sees_no_workspace(boxed, tmp_path):
 
 
 async def test_the_network_is_the_sandboxs_proxy_and_only_when_granted(boxed):
-    with StandIn() as ours:
-        threading.Thread(target=ours.serve_forever, daemon=True).start()
+    with serving() as ours:
         connect = "c = http.client.HTTPConnection('127.0.0.1', 3128)"
         get = f"c.request('GET', 'http://127.0.0.1:{ours.server_port}/')"
         command = f'{PYTHON} -c "import http.client; {connect}; {get}; print(c.getresponse().read())"'
@@ -117,7 +115,6 @@ async def test_the_network_is_the_sandboxs_proxy_and_only_when_granted(boxed):
         assert "stand-in" in await shell(boxed(granted % ""), command)
         assert "not among the hosts" in await shell(boxed(granted % ", egress_rules: ['* a.invalid/**']"), command)
         assert "Connection refused" in await shell(boxed(DOCKER), command)
-        ours.shutdown()
 
 
 async def test_stop_removes_it_and_its_home_lasts(boxed):
@@ -163,6 +160,8 @@ async def test_what_keeps_it_from_starting_is_said(boxed, tmp_path):
     assert "pull localhost/absent" in (await boxed(DOCKER.replace(IMAGE, "localhost/absent")).turn()).reason
     hiding = boxed(DOCKER + "os_env: {}", hidden=[tmp_path / "workspace/data"])
     assert "holds Greenroom's own data" in (await hiding.turn()).reason
+    warning = ["sh", "-c", 'echo "Resource limits are not supported and ignored"; exec "$@"', "sh", *ENGINE]
+    assert "cannot have its memory" in (await boxed(DOCKER, engine=warning).turn()).reason
     broken = {"image": IMAGE, "containerEnv": {"PYTHONHOME": "/nowhere"}}
     (tmp_path / "workspace/.devcontainer.json").write_text(json.dumps(broken))
     ended = await boxed("name: a\nprompt: Hi.\nexecutor: {harness: devcontainer}\nos_env: {}").turn()

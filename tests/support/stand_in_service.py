@@ -3,6 +3,7 @@
 It needs only the standard library, so that a container can run it too.
 """
 
+import contextlib
 import json
 import os
 import subprocess
@@ -71,6 +72,18 @@ class StandIn(ThreadingHTTPServer):
 
     def handle_error(self, *arguments):
         """A client that has had enough hangs up."""
+
+
+@contextlib.contextmanager
+def serving():
+    with StandIn() as server:
+        threading.Thread(target=server.serve_forever, args=[0.005], daemon=True).start()
+        server.executor = f"{{harness: remote, host: 127.0.0.1, port: {server.server_port}, model: theirs}}"
+        try:
+            yield server
+        finally:
+            server.cancelled.set()
+            server.shutdown()
 
 
 if __name__ == "__main__":

@@ -85,9 +85,12 @@ class Container(Driver):
         await _find_images(engine, recipe, private)
         relay = [str(python()), "-I", "-S", str(INSIDE.target / "relay.py"), str(SOCKETS), str(recipe.port)]
         lent = _mount_options([*_for_python(), INSIDE, Mount(sockets, SOCKETS, writable=True)])
-        await engine.do(
+        printed = await engine.do(
             "run", *options, f"--name={name}-relay", "--network=none", *lent, EMPTY_IMAGE, *relay, str(proxy_port)
         )
+        # Without control groups, an engine only warns.
+        if re.search(r"(?i)limit.*(ignored|discarded)", printed):
+            raise HarnessFailed(f"cannot have its memory and processes limited here.{self.printed(printed)}")
         await self._until(engine, f"{name}-relay", lambda: asyncio.to_thread((sockets / "in").exists))
         hosts = Mount(bwrap.HERE / "etc/hosts", Path("/etc/hosts"), writable=False)
         options += [f"--name={name}", f"--network=container:{name}-relay", *_mount_options([*mounts, hosts])]

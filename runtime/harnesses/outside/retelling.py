@@ -44,7 +44,6 @@ class Retelling:
 
     def hear(self, line: bytes) -> bool:
         """Take in one event of the HTTP protocol. True when it was the last. What cannot be read is passed over."""
-        self._count(len(line))
         try:
             event = json.loads(line)
         except (ValueError, RecursionError):
@@ -58,7 +57,7 @@ class Retelling:
             case "tool_call_start":
                 self.describe(call_id, event.get("toolName"))
             case "tool_call_args":
-                self.describe(call_id).arguments += _text(event.get("toolArgs"))
+                self.describe(call_id).arguments += self._counted(_text(event.get("toolArgs")))
             case "tool_call_end":
                 self.describe(call_id, event.get("toolName"), event.get("toolArgs"))
                 self.begin(call_id)
@@ -94,8 +93,9 @@ class Retelling:
             self.pass_on(keeping=self._lag)
 
     def describe(self, call_id: str, name: object = None, arguments: object = None) -> Call:
-        call = self._calls.setdefault(call_id, Call())
-        call.name, call.arguments = _text(name) or call.name, _text(arguments) or call.arguments
+        call = self._calls.get(call_id) or self._calls.setdefault(self._counted(call_id), Call())
+        call.name = self._counted(_text(name)) or call.name
+        call.arguments = self._counted(_text(arguments)) or call.arguments
         if len(self._calls) + self._logged > 2 * MOST_CALLS or self._logged > MOST_CALLS:
             raise HarnessFailed(f"made more than {MOST_CALLS:,} tool calls in one turn.")
         return call
@@ -113,14 +113,12 @@ class Retelling:
                 self._give_up_on_calls()
             self._log(call)
         del self._calls[call_id]
-        shown = _cut(self.turn.host.masked(_text(output)))
-        self._count(len(shown))
+        shown = _cut(self.turn.host.masked(self._counted(_text(output))))
         self.log.append(ToolResult(id=call.logged_as, output=shown, is_error=failed, images=list(images)))
 
     def show(self, media_type: object, data: str) -> None:
-        self._count(len(data))
         try:
-            base64.b64decode(data, validate=True)
+            base64.b64decode(self._counted(data), validate=True)
             image = Image.model_validate({"media_type": media_type, "data": data})
         except ValueError:
             self.describe(call_id := new_call_id(), "image")
@@ -150,7 +148,6 @@ class Retelling:
             parsed = from_json(text or "{}", allow_inf_nan=False) if len(text) <= MOST_SHOWN else None
         except (ValueError, TypeError):
             parsed = None
-        self._count(min(len(text), MOST_SHOWN))
         if isinstance(parsed, dict) and _fits(parsed, DEEPEST_ARGUMENTS):
             return dict(self.turn.kit.masked(parsed))
         return {"text": _cut(self.turn.host.masked(text))}
@@ -167,10 +164,11 @@ class Retelling:
         self._unsaid = text[ready:]
         (self.held.append if self.holds else self.log.say)(text[:ready])
 
-    def _count(self, characters: int) -> None:
-        self._heard += characters
+    def _counted(self, text: str) -> str:
+        self._heard += len(text)
         if self._heard > MOST_CHARACTERS:
-            raise HarnessFailed(f"sent more than {MOST_CHARACTERS:,} characters in one turn.")
+            raise HarnessFailed(f"sent more than {MOST_CHARACTERS:,} characters of calls and images in one turn.")
+        return text
 
 
 def _text(value: object) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from runtime.harnesses.outside.kinds import CONTAINERS, Kind, kind_of
+from runtime.harnesses.outside.kinds import CONTAINERS, CURSOR_KEY, Kind, kind_of
 from runtime.policies.builtins import rules_of
 from runtime.policies.cost import Budget
 from runtime.policies.sandbox import EnforceSandbox
@@ -63,9 +63,12 @@ def out_of_reach(rule: Rule, harness: str) -> str | None:
     if isinstance(rule.policy, Budget):
         return f'limits spending, and what "{harness}" spends cannot be counted.'
     if isinstance(rule.policy, EnforceSandbox):
-        kind = kind_of(harness)
-        escapes = kind == "remote" or (kind == "cursor" and not rule.policy.allow_network)
-        return f'limits the sandbox, and "{harness}" works beyond it.' if escapes else None
+        kind, passed = kind_of(harness), rule.policy.env_passthrough
+        suits_cursor = rule.policy.allow_network and (passed is None or CURSOR_KEY in passed)
+        if kind == "remote" or (kind == "cursor" and not suits_cursor):
+            return f'limits the sandbox, and "{harness}" works beyond it.'
+        if rule.applies_in("request"):
+            return None
     if rule.applies_in("tool_call") or rule.applies_in("tool_result"):
         return f'checks tools, and "{harness}" runs its own without asking.'
     return None
