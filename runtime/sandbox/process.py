@@ -3,6 +3,7 @@
 import asyncio
 import socket
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from typing import Self
 
@@ -28,6 +29,7 @@ class Process:
     ended: asyncio.Task[Outcome]
     """Its exit code, and both ends of what it wrote to standard error."""
     _connection: Connection
+    _output_end: asyncio.StreamWriter
 
     @classmethod
     async def start(
@@ -39,24 +41,26 @@ class Process:
         files: Mapping[str, str] | None = None,
     ) -> Self:
         """`files` are written inside the sandbox first."""
-        ours, theirs = socket.socketpair()
-        reader, writer = await asyncio.open_unix_connection(sock=ours, limit=LONGEST_LINE)
-        with theirs:
-            arguments = {"command": list(command), "env": dict(env), "stdio": theirs.fileno()}
-            try:
-                connection = await sandbox.start(inherited=[theirs.fileno()])
-            except BaseException:
-                writer.close()
-                raise
-        try:
+        with ExitStack() as on_failure:
+            with ExitStack() as lent:
+                sockets: dict[str, int] = {}
+                streams = []
+                # Output has its own socket: a program that uses asyncio takes input on its stdout for a hang-up.
+                for name in ("stdio",) if pty else ("stdio", "stdout"):
+                    ours, theirs = socket.socketpair()
+                    sockets[name] = lent.enter_context(theirs).fileno()
+                    streams.append(await asyncio.open_unix_connection(sock=ours, limit=LONGEST_LINE))
+                    on_failure.callback(streams[-1][1].close)
+                connection = await sandbox.start(inherited=list(sockets.values()))
+            on_failure.callback(connection.close)
             for path, text in (files or {}).items():
                 await connection.run("write", {"path": path, "content": text}, START_SECONDS)
-        except BaseException:
-            writer.close()
-            connection.close()
-            raise
+            on_failure.pop_all()
+        arguments = {"command": list(command), "env": dict(env), **sockets}
         operation, arguments = ("terminal", arguments | asdict(pty)) if pty else ("execute", arguments)
-        return cls(writer, reader, asyncio.create_task(connection.run(operation, arguments, None)), connection)
+        ended = asyncio.create_task(connection.run(operation, arguments, None))
+        (_, stdin), (stdout, output_end) = streams[0], streams[-1]
+        return cls(stdin, stdout, ended, connection, output_end)
 
     @property
     def closed(self) -> bool:
@@ -70,5 +74,6 @@ class Process:
     async def close(self) -> None:
         """End the program and everything that it started."""
         self.stdin.transport.abort()
+        self._output_end.transport.abort()
         self._connection.close()
         await asyncio.wait([self._connection.ended, self.ended])

@@ -165,6 +165,8 @@ def handle(jobs: "dict[int, Job]", request_id: int, operation: str, arguments: "
         jobs[job.pid] = job
         if operation in ("execute", "terminal"):
             os.close(arguments["stdio"])
+        if operation == "execute":
+            os.close(arguments["stdout"])
     for job in jobs.values():
         if operation == "kill" and job.id == request_id:
             kill(job.pid)

@@ -23,10 +23,11 @@ def shell(command: str, timeout: float = 0) -> str:
     os.execv("/bin/bash", ["bash", "-c", command])
 
 
-def execute(command: "list[str]", env: "dict[str, str]", stdio: int) -> str:
+def execute(command: "list[str]", env: "dict[str, str]", stdio: int, stdout: int) -> str:
     os.dup2(stdio, 0)
-    os.dup2(stdio, 1)
+    os.dup2(stdout, 1)
     os.close(stdio)
+    os.close(stdout)
     try:
         os.execvpe(command[0], command, os.environ | env)
     except FileNotFoundError:
