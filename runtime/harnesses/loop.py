@@ -72,6 +72,7 @@ async def _call(turn: Turn, harness: Api, request: Request) -> Reply:
     if held:
         shown = await turn.gate.release(held, _reply_subject(turn, bool(reply.calls)))
         await turn.log.flush()
+    _make_ids_unique(turn, reply)
     harness.take(reply, rewritten=shown != held)
     return reply
 
@@ -84,7 +85,13 @@ def _record_calls(turn: Turn, reply: Reply) -> None:
     for block in reply.reasoning:
         turn.log.append(Reasoning(block=block))
     for call in reply.calls:
-        # Some servers number every reply's calls from one, or give them no id.
-        if call.id in turn.log.transcript.tree.call_ids or not PORTABLE_ID.fullmatch(call.id):
-            call.id = new_call_id()
         turn.log.append(call)
+
+
+def _make_ids_unique(turn: Turn, reply: Reply) -> None:
+    """Some servers number every reply's calls from one, or give them no id."""
+    taken: set[str] = set()
+    for call in reply.calls:
+        if call.id in taken or call.id in turn.log.transcript.tree.call_ids or not PORTABLE_ID.fullmatch(call.id):
+            call.id = new_call_id()
+        taken.add(call.id)

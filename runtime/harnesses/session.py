@@ -11,7 +11,7 @@ from runtime.harnesses.door import Answer, HttpDoor, Post
 from runtime.harnesses.gateway import Gateway, Unusable
 from runtime.harnesses.program import Program
 from runtime.harnesses.vendor import Setup, Vendor
-from runtime.harnesses.wires import as_stream
+from runtime.harnesses.wires import as_stream, set_call_ids
 from runtime.models.calls import Reply, Request, Wire
 from runtime.models.model import Model
 from runtime.transcript import Entry
@@ -67,6 +67,8 @@ class Session:
             call.provider_data.pop("namespace", None)
         if not usable or self._answer.done():
             return False
+        if self.gateway.wire == "chat":
+            set_call_ids(reply.events, [call.id for call in reply.calls])
         self.bridge.expect(reply.calls)
         self._due, self._asked = "tool" if reply.calls else "user", asyncio.Future()
         self._answer.set_result(Answer(200, as_stream(reply.events, self.gateway.wire), "text/event-stream"))

@@ -67,6 +67,16 @@ def settle(value: object) -> int:
     return sum(settle(inner) for key, inner in value.items() if key != "input" or isinstance(inner, list))
 
 
+def set_call_ids(chunks: Sequence[Json], ids: Sequence[str]) -> None:
+    """In a Chat stream, in the order in which its calls begin."""
+    places: dict[object, int] = {}
+    for choice in (choice for chunk in chunks for choice in chunk.get("choices") or ()):
+        for piece in (choice.get("delta") or {}).get("tool_calls") or ():
+            key = piece.get("index", piece.get("id"))
+            if key not in places or piece.get("id"):
+                piece["id"] = ids[places.setdefault(key, len(places))]
+
+
 def as_stream(events: Sequence[Json], wire: Wire) -> bytes:
     if wire == "chat":
         return "".join([*(f"data: {json.dumps(event)}\n\n" for event in events), "data: [DONE]\n\n"]).encode()
