@@ -115,9 +115,9 @@ def _unmetered(agent: AgentBody) -> Iterator[Power]:
     where = "which no sandbox holds" if kind == "remote" else "inside a sandbox"
     words = f"run {named}, where budgets and checks on tools do not reach"
     yield Power("Runs", f"{harness}, with tools of its own, {where}", words, f"unmetered {harness}")
-    yield from [Power("Changes", f"Whatever {named} can change")] if kind == "remote" else ()
-    yield Power("Spends", f"Whatever {named} spends: no budget counts it or stops it")
-    yield Power("Checks", f"None on the tools of {named}: it acts without asking, and reports only what it chooses to")
+    yield from [Power("Changes", "Whatever that service can change")] if kind == "remote" else ()
+    yield Power("Spends", f"Any amount inside the harness {agent.executor.harness}: no budget counts it or stops it")
+    yield Power("Checks", f"None on tools inside the harness {agent.executor.harness}: it acts without asking")
 
 
 def _runs(agent: AgentBody) -> Iterator[Power]:

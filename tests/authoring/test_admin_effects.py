@@ -10,6 +10,7 @@ from tests.support.browser import sign_up, submit
 from tests.support.script import calls, says, shell
 from tests.support.scripted_model import KEY
 from tests.support.server import Installation, of_kind, reply, until
+from tests.support.stand_in_service import serving
 
 
 class Admin:
@@ -217,3 +218,18 @@ def test_a_halted_agents_call_never_runs_and_a_halt_outlives_a_restart(admin, be
     assert len(model.requests) == 2 and not (halted.workspace / "x").exists()
     admin.does("activity/agent/lift", agent=halted.agent)
     assert reply(halted.turn()) == "Hello there."
+
+
+def test_a_remote_harness_runs_only_while_it_is_allowed(admin, bea):
+    with serving() as service:
+        admin.does("harnesses/allow", kind="remote")
+        admin.does("access/hosts", host=(host := f"127.0.0.1:{service.server_port}"))
+        chat = bea.talk_to(f"{PLAIN}executor: {service.executor}\n")
+        with chat.socket() as socket:
+            assert [reply(chat.turn(text)) for text in ("one", "two")] == ["Heard: one", "Heard: two"]
+            while "Heard: two" not in socket.recv(timeout=20):
+                pass
+        admin.does("harnesses/forbid", kind="remote")
+        assert "so it is off" in chat.turn()[-1]["reason"]
+        admin.does("access/hosts/remove", host=host)
+    assert [body.get("sessionId") for body in service.sent()] == [None, "s-1"]
