@@ -21,7 +21,7 @@ class Shape:
 TOOL_FIELDS = ("tools", "tool_choice", "parallel_tool_calls")
 SHAPES: dict[Wire, Shape] = {
     "messages": Shape("/v1/messages", "messages", ("system", "thinking", "output_config")),
-    "chat": Shape("/v1/chat/completions", "messages", ("reasoning_effort", "prompt_cache_key")),
+    "chat": Shape("/v1/chat/completions", "messages", ("prompt_cache_key",)),
     "responses": Shape("/v1/responses", "input", ("instructions", "reasoning", "text", "include", "prompt_cache_key")),
 }
 

@@ -158,6 +158,18 @@ async def test_history(talk, model):
 
 
 @on_each_harness
+async def test_repeats(talk, model):
+    """Calls that repeat and keep failing all run. The harness's own guards against loops stay out of the way."""
+    again = calls("sys_os_read", path="missing")
+    chat = talk(again + again, *[again] * 4, says("It is gone."), **SHELL)
+    chat.start()
+    await chat.wait_for("tool_call")
+    running = sandboxes()
+    assert (await chat.running.ended).status == "done" and chat.outcomes == ["failed"] * 6
+    assert sent(model.requests[-1]).count("No such file") == 6 and sandboxes() == running
+
+
+@on_each_harness
 async def test_deny(talk, model, workspace):
     """A denied call has no effect. Nor has a call to a tool of the vendor's own."""
     own = calls("Bash", command="touch x") + calls("bash", command="touch x") + calls("terminal", command="touch x")
