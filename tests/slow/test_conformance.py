@@ -67,7 +67,12 @@ async def talk(harness, dialect, model, workspace):
 
 def sandboxes():
     """Those that hold a harness."""
-    return {child.pid for child in psutil.Process().children() if "/opt/harness" in child.cmdline()}
+    found = set()
+    for child in psutil.Process().children():
+        with contextlib.suppress(psutil.NoSuchProcess):
+            if "/opt/harness" in child.cmdline():
+                found.add(child.pid)
+    return found
 
 
 def sent(request):
