@@ -19,6 +19,7 @@ from runtime.models.catalog import Catalog, providers_in
 from runtime.sandbox.grants import Place
 from tests.support.harnesses import installed
 from tests.support.mcp_agents import MOCK, mock, offer, picture
+from tests.support.mcp_agents import MOCK, mock, picture
 from tests.support.script import calls, fails, numbers, says, shell
 from tests.support.scripted_model import KEY
 from tests.support.talk import Talk
@@ -172,6 +173,16 @@ async def test_repeats(talk, model):
     running = sandboxes()
     assert (await chat.running.ended).status == "done" and chat.outcomes == ["failed"] * 6
     assert sent(model.requests[-1]).count("No such file") == 6 and sandboxes() == running
+
+
+@on_each_dialect
+async def test_image(talk, model):
+    """A picture in a tool's result reaches the model as a picture."""
+    image = picture()
+    chat = talk(calls("m__reply", content=[image]), says("Black."), tools={"m": mock()}, files={"mock.py": MOCK})
+    assert (await chat.turn()).status == "done"
+    last = sent(model.requests[1])
+    assert f'"data": "{image["data"]}"' in last or f'"data:image/png;base64,{image["data"]}"' in last
 
 
 @on_each_harness
