@@ -35,9 +35,8 @@ def needs(
             yield Finding("needs", (*place, "executor", "auth"), lack)
         elif lack := model_lack(executor, catalog, settings):
             yield Finding("needs", (*place, "executor", "model"), lack)
+    yield from unmetered_lacks(spec, settings, harnesses)
     for place, agent in spec.family():
-        for finding in outside_lacks(agent, settings, harnesses):
-            yield replace(finding, location=(*place, *finding.location))
         if (search := agent.tools_of(BuiltinSpec).get("web_search")) and settings.search is None:
             message = "No search service is set up. An admin can choose one on the Models page."
             yield Finding("warning" if search.optional else "needs", (*place, "tools", "web_search"), message)
@@ -66,6 +65,12 @@ def missing_harnesses(spec: AgentSpec, harnesses: Path | None) -> Iterator[Findi
         if (vendor := vendor_of(agent.executor.harness)) and (lack := vendor_lack(vendor, harnesses)):
             offer = ' Or use "api" to run it on Greenroom\'s own loop.' if may_use_api else ""
             yield Finding("needs", (*place, "executor", "harness"), lack + offer)
+
+
+def unmetered_lacks(spec: AgentSpec, settings: ServerSettings, harnesses: Path | None) -> Iterator[Finding]:
+    for place, agent in spec.family():
+        for finding in outside_lacks(agent, settings, harnesses):
+            yield replace(finding, location=(*place, *finding.location))
 
 
 def vendor_lack(vendor: Vendor, harnesses: Path | None) -> str | None:

@@ -3,9 +3,12 @@ import json
 from dataclasses import asdict
 from typing import Any
 
+from authoring import home
 from authoring.cli.exits import FAILED, SUCCESS, SetupError
 from authoring.cli.library import find_all, with_harnesses
 from authoring.cli.printing import plain
+from runtime.harnesses.outside.kinds import is_outside
+from runtime.needs import unmetered_lacks
 from runtime.spec.reader import Reading, unreadable
 
 
@@ -28,9 +31,18 @@ def main(arguments: argparse.Namespace) -> int:
 def readings_at(path: str) -> list[Reading]:
     """A wrong name fails like a missing file, so the other paths are still checked."""
     try:
-        return [with_harnesses(reading) for reading in find_all(path)]
+        return [with_outside_lacks(with_harnesses(reading)) for reading in find_all(path)]
     except SetupError as error:
         return [unreadable(path, str(error))]
+
+
+def with_outside_lacks(reading: Reading) -> Reading:
+    """Only a file with an unmetered harness pays for reading the installation's settings."""
+    if not (reading.spec and any(is_outside(agent.executor.harness) for _, agent in reading.spec.family())):
+        return reading
+    from authoring.cli.models import settings_for
+
+    return reading.including(unmetered_lacks(reading.spec, settings_for(None), home.harnesses()))
 
 
 def summary(path: str, reading: Reading) -> dict[str, Any]:

@@ -1,6 +1,10 @@
 """What an admin sets takes hold in a running server."""
 
 import html
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import httpx2
 import pytest
@@ -10,7 +14,9 @@ from tests.support.browser import sign_up, submit
 from tests.support.script import calls, says, shell
 from tests.support.scripted_model import KEY
 from tests.support.server import Installation, of_kind, reply, until
-from tests.support.stand_in_service import serving
+from tests.support.stand_in_service import script, serving, text
+
+STAND_IN_ACP = Path(__file__).parents[1] / "support/stand_in_acp.py"
 
 
 class Admin:
@@ -226,10 +232,32 @@ def test_a_remote_harness_runs_only_while_it_is_allowed(admin, bea):
         admin.does("access/hosts", host=(host := f"127.0.0.1:{service.server_port}"))
         chat = bea.talk_to(f"{PLAIN}executor: {service.executor}\n")
         with chat.socket() as socket:
-            assert [reply(chat.turn(text)) for text in ("one", "two")] == ["Heard: one", "Heard: two"]
+            assert [reply(chat.turn(word)) for word in ("one", "two")] == ["Heard: one", "Heard: two"]
             while "Heard: two" not in socket.recv(timeout=20):
                 pass
+        chat.send(script(text("Hm"), {"wait": True}))
+        until(lambda: len(service.sent()) == 3)
         admin.does("harnesses/forbid", kind="remote")
+        assert "took back a harness" in chat.finish()[-1]["reason"] and service.sent("/cancel")
         assert "so it is off" in chat.turn()[-1]["reason"]
         admin.does("access/hosts/remove", host=host)
-    assert [body.get("sessionId") for body in service.sent()] == [None, "s-1"]
+    assert [body.get("sessionId") for body in service.sent()] == [None, "s-1", "s-1"]
+
+
+@pytest.mark.parametrize(
+    ("address", "fields", "then"),
+    [("commands/remove", {"name": "mine"}, "No command is registered"), ("forbid", {"kind": "acp"}, "so it is off")],
+)
+def test_taking_back_a_command_ends_the_sub_agent_that_runs_it(admin, bea, model, tmp_path, address, fields, then):
+    command = f"{Path(sys.executable).resolve()} {shutil.copy(STAND_IN_ACP, tmp_path)}"
+    admin.does("harnesses/allow", kind="acp")
+    admin.does("harnesses/commands", name="mine", command=command, folders=tmp_path)
+    helper = "type: agent, description: Helps., executor: {harness: 'acp:mine'}, os_env: {sandbox: {write_paths: [.]}}"
+    chat = bea.talk_to(f"{PLAIN}tools: {{helper: {{{helper}}}}}\n")
+    model.will(calls("sys_session_send", agent="helper", args="flock lock sh -c 'touch begun; sleep 300'"))
+    chat.send()
+    until((chat.workspace / "begun").exists)
+    admin.does(f"harnesses/{address}", **fields)
+    assert "took back a harness" in chat.finish()[-1]["reason"]
+    until(lambda: subprocess.run(["flock", "--nonblock", chat.workspace / "lock", "true"]).returncode == 0)
+    assert then in chat.turn()[-1]["reason"]

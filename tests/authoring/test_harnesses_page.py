@@ -97,3 +97,15 @@ def test_the_command_line_lists_and_removes_without_a_database(fresh):
     unknown = fresh.command("harness", "install", "codx")
     assert (unknown.returncode, unknown.stdout) == (2, "") and 'Did you mean "codex"?' in unknown.stderr
     assert [path.name for path in fresh.home.iterdir()] == ["harnesses"]
+
+
+def test_validate_says_what_an_unmetered_harness_lacks(fresh, tmp_path):
+    lacking = {"acp:mine": "No command is registered", "ext:acme/absent": "entry point", "cursor": "not installed"}
+    tools = {
+        f"helper{index}": {"type": "agent", "description": "Helps.", "executor": {"harness": harness}}
+        for index, harness in enumerate(lacking)
+    }
+    (tmp_path / "a.yaml").write_text(f"name: a\nprompt: Hi.\ntools: {json.dumps(tools)}\n")
+    *problems, verdict = fresh.command("validate", "a.yaml").stdout.splitlines()
+    assert all(cause in line for cause, line in zip(lacking.values(), problems, strict=True))
+    assert "cannot run here yet" in verdict and not fresh.home.exists()

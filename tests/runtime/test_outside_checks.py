@@ -76,6 +76,15 @@ def test_what_can_be_enforced_is_no_problem(source):
     assert read_agent(HEAD + source).problems == ()
 
 
+@pytest.mark.parametrize("cap", ["max_iterations", "max_output_tokens"])
+def test_a_cap_from_above_that_does_not_reach_inside_is_warned_of(cap):
+    middle = f"tools: {{inner: {{type: handoff, description: Helps., {ACP}}}}}"
+    [problem] = read_agent(HEAD + under(f"executor: {{{cap}: 3}}", middle)).problems
+    assert (problem.severity, problem.path) == ("warning", "tools.helper.tools.inner.executor.harness")
+    assert cap in problem.message
+    assert read_agent(HEAD + under("", middle)).problems == ()
+
+
 def test_the_card_says_which_limits_do_not_reach_inside():
     rows = {row.topic: "; ".join(row.lines) for row in card(spec(f"{REMOTE}\nos_env: {{}}"))}
     assert (rows["Reads"], rows["Contacts"]) == ("No files", "agent.example.com")

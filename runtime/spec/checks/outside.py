@@ -9,7 +9,7 @@ from runtime.policies.sandbox import EnforceSandbox
 from runtime.policies.verdict import Rule
 from runtime.spec.base import is_outside
 from runtime.spec.executor import Executor
-from runtime.spec.family import within
+from runtime.spec.family import CAPS, within
 from runtime.spec.problems import Finding, Location
 from runtime.spec.schema import AgentBody, AgentSpec
 from runtime.spec.wants import programs_of
@@ -30,6 +30,7 @@ def check_top(spec: AgentSpec) -> Iterator[Finding]:
         if (kind := kind_of(agent.executor.harness)) is None:
             continue
         findings = [*_of_executor(agent.executor, kind), *objections(agent, above, spec), *_unused(agent, kind)]
+        findings += _caps_from_above(agent, above[:-1])
         yield from (Finding(each.severity, (*place, *each.location), each.message) for each in findings)
 
 
@@ -86,6 +87,13 @@ def _of_executor(executor: Executor, kind: Kind) -> Iterator[Finding]:
     for key in OF_OUR_LOOP:
         if key in executor.model_fields_set:
             yield Finding("warning", ("executor", key), f'This has no effect inside "{executor.harness}".')
+
+
+def _caps_from_above(agent: AgentBody, above: list[AgentBody]) -> Iterator[Finding]:
+    for key in CAPS:
+        if any(key in owner.executor.model_fields_set for owner in above):
+            message = f'The {key} of an agent above this one has no effect inside "{agent.executor.harness}".'
+            yield Finding("warning", AT_HARNESS, f"{message} Use timeout_seconds to bound its turn.")
 
 
 def _misplaced_keys(executor: Executor) -> Iterator[tuple[Location, str]]:
