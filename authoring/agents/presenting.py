@@ -10,7 +10,7 @@ from authoring.agents.models import Agent
 from authoring.evals.state import State, state_with
 from authoring.installation.catalog import catalog, server_settings
 from runtime.harnesses.choices import ITS_OWN
-from runtime.harnesses.outside.kinds import is_outside
+from runtime.harnesses.outside.kinds import is_outside, kind_of
 from runtime.models.auth import model_name
 from runtime.spec.card import card
 from runtime.spec.executor import Executor
@@ -36,7 +36,7 @@ def card_context(person: Person, agent: Agent) -> dict[str, Any]:
 
 def _model_of(executor: Executor) -> str | None:
     if is_outside(executor.harness):
-        return executor.model or ITS_OWN
+        return executor.model if executor.model and kind_of(executor.harness) != "acp" else ITS_OWN
     return model_name(executor, server_settings(), catalog()) or catalog().default
 
 

@@ -85,6 +85,11 @@ def test_a_cap_from_above_that_does_not_reach_inside_is_warned_of(cap):
     assert read_agent(HEAD + under("", middle)).problems == ()
 
 
+def test_a_model_that_is_not_passed_on_is_warned_of():
+    [problem] = read_agent(HEAD + ACP.replace("}", ", model: theirs}")).problems
+    assert (problem.severity, problem.path) == ("warning", "executor.model")
+
+
 def test_the_card_says_which_limits_do_not_reach_inside():
     rows = {row.topic: "; ".join(row.lines) for row in card(spec(f"{REMOTE}\nos_env: {{}}"))}
     assert (rows["Reads"], rows["Contacts"]) == ("No files", "agent.example.com")

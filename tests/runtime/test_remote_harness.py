@@ -6,9 +6,11 @@ import random
 
 import pytest
 
+from authoring.builder.trial import try_out
 from runtime.events import EVENT, PolicyAdded
 from runtime.harnesses.outside.retelling import NO_RESULT
 from runtime.log import Log
+from runtime.tools.tool import ToolFailed
 from tests.support.script import calls, says
 from tests.support.stand_in_service import done, script, serving, text
 
@@ -131,15 +133,42 @@ async def test_it_is_not_contacted_unless_all_is_in_order(remote, service, optio
     assert not service.seen
 
 
-async def test_a_policy_that_is_added_later_and_cannot_be_enforced_stops_it(remote, service):
+@pytest.mark.parametrize("reported", [call("a"), text("No calls to report.")])
+async def test_a_policy_that_is_added_later_and_cannot_be_enforced_stops_it(remote, service, reported):
     chat = remote()
-    chat.start(script(text("Hm"), {"wait": True}, call("a"), done()))
+    chat.start(script(text("Hm"), {"wait": True}, reported, done()))
     await chat.wait_for("text")
     chat.log.append(PolicyAdded(name="late", policy=fixed("deny", "tool_call")))
     service.cancelled.set()
     assert 'policy "late" checks tools' in (await chat.running.ended).reason
     assert 'policy "late" checks tools' in (await chat.turn()).reason
     assert len(service.sent()) == 1
+
+
+async def test_a_policy_on_replies_that_is_added_later_checks_the_rest(remote, service):
+    chat = remote()
+    chat.start(script(text("Hm"), {"wait": True}, text("Forbidden"), done()))
+    await chat.wait_for("text")
+    chat.log.append(PolicyAdded(name="late", policy=fixed("deny", "response")))
+    service.cancelled.set()
+    assert ((await chat.running.ended).status, chat.reply) == ("denied", "Hm")
+
+
+@pytest.mark.parametrize(("kind", "tool"), [("agent", "sys_session_send"), ("handoff", "sys_handoff")])
+async def test_a_parents_policy_checks_its_reply(play, service, kind, tool):
+    source = f"name: boss\nprompt: Lead.\n{guarded('deny', 'response')}"
+    source += f"tools: {{far: {{type: {kind}, description: Helps., executor: {service.executor}}}}}"
+    step = calls(tool, agent="far", **({"args": "count"} if kind == "agent" else {}))
+    chat = await play(source, step, settings=ON, private_hosts=["127.0.0.1"])
+    assert len(service.sent()) == 1
+    assert not any("Heard" in event.model_dump_json() for event in chat.log.events)
+
+
+async def test_a_builders_trial_does_not_contact_it(remote, service):
+    chat = remote()
+    with pytest.raises(ToolFailed, match="network is off"):
+        await try_out(chat.agent.spec, "Hi", chat.log, chat.host)
+    assert not service.seen
 
 
 async def test_a_denied_reply_is_never_stored(remote):

@@ -34,7 +34,7 @@ class Call:
 class Retelling:
     def __init__(self, turn: Turn, key: str, recheck: Callable[[], None]) -> None:
         self.turn, self.log, self.key, self.recheck = turn, turn.log, key, recheck
-        self.holds = turn.gate.holds_replies
+        self.holds, self._heeded = turn.gate.holds_replies, self._policies()
         self.held: list[str] = []
         self._calls: dict[str, Call] = {}
         self._unsaid = ""
@@ -135,8 +135,6 @@ class Retelling:
             self.log.append(Notice(text="The harness sent an empty reply. Try again, or reword the message."))
 
     def _log(self, call: Call) -> None:
-        # A policy on tools may have been added since the turn began.
-        self.recheck()
         self.pass_on()
         self.held += ["\n\n"] if self.held and self.held[-1] != "\n\n" else []
         name = re.sub(r"[^A-Za-z0-9_-]+", "_", self.turn.host.masked(call.name)).strip("_")[:64] or "tool"
@@ -157,12 +155,22 @@ class Retelling:
             self.log.append(ToolResult(id=call_id, output=NO_RESULT))
 
     def pass_on(self, keeping: int = 0) -> None:
+        self._heed_new_policies()
         if len(self._unsaid) <= 2 * keeping:
             return
         text = self.turn.host.masked(self._unsaid) if self._lag else self._unsaid
         ready = max(0, len(text) - keeping)
         self._unsaid = text[ready:]
         (self.held.append if self.holds else self.log.say)(text[:ready])
+
+    def _heed_new_policies(self) -> None:
+        """A turn can last for hours, and the harness need not report a call in all that time."""
+        if (policies := self._policies()) != self._heeded:
+            self.recheck()
+            self.holds, self._heeded = self.holds or self.turn.gate.holds_replies, policies
+
+    def _policies(self) -> list[object]:
+        return [dict(self.log.transcript.tree.policies), dict(self.turn.host.settings().policies)]
 
     def _counted(self, text: str) -> str:
         self._heard += len(text)

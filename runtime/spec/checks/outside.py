@@ -84,7 +84,7 @@ def _of_executor(executor: Executor, kind: Kind) -> Iterator[Finding]:
     for key in REQUIRED.get(kind, ()):
         if getattr(executor, key) is None:
             yield Finding("needs", AT_HARNESS, f'The harness "{kind}" needs executor.{key}.')
-    for key in OF_OUR_LOOP:
+    for key in (*OF_OUR_LOOP, "model") if kind == "acp" else OF_OUR_LOOP:
         if key in executor.model_fields_set:
             yield Finding("warning", ("executor", key), f'This has no effect inside "{executor.harness}".')
 
