@@ -19,7 +19,6 @@ from runtime.models.catalog import Catalog, providers_in
 from runtime.sandbox.grants import Place
 from tests.support.harnesses import installed
 from tests.support.mcp_agents import MOCK, mock, offer, picture
-from tests.support.mcp_agents import MOCK, mock, picture
 from tests.support.script import calls, fails, numbers, says, shell
 from tests.support.scripted_model import KEY
 from tests.support.talk import Talk
