@@ -79,7 +79,8 @@ class Meter:
         bound = request.size + (TOOL_FRAMING_TOKENS if request.tools else 0)
         last = None if request.relayed and not request.relayed.continues else self.log.transcript.last_counted
         if self._is_own(request) and last and last.request_bytes and last.model == self.model.name:
-            bound = last.input_tokens + last.output_tokens + max(0, request.size - last.request_bytes)
+            new = request.size - last.request_bytes + (request.relayed.dropped if request.relayed else 0)
+            bound = last.input_tokens + last.output_tokens + max(0, new)
         return bound + FRAMING_TOKENS
 
     def _is_own(self, request: Request) -> bool:

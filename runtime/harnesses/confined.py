@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+import os
+from weakref import WeakKeyDictionary
 
 from runtime.events import EndTurn
 from runtime.harnesses import loop
@@ -18,8 +20,15 @@ logger = logging.getLogger(__name__)
 PATIENCE_SECONDS = 240
 """How long a process is kept with nothing to do. Harnesses give up on a silent call after five minutes."""
 MOST_BETWEEN_TURNS = 8
+PROCESS_BYTES = 2**29
+MOST_KEPT = max(2, os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2 // PROCESS_BYTES)
+"""In turns and between them: what half of the memory holds."""
+MOST_STARTING = os.cpu_count() or 1
+"""Each takes a core for seconds, so a crowd of them would all start too late."""
 
-_between_turns: list["Confined"] = []
+_kept: list["Confined"] = []
+"""Those whose process waits, the longest first."""
+_starting: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Semaphore] = WeakKeyDictionary()
 
 
 async def run(vendor: Vendor, turn: Turn) -> None:
@@ -33,12 +42,18 @@ async def run(vendor: Vendor, turn: Turn) -> None:
     except BaseException:
         await harness.close()
         raise
-    harness.rest()
+    opened = turn.log.transcript.opened
+    # Only a title leads back to a sub-agent's session.
+    if turn.handed_over or (opened and not opened.title):
+        await harness.close()
+    else:
+        harness.rest()
 
 
 class Confined(Api):
     def __init__(self, vendor: Vendor) -> None:
         self.vendor = vendor
+        self._between_turns = False
         self._session: Session | None = None
         self._timer: asyncio.TimerHandle | None = None
         self._closing: set[asyncio.Task[None]] = set()
@@ -47,9 +62,16 @@ class Confined(Api):
         plain = await super().request(turn)
         self._wake()
         with turn.working():
-            request = await self._continued(turn, plain) or await self._begun(turn, plain)
-        self._wait()
-        return request
+            if request := await self._continued(turn, plain):
+                self._wait()
+                return request
+            await turn.model.prepare()
+            async with _starting.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(MOST_STARTING)):
+                request = await self._begun(turn, plain)
+                # The next may start once those that made room for this one are gone.
+                for dropped in self._wait():
+                    await dropped._closed()
+                return request
 
     def take(self, reply: Reply, rewritten: bool) -> None:
         if not self._last.take(reply) or rewritten:
@@ -58,9 +80,8 @@ class Confined(Api):
 
     def rest(self) -> None:
         """Each process holds hundreds of megabytes, so only the latest few are kept for a next turn."""
-        if self._session and self not in _between_turns:
-            _between_turns.append(self)
-        for oldest in _between_turns[:-MOST_BETWEEN_TURNS]:
+        self._between_turns = True
+        for oldest in [each for each in _kept if each._between_turns][:-MOST_BETWEEN_TURNS]:
             oldest.drop()
 
     def drop(self) -> None:
@@ -72,6 +93,9 @@ class Confined(Api):
 
     async def close(self) -> None:
         self.drop()
+        await self._closed()
+
+    async def _closed(self) -> None:
         if self._closing:
             await asyncio.wait(self._closing)
 
@@ -93,7 +117,6 @@ class Confined(Api):
             raise EndTurn("failed", f"{name} runs only on Linux.")
         if host.harnesses is None or not vendor.folder_in(host.harnesses).is_dir():
             raise EndTurn("failed", f"{name} is not installed. Run: greenroom harness install {vendor.name}")
-        await turn.model.prepare()
         session = self._session = self._last = Session(vendor, wire, turn.model, plain)
         try:
             await session.program.start(vendor.folder_in(host.harnesses), host.place, session.door)
@@ -104,12 +127,20 @@ class Confined(Api):
             printed = await session.program.last_words()
             raise EndTurn("failed", f"{name} failed: {reason}.{f' It printed: {printed}' * bool(printed)}") from None
 
-    def _wait(self) -> None:
+    def _wait(self) -> list["Confined"]:
+        """Returns those that were dropped to make room."""
         self._wake()
-        self._timer = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self.drop)
+        if self._session:
+            self._timer = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self.drop)
+            _kept.append(self)
+        surplus = sorted(_kept, key=lambda each: not each._between_turns)[:-MOST_KEPT]
+        for each in surplus:
+            each.drop()
+        return surplus
 
     def _wake(self) -> None:
+        self._between_turns = False
         if self._timer:
             self._timer.cancel()
-        if self in _between_turns:
-            _between_turns.remove(self)
+        if self in _kept:
+            _kept.remove(self)

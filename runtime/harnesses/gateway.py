@@ -9,11 +9,13 @@ import re
 import secrets
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import zip_longest
 
 from runtime.events import ToolCall
 from runtime.harnesses.bridge import bridge_name
 from runtime.harnesses.door import Post
-from runtime.harnesses.wires import SHAPES, TOOL_FIELDS, only_offered, settle, with_settings
+from runtime.harnesses.wires import SHAPES, TOOL_FIELDS, only_offered, settle, with_settings, without_images
+from runtime.models.abilities import REASONS_FIRST, chat_refuses_tools
 from runtime.models.calls import Json, Relayed, Request, Wire
 from runtime.models.model import Model
 from runtime.models.provider import WIRES
@@ -29,7 +31,8 @@ class Unusable(Exception):
 class Gateway:
     def __init__(self, wire: Wire, prefix: str, model: Model, first: Request) -> None:
         self.wire, self.shape, self.model, self.prefix = wire, SHAPES[wire], model, prefix
-        self.own_names = {prefix + bridge_name(tool.name): tool.name for tool in first.tools}
+        self.tools = {prefix + bridge_name(tool.name): tool for tool in first.tools}
+        self.own_names = {name: tool.name for name, tool in self.tools.items()}
         self._texts: dict[str, str] = {}
         self.prompt_word = self.word_for(first.system)
         *earlier, last = first.transcript.history
@@ -38,6 +41,8 @@ class Gateway:
         self.first_word = self.word_for(last.text)
         self._earlier = earlier if self._opens_with_message else [*earlier, last]
         self._spliced: list[Json] | None = None
+        self._sizes: list[int] = []
+        """Of each item in the history that was last passed on."""
 
     def word_for(self, text: str) -> str:
         self._texts[word := f"greenroom{secrets.token_hex(12)}"] = json.dumps(text, ensure_ascii=False)[1:-1]
@@ -55,24 +60,37 @@ class Gateway:
             fields = self._fields(json.loads(post.body), plain)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             raise Unusable("its request to the model cannot be read") from error
-        size = -settle(fields) + len(self._filled(fields))
+        size, history = self._settled_size(fields), fields[self.shape.history]
+        before, self._sizes = self._sizes, [self._settled_size(item) for item in history]
+        dropped = sum(max(0, was - now) for was, now in zip_longest(before, self._sizes, fillvalue=0))
 
         def body(request: Request) -> bytes:
             settings = self._ours(replace(request, transcript=Transcript.of("."), tools=()))
             words = (self.shape.history, "system", "instructions")
-            return self._filled(with_settings(fields, {k: v for k, v in settings.items() if k not in words}))
+            settings = {key: value for key, value in settings.items() if key not in words}
+            if self.wire == "chat" and request.tools and chat_refuses_tools(self.model.id, request.effort):
+                settings["reasoning_effort"] = "none"
+            if not request.takes_images:
+                settings[self.shape.history] = list(map(without_images, history))
+            return self._filled(with_settings(fields, settings))
 
         headers = {name: value for name, value in post.headers.items() if name == "anthropic-beta" and value.isascii()}
-        return replace(plain, relayed=Relayed(self.wire, body, headers, size, continues))
+        return replace(plain, relayed=Relayed(self.wire, body, headers, size, continues, dropped))
+
+    def _settled_size(self, value: Json) -> int:
+        return -settle(value) + len(self._filled(value))
 
     def _fields(self, sent: Json, plain: Request) -> Json:
         if not sent.get("stream"):
             raise Unusable("it does not ask for a stream")
         found: dict[str, str] = {}
         fields = {key: sent[key] for key in (*self.shape.passed, *TOOL_FIELDS) if sent.get(key) is not None}
-        fields["tools"] = only_offered(fields.get("tools", []), self.own_names, found)
+        if not REASONS_FIRST.search(self.model.id):
+            # Codex asks every model for its encrypted reasoning, even one that has none to give.
+            fields.pop("include", None)
+        fields["tools"] = only_offered(fields.get("tools", []), self.tools, found)
         history = [
-            item | {"tools": only_offered(item["tools"], self.own_names, found)} if "tools" in item else item
+            item | {"tools": only_offered(item["tools"], self.tools, found)} if "tools" in item else item
             for item in sent[self.shape.history]
         ]
         if missing := [own for name, own in self.own_names.items() if name not in found]:

@@ -1,10 +1,12 @@
 """What the gateway must know of each model API, to pass a harness's request on and the reply back."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from runtime.models.calls import Json, Wire
+from runtime.models.images import NOTE
+from runtime.tools.tool import Tool
 from runtime.transcript import IMAGE_TOKENS
 
 LEAST_THINKING = 1024
@@ -26,18 +28,33 @@ SHAPES: dict[Wire, Shape] = {
 }
 
 
-def only_offered(tools: Sequence[Json], names: Collection[str], found: dict[str, str], space: str = "") -> list[Json]:
-    """The tools that have one of these names. `found` gains the namespace of each."""
+def only_offered(tools: Sequence[Json], ours: Mapping[str, Tool], found: dict[str, str], space: str = "") -> list[Json]:
+    """The tools that have one of our names. `found` gains the namespace of each."""
     kept = []
     for tool in tools:
         name = tool.get("function", tool).get("name")
         if tool.get("type") == "namespace":
-            if inner := only_offered(tool["tools"], names, found, name):
+            if inner := only_offered(tool["tools"], ours, found, name):
                 kept.append(tool | {"tools": inner})
-        elif tool.get("type") in (None, "function", "custom") and name in names:
+        elif tool.get("type") in (None, "function", "custom") and name in ours:
             found[name] = space
-            kept.append(tool)
+            kept.append(_as_declared(tool, ours[name]))
     return kept
+
+
+def _as_declared(sent: Json, tool: Tool) -> Json:
+    """Harnesses cut long descriptions, and rewrite schemas."""
+    if "function" in sent:
+        return sent | {"function": _as_declared(sent["function"], tool)}
+    schemas = {key: tool.wire_schema for key in ("input_schema", "parameters") if key in sent}
+    return sent | {"description": tool.description} | schemas | ({"strict": False} if "strict" in sent else {})
+
+
+def without_images(message: Json) -> Json:
+    """For the local model, which speaks Chat Completions."""
+    if not isinstance(blocks := message.get("content"), list):
+        return message
+    return message | {"content": [{"type": "text", "text": NOTE} if "image_url" in b else b for b in blocks]}
 
 
 def with_settings(fields: Json, settings: Json) -> Json:
@@ -63,8 +80,9 @@ def settle(value: object) -> int:
         mark.pop("ttl", None)
     if value.get("type") in ("image", "image_url", "input_image"):
         return len(json.dumps(value, separators=(",", ":"))) - IMAGE_TOKENS
-    # A call's arguments are the model's own JSON, whatever they look like.
-    return sum(settle(inner) for key, inner in value.items() if key != "input" or isinstance(inner, list))
+    # A call's arguments and a tool's schema are not the API's own JSON, whatever they look like.
+    foreign = ("input", "input_schema", "parameters")
+    return sum(settle(inner) for key, inner in value.items() if key not in foreign or isinstance(inner, list))
 
 
 def set_call_ids(chunks: Sequence[Json], ids: Sequence[str]) -> None:

@@ -10,6 +10,12 @@ def takes_temperature(model_id: str) -> bool:
     return "claude-" not in model_id and not REASONS_FIRST.search(model_id)
 
 
+def chat_refuses_tools(model_id: str, effort: str | None) -> bool:
+    """From GPT-5.4, Chat Completions takes tools only if the model does not reason. From 5.6 it reasons unasked."""
+    named = re.match(r"gpt-(\d)(?:\.(\d+))?\b", model_id)
+    return named is not None and (int(named[1]), int(named[2] or 0)) >= ((5, 4) if effort else (5, 6))
+
+
 def effort_for(model_id: str, effort: str) -> str | None:
     """The nearest level that the model knows, or None if it takes none."""
     if "claude-" in model_id and not CLAUDE_WITHOUT_EFFORT.search(model_id):

@@ -29,7 +29,9 @@ class Relayed:
     headers: dict[str, str]
     size: int
     continues: bool
-    """Whether it only adds to the request before it."""
+    """Whether the same process wrote the request before it."""
+    dropped: int
+    """Bytes of that one which this one leaves out, such as old thinking. They hide as many new ones in `size`."""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from runtime.models import anthropic_messages, openai_chat, openai_responses
+from runtime.models.abilities import chat_refuses_tools
 from runtime.models.calls import Json, ProviderError, Reply, Request, TooLong, Wire
 from runtime.network import Reach
 
@@ -66,7 +67,7 @@ class Provider:
         import httpx2
 
         sdk, relayed = self._sdk, request.relayed
-        wire = WIRES[relayed.wire if relayed else self._wire(model_id)]
+        wire = WIRES[relayed.wire if relayed else self._wire(model_id, request)]
         if relayed:
             body = relayed.body(request)
         else:
@@ -100,9 +101,11 @@ class Provider:
             message = f"The reply was cut off: {self._host} stopped answering. Send a message to carry on."
             raise ProviderError(message, passing=True)
 
-    def _wire(self, model_id: str) -> Wire:
+    def _wire(self, model_id: str, request: Request) -> Wire:
         if self.dialect == "anthropic":
             return "messages"
+        if request.tools and chat_refuses_tools(model_id, request.effort):
+            return "responses"
         return "responses" if ONLY_BY_RESPONSES.search(model_id) else "chat"
 
     @property

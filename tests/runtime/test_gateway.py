@@ -5,11 +5,15 @@ from dataclasses import replace
 
 import pytest
 
-from runtime.events import ToolCall, ToolResult
+from runtime.events import ToolCall, ToolResult, Usage
 from runtime.harnesses.bridge import Bridge
 from runtime.harnesses.door import Post
 from runtime.harnesses.gateway import Gateway, Unusable
+from runtime.ledger import MemoryLedger
+from runtime.log import Log
+from runtime.meter import Meter
 from runtime.models.calls import Request
+from runtime.models.provider import Provider
 from runtime.tools.tool import Tool
 from runtime.transcript import IMAGE_TOKENS, Transcript
 
@@ -41,7 +45,10 @@ async def test_only_our_model_cap_and_tools_are_passed_on(gateway):
     content = [{"type": "text", "text": 'Say "hi"'}, marked | {"cache_control": {"type": "ephemeral"}}]
     assert passed_on(gateway, post, cap=77) == {
         **{"model": "claude-sonnet-4-6", "max_tokens": 77, "stream": True, "system": "Be brief."},
-        **{"tools": [{"name": "app_look"}], "messages": [{"role": "user", "content": content}]},
+        **{
+            "tools": [{"name": "app_look", "description": "Looks."}],
+            "messages": [{"role": "user", "content": content}],
+        },
     }
     assert gateway.relayed(post, PLAIN).relayed.headers == {"anthropic-beta": "b"}
 
@@ -59,6 +66,57 @@ async def test_the_size_that_is_reserved_counts_all_text_and_each_image_once(gat
     image = {"type": "image", "source": {"data": "A" * 100_000}}
     assert IMAGE_TOKENS <= size(image) - size() < IMAGE_TOKENS + 10
     assert size({"type": "tool_use", "input": image}) > 100_000 and size({"type": "text", "text": "é" * 500}) > 1000
+
+
+async def test_a_tool_is_offered_as_it_was_declared(gateway):
+    changed = {"name": "app_look", "description": "Loo…", "input_schema": {}, "strict": True}
+    declared = {"name": "app_look", "description": "Looks.", "input_schema": LOOK.wire_schema, "strict": False}
+    assert passed_on(gateway, asking(gateway, tools=[changed]))["tools"] == [declared]
+
+
+@pytest.mark.parametrize("takes_images", [True, False])
+async def test_images_reach_only_a_model_that_takes_them(catalog, takes_images):
+    gateway = Gateway("chat", "app_", catalog.find(None), PLAIN)
+    request = gateway.relayed(asking(gateway, {"type": "image_url", "image_url": {"url": "data:,x"}}), PLAIN)
+    assert (b"data:,x" in request.relayed.body(replace(request, takes_images=takes_images))) == takes_images
+
+
+async def test_what_a_harness_leaves_out_does_not_hide_new_text_from_the_reservation(gateway):
+    def request(*texts):
+        post = asking(gateway, messages=[{"role": "user", "content": text} for text in (gateway.first_word, *texts)])
+        return gateway.relayed(post, replace(PLAIN, transcript=log.transcript))
+
+    log = Log("test")
+    counts = {"input_tokens": 100, "output_tokens": 10, "cost_usd": 0, "estimated": False}
+    log.append(Usage(model=gateway.model.name, request_bytes=request("signature" * 1000).size, **counts))
+    bound = Meter(gateway.model, MemoryLedger(), log)._input_bound(request("", "7" * 9000))
+    assert 9110 <= bound < 9300
+
+
+@pytest.mark.parametrize(("model_id", "kept"), [("gpt-4.1", False), ("gpt-5.4", True)])
+async def test_only_a_model_that_reasons_is_asked_for_its_reasoning(catalog, model_id, kept):
+    gateway = Gateway("responses", "app_", replace(catalog.find(None), id=model_id), PLAIN)
+    post = asking(gateway, input=[{"content": gateway.first_word}], include=["reasoning.encrypted_content"])
+    assert ("include" in passed_on(gateway, post)) == kept
+
+
+@pytest.mark.parametrize(
+    ("model_id", "effort", "relayed", "own_wire"),
+    [
+        ("gpt-5", "high", "high", "chat"),
+        ("gpt-5.4", None, None, "chat"),
+        ("gpt-5.4", "high", "none", "responses"),
+        ("gpt-5.6-terra", None, "none", "responses"),
+    ],
+)
+async def test_chat_completions_never_gets_tools_with_an_effort_that_it_refuses(
+    catalog, model_id, effort, relayed, own_wire
+):
+    plain = replace(PLAIN, effort=effort)
+    gateway = Gateway("chat", "app_", replace(catalog.find(None), id=model_id), plain)
+    request = gateway.relayed(asking(gateway, reasoning_effort="medium"), plain)
+    assert json.loads(request.relayed.body(request)).get("reasoning_effort") == relayed
+    assert Provider("openai", "", "")._wire(model_id, plain) == own_wire
 
 
 @pytest.mark.parametrize("fields", [{"tools": []}, {"stream": False}, {"messages": 7}, {"tools": [3]}])

@@ -252,7 +252,8 @@ async def test_resume(talk, model, workspace):
 async def test_sub_agent(talk, model, harness, workspace):
     """It works as the sub-agent of an `api` agent, under that agent's policies."""
     child = {"type": "agent", "prompt": "You help.", "executor": {"harness": harness}, **SHELL}
-    steps = calls("sys_session_send", agent="helper", args="Look"), shell("touch x"), says("It is 42."), says("Done.")
+    send = calls("sys_session_send", agent="helper", args="Look", title="kept")
+    steps = send, shell("touch x"), says("It is 42."), says("Done.")
     chat = talk(*steps, **SHELL, tools={"helper": child}, executor={"harness": "api"}, policies=NO_SHELL)
     assert (await chat.turn()).status == "done" and "It is 42." in chat.results[0].output
     assert len(sandboxes()) == (harness != "api") and not (workspace / "x").exists()
