@@ -10,9 +10,8 @@ from runtime.harnesses.names import canonical
 from runtime.harnesses.outside.kinds import is_outside
 from runtime.models.auth import model_name
 from runtime.models.catalog import LOCAL, SUGGESTED
-from runtime.spec.checks.executor import HARNESSES, is_known
+from runtime.spec.checks.executor import is_known, unknown
 from runtime.spec.executor import Executor
-from runtime.spec.problems import did_you_mean
 from runtime.spec.schema import AgentSpec
 
 LONGEST_NAME = 200
@@ -50,7 +49,7 @@ def harness_named(spec: AgentSpec, asked: str) -> str:
     if len(asked) > LONGEST_NAME or not asked.isprintable():
         raise Refused("That is not the name of a harness.")
     if asked and not is_known(asked):
-        raise Refused(f'Unknown harness "{asked}". {did_you_mean(asked, HARNESSES)}')
+        raise Refused(unknown(asked))
     return "" if canonical(asked) == canonical(spec.executor.harness) else canonical(asked)
 
 

@@ -4,7 +4,7 @@ import asyncio
 import json
 from typing import Any
 
-from runtime.events import ToolResult
+from runtime.events import ToolCall, ToolResult
 from runtime.harnesses.acp import HarnessFailed
 from runtime.harnesses.bridge import Bridge, listing
 from runtime.harnesses.door import Answer, HttpDoor, Post
@@ -14,6 +14,7 @@ from runtime.harnesses.vendor import Setup, Vendor
 from runtime.harnesses.wires import as_stream, set_call_ids
 from runtime.models.calls import Reply, Request, Wire
 from runtime.models.model import Model
+from runtime.spec.tool_names import BACKGROUND_TOOLS
 from runtime.transcript import Entry
 
 START_SECONDS = 90
@@ -64,17 +65,26 @@ class Session:
     def take(self, reply: Reply) -> bool:
         """Give the reply's calls their own names, and the reply to the harness. False if it must not see this one."""
         usable = all(call.name in self.gateway.own_names and not call.malformed for call in reply.calls)
-        for call in reply.calls:
-            call.name = self.gateway.own_names.get(call.name, call.name)
-            call.provider_data.pop("namespace", None)
+        as_made = [self._rename(call) for call in reply.calls]
         if not usable or self._answer.done():
             return False
         if self.gateway.wire == "chat":
             set_call_ids(reply.events, [call.id for call in reply.calls])
-        self.bridge.expect(reply.calls)
+        self.bridge.expect(as_made)
         self._due, self._asked = "tool" if reply.calls else "user", asyncio.Future()
         self._answer.set_result(Answer(200, as_stream(reply.events, self.gateway.wire), "text/event-stream"))
         return True
+
+    def _rename(self, call: ToolCall) -> ToolCall:
+        """Returns it with the arguments that the harness will send."""
+        own_names = self.gateway.own_names
+        call.name = own_names.get(call.name, call.name)
+        call.provider_data.pop("namespace", None)
+        as_made = call.model_copy()
+        # The model knows the tool that it starts in the background by the harness's name for it.
+        if call.name == BACKGROUND_TOOLS[0] and isinstance(tool := call.arguments.get("tool"), str):
+            call.arguments = call.arguments | {"tool": own_names.get(tool, tool)}
+        return as_made
 
     async def close(self) -> None:
         try:

@@ -99,3 +99,11 @@ def test_an_unmetered_harness_needs_an_admins_yes_and_no_model_of_ours():
     reading = on("harness: remote, host: agents.example, port: 80, model: theirs")
     assert list(lacking(reading, catalog(None), None)) == ["executor.harness"]
     assert lacking(reading, catalog(None), None, outside_harnesses=["remote"]) == {}
+
+
+def test_an_unknown_harness_is_answered_with_those_that_run():
+    def message(name):
+        return read_agent(f"name: a\nprompt: Hi.\nexecutor: {{harness: {name}}}").problems[0].message
+
+    assert "Use one of: api, " in message("zzz") and "codex" in message("zzz") and "native" not in message("zzz")
+    assert 'Did you mean "codex-native"?' in message("codex-nativ")

@@ -1,4 +1,4 @@
-"""How many processes the vendors' harnesses hold, and that a real one's changes to a tool do not reach the model."""
+"""How many processes the vendors' harnesses hold, and that an agent's tools work the same on one."""
 
 import json
 
@@ -49,6 +49,17 @@ async def test_a_long_description_reaches_the_model_whole(talk, model):
     chat = talk(says("Done."), tools={f"helper{number}": helper for number in range(8)})
     assert (await chat.turn()).status == "done"
     assert json.dumps(model.requests[0]).count("The end.") == 8
+
+
+async def test_background_calls_take_the_names_that_the_model_sees(talk, model):
+    starts = (
+        calls("sys_call_async", tool="mcp__app__sys_os_shell", args=json.dumps({"command": f"echo $((6 * {n}))-ran"}))
+        for n in (7, 8)
+    )
+    chat = talk(sum(starts, says()), os_env={}, **{"async": True})
+    model.otherwise = lambda request: says("Waiting.")
+    assert (await chat.turn()).status == "done" and chat.outcomes == ["ran", "ran"]
+    assert all(result in json.dumps(model.requests[-1]) for result in ("42-ran", "48-ran"))
 
 
 async def test_a_sub_agent_that_cannot_be_continued_keeps_no_process(talk):

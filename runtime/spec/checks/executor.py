@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from runtime.harnesses.fit import vendor_of, written_misfit
 from runtime.harnesses.names import canonical, is_native
 from runtime.harnesses.outside.kinds import is_outside
+from runtime.harnesses.vendors import VENDORS as METERED
 from runtime.models.abilities import effort_for, takes_temperature
 from runtime.spec.base import variables_in
 from runtime.spec.family import executors
 from runtime.spec.own_files import OwnFiles
-from runtime.spec.problems import Finding, did_you_mean
+from runtime.spec.problems import Finding, closest, did_you_mean
 from runtime.spec.schema import AgentBody, AgentSpec
 
 VENDORS = "antigravity claude codex copilot cursor devin goose grok hermes jcode kimi kiro opencode pi qwen".split()  # noqa: SIM905
@@ -32,6 +33,12 @@ def is_known(harness: str) -> bool:
     return harness in HARNESSES or harness.startswith(("acp:", "ext:"))
 
 
+def unknown(harness: str) -> str:
+    """Most known names are aliases, or do not run here, so they are offered only for a slip."""
+    names = HARNESSES if closest(harness, HARNESSES) else ("api", *METERED)
+    return f'Unknown harness "{harness}". {did_you_mean(harness, names)}'
+
+
 def check_top(spec: AgentSpec) -> Iterator[Finding]:
     """From the top, since a sub-agent may take its harness from its parent."""
     for place, written, executor in executors(spec):
@@ -42,7 +49,7 @@ def check_top(spec: AgentSpec) -> Iterator[Finding]:
 def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding]:
     harness, location = agent.executor.harness, ("executor", "harness")
     if not is_known(harness):
-        yield Finding("error", location, f'Unknown harness "{harness}". {did_you_mean(harness, HARNESSES)}')
+        yield Finding("error", location, unknown(harness))
     elif vendor_of(harness) or is_outside(harness):
         if is_native(harness):
             message = (
