@@ -63,8 +63,10 @@ class NewShare(BaseModel):
 
 
 @router.get("conversations")
-def list_conversations(request: SignedIn, q: str = "", shared: bool = False, page: int = 1) -> dict[str, Any]:
-    found = page_of(request.user, shared, q, page)
+def list_conversations(
+    request: SignedIn, q: str = "", shared: bool = False, page: int = 1, automatic: bool = False
+) -> dict[str, Any]:
+    found = page_of(request.user, shared, q, page, automatic)
     return {"conversations": found.rows, "more": found.has_next}
 
 

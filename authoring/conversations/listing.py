@@ -40,15 +40,17 @@ class Page:
         return self.number + 1
 
 
-def page_of(person: Person, shared: bool, query: str, number: int) -> Page:
+def page_of(person: Person, shared: bool, query: str, number: int, automatic: bool = False) -> Page:
     # Opening a studio makes a conversation with the builder, which is worth listing only once something is said.
     mine = Conversation.objects.of(person).exclude(version=None, title=None)
+    mine = mine.exclude(origin="") if automatic else mine.filter(origin="")
     found = matching(Conversation.objects.shared_with(person) if shared else mine, query).order_by("-active")
     editable = Agent.objects.visible_to(person).filter(Q(role__gte=Role.EDIT), id=OuterRef("agent"))
     columns = found.annotate(
         agent_name=Coalesce("version__name", Subquery(editable.values("draft__name")))
-    ).values_list("id", "title", "agent", "agent_name", "version__number", "person__name", "active")
+    ).values_list("id", "title", "agent", "agent_name", "version__number", "person__name", "active", "origin")
     number = min(max(number, 1), LAST_PAGE)
+    shown = columns[(number - 1) * A_PAGE : number * A_PAGE + 1]
     rows = [
         {
             "id": id,
@@ -58,7 +60,8 @@ def page_of(person: Person, shared: bool, query: str, number: int) -> Page:
             "version": version,
             "owner": owner,
             "active": active,
+            "origin": origin,
         }
-        for id, title, agent, agent_name, version, owner, active in columns[(number - 1) * A_PAGE : number * A_PAGE + 1]
+        for id, title, agent, agent_name, version, owner, active, origin in shown
     ]
     return Page(rows[:A_PAGE], number, len(rows) > A_PAGE)

@@ -32,6 +32,8 @@ class Conversation(models.Model):
     """The version that it began with and keeps. None when it is with the builder, about the agent."""
     title = models.CharField(max_length=LONGEST_TITLE, null=True)  # noqa: DJ001
     """None until the first message or a rename."""
+    origin = models.CharField(max_length=20, default="")
+    """What began it, if no person did: "mcp", "openai", "schedule" or "webhook". Those are listed apart."""
     unsent = models.TextField(default="")
     """Of a fork: the message that waits in the box."""
     created = models.DateTimeField(auto_now_add=True)

@@ -25,9 +25,10 @@ from runtime.log import LogBroken
 @require_GET
 def conversations(request: SignedIn) -> HttpResponse:
     query, shared = request.GET.get("q", "").strip(), "shared" in request.GET
-    context: dict[str, object] = {"query": query, "shared": shared}
+    automatic = "automatic" in request.GET and not shared
+    context: dict[str, object] = {"query": query, "shared": shared, "automatic": automatic}
     try:
-        context["page"] = page_of(request.user, shared, query, _number(request.GET.get("page", "")))
+        context["page"] = page_of(request.user, shared, query, _number(request.GET.get("page", "")), automatic)
     except Refused as refusal:
         context["error"] = str(refusal)
     return render(request, "conversations/list.html", context)

@@ -17,7 +17,9 @@ from runtime.spec.params import parse_params
 
 
 @transaction.atomic
-def start_talking(person: Person, agent: Agent, given: Mapping[str, object] | None = None) -> Conversation:
+def start_talking(
+    person: Person, agent: Agent, given: Mapping[str, object] | None = None, origin: str = ""
+) -> Conversation:
     if agent.current is None:
         raise Conflict("This agent has no file yet. Describe it to the builder first.")
     spec = read_version(agent, agent.current).spec
@@ -27,7 +29,7 @@ def start_talking(person: Person, agent: Agent, given: Mapping[str, object] | No
         params = parse_params(spec, given or {}) if spec else {}
     except ValueError as error:
         raise Refused(str(error)) from error
-    conversation = Conversation.objects.create(person=person, agent=agent, version=agent.current)
+    conversation = Conversation.objects.create(person=person, agent=agent, version=agent.current, origin=origin)
     if params:
         store_events(conversation.id, [Started(seq=1, at=round(time.time(), 3), params=params)])
     return conversation

@@ -1,7 +1,6 @@
-import uuid
-
 import django.db.models.deletion
 import django.utils.timezone
+import uuid
 from django.conf import settings
 from django.db import migrations, models
 
@@ -21,6 +20,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ("title", models.CharField(max_length=120, null=True)),
+                ("origin", models.CharField(default="", max_length=20)),
                 ("unsent", models.TextField(default="")),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 ("active", models.DateTimeField(default=django.utils.timezone.now)),
