@@ -28,6 +28,10 @@ def harnesses() -> Path:
     return folder() / "harnesses"
 
 
+def documents() -> Path:
+    return folder() / "documents"
+
+
 def temporary() -> Path:
     return folder() / "tmp"
 

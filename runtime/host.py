@@ -2,6 +2,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from runtime.knowledge.store import Store
 from runtime.ledger import Ledger, Limit
 from runtime.masking import mask
 from runtime.models.catalog import Catalog
@@ -33,6 +34,8 @@ class Host:
     """Gets every tool, even one that `allowed_tools` drops, so that an eval can take over its run."""
     harnesses: Path | None = None
     """The folder in which vendors' harnesses are installed."""
+    documents: Store | None = None
+    """Holds the bytes that the agent's pointers name."""
 
     def masked(self, text: str) -> str:
         """Text from a tool, with every secret replaced by its name and fit to be stored."""

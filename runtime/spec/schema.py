@@ -67,6 +67,9 @@ class AgentBody(Strict):
         None, description="Keeps only these tools, for its sub-agents too. `*` is a wildcard; `[]` keeps none."
     )
     skills: Literal["all", "none"] | list[str] = Field("all", description="Which of `skills/*/SKILL.md` it may load.")
+    knowledge: list[str] = Field(
+        [], max_length=1000, description="Documents, or folders of them, that `search_knowledge` searches."
+    )
     policies: dict[str, PolicySpec] = Field({}, description="Checks by a name of your choice, run in order.")
     ask_timeout: Seconds = Field(86400, description="Seconds until an unanswered approval is refused.")
     async_: bool = Field(True, alias="async", description="Lets it run slow tools in the background.")
