@@ -45,7 +45,9 @@ class Branch:
         """Add to the reply. Pieces that arrive while others are being stored become one event."""
         self.root.add_piece(self.session, piece)
 
-    def answer(self, approval_id: str, allow: bool, for_conversation: bool = False, expired: bool = False) -> bool:
+    def answer(
+        self, approval_id: str, allow: bool, for_conversation: bool = False, expired: bool = False, text: str = ""
+    ) -> bool:
         """Answer a waiting approval. False when it does not wait, or has expired and so is refused."""
         approval = next((approval for approval in self.transcript.waiting if approval.id == approval_id), None)
         if approval is None:
