@@ -1,11 +1,16 @@
 """Keep a long conversation inside the model's window, by replacing its older part with a stored summary."""
 
+import asyncio
 import contextlib
+import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from runtime.attachments.stored import Stored
 from runtime.events import Compacted, EndTurn
 from runtime.models.calls import CutOff, Request
+from runtime.spec.tool_names import READ_ON
+from runtime.tools.results import offer_reading_on
 from runtime.transcript import Entry, Transcript, in_words
 
 if TYPE_CHECKING:
@@ -15,6 +20,7 @@ FULL = 0.8
 BYTES_A_TOKEN = 3
 LONGEST_PART = 2000
 MOST_PARTS = 8
+MOST_FILES_NAMED = 30
 INSTRUCTIONS = (
     "You summarise a conversation so that an assistant can carry on with it. Keep the person's goals and rules, "
     "decisions, names, numbers and paths, what has been done and what remains. Write only the summary."
@@ -35,7 +41,8 @@ async def compact(turn: "Turn", keep_recent: bool = True) -> bool:
     history = transcript.history
     dropped = _cut_point(history, window // 2) if keep_recent else len(history) - (history[-1].role == "user")
     # Messages that got no answer stand together, and the earlier ones may be what does not fit.
-    if history[-1].role == "user" and len(history[-1].parts) > 1 and history[-1].size > window:
+    messages = sum(isinstance(part, str) for part in history[-1].parts)
+    if history[-1].role == "user" and messages > 1 and history[-1].size > window:
         dropped = len(history)
     elif dropped < 2:
         return False
@@ -43,8 +50,20 @@ async def compact(turn: "Turn", keep_recent: bool = True) -> bool:
     task = transcript.message
     if task and not any(task.text in entry.parts for entry in history[dropped:] if entry.role == "user"):
         summary += f"\n\nThe task in hand, in the person's own words:\n{task.text}"
+    if transcript.attached:
+        summary += await asyncio.to_thread(_attached_files, turn)
+        offer_reading_on(turn)
     turn.log.append(Compacted(summary=summary, dropped=dropped))
     return True
+
+
+def _attached_files(turn: "Turn") -> str:
+    lines = [f"\n\nThe person has attached these files. Open one again with {READ_ON}(id, offset=0)."]
+    for each in list(turn.log.transcript.attached.values())[-MOST_FILES_NAMED:]:
+        with contextlib.suppress(FileNotFoundError):
+            name, _ = Stored(turn.host.results, each.attachment.id).name_and_text(each.message)
+            lines.append(f"{each.attachment.id}: {json.dumps(name, ensure_ascii=False)}")
+    return "\n".join(lines)
 
 
 async def _summarise(turn: "Turn", history: Sequence[Entry], window_is_known: bool) -> str:

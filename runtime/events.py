@@ -13,11 +13,36 @@ class BaseEvent(BaseModel):
     at: float = 0
 
 
+MediaType = Literal["image/png", "image/jpeg", "image/gif", "image/webp"]
+
+
+class Attachment(BaseModel):
+    """A file that goes with a message. Its contents are stored beside the log."""
+
+    id: str
+    name: str
+    size: int
+    kind: Literal["image", "text", "long", "file"]
+    """Only the start of a `long` text was read, and no text of a `file`."""
+    media_type: MediaType | None = None
+    """Of an image."""
+
+
+class Shown(BaseModel):
+    """What the model's history holds of an attachment."""
+
+    size: int
+    cut: bool
+    changed: bool
+    """By a policy."""
+
+
 class Message(BaseEvent):
     kind: Literal["message"] = "message"
     text: str
     timer: str | None = None
     """The timer that sent it, when no person did."""
+    attachments: list[Attachment] = Field([], exclude_if=lambda attachments: not attachments)
 
 
 class Admitted(BaseEvent):
@@ -26,6 +51,7 @@ class Admitted(BaseEvent):
     kind: Literal["admitted"] = "admitted"
     text: str | None = None
     """What a policy replaced it with."""
+    attachments: list[Shown] = Field([], exclude_if=lambda attachments: not attachments)
 
 
 class Started(BaseEvent):
@@ -70,7 +96,7 @@ def new_call_id() -> str:
 
 
 class Image(BaseModel):
-    media_type: Literal["image/png", "image/jpeg", "image/gif", "image/webp"]
+    media_type: MediaType
     data: str
     """Base64."""
 

@@ -6,7 +6,8 @@ import time
 from typing import TYPE_CHECKING
 
 from runtime import unchecked
-from runtime.events import Admitted, EndTurn, ToolCall, ToolResult
+from runtime.attachments import showing
+from runtime.events import Admitted, EndTurn, Message, ToolCall, ToolResult
 from runtime.judging import Judge
 from runtime.log import Branch
 from runtime.spec.tool_names import HAND_OFF, SEND
@@ -24,16 +25,22 @@ class Gate:
 
     async def admit(self) -> None:
         message = self.log.transcript.message
-        if message is None or self.log.transcript.admitted:
-            return
+        if message and not self.log.transcript.admitted:
+            await self._admit(message)
+        await showing.load(self.turn)
+
+    async def _admit(self, message: Message) -> None:
         given = self.log.transcript.tree.params if self.turn.parent is None and not self.log.transcript.history else {}
         typed = [v for name, v in given.items() if isinstance(v, str) and v != self.turn.top.params[name].default]
         if typed and (objection := await objection_to("\n".join(typed), self.judge, f"params-{message.seq}")):
             raise EndTurn("denied", f"The parameters cannot be used. {objection}")
-        decision = await self.judge("request", f"message-{message.seq}", text=message.text)
+        files = await showing.offered(self.turn, message)
+        decision = await self.judge("request", f"message-{message.seq}", text=showing.for_policies(message, files))
         if decision.denial:
             raise EndTurn("denied", decision.denial)
-        self.log.append(Admitted(text=None if decision.check.text == message.text else decision.check.text))
+        text, files = showing.as_passed(decision.check.text, message, files)
+        shown = await showing.show(self.turn, message, files)
+        self.log.append(Admitted(text=None if text == message.text else text, attachments=shown))
 
     @property
     def holds_replies(self) -> bool:

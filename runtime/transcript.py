@@ -10,11 +10,24 @@ from runtime.events import ApprovalRequested, Event, Reasoning, ToolCall, ToolRe
 from runtime.spec.policy_spec import PolicySpec
 
 IMAGE_TOKENS = 5000
+ATTACHED_FRAMING_BYTES = 64
 CARRY_ON = (
     "You were paused, and your last reply may have been cut short. Carry on from where it stops, without repeating it."
 )
 
-Part = str | Reasoning | ToolCall | ToolResult
+
+@dataclass
+class Attached:
+    """A file in the model's history. `attachments.showing.load` fills in its text and image."""
+
+    attachment: events.Attachment
+    shown: events.Shown
+    message: int
+    text: str = ""
+    images: list[events.Image] = field(default_factory=list)
+
+
+Part = str | Attached | Reasoning | ToolCall | ToolResult
 Role = Literal["user", "assistant", "tool"]
 
 
@@ -27,7 +40,12 @@ class Entry:
 
     @property
     def text(self) -> str:
-        return ("\n\n" if self.role == "user" else "").join(part for part in self.parts if isinstance(part, str))
+        texts = (in_words(part) for part in self.parts if isinstance(part, str | Attached))
+        return ("\n\n" if self.role == "user" else "").join(filter(None, texts))
+
+    @property
+    def has_images(self) -> bool:
+        return any(isinstance(part, Attached | ToolResult) and part.images for part in self.parts)
 
     @property
     def size(self) -> int:
@@ -52,6 +70,8 @@ class Tree:
     timers: dict[str, events.TimerSet] = field(default_factory=dict)
     stages: dict[str, Literal["waiting", "running", "ran", "kept"]] = field(default_factory=dict)
     """How far the gate has got with each open call. After a restart it is unknown, unless its result was kept."""
+    without_sight: set[str] = field(default_factory=set)
+    """Models that have refused an image. After a restart each is tried once more."""
 
     def apply(self, event: Event) -> None:
         match event:
@@ -97,6 +117,8 @@ class Transcript:
     open_calls: dict[str, ToolCall] = field(default_factory=dict)
     handed_to: list[str] = field(default_factory=list)
     harness_sessions: dict[str, str] = field(default_factory=dict)
+    attached: dict[str, Attached] = field(default_factory=dict)
+    """The files that the policies have passed, even those that a summary has replaced."""
     has_cut_results: bool = False
     collected: bool = False
     """Of a background call: whether the agent has had its result."""
@@ -145,6 +167,9 @@ class Transcript:
         yield self
         yield from self.parent.upwards() if self.parent else ()
 
+    def find_attached(self, attachment_id: str) -> Attached | None:
+        return next((each.attached[attachment_id] for each in self.upwards() if attachment_id in each.attached), None)
+
     def approval_for(self, subject: str) -> ApprovalRequested | None:
         return next((approval for approval in self.tree.approvals.values() if approval.subject == subject), None)
 
@@ -184,6 +209,7 @@ class Transcript:
                 self.admitted = True
                 if event.text is not None:
                     self.message = self.message.model_copy(update={"text": event.text})
+                self._attach(self.message, event.attachments)
                 self._add("user", self.message.text)
             case events.Context():
                 self._add("user", event.text)
@@ -212,11 +238,18 @@ class Transcript:
             case events.Compacted():
                 self.history = [Entry("user", [event.summary]), *self.history[event.dropped :]]
                 self.history_bytes, self.last_counted = sum(entry.size for entry in self.history), None
+                self.has_cut_results |= bool(self.attached)
             case events.TurnEnded():
                 self.last_message, self.ended = self.message, event
                 self.message, self.busy = None, False
                 if self.parent is None:
                     self.tree.approvals.clear()
+
+    def _attach(self, message: events.Message, shown: list[events.Shown]) -> None:
+        for attachment, part in zip(message.attachments, shown, strict=False):
+            self.attached[attachment.id] = Attached(attachment, part, message.seq)
+            self.has_cut_results |= part.cut
+            self._add("user", Attached(attachment, part, message.seq))
 
     def _ended_as(self, *statuses: events.Status) -> bool:
         return self.ended is not None and self.ended.status in statuses
@@ -298,6 +331,8 @@ class Transcript:
 
 def size_of(part: Part) -> int:
     """In bytes, which are never fewer than tokens. An image counts as the most tokens that a provider gives one."""
+    if isinstance(part, Attached):
+        return ATTACHED_FRAMING_BYTES + part.shown.size + IMAGE_TOKENS * (part.attachment.kind == "image")
     if isinstance(part, ToolResult):
         return len(part.model_dump_json(exclude={"images"}).encode()) + IMAGE_TOKENS * len(part.images)
     return len((part if isinstance(part, str) else part.model_dump_json()).encode())
@@ -305,6 +340,8 @@ def size_of(part: Part) -> int:
 
 def in_words(part: Part, most: int | None = None) -> str:
     match part:
+        case Attached():
+            return part.text
         case ToolCall():
             return f"[Called {part.name} with {json.dumps(part.arguments, ensure_ascii=False)[:most]}]"
         case ToolResult():

@@ -1,5 +1,7 @@
 // A conversation: the server sends rendered events, and messages, answers and Stop travel back.
 
+import "./message-files.js";
+
 const NEAR_THE_END = 80;
 const LONGEST_RETRY_MS = 5000;
 const GONE = 4004;
@@ -21,6 +23,10 @@ class LiveChat extends HTMLElement {
     this.scroller = this.querySelector(".scroller");
     this.box = this.querySelector(".composer textarea");
     this.files = this.querySelector("#files");
+    this.attached = this.querySelector("message-files");
+    // A message that was sent during an upload waits for it, and stays in the box if a file is refused or removed.
+    this.attached?.addEventListener("uploaded", () => this.waitsForFiles && this.box.form.requestSubmit());
+    this.attached?.addEventListener("interrupted", () => (this.waitsForFiles = false));
     this.addEventListener("limit-added", () => this.act(this.querySelector("[data-action=limits]")));
     this.querySelector(".composer")?.addEventListener("submit", (event) => this.submit(event));
     this.addEventListener("click", (event) => this.act(event.target.closest("[data-action]")));
@@ -92,12 +98,16 @@ class LiveChat extends HTMLElement {
 
   submit(event) {
     event.preventDefault();
-    if (!this.box.value.trim() || this.dataset.state !== "idle" || this.unsent) return;
+    this.waitsForFiles = false;
+    if (this.dataset.state !== "idle" || this.unsent != null) return;
+    if ((this.waitsForFiles = this.attached?.uploading)) return;
+    const attachments = this.attached?.ids ?? [];
+    if (!this.box.value.trim() && !attachments.length) return;
     this.unsent = this.box.value;
     this.box.value = "";
     this.following = true;
     this.part("error").hidden = true;
-    this.send({ kind: "message", text: this.unsent });
+    this.send({ kind: "message", text: this.unsent, attachments });
   }
 
   giveBackUnsent() {
@@ -181,7 +191,10 @@ class LiveChat extends HTMLElement {
     const old = document.getElementById(element.id);
     if (old) old.replaceWith(element);
     else if ("put" in patch) (document.getElementById(patch.into) ?? this.events).append(element);
-    if (element.matches(".said")) this.unsent = null;
+    if (element.matches(".said")) {
+      this.unsent = null;
+      this.attached?.forget(element);
+    }
     if (element.matches("[data-saved]")) {
       htmx.process(element);
       htmx.trigger(document.body, "agent-changed");

@@ -57,6 +57,7 @@ def parser() -> argparse.ArgumentParser:
     run.add_argument("--harness", metavar="H")
     run.add_argument("--model", metavar="M")
     run.add_argument("--param", action="append", default=[], metavar="NAME=VALUE", help="one of the agent's params")
+    run.add_argument("--attach", action="append", default=[], type=Path, metavar="FILE", help="with the first message")
     run.add_argument("--yes", action="store_true", help="allow every approval")
     run.add_argument("--trust", action="store_true", help="accept the permission card")
     run.add_argument("--unsandboxed", action="store_true", help="honour the file's sandbox type of none")

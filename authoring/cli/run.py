@@ -2,6 +2,7 @@ import argparse
 import asyncio
 import sys
 from functools import partial
+from pathlib import Path
 
 from authoring.cli.exits import FAILED, SUCCESS, WRONG_SETUP, SetupError
 from authoring.cli.hosting import folder_at, host_for, read
@@ -9,7 +10,8 @@ from authoring.cli.printing import ask, note
 from authoring.cli.terminal import Terminal
 from authoring.cli.trust import require_trust
 from runtime.agent import Agent
-from runtime.events import Message, Started
+from runtime.attachments import taking
+from runtime.events import Attachment, Message, Started
 from runtime.host import Host
 from runtime.spec.params import parse_params
 from runtime.spec.schema import AgentSpec, ParamValue
@@ -17,7 +19,7 @@ from runtime.spec.schema import AgentSpec, ParamValue
 
 def main(arguments: argparse.Namespace) -> int:
     workspace = folder_at(arguments.workspace)
-    if arguments.prompt is not None and not arguments.prompt.strip():
+    if arguments.prompt is not None and not (arguments.prompt.strip() or arguments.attach):
         raise SetupError("The message after -p is empty.")
     reading = read(arguments.path, arguments.model, arguments.harness, arguments.unsandboxed)
     if reading.spec is None or reading.blocking:
@@ -43,6 +45,20 @@ def ask_params(spec: AgentSpec, pairs: list[str]) -> dict[str, ParamValue]:
         raise SetupError(f"{error} Pass --param NAME=VALUE.") from error
 
 
+async def attach(paths: list[Path], spec: AgentSpec, host: Host) -> list[Attachment]:
+    def read_file(path: Path) -> bytes:
+        with path.open("rb") as file:
+            return file.read(taking.LARGEST + 1)
+
+    try:
+        taking.check_count(len(paths))
+        return [await taking.take(host.results, spec, path.name, read_file(path)) for path in paths]
+    except taking.CannotAttach as fault:
+        raise SetupError(str(fault)) from fault
+    except OSError as error:
+        raise SetupError(f"{error.filename} cannot be attached: {error.strerror}.") from error
+
+
 async def converse(spec: AgentSpec, params: dict[str, ParamValue], host: Host, arguments: argparse.Namespace) -> int:
     terminal, agent = Terminal(arguments.yes, arguments.json), Agent.of(spec)
     work = partial(agent.run, terminal.log, host)
@@ -50,13 +66,16 @@ async def converse(spec: AgentSpec, params: dict[str, ParamValue], host: Host, a
         terminal.log.append(Started(params=params))
     went_well = True
     try:
+        files = await attach(arguments.attach, spec, host)
         if arguments.prompt is not None:
-            went_well = await terminal.turn(Message(text=arguments.prompt.encode(errors="replace").decode()), work)
+            text = arguments.prompt.encode(errors="replace").decode()
+            went_well = await terminal.turn(Message(text=text, attachments=files), work)
             if terminal.log.transcript.tree.timers:
                 note("The agent set a timer, which ends with this command. Leave out -p to keep it.")
         else:
             note(f"Talking to {spec.name}. Ctrl-C stops a reply, and Ctrl-D ends the chat.")
             while message := await terminal.next_message():
+                message.attachments, files = files, []
                 went_well = await terminal.turn(message, work)
     finally:
         await agent.close()

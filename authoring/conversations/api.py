@@ -1,17 +1,17 @@
 import json
-from typing import Annotated, Any
+from typing import Any
 from uuid import UUID
 
 from asgiref.sync import async_to_sync
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
-from ninja import Body, Router, Status
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt
+from ninja import Body, File, Router, Status, UploadedFile
+from pydantic import BaseModel, ConfigDict, StrictBool, StrictInt
 
 from authoring.accounts.middleware import SignedIn
 from authoring.agents.access import find_agent
 from authoring.agents.models import Role
-from authoring.conversations import export, live, sharing
+from authoring.conversations import attaching, export, live, sharing, transfers
 from authoring.conversations.access import find_conversation, find_to_read, find_to_talk
 from authoring.conversations.deleting import delete_own
 from authoring.conversations.forking import fork
@@ -24,7 +24,7 @@ from authoring.conversations.records import events_after
 from authoring.conversations.renaming import rename
 from authoring.conversations.starting import start_building, start_talking
 from authoring.refusals import Refused
-from runtime.events import EVENT
+from runtime.events import EVENT, Attachment
 
 EVENTS_A_PAGE = 1000
 CONVERSATION = "conversations/{uuid:conversation_id}"
@@ -40,7 +40,9 @@ class NewConversation(BaseModel):
 
 
 class NewMessage(BaseModel):
-    text: Annotated[str, Field(min_length=1)]
+    text: str = ""
+    attachments: list[str] = []
+    """The ids of files that were uploaded to this conversation."""
 
 
 class Answer(BaseModel):
@@ -83,8 +85,28 @@ def create_conversation(request: SignedIn, body: NewConversation) -> Status[Any]
 
 @router.post(f"{CONVERSATION}/messages", response={202: dict})
 def send_message(request: SignedIn, conversation_id: UUID, body: NewMessage) -> Status[Any]:
-    async_to_sync(live.send)(find_conversation(request.user, conversation_id), body.text)
+    conversation = find_conversation(request.user, conversation_id)
+    async_to_sync(live.send)(conversation, body.text, attachments=body.attachments)
     return Status(202, {})
+
+
+@router.post(f"{CONVERSATION}/attachments", response={201: Attachment})
+def upload_attachment(request: SignedIn, conversation_id: UUID, file: File[list[UploadedFile]]) -> Status[Any]:
+    """Upload one file. Send it by naming its id among a message's `attachments`."""
+    attachment = transfers.attach(find_conversation(request.user, conversation_id), file)
+    return Status(201, attachment)
+
+
+@router.get(CONVERSATION + "/attachments/{attachment_id}")
+def download_attachment(request: SignedIn, conversation_id: UUID, attachment_id: str) -> HttpResponseBase:
+    return transfers.attached(find_to_read(request.user, conversation_id), request.user, attachment_id)
+
+
+@router.delete(CONVERSATION + "/attachments/{attachment_id}", response={204: None})
+def remove_attachment(request: SignedIn, conversation_id: UUID, attachment_id: str) -> Status[None]:
+    """Remove a file that has not been sent."""
+    attaching.remove(find_conversation(request.user, conversation_id), attachment_id)
+    return Status(204, None)
 
 
 @router.get(f"{CONVERSATION}/events")
@@ -145,8 +167,8 @@ def fork_conversation(request: SignedIn, conversation_id: UUID, body: NewFork) -
 
 
 @router.get(f"{CONVERSATION}/export")
-def export_conversation(request: SignedIn, conversation_id: UUID) -> HttpResponse:
-    return export.download(find_conversation(request.user, conversation_id))
+def export_conversation(request: SignedIn, conversation_id: UUID, files: bool = False) -> HttpResponseBase:
+    return export.download(find_conversation(request.user, conversation_id), files)
 
 
 @router.get(f"{CONVERSATION}/shares")

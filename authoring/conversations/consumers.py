@@ -37,6 +37,7 @@ open_sockets: set["EventSocket"] = set()
 class Say(BaseModel):
     kind: Literal["message"]
     text: str
+    attachments: list[str] = []
 
 
 class Answer(BaseModel):
@@ -93,8 +94,8 @@ class EventSocket(AsyncWebsocketConsumer):
             if self.reader:
                 raise Refused(ONLY_READING)
             match COMMAND.validate_json(text_data or bytes_data or ""):
-                case Say(text=text):
-                    await live.send(self.conversation, text)
+                case Say(text=text, attachments=attachments):
+                    await live.send(self.conversation, text, attachments=attachments)
                 case Answer(id=approval_id, allow=allow, for_conversation=lasting):
                     if not await live.answer(self.conversation, approval_id, allow, lasting):
                         raise Refused("There is no such question in this conversation.")

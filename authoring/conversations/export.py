@@ -2,28 +2,50 @@
 
 import json
 import re
+import tempfile
+import zipfile
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
+from urllib.parse import quote
 
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
+from authoring.conversations import transfers
 from authoring.conversations.feed import Item, joined
 from authoring.conversations.models import Conversation
 from authoring.conversations.records import load_events, one_line
 from runtime import events
+from runtime.attachments.stored import Stored
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
 
-def download(conversation: Conversation) -> HttpResponse:
-    name = f"{slugify(conversation.name, allow_unicode=True) or 'conversation'}.md"
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
+def download(conversation: Conversation, with_files: bool = False) -> HttpResponseBase:
+    name = slugify(conversation.name, allow_unicode=True) or "conversation"
+    if with_files:
+        return transfers.download(_zipped(conversation), f"{name}.zip")
+    headers = {"Content-Disposition": content_disposition_header(True, f"{name}.md")}
     return HttpResponse(as_markdown(conversation), content_type="text/markdown; charset=utf-8", headers=headers)
+
+
+def _zipped(conversation: Conversation) -> IO[bytes]:
+    file = tempfile.TemporaryFile()  # noqa: SIM115  # The response closes it.
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("conversation.md", as_markdown(conversation))
+        for stored in Stored.all_in(conversation.results):
+            if stored.sent_mark.exists() and (attachment := stored.attachment()):
+                archive.write(stored.file, _path_of(attachment))
+    file.seek(0)
+    return file
+
+
+def _path_of(attachment: events.Attachment) -> str:
+    return f"attachments/{attachment.id}/{attachment.name}"
 
 
 def as_markdown(conversation: Conversation) -> str:
@@ -54,7 +76,9 @@ class Writer:
                 yield from ("**Woken by a timer**" if event.timer else "**Task**", _fenced(event.text))
             case events.Message():
                 self._speaker = ""
-                yield from (f"## {_plain(self._person)}", _contained(event.text))
+                yield f"## {_plain(self._person)}"
+                yield from (f"**Attached:** [{_plain(a.name)}]({quote(_path_of(a))})" for a in event.attachments)
+                yield from [_contained(event.text)] if event.text.strip() else []
             case events.Text():
                 yield from (*self._turn_to(item.session), _contained(event.text))
             case events.ToolCall():

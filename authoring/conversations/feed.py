@@ -10,11 +10,13 @@ from django.utils.safestring import SafeString, mark_safe
 
 from authoring import markdown
 from authoring.agents.drafts import read_version
+from authoring.conversations import attaching
 from authoring.conversations.access import why_silent
 from authoring.conversations.models import Conversation
 from authoring.conversations.reading import FIELDS
 from authoring.conversations.records import load_events
 from authoring.conversations.tool_rows import is_proposal
+from runtime.attachments.taking import LARGEST, MOST_A_MESSAGE
 from runtime.events import ApprovalAnswered, Event, Nested, Text, ToolCall, ToolResult, TurnEnded, Usage
 from runtime.money import dollars
 from runtime.transcript import Transcript
@@ -53,6 +55,7 @@ class Renderer:
         self.chat, self._reader = f"c{conversation.id.hex[:12]}", reader
         forks = talks and conversation.version_id is not None
         self._context = {"chat": self.chat, "agent_id": conversation.agent_id, "talks": talks, "forks": forks}
+        self._context["conversation_id"] = conversation.id
         self._sessions = transcript.tree.sessions
 
     def shows(self, item: Item) -> bool:
@@ -92,6 +95,8 @@ def chat_context(conversation: Conversation, reader: bool = False) -> dict[str, 
     chat = {"conversation": conversation, "html": whole(events, render), "after": Cursor().advance(events)}
     chat |= {"id": render.chat, "reader": reader, "talks": talks, "silent": silent}
     chat["harness"] = spec.executor.harness if spec and spec.executor.harness != "api" else None
+    chat["waiting_files"] = attaching.waiting(conversation) if talks else []
+    chat["file_limits"] = {"largest": LARGEST, "most": MOST_A_MESSAGE}
     chat["suggestions"] = spec.suggestions if spec else []
     return chat | {"cancellable": spec is None or spec.cancellable} | state_of(transcript)
 

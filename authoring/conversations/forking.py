@@ -5,7 +5,7 @@ import time
 from django.db import transaction
 
 from authoring.budgets.models import Tally
-from authoring.conversations import workspace
+from authoring.conversations import attaching, workspace
 from authoring.conversations.access import check_may_talk
 from authoring.conversations.deleting import remove_folders
 from authoring.conversations.models import LONGEST_TITLE, Conversation
@@ -39,6 +39,8 @@ def fork(original: Conversation, seq: int) -> Conversation:
         copier = workspace.Copier()
         copier.copy(original.workspace, copy.workspace)
         copier.copy(original.results, copy.results, only=then.tree.call_ids)
+        sent = [each for event in history if isinstance(event, Message) for each in event.attachments]
+        attaching.copy(original, copy, sent, unsent=message.attachments)
         # Read after the copy, so that the policies know of everything that can have reached the files.
         log = _log_of_fork(history, then, now=_transcript(load_events(original.id)))
         with transaction.atomic():

@@ -6,10 +6,11 @@ import contextvars
 import logging
 import math
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from uuid import UUID
 
 from authoring.builder.draft import briefing
+from authoring.conversations import attaching
 from authoring.conversations.access import check_may_talk
 from authoring.conversations.models import Conversation
 from authoring.conversations.records import load_events, store_events
@@ -139,16 +140,18 @@ async def get(conversation: Conversation) -> Live:
     return live
 
 
-def check_message(text: str) -> None:
-    if not text.strip():
+def check_message(text: str, has_files: bool = False) -> None:
+    if not (text.strip() or has_files):
         raise Refused("The message is empty.")
     if len(text) > LONGEST_MESSAGE:
-        raise Refused(f"A message can hold {LONGEST_MESSAGE:,} characters. Upload longer text as a file.")
+        raise Refused(f"A message can hold {LONGEST_MESSAGE:,} characters. Attach longer text as a file.")
 
 
-async def send(conversation: Conversation, text: str, about: Context | None = None) -> None:
-    """`about` is shown to the model along with the text."""
-    check_message(text)
+async def send(
+    conversation: Conversation, text: str, about: Context | None = None, attachments: Sequence[str] = ()
+) -> None:
+    """`about` is shown to the model along with the text. `attachments` are ids from `attaching.add`."""
+    check_message(text, bool(attachments))
     live, saved = await get(conversation), None
     if live.work.draft:
         text = await in_database(keep_out_of_message, conversation.person_id, text)
@@ -156,11 +159,13 @@ async def send(conversation: Conversation, text: str, about: Context | None = No
     await live.check_rights()
     if live.log.transcript.message:
         raise Conflict("The agent is still working on the last message. Wait for it, or stop it.")
+    files = attaching.chosen(conversation, attachments)
+    attaching.mark_sent(conversation, files)
     if saved and (context := briefing(live.log, saved)):
         live.log.append(context)
     if about:
         live.log.append(about)
-    live.log.append(Message(text=text))
+    live.log.append(Message(text=text, attachments=files))
     live.start()
     await live.log.flush()
 

@@ -4,7 +4,7 @@ from uuid import UUID
 
 from asgiref.sync import async_to_sync
 from django.contrib import messages
-from django.http import HttpResponse, JsonResponse
+from django.http import HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
@@ -67,8 +67,8 @@ def fork_conversation(request: SignedIn, conversation_id: UUID) -> HttpResponse:
 
 
 @require_GET
-def export_conversation(request: SignedIn, conversation_id: UUID) -> HttpResponse:
-    return export.download(find_conversation(request.user, conversation_id))
+def export_conversation(request: SignedIn, conversation_id: UUID) -> HttpResponseBase:
+    return export.download(find_conversation(request.user, conversation_id), "files" in request.GET)
 
 
 @require_http_methods(["GET", "POST"])

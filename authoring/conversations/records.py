@@ -34,7 +34,8 @@ def store_events(conversation_id: UUID, events: list[Event], awake: bool | None 
     _keep_questions(conversation_id, events)
     changes: dict[str, Any] = {} if awake is None else {"awake": awake}
     if said := next((event for event in events if isinstance(event, Message) and not event.timer), None):
-        title = Truncator(one_line(said.text[: 10 * FIRST_TITLE])).chars(FIRST_TITLE)[:FIRST_TITLE]
+        words = said.text.strip() or ", ".join(each.name for each in said.attachments)
+        title = Truncator(one_line(words[: 10 * FIRST_TITLE])).chars(FIRST_TITLE)[:FIRST_TITLE]
         changes |= {"title": Coalesce("title", Value(title)), "unsent": ""}
     ends = [event.seq for event in events if isinstance(event, TurnEnded)]
     if ends:

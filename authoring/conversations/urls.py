@@ -20,6 +20,8 @@ urlpatterns = [
     path(CONVERSATION + "sharing/<int:share_id>/remove/", pages.unshare_conversation, name="unshare_conversation"),
     path(CONVERSATION + "approvals/<approval_id>/", pages.answer_approval, name="answer_approval"),
     path(CONVERSATION + "limits/", views.add_limit, name="add_limit"),
+    path(CONVERSATION + "attachments/", views.attach, name="attach"),
+    path(CONVERSATION + "attachments/<slug:attachment_id>", views.attachment, name="attachment"),
     path(CONVERSATION + "files/", views.files, name="files"),
     path(CONVERSATION + "files/<path:name>", views.file, name="file"),
 ]

@@ -1,29 +1,24 @@
-import asyncio
-import os
-from collections.abc import AsyncIterator, Callable
-from typing import IO
+from collections.abc import Callable
 from uuid import UUID
 
 from asgiref.sync import async_to_sync
-from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect, render
-from django.utils.http import content_disposition_header
-from django.views.decorators.http import require_GET, require_POST
+from django.template.loader import render_to_string
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import trigger_client_event
 
 from authoring.accounts.middleware import SignedIn
-from authoring.agents.drafts import read_version
 from authoring.agents.models import Agent
-from authoring.conversations import live, workspace
-from authoring.conversations.access import check_may_talk, find_conversation, find_to_read, why_silent
+from authoring.conversations import attaching, live, transfers, workspace
+from authoring.conversations.access import check_may_talk, find_conversation, find_to_read
 from authoring.conversations.feed import chat_context
 from authoring.conversations.inbox import count_for
 from authoring.conversations.limits import from_form
-from authoring.conversations.models import Conversation
-from authoring.refusals import Forbidden, Refused
+from authoring.refusals import Conflict, Refused
 from authoring.toasts import toast
+from runtime.workspace_files import open_file
 
-LARGEST_UPLOAD = 50_000_000
 PREVIEW_BYTES = 200_000
 
 
@@ -55,29 +50,19 @@ def add_limit(request: SignedIn, conversation_id: UUID) -> HttpResponse:
     return toast("Added.", trigger_client_event(HttpResponse(status=204), "limit-added"))
 
 
+@require_GET
 def files(request: SignedIn, conversation_id: UUID) -> HttpResponse:
     conversation = find_conversation(request.user, conversation_id)
-    errors, silent = [], why_silent(conversation)
-    if silent and request.method == "POST":
-        raise Forbidden(silent)
-    for upload in request.FILES.getlist("files"):
-        if (upload.size or 0) > LARGEST_UPLOAD:
-            errors.append(f"{upload.name} is larger than {LARGEST_UPLOAD // 10**6} MB.")
-            continue
-        try:
-            workspace.add_file(conversation.workspace, f"{_working_directory(conversation)}/{upload.name}", upload)
-        except OSError as error:
-            errors.append(f"{upload.name} could not be stored: {error.strerror or 'its folder is outside'}.")
     listed = list(workspace.listing(conversation.workspace))
     context = {"conversation": conversation, "files": listed, "more": len(listed) == workspace.MOST_LISTED}
-    return render(request, "conversations/files.html", context | {"errors": errors, "talks": not silent})
+    return render(request, "conversations/files.html", context)
 
 
 @require_GET
 def file(request: SignedIn, conversation_id: UUID, name: str) -> HttpResponseBase:
     """An agent wrote this, so it is shown only as text, and downloaded only as bytes."""
     try:
-        opened = workspace.open_file(find_conversation(request.user, conversation_id).workspace, name)
+        opened = open_file(find_conversation(request.user, conversation_id).workspace, name)
     except OSError as error:
         raise Http404 from error
     if "view" in request.GET:
@@ -85,22 +70,29 @@ def file(request: SignedIn, conversation_id: UUID, name: str) -> HttpResponseBas
             data = opened.read(PREVIEW_BYTES + 1)
         text = None if b"\0" in data else data[:PREVIEW_BYTES].decode("utf-8-sig", "replace")
         return render(request, "conversations/preview.html", {"text": text, "cut": len(data) > PREVIEW_BYTES})
-    headers = {
-        "Content-Disposition": content_disposition_header(True, name.rpartition("/")[2]),
-        "Content-Length": os.fstat(opened.fileno()).st_size,
-    }
-    return StreamingHttpResponse(_chunks(opened), content_type="application/octet-stream", headers=headers)
+    return transfers.download(opened, name.rpartition("/")[2])
 
 
-async def _chunks(opened: IO[bytes]) -> AsyncIterator[bytes]:
-    with opened:
-        while chunk := await asyncio.to_thread(opened.read, 2**20):
-            yield chunk
+@require_POST
+def attach(request: SignedIn, conversation_id: UUID) -> HttpResponse:
+    conversation = find_conversation(request.user, conversation_id)
+    try:
+        attachment = transfers.attach(conversation, request.FILES.getlist("file"))
+    except Refused as refusal:
+        return JsonResponse(refusal.body(), status=refusal.status)
+    context = {"file": attachment, "conversation_id": conversation.id}
+    return JsonResponse({"html": render_to_string("conversations/attachment.html", context | {"waits": True})})
 
 
-def _working_directory(conversation: Conversation) -> str:
-    spec = read_version(conversation.agent, conversation.version).spec if conversation.version else None
-    return spec.os_env.locate(".") if spec and spec.os_env else "."
+@require_http_methods(["GET", "DELETE"])
+def attachment(request: SignedIn, conversation_id: UUID, attachment_id: str) -> HttpResponseBase:
+    if request.method == "GET":
+        return transfers.attached(find_to_read(request.user, conversation_id), request.user, attachment_id)
+    try:
+        attaching.remove(find_conversation(request.user, conversation_id), attachment_id)
+    except Conflict as refusal:
+        return JsonResponse(refusal.body(), status=refusal.status)
+    return HttpResponse(status=204)
 
 
 def inbox_count(request: SignedIn) -> dict[str, Callable[[], int]]:

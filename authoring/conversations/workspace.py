@@ -1,19 +1,18 @@
-"""The files of a workspace, as the server reaches them.
+"""Listing, copying and removing a workspace.
 
 An agent can plant links here, and swap one in at any moment. So every step of a path is opened without following one.
 """
 
 import contextlib
 import os
-import shutil
 import stat
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
 from uuid import uuid4
 
 from authoring.refusals import Refused
+from runtime.workspace_files import open_regular
 
 MOST_LISTED = 500
 DEEPEST_LISTED = 20
@@ -43,27 +42,6 @@ def listing(workspace: Path) -> Iterator[Listed]:
                     count += 1
             if count == MOST_LISTED:
                 return
-
-
-def open_file(workspace: Path, name: str) -> IO[bytes]:
-    with _parent(workspace, name) as (folder, last):
-        return _open_regular(last, folder)
-
-
-def add_file(workspace: Path, name: str, content: IO[bytes]) -> None:
-    """Store an upload. It takes a numbered name rather than replace a file."""
-    workspace.mkdir(parents=True, exist_ok=True)
-    with _parent(workspace, name, create=True) as (folder, last):
-        free, number = last, 1
-        while True:
-            try:
-                descriptor = os.open(free, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o644, dir_fd=folder)
-                break
-            except FileExistsError:
-                number += 1
-                free = f"{Path(last).stem}-{number}{Path(last).suffix}"
-    with os.fdopen(descriptor, "wb") as target:
-        shutil.copyfileobj(content, target)
 
 
 class Copier:
@@ -102,7 +80,7 @@ class Copier:
             os.close(folder)
 
     def _file(self, name: str, folder: int, target: Path) -> None:
-        with _open_regular(name, folder) as source, target.open("xb") as copy:
+        with open_regular(name, folder) as source, target.open("xb") as copy:
             details = os.fstat(source.fileno())
             self._count(size=details.st_size)
             left = details.st_size
@@ -141,28 +119,3 @@ def _empty(folder: Path) -> None:
                 pending.append(entry.rename(folder / uuid4().hex))
         if each != folder:
             each.rmdir()
-
-
-def _open_regular(name: str, folder: int) -> IO[bytes]:
-    descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
-    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
-        os.close(descriptor)
-        raise FileNotFoundError(name)
-    return os.fdopen(descriptor, "rb")
-
-
-@contextlib.contextmanager
-def _parent(workspace: Path, name: str, create: bool = False) -> Iterator[tuple[int, str]]:
-    *steps, last = name.split("/")
-    if ".." in (*steps, last) or "\0" in name:
-        raise FileNotFoundError(name)
-    with contextlib.ExitStack() as opened:
-        folder = os.open(workspace, os.O_DIRECTORY)
-        opened.callback(os.close, folder)
-        for step in steps:
-            if create:
-                with contextlib.suppress(FileExistsError):
-                    os.mkdir(step, dir_fd=folder)
-            folder = os.open(step, os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=folder)
-            opened.callback(os.close, folder)
-        yield folder, last

@@ -4,6 +4,10 @@ from runtime.models.calls import Reply, Request
 from runtime.turn import Turn
 
 
+def sees_images(turn: Turn) -> bool:
+    return turn.model.provider.takes_images and turn.model.name not in turn.log.transcript.tree.without_sight
+
+
 class Api:
     async def request(self, turn: Turn) -> Request:
         executor = turn.spec.executor
@@ -14,6 +18,7 @@ class Api:
             max_output_tokens=executor.max_output_tokens,
             temperature=executor.temperature,
             effort=executor.reasoning_effort,
+            takes_images=sees_images(turn),
         )
 
     def take(self, reply: Reply, rewritten: bool) -> None:

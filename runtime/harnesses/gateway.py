@@ -37,7 +37,8 @@ class Gateway:
         self.prompt_word = self.word_for(first.system)
         *earlier, last = first.transcript.history
         # After tool results there is nothing to say, and the message that started the harness is left out.
-        self._opens_with_message = last.role == "user"
+        # So is one with images, for which no word can stand: it comes from the log.
+        self._opens_with_message = last.role == "user" and not last.has_images
         self.first_word = self.word_for(last.text)
         self._earlier = earlier if self._opens_with_message else [*earlier, last]
         self._spliced: list[Json] | None = None

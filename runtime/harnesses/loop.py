@@ -2,21 +2,25 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from runtime.compaction import compact, is_full
 from runtime.events import Context, EndTurn, Notice, Reasoning, new_call_id
-from runtime.harnesses.api import Api
-from runtime.models.calls import Reply, Request, TooLong
+from runtime.harnesses.api import Api, sees_images
+from runtime.models.calls import RefusesImages, Reply, Request, TooLong
 from runtime.running import pause_with_sub_agents
 from runtime.turn import Turn
 
 PORTABLE_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
+NO_SIGHT = "The model {} does not take images, so it answers without seeing them."
 
 
 async def run(turn: Turn, harness: Api, between_rounds: Callable[[], None] = lambda: None) -> None:
     transcript, limit = turn.log.transcript, turn.spec.executor.max_iterations
     if await _resume(turn):
         return
+    if transcript.history[-1].role == "user" and transcript.history[-1].has_images and not sees_images(turn):
+        turn.log.append(Notice(text=NO_SIGHT.format(turn.model.name)))
     for _ in range(limit):
         pause_with_sub_agents(turn.log)
         if turn.handed_over:
@@ -67,7 +71,7 @@ async def _ask(turn: Turn, harness: Api) -> Reply:
 async def _call(turn: Turn, harness: Api, request: Request) -> Reply:
     pieces: list[str] = []
     with turn.working():
-        reply = await turn.meter.call(request, pieces.append if turn.gate.holds_replies else turn.log.say)
+        reply = await _metered(turn, request, pieces.append if turn.gate.holds_replies else turn.log.say)
     shown = held = "".join(pieces).encode(errors="replace").decode()
     if held:
         shown = await turn.gate.release(held, _reply_subject(turn, bool(reply.calls)))
@@ -75,6 +79,16 @@ async def _call(turn: Turn, harness: Api, request: Request) -> Reply:
     _make_ids_unique(turn, reply)
     harness.take(reply, rewritten=shown != held)
     return reply
+
+
+async def _metered(turn: Turn, request: Request, on_text: Callable[[str], None]) -> Reply:
+    try:
+        return await turn.meter.call(request, on_text)
+    except RefusesImages as refusal:
+        # The image stays in the history, so it would fail every later request too.
+        turn.log.transcript.tree.without_sight.add(turn.model.name)
+        turn.log.append(Notice(text=f"{NO_SIGHT.format(turn.model.name)} {refusal.reason}"))
+        return await turn.meter.call(replace(request, takes_images=False), on_text)
 
 
 def _reply_subject(turn: Turn, with_calls: bool) -> str:

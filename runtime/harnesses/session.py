@@ -47,7 +47,7 @@ class Session:
         same = self._made_for == (plain.system, model.id, model.provider.base_url)
         same = same and self.bridge.listed == listing(plain.tools)
         # Some harnesses drop a result's pictures, and none knows whether the model takes them. The log's history does.
-        same = same and not any(isinstance(part, ToolResult) and part.images for part in history[-1].parts)
+        same = same and not history[-1].has_images
         return same and history[-3] is self._known[1] and history[-1].role == self._due
 
     async def next_request(self, plain: Request) -> Request:

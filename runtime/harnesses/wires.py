@@ -10,6 +10,8 @@ from runtime.tools.tool import Tool
 from runtime.transcript import IMAGE_TOKENS
 
 LEAST_THINKING = 1024
+IMAGE_BLOCKS = {"image": "text", "image_url": "text", "input_image": "input_text"}
+"""With the type of a text in the same API."""
 
 
 @dataclass(frozen=True)
@@ -50,11 +52,12 @@ def _as_declared(sent: Json, tool: Tool) -> Json:
     return sent | {"description": tool.description} | schemas | ({"strict": False} if "strict" in sent else {})
 
 
-def without_images(message: Json) -> Json:
-    """For the local model, which speaks Chat Completions."""
-    if not isinstance(blocks := message.get("content"), list):
-        return message
-    return message | {"content": [{"type": "text", "text": NOTE} if "image_url" in b else b for b in blocks]}
+def without_images(item: Json) -> Json:
+    """A message or a tool's result, in any of the APIs."""
+    if kind := IMAGE_BLOCKS.get(item.get("type", "")):
+        return {"type": kind, "text": NOTE}
+    lists = {key: item[key] for key in ("content", "output") if isinstance(item.get(key), list)}
+    return item | {key: list(map(without_images, blocks)) for key, blocks in lists.items()}
 
 
 def with_settings(fields: Json, settings: Json) -> Json:
@@ -78,7 +81,7 @@ def settle(value: object) -> int:
         return 0
     if isinstance(mark := value.get("cache_control"), dict):
         mark.pop("ttl", None)
-    if value.get("type") in ("image", "image_url", "input_image"):
+    if value.get("type") in tuple(IMAGE_BLOCKS):
         return len(json.dumps(value, separators=(",", ":"))) - IMAGE_TOKENS
     # A call's arguments and a tool's schema are not the API's own JSON, whatever they look like.
     foreign = ("input", "input_schema", "parameters")

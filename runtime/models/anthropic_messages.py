@@ -2,10 +2,10 @@
 
 from collections.abc import AsyncIterator, Sequence
 
-from runtime.events import Reasoning, ToolCall, ToolResult
+from runtime.events import Image, Reasoning, ToolCall, ToolResult
 from runtime.models.abilities import effort_for, takes_temperature
 from runtime.models.calls import Ending, Json, PartialCall, Reply, Request, Tokens
-from runtime.models.images import with_recent_images
+from runtime.models.images import in_order, with_recent_images
 from runtime.transcript import Part, in_words
 
 PATH = "/v1/messages"
@@ -18,7 +18,8 @@ def body(model_id: str, request: Request, base_url: str) -> Json:
     for entry in with_recent_images(request):
         role = "assistant" if entry.role == "assistant" else "user"
         # After a handoff to an agent with no tools, the history has calls, which some gateways then refuse.
-        if not (blocks := _blocks(entry.parts if request.tools else list(map(in_words, entry.parts)))):
+        parts = entry.parts if request.tools else list(map(in_words, entry.parts))
+        if not (blocks := _blocks(list(in_order(entry)) if entry.role == "user" else parts)):
             continue
         if messages and messages[-1]["role"] == role:
             messages[-1]["content"] += blocks
@@ -47,22 +48,23 @@ def body(model_id: str, request: Request, base_url: str) -> Json:
     return fields
 
 
-def _blocks(parts: Sequence[Part]) -> list[Json]:
+def _blocks(parts: Sequence[Part | Image]) -> list[Json]:
     # Thinking must open its message, and blank text is refused.
     parts = sorted(parts, key=lambda part: not isinstance(part, Reasoning))
     return [_block(part) for part in parts if not isinstance(part, str) or part.strip()]
 
 
-def _block(part: Part) -> Json:
+def _block(part: Part | Image) -> Json:
     match part:
         case Reasoning():
             return part.block
+        case Image():
+            return {"type": "image", "source": {"type": "base64", **part.model_dump()}}
         case ToolCall():
             return {"type": "tool_use", "id": part.id, "name": part.name, "input": part.arguments}
         case ToolResult():
             text = part.output if part.output.strip() else "(no output)"
-            images = [{"type": "image", "source": {"type": "base64", **image.model_dump()}} for image in part.images]
-            content = [{"type": "text", "text": text}, *images] if images else text
+            content = [_block(text), *map(_block, part.images)] if part.images else text
             return {"type": "tool_result", "tool_use_id": part.id, "content": content, "is_error": part.is_error}
     return {"type": "text", "text": part}
 

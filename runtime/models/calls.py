@@ -135,6 +135,11 @@ class TooLong(EndTurn):
         super().__init__("failed", "This is too long for the model. Send less at once, or start a new conversation.")
 
 
+class RefusesImages(EndTurn):
+    def __init__(self, said: str) -> None:
+        super().__init__("failed", f"Its provider said: {said}")
+
+
 class ProviderError(Exception):
     def __init__(self, message: str, passing: bool = False, retry_after: float | None = None) -> None:
         super().__init__(message)

@@ -1,8 +1,11 @@
 """Providers limit the images in one request, and every request carries the whole history."""
 
-from runtime.events import ToolResult
+from collections.abc import Iterator
+from dataclasses import replace
+
+from runtime.events import Image, ToolResult
 from runtime.models.calls import Request
-from runtime.transcript import Entry
+from runtime.transcript import Attached, Entry, in_words
 
 MOST_IMAGES = 20
 MOST_BYTES = 20_000_000
@@ -10,13 +13,30 @@ NOTE = "\n[Its images are not shown.]"
 
 
 def with_recent_images(request: Request) -> list[Entry]:
-    """The history, less the images of older results."""
+    """The history, less the images of older results and messages."""
     entries, count, size = list(request.transcript.history), 0, 0
-    for index in reversed([index for index, entry in enumerate(entries) if entry.role == "tool"]):
+    for index in reversed([index for index, entry in enumerate(entries) if entry.has_images]):
         for place, part in reversed(list(enumerate(entries[index].parts))):
-            if isinstance(part, ToolResult) and part.images:
+            if isinstance(part, Attached | ToolResult) and part.images:
                 count, size = count + len(part.images), size + sum(len(image.data) for image in part.images)
                 if not request.takes_images or count > MOST_IMAGES or size > MOST_BYTES:
-                    entries[index] = Entry("tool", list(entries[index].parts))
-                    entries[index].parts[place] = part.model_copy(update={"output": part.output + NOTE, "images": []})
+                    entries[index] = Entry(entries[index].role, list(entries[index].parts))
+                    entries[index].parts[place] = _unseen(part)
     return entries
+
+
+def _unseen(part: Attached | ToolResult) -> Attached | ToolResult:
+    if isinstance(part, Attached):
+        return replace(part, text=part.text + NOTE, images=[])
+    return part.model_copy(update={"output": part.output + NOTE, "images": []})
+
+
+def as_url(image: Image) -> str:
+    return f"data:{image.media_type};base64,{image.data}"
+
+
+def in_order(entry: Entry) -> Iterator[str | Image]:
+    """A message of the person's, with each image after the words that name it."""
+    for part in entry.parts:
+        yield from [text] if (text := in_words(part)).strip() else []
+        yield from part.images if isinstance(part, Attached) else []

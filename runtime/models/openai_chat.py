@@ -4,10 +4,10 @@ import json
 from collections.abc import AsyncIterator, Iterator
 from urllib.parse import urlsplit
 
-from runtime.events import ToolCall, ToolResult
+from runtime.events import Image, ToolCall, ToolResult
 from runtime.models.abilities import REASONS_FIRST, effort_for, takes_temperature
 from runtime.models.calls import Ending, Json, PartialCall, Reply, Request, Tokens
-from runtime.models.images import with_recent_images
+from runtime.models.images import as_url, in_order, with_recent_images
 from runtime.transcript import Entry
 
 PATH = "/chat/completions"
@@ -55,13 +55,19 @@ def _messages(entry: Entry) -> Iterator[Json]:
     elif calls := [_call(part) for part in entry.parts if isinstance(part, ToolCall)]:
         yield {"role": "assistant", "content": entry.text or None, "tool_calls": calls}
     else:
-        yield {"role": entry.role, "content": entry.text}
+        yield {"role": entry.role, "content": list(map(_block, in_order(entry))) if entry.has_images else entry.text}
+
+
+def _block(part: str | Image) -> Json:
+    if isinstance(part, str):
+        return {"type": "text", "text": part}
+    return {"type": "image_url", "image_url": {"url": as_url(part)}}
 
 
 def _images(result: ToolResult) -> Iterator[Json]:
     for number, image in enumerate(result.images, 1):
-        yield {"type": "text", "text": f"Image {number} from the tool call {result.id}, not from the user:"}
-        yield {"type": "image_url", "image_url": {"url": f"data:{image.media_type};base64,{image.data}"}}
+        yield _block(f"Image {number} from the tool call {result.id}, not from the user:")
+        yield _block(image)
 
 
 def _call(call: ToolCall) -> Json:

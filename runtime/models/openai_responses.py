@@ -4,10 +4,10 @@ import json
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterator
 
-from runtime.events import ToolCall, ToolResult
+from runtime.events import Image, ToolCall, ToolResult
 from runtime.models.abilities import REASONS_FIRST, effort_for, takes_temperature
 from runtime.models.calls import Ending, Json, PartialCall, ProviderError, Reply, Request, Tokens, TooLong
-from runtime.models.images import with_recent_images
+from runtime.models.images import as_url, in_order, with_recent_images
 from runtime.transcript import Entry
 
 PATH = "/responses"
@@ -41,7 +41,8 @@ def body(model_id: str, request: Request, base_url: str) -> Json:
 
 def _items(entry: Entry) -> Iterator[Json]:
     if entry.role != "tool" and entry.text:
-        yield {"type": "message", "role": entry.role, "content": entry.text}
+        content = list(map(_block, in_order(entry))) if entry.has_images else entry.text
+        yield {"type": "message", "role": entry.role, "content": content}
     for part in entry.parts:
         if isinstance(part, ToolCall):
             yield _call(part)
@@ -59,8 +60,13 @@ def _call(call: ToolCall) -> Json:
 
 def _output(result: ToolResult) -> str | list[Json]:
     text = result.output or "(no output)"
-    images = [{"type": "input_image", "image_url": f"data:{i.media_type};base64,{i.data}"} for i in result.images]
-    return [{"type": "input_text", "text": text}, *images] if images else text
+    return [_block(text), *map(_block, result.images)] if result.images else text
+
+
+def _block(part: str | Image) -> Json:
+    if isinstance(part, str):
+        return {"type": "input_text", "text": part}
+    return {"type": "input_image", "image_url": as_url(part)}
 
 
 async def read(stream: AsyncIterator[Json], reply: Reply) -> None:

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from runtime.models import anthropic_messages, openai_chat, openai_responses
 from runtime.models.abilities import chat_refuses_tools
-from runtime.models.calls import Json, ProviderError, Reply, Request, TooLong, Wire
+from runtime.models.calls import Json, ProviderError, RefusesImages, Reply, Request, TooLong, Wire
 from runtime.network import Reach
 
 Dialect = Literal["anthropic", "openai"]
@@ -21,6 +21,7 @@ ONLY_BY_RESPONSES = re.compile(r"^(gpt-|o\d).*-(codex|pro)\b")
 CONNECT_SECONDS = 10
 SILENCE_SECONDS = 300
 TOO_LONG = re.compile(r"too long|context (length|size|window)", re.IGNORECASE)
+ABOUT_IMAGES = re.compile(r"\bimage|(?<![\w-])vision\b|multi-?modal", re.IGNORECASE)
 
 
 @dataclass
@@ -32,6 +33,7 @@ class Provider:
     reach: Reach | None = None
     """For an address that a file gave, rather than the operator."""
     window: int | None = None
+    takes_images: bool = True
     _sdk: Any = field(default=None, init=False, repr=False, compare=False)
     _client: Any = field(default=None, init=False, repr=False, compare=False)
 
@@ -89,7 +91,7 @@ class Provider:
         except (sdk.APIError, httpx2.HTTPError) as error:
             if not accepted and isinstance(error, sdk.APIStatusError):
                 reply.billable = False
-                raise self._refusal(error, model_id) from error
+                raise self._refusal(error, model_id, request) from error
             if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.UnsupportedProtocol):
                 reply.billable = False
                 message = f"Cannot reach {self._host} ({error.__cause__}). Check the address and the network."
@@ -112,7 +114,7 @@ class Provider:
     def _host(self) -> str:
         return str(self._client.base_url.netloc.decode())
 
-    def _refusal(self, error: Any, model_id: str) -> Exception:
+    def _refusal(self, error: Any, model_id: str, request: Request) -> Exception:
         status, body = error.status_code, error.body
         detail = body.get("error", body) if isinstance(body, dict) else body
         said = str(detail.get("message", "") if isinstance(detail, dict) else detail or "")
@@ -121,6 +123,9 @@ class Provider:
             return ProviderError(
                 f"{self._host} rejected the API key. Replace it on the Models page, or as your secret."
             )
+        sent_images = request.takes_images and any(entry.has_images for entry in request.transcript.history)
+        if sent_images and status in (400, 404, 415, 422, 500) and ABOUT_IMAGES.search(said):
+            return RefusesImages(said)
         if status == 404:
             return ProviderError(f'{self._host} does not know the model "{model_id}". Check its name and the address.')
         if status == 429:

@@ -4,9 +4,12 @@ import asyncio
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from runtime.attachments.showing import images_of
+from runtime.attachments.stored import Stored
 from runtime.events import ToolCall, ToolResult
 from runtime.spec.tool_names import READ_ON
-from runtime.tools.tool import TEXT, Tool, ToolFailed, arguments_schema
+from runtime.tools.tool import TEXT, Output, Tool, ToolFailed, arguments_schema
+from runtime.transcript import Attached
 
 if TYPE_CHECKING:
     from runtime.turn import Turn
@@ -25,17 +28,29 @@ async def cut(result: ToolResult, turn: "Turn") -> ToolResult:
 
 
 def offer_reading_on(turn: "Turn") -> None:
-    """It shows only what an allowed tool has returned, so `allowed_tools` need not name it."""
+    """It shows only what the policies have passed, so `allowed_tools` need not name it."""
 
-    async def read_on(call: ToolCall) -> str:
+    async def read_on(call: ToolCall) -> str | Output:
         call_id = call.arguments["id"]
+        if attached := turn.log.transcript.find_attached(call_id):
+            return await asyncio.to_thread(_read_attached, attached, int(call.arguments["offset"]), turn)
         if call_id not in turn.log.transcript.tree.call_ids or not _path(turn, call_id).exists():
             raise ToolFailed("No result with that id was cut.")
         text = (await asyncio.to_thread(_path(turn, call_id).read_bytes)).decode()
         return _page(call_id, text, int(call.arguments["offset"]), turn)
 
     schema = arguments_schema({"id": TEXT, "offset": {"type": "integer", "minimum": 0}})
-    turn.tools = {**turn.tools, READ_ON: Tool(READ_ON, "Read on in a tool result that was cut.", schema, read_on)}
+    description = "Read on in a tool result that was cut, or in an attached file."
+    turn.tools = {**turn.tools, READ_ON: Tool(READ_ON, description, schema, read_on)}
+
+
+def _read_attached(attached: Attached, offset: int, turn: "Turn") -> Output:
+    attachment = attached.attachment
+    try:
+        name, text = Stored(turn.host.results, attachment.id).name_and_text(attached.message)
+        return Output(_page(attachment.id, text, offset, turn) if text else name, images_of(turn, attachment))
+    except FileNotFoundError:
+        raise ToolFailed("That file is no longer stored.") from None
 
 
 def _page_size(turn: "Turn") -> int:

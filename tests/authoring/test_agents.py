@@ -104,21 +104,16 @@ def test_undo_takes_back_one_change_and_restore_all_later_ones(owners, owner, lo
     assert (source_of(long), long.versions.count()) == (LONG, 5)
 
 
-def upload(name, content):
-    file = io.BytesIO(content)
-    file.name = name
-    return {"files": file}
-
-
 async def downloaded(response):
     return b"".join([chunk async for chunk in response.streaming_content])
 
 
-def test_workspace_files_go_up_and_come_down_as_plain_data(owners, owner, agent):
+def test_workspace_files_come_down_as_plain_data(owners, owner, agent):
     conversation = start_talking(owner, agent)
     address = f"/conversations/{conversation.id}/files/"
-    owners.post(address, upload("größe #1.html", b"<script>1</script>"))
-    assert "größe #1-2.html" in owners.post(address, upload("größe #1.html", b"second")).text
+    conversation.workspace.mkdir(parents=True)
+    (conversation.workspace / "größe #1.html").write_bytes(b"<script>1</script>")
+    assert "größe #1.html" in owners.get(address).text
     assert "&lt;script&gt;" in owners.get(address + "größe %231.html?view").text
     download = owners.get(address + "größe %231.html")
     assert download["Content-Disposition"].startswith("attachment") and "octet-stream" in download["Content-Type"]
@@ -138,5 +133,3 @@ def test_the_server_follows_no_link_that_an_agent_plants(owners, owner, agent, t
     assert "The workspace is empty" in owners.get(address).text
     for name in ("file", "folder/private.txt", "pipe", "../../secret_key", str(tmp_path / "private.txt")):
         assert owners.get(f"{address}{name}?view").status_code == 404
-    owners.post(address, upload("file", b"overwritten"))
-    assert (tmp_path / "private.txt").read_text() == "private"

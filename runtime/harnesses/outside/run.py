@@ -4,7 +4,7 @@ import hashlib
 from functools import partial
 
 from runtime.compaction import as_text
-from runtime.events import EndTurn, ToolCall, new_call_id
+from runtime.events import EndTurn, Notice, ToolCall, new_call_id
 from runtime.harnesses.acp import HarnessFailed
 from runtime.harnesses.outside.container import Container
 from runtime.harnesses.outside.driver import Driver, Task
@@ -18,7 +18,7 @@ from runtime.policies.builtins import rules_from
 from runtime.spec.checks.outside import objections, out_of_reach
 from runtime.tools.sub_agents import HISTORY_CHARACTERS
 from runtime.tools.tool import Tool, ToolFailed
-from runtime.transcript import CARRY_ON
+from runtime.transcript import CARRY_ON, Attached
 from runtime.turn import Turn
 
 DRIVERS: dict[Kind | None, type[Driver]] = {
@@ -38,6 +38,7 @@ async def run(turn: Turn) -> None:
         await turn.gate.release(held.arguments["text"], held.subject)
         return
     _refuse_if_unbound(turn)
+    _say_what_it_misses(turn)
     told = Retelling(turn, _key(turn), partial(_refuse_if_unbound, turn))
     try:
         with turn.working():
@@ -60,6 +61,13 @@ def _refuse_if_unbound(turn: Turn) -> None:
             reasons.append(f'This conversation\'s policy "{rule.name}" {reason} Start a new conversation.')
     if reasons:
         raise EndTurn("failed", " ".join(["This agent cannot run.", *reasons]))
+
+
+def _say_what_it_misses(turn: Turn) -> None:
+    for part in turn.log.transcript.history[-1].parts:
+        if isinstance(part, Attached) and (part.images or part.shown.cut):
+            gets = "is sent only text, so it does not see" if part.images else "is sent only the start of"
+            turn.log.append(Notice(text=f'The harness "{turn.spec.executor.harness}" {gets} {part.attachment.name}.'))
 
 
 def _as_a_tool(turn: Turn, told: Retelling) -> Tool:

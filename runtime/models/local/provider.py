@@ -6,11 +6,9 @@ import subprocess
 import sys
 import tempfile
 import threading
-from dataclasses import replace
 from pathlib import Path
 
 from runtime.events import EndTurn
-from runtime.models.calls import Reply, Request
 from runtime.models.local.install import missing_packages
 from runtime.models.provider import Provider
 
@@ -19,7 +17,7 @@ CONTEXT_TOKENS = 4096
 
 class LocalProvider(Provider):
     def __init__(self, path: Path) -> None:
-        super().__init__("openai", "", secrets.token_hex(16), free=True, window=CONTEXT_TOKENS)
+        super().__init__("openai", "", secrets.token_hex(16), free=True, window=CONTEXT_TOKENS, takes_images=False)
         self.path = path
         self._process: subprocess.Popen[str] | None = None
         self._starting = threading.Lock()
@@ -31,9 +29,6 @@ class LocalProvider(Provider):
     async def prepare(self) -> None:
         if self._client is None or not self._serving:
             await asyncio.to_thread(self._start)
-
-    async def stream(self, model_id: str, request: Request, reply: Reply) -> None:
-        await super().stream(model_id, replace(request, takes_images=False), reply)
 
     async def close(self) -> None:
         await super().close()

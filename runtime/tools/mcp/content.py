@@ -3,20 +3,18 @@
 import base64
 import io
 import json
-import zlib
 
 import PIL.Image
 from mcp import types
 
 from runtime.events import Image
+from runtime.pictures import FORMATS, NOT_WHOLE, without_broken_notes
 from runtime.tools.tool import Output
 
 MOST_IMAGES = 4
 LARGEST_IMAGE = 3_750_000
 """In bytes. As base64 it is the most that providers take."""
 LONGEST_SIDE = 8000
-FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
-PNG = b"\x89PNG\r\n\x1a\n"
 
 
 def output_of(result: types.CallToolResult) -> Output:
@@ -62,23 +60,12 @@ def _checked(data: str) -> Image | str:
         raw = base64.b64decode(data)
         if len(raw) > LARGEST_IMAGE:
             return f"it is larger than {LARGEST_IMAGE:,} bytes"
-        raw = _without_broken_notes(raw) if raw.startswith(PNG) else raw
+        raw = without_broken_notes(raw)
         with PIL.Image.open(io.BytesIO(raw), formats=FORMATS) as image:
             if max(image.size) > LONGEST_SIDE:
                 return f"it has a side longer than {LONGEST_SIDE:,} pixels"
             image.verify()
             kind = "jpeg" if image.format == "MPO" else str(image.format).lower()
     except (OSError, ValueError, SyntaxError, IndexError, PIL.Image.DecompressionBombError):
-        return "it is not a whole PNG, JPEG, GIF or WebP"
+        return NOT_WHOLE
     return Image.model_validate({"media_type": f"image/{kind}", "data": base64.b64encode(raw).decode()})
-
-
-def _without_broken_notes(png: bytes) -> bytes:
-    """Browsers pass over an optional chunk with a wrong checksum, so real images have them. Stricter readers do not."""
-    kept, start = [PNG], len(PNG)
-    while start < len(png):
-        chunk = png[start : start + 12 + int.from_bytes(png[start : start + 4])]
-        if not chunk[4:5].islower() or zlib.crc32(chunk[4:-4]) == int.from_bytes(chunk[-4:]):
-            kept.append(chunk)
-        start += len(chunk)
-    return b"".join(kept)

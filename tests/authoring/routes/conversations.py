@@ -1,3 +1,10 @@
+from asgiref.sync import async_to_sync
+
+from authoring.conversations import attaching
+from runtime.attachments.taking import take
+from runtime.spec.reader import read_agent
+from tests.authoring.routes.exchange import Upload
+from tests.support.agents import PLAIN
 from authoring.accounts.models import Team
 from authoring.conversations.models import Reader
 from authoring.conversations.records import store_events
@@ -14,7 +21,10 @@ def filled(world):
     (world.conversation.workspace / "notes.txt").touch()
     store_events(world.conversation.id, [Message(seq=1, text="Hi"), TurnEnded(seq=2, status="done")])
     reader = Reader.objects.create(conversation=world.conversation, team=Team.objects.create(name="nobody"))
-    return {"name": "notes.txt", "approval_id": 1, "share_id": reader.id}
+    spec = read_agent(PLAIN).runnable()
+    sent = async_to_sync(take)(world.conversation.results, spec, "a.txt", b"Text")
+    attaching.mark_sent(world.conversation, [sent])
+    return {"attachment_id": sent.id, "name": "notes.txt", "approval_id": 1, "share_id": reader.id}
 
 
 def shared(world):
@@ -22,13 +32,24 @@ def shared(world):
     return filled(world)
 
 
-def private_then_shared(request, reads=False, also=(), **body):
+def private_then_shared(request, reads=False, also=(), needs_server=LIVE, **body):
     """Once as it begins, and once with the stranger as its reader."""
     private = only("owner", *also) if also else PRIVATE
     as_reader = only("owner", "stranger") if reads else only("owner", *also, see=["stranger"])
     return [
-        Route(request, private, prepare=filled, needs_server=LIVE, **body),
-        Route(request, as_reader, prepare=shared, needs_server=LIVE, **body),
+        Route(request, private, prepare=filled, needs_server=needs_server, **body),
+        Route(request, as_reader, prepare=shared, needs_server=needs_server, **body),
+    ]
+
+
+def attachment_routes(address):
+    """A file can be removed only once, and each person tries it."""
+    one, stand_in = f"{address.rstrip('/')}/<attachment_id>", ("authoring.conversations.attaching.remove",)
+    upload = {"form": {"file": Upload()}}
+    return [
+        *private_then_shared(f"POST {address}", **upload),
+        *private_then_shared(f"GET {one}", reads=True),
+        *private_then_shared(f"DELETE {one}", needs_server=stand_in),
     ]
 
 
@@ -38,7 +59,8 @@ ROUTES = [
     Route("GET inbox/count/", SIGNED_IN),
     *private_then_shared(f"GET {CONVERSATION}/", reads=True),
     *private_then_shared(f"GET {CONVERSATION}/files/"),
-    *private_then_shared(f"POST {CONVERSATION}/files/"),
+    *attachment_routes(f"{CONVERSATION}/attachments/"),
+    *attachment_routes(f"{API}/attachments"),
     *private_then_shared(f"GET {CONVERSATION}/files/<name>"),
     *private_then_shared(f"POST {CONVERSATION}/limits/", form={"kind": "ask"}),
     *private_then_shared(f"POST {CONVERSATION}/rename/", form={"title": "Mine"}),

@@ -1,0 +1,104 @@
+"""The files that a person attaches to messages. Until one is sent, it waits and is theirs alone."""
+
+import asyncio
+import shutil
+from collections.abc import Iterable, Sequence
+
+from django.http import Http404
+
+from authoring.accounts.models import Person
+from authoring.agents.drafts import read_version
+from authoring.conversations.access import check_may_talk
+from authoring.conversations.models import Conversation
+from authoring.database import in_database
+from authoring.refusals import Conflict, Refused
+from runtime.attachments import taking
+from runtime.attachments.stored import Stored
+from runtime.events import Attachment
+from runtime.spec.schema import AgentSpec
+
+MOST_FILES = 200
+MOST_BYTES = 500_000_000
+
+
+async def add(conversation: Conversation, name: str, data: bytes) -> Attachment:
+    spec = await in_database(_spec_of, conversation)
+    await asyncio.to_thread(_check_room, conversation, 1, len(data))
+    try:
+        attachment = await taking.take(conversation.results, spec, name, data)
+    except taking.CannotAttach as fault:
+        raise Refused(str(fault)) from fault
+    except OSError as error:
+        raise Refused(f"{taking.plain_name(name)} could not be stored: {error.strerror}.") from error
+    try:
+        # While it was read, other files may have come, or the conversation may have gone.
+        await asyncio.to_thread(_check_room, conversation, 0, 0)
+        await in_database(check_may_talk, conversation)
+    except Refused:
+        shutil.rmtree(Stored(conversation.results, attachment.id).folder, ignore_errors=True)
+        raise
+    return attachment
+
+
+def find(conversation: Conversation, person: Person, attachment_id: str) -> tuple[Stored, Attachment]:
+    stored = Stored(conversation.results, attachment_id)
+    attachment = stored.attachment()
+    if attachment is None or (person.id != conversation.person_id and not stored.sent_mark.exists()):
+        raise Http404
+    return stored, attachment
+
+
+def remove(conversation: Conversation, attachment_id: str) -> None:
+    stored, _ = find(conversation, conversation.person, attachment_id)
+    if stored.sent_mark.exists():
+        raise Conflict("That file has been sent. It goes when the conversation is deleted.")
+    shutil.rmtree(stored.folder, ignore_errors=True)
+
+
+def waiting(conversation: Conversation) -> list[Attachment]:
+    return _described(each for each in Stored.all_in(conversation.results) if not each.sent_mark.exists())
+
+
+def chosen(conversation: Conversation, ids: Sequence[str]) -> list[Attachment]:
+    try:
+        taking.check_count(len(ids))
+    except taking.CannotAttach as fault:
+        raise Refused(str(fault)) from fault
+    found = _described(Stored(conversation.results, each) for each in dict.fromkeys(ids))
+    if len(found) < len(set(ids)):
+        raise Refused("One of the files is not in this conversation. Attach it again.")
+    return found
+
+
+def mark_sent(conversation: Conversation, attachments: Sequence[Attachment]) -> None:
+    for each in attachments:
+        Stored(conversation.results, each.id).sent_mark.touch()
+
+
+def copy(original: Conversation, fork: Conversation, sent: Sequence[Attachment], unsent: Sequence[Attachment]) -> None:
+    for attachment_id in {each.id for each in (*sent, *unsent)}:
+        source, target = Stored(original.results, attachment_id), Stored(fork.results, attachment_id)
+        if source.attachment():
+            shutil.copytree(source.folder, target.folder)
+            if all(each.id != attachment_id for each in sent):
+                target.sent_mark.unlink(missing_ok=True)
+
+
+def _described(stored: Iterable[Stored]) -> list[Attachment]:
+    return [attachment for each in stored if (attachment := each.attachment())]
+
+
+def _spec_of(conversation: Conversation) -> AgentSpec:
+    check_may_talk(conversation)
+    if conversation.version is None:
+        raise Refused("A message to the builder takes no files. Add them to the agent's documents.")
+    if (spec := read_version(conversation.agent, conversation.version).spec) is None:
+        raise Refused("This agent's file has errors, so it takes no files.")
+    return spec
+
+
+def _check_room(conversation: Conversation, files: int, size: int) -> None:
+    kept = _described(Stored.all_in(conversation.results))
+    if len(kept) + files > MOST_FILES or sum(each.size for each in kept) + size > MOST_BYTES:
+        limit = f"{MOST_FILES} attached files and {MOST_BYTES // 10**6} MB"
+        raise Refused(f"A conversation holds at most {limit}. Start a new one.")
