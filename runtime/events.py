@@ -89,6 +89,8 @@ class ToolCall(BaseEvent):
     arguments: dict[str, Any]
     malformed: bool = False
     provider_data: dict[str, Any] = {}
+    progress: str = Field("", exclude_if=lambda text: not text)
+    """Of a workflow's step: its place among the others, such as "2 of 5"."""
 
 
 def new_call_id() -> str:
@@ -114,6 +116,16 @@ class ToolResult(BaseEvent):
     """It stands in for a result that the policies have yet to pass. A resumed turn replaces it."""
 
 
+class Form(BaseModel):
+    """How a workflow's gate is answered."""
+
+    words: Literal["none", "optional", "wanted"] = "none"
+    choices: list[str] = []
+    """Each is a yes, with its label as the person's words."""
+    yes: str = "Approve"
+    no: str = "Reject"
+
+
 class ApprovalRequested(BaseEvent):
     kind: Literal["approval_requested"] = "approval_requested"
     id: str
@@ -131,6 +143,7 @@ class ApprovalRequested(BaseEvent):
     session: str = ""
     agent: str | None = None
     """The sub-agent that asks."""
+    form: Form | None = Field(None, exclude_if=lambda form: form is None)
 
 
 class ApprovalAnswered(BaseEvent):
@@ -139,6 +152,8 @@ class ApprovalAnswered(BaseEvent):
     allow: bool
     for_conversation: bool = False
     expired: bool = False
+    text: str = Field("", exclude_if=lambda text: not text)
+    """The person's words, at a gate that takes them."""
 
 
 class Usage(BaseEvent):

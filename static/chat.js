@@ -122,7 +122,9 @@ class LiveChat extends HTMLElement {
     if (action === "stop") this.send({ kind: "cancel" });
     if (button?.dataset.approval) {
       for (const choice of button.parentElement.children) choice.disabled = true;
-      this.send({ kind: "approval", id: button.dataset.approval, allow: action !== "refuse", for_conversation: action === "always" });
+      const words = [button.dataset.choice, button.closest(".approval").querySelector("textarea")?.value];
+      const text = words.filter(Boolean).join("\n");
+      this.send({ kind: "approval", id: button.dataset.approval, allow: action !== "refuse", for_conversation: action === "always", text });
     }
     if (action === "files" || action === "limits") {
       button.setAttribute("aria-expanded", !document.getElementById(action).toggleAttribute("hidden"));

@@ -48,6 +48,7 @@ class NewMessage(BaseModel):
 class Answer(BaseModel):
     allow: StrictBool
     for_conversation: StrictBool = False
+    text: str = ""
 
 
 class NewTitle(BaseModel):
@@ -122,7 +123,7 @@ def list_events(request: SignedIn, conversation_id: UUID, after: int = 0) -> Htt
 @router.post(CONVERSATION + "/approvals/{approval_id}")
 def answer_approval(request: SignedIn, conversation_id: UUID, approval_id: str, body: Answer) -> dict[str, Any]:
     if not async_to_sync(live.answer)(
-        find_to_talk(request.user, conversation_id), approval_id, body.allow, body.for_conversation
+        find_to_talk(request.user, conversation_id), approval_id, body.allow, body.for_conversation, body.text
     ):
         raise Http404
     return {}

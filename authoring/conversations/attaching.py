@@ -4,13 +4,13 @@ import asyncio
 import shutil
 from collections.abc import Iterable, Sequence
 
+from asgiref.sync import sync_to_async
 from django.http import Http404
 
 from authoring.accounts.models import Person
 from authoring.agents.drafts import read_version
 from authoring.conversations.access import check_may_talk
 from authoring.conversations.models import Conversation
-from authoring.database import in_database
 from authoring.refusals import Conflict, Refused
 from runtime.attachments import taking
 from runtime.attachments.stored import Stored
@@ -22,7 +22,7 @@ MOST_BYTES = 500_000_000
 
 
 async def add(conversation: Conversation, name: str, data: bytes) -> Attachment:
-    spec = await in_database(_spec_of, conversation)
+    spec = await sync_to_async(_spec_of)(conversation)
     await asyncio.to_thread(_check_room, conversation, 1, len(data))
     try:
         attachment = await taking.take(conversation.results, spec, name, data)
@@ -33,7 +33,7 @@ async def add(conversation: Conversation, name: str, data: bytes) -> Attachment:
     try:
         # While it was read, other files may have come, or the conversation may have gone.
         await asyncio.to_thread(_check_room, conversation, 0, 0)
-        await in_database(check_may_talk, conversation)
+        await sync_to_async(check_may_talk)(conversation)
     except Refused:
         shutil.rmtree(Stored(conversation.results, attachment.id).folder, ignore_errors=True)
         raise

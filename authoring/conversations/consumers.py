@@ -45,6 +45,7 @@ class Answer(BaseModel):
     id: str
     allow: StrictBool
     for_conversation: StrictBool = False
+    text: str = ""
 
 
 class Cancel(BaseModel):
@@ -96,8 +97,8 @@ class EventSocket(AsyncWebsocketConsumer):
             match COMMAND.validate_json(text_data or bytes_data or ""):
                 case Say(text=text, attachments=attachments):
                     await live.send(self.conversation, text, attachments=attachments)
-                case Answer(id=approval_id, allow=allow, for_conversation=lasting):
-                    if not await live.answer(self.conversation, approval_id, allow, lasting):
+                case Answer(id=approval_id, allow=allow, for_conversation=lasting, text=text):
+                    if not await live.answer(self.conversation, approval_id, allow, lasting, text):
                         raise Refused("There is no such question in this conversation.")
                 case Cancel():
                     await live.stop(self.conversation, person.is_admin)

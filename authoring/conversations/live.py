@@ -170,8 +170,12 @@ async def send(
     await live.log.flush()
 
 
-async def answer(conversation: Conversation, approval_id: str, allow: bool, for_conversation: bool = False) -> bool:
+async def answer(
+    conversation: Conversation, approval_id: str, allow: bool, for_conversation: bool = False, text: str = ""
+) -> bool:
     """False when this conversation never asked that question."""
+    if text.strip():
+        check_message(text)
     live = await get(conversation)
     await live.check_rights()
     tree = live.log.transcript.tree
@@ -179,7 +183,7 @@ async def answer(conversation: Conversation, approval_id: str, allow: bool, for_
         raise Conflict("That question has been answered already, or has expired.")
     if approval_id not in tree.approvals:
         return False
-    in_time = live.log.answer(approval_id, allow, for_conversation)
+    in_time = live.log.answer(approval_id, allow, for_conversation, text=text)
     if not live.working:
         live.start()
     await live.log.flush()

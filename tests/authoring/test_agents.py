@@ -1,6 +1,5 @@
 """Changing an agent through the API, the editor and the form."""
 
-import io
 import json
 import os
 

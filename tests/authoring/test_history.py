@@ -1,5 +1,6 @@
 """The list, search, sharing, export and inbox, on stored events."""
 
+import io
 import os
 import time
 
@@ -176,7 +177,8 @@ def test_a_colleague_gets_a_clean_page_and_can_only_read_once_the_agent_is_unsha
     for route, body in (("fork", {"seq": 1}), ("approvals/q1", {"allow": True}), ("policies", {})):
         assert client.post(api(bobs_talk, f"/{route}"), body, JSON).status_code == 403
     assert "no longer shared" in client.post(address + "approvals/q1/", {"answer": "allow"}, follow=True).text
-    assert client.post(address + "files/").status_code == 403 and client.get(address + "files/").status_code == 200
+    assert client.post(address + "attachments/", {"file": io.BytesIO(b"Text")}).status_code == 403
+    assert client.get(address + "files/").status_code == 200
 
 
 def test_a_former_editor_sees_no_drafts(bobs_talk, bob, client_of, agent):

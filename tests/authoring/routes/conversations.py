@@ -1,15 +1,15 @@
 from asgiref.sync import async_to_sync
 
-from authoring.conversations import attaching
-from runtime.attachments.taking import take
-from runtime.spec.reader import read_agent
-from tests.authoring.routes.exchange import Upload
-from tests.support.agents import PLAIN
 from authoring.accounts.models import Team
+from authoring.conversations import attaching
 from authoring.conversations.models import Reader
 from authoring.conversations.records import store_events
+from runtime.attachments.taking import take
 from runtime.events import Message, TurnEnded
+from runtime.spec.reader import read_agent
+from tests.authoring.routes.exchange import Upload
 from tests.authoring.routes.table import CONVERSATION, EDITORS, PRIVATE, RUNNERS, SIGNED_IN, Route, only
+from tests.support.agents import PLAIN
 
 LIVE = tuple(f"authoring.conversations.live.{action}" for action in ("send", "answer", "stop", "add_policy"))
 API = f"api/v1/{CONVERSATION}"
