@@ -1,5 +1,6 @@
 """The set-up that the commands which run an agent share."""
 
+import asyncio
 import os
 import tempfile
 from collections.abc import Iterator
@@ -12,13 +13,18 @@ from authoring.cli.library import find, with_harnesses
 from authoring.cli.models import catalog_for, settings_for
 from authoring.cli.printing import note
 from runtime.host import Host
+from runtime.knowledge.listed import documents_of
+from runtime.knowledge.store import Store
 from runtime.ledger import MemoryLedger
 from runtime.needs import needs
 from runtime.network import Reach
 from runtime.sandbox.grants import Place
+from runtime.spec.family import folders_at
+from runtime.spec.own_files import seen_from
 from runtime.spec.reader import Reading
 from runtime.spec.schema import AgentSpec
 from runtime.spec.wants import secrets_of
+from runtime.tools.tool import ToolFailed
 
 
 def folder_at(given: Path) -> Path:
@@ -36,6 +42,11 @@ def read(path: str, model: str | None, harness: str | None = None, unsandboxed: 
             note(str(problem))
     if reading.spec and reading.blocking and not find(path, executor | {"harness": "api"}).blocking:
         note("Only its harness is lacking. Pass --harness api to run it on Greenroom's own.")
+    for data in reading.originals.values() if reading.spec else ():
+        try:
+            Store(home.documents()).put(data)
+        except OSError as error:
+            raise SetupError(f"Cannot keep its documents in {home.documents()}: {error.strerror}.") from error
     return reading
 
 
@@ -48,11 +59,27 @@ def host_for(spec: AgentSpec, workspace: Path, unsandboxed: bool = False) -> Ite
         raise SetupError(" ".join(dict.fromkeys(lacking)))
     for message in dict.fromkeys(finding.message for finding in findings):
         note(f"warning: {message}")
+    store = Store(home.documents())
+    prepare_documents(spec, store)
     with tempfile.TemporaryDirectory() as results:
         hidden = [home.folder(), Path(results)]
         place = Place(workspace, workspace, hidden, True, Reach(["*"]), unsandboxed, home.temporary())
         secrets = secrets_from_environment(spec)
-        yield Host(catalog, MemoryLedger(), place, Path(results), secrets, lambda: settings, harnesses=home.harnesses())
+        yield Host(catalog, MemoryLedger(), place, Path(results), secrets, lambda: settings, harnesses=home.harnesses(), documents=store)
+
+
+def prepare_documents(spec: AgentSpec, store: Store) -> None:
+    """Before any model is paid, so that the person learns at once which cannot be read."""
+    for place, agent in spec.family():
+        if documents := documents_of(agent.knowledge, seen_from(folders_at(spec, place), spec.files)):
+            from runtime.knowledge.index import prepare
+
+            try:
+                failures = asyncio.run(prepare(store, documents))
+            except ToolFailed as failure:
+                raise SetupError(str(failure)) from failure
+            for name, reason in failures.items():
+                note(f"warning: {name} is not searched. {reason}")
 
 
 def secrets_from_environment(spec: AgentSpec) -> dict[str, str]:

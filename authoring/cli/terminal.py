@@ -12,6 +12,7 @@ from typing import TextIO
 
 from authoring.cli.printing import note, plain
 from runtime import events
+from runtime.knowledge.citations import ids_in, retrieved
 from runtime.log import Log
 from runtime.money import dollars
 from runtime.running import Running
@@ -40,6 +41,7 @@ class Terminal:
                     if isinstance(event, events.ApprovalRequested):
                         await self._ask(event, running)
                     elif isinstance(event, events.TurnEnded):
+                        self._show_sources(start)
                         return event.status == "done"
         finally:
             running.stop()
@@ -99,6 +101,15 @@ class Terminal:
             allow, lasting = typed in ("y", "yes", "a"), typed == "a"
             line.cancel()
         self.log.answer(approval.id, allow, lasting)
+
+    def _show_sources(self, start: int) -> None:
+        reply = "".join(event.text for event in self.log.events[start:] if isinstance(event, events.Text))
+        if self.as_json or not (ids := ids_in(reply)):
+            return
+        passages = retrieved(self.log.events)
+        note("Sources:")
+        for each in ids:
+            note(f"  [{each}] {passages[each].label if each in passages else 'is no source: no search returned it.'}")
 
     def _show(self, event: events.Event) -> None:
         if self.as_json:

@@ -12,6 +12,7 @@ from authoring.installation.catalog import current_catalog, server_settings
 from authoring.installation.places import place_for
 from authoring.secrets import store
 from runtime.host import Host
+from runtime.knowledge.store import Store
 from runtime.spec.schema import AgentSpec
 from runtime.spec.wants import secrets_of
 
@@ -32,4 +33,5 @@ async def host_for(
         sign_ins=sign_ins_of(person_id, agent_id),
         witness=witness_for(person_id, agent_id),
         harnesses=home.harnesses(),
+        documents=Store(home.documents()),
     )

@@ -11,12 +11,19 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import IO
 
+from runtime.knowledge.pointer import MOST_BYTES, kind_of
 from runtime.spec.own_files import is_path
 
 LARGEST = 25_000_000
-"""Packed or unpacked."""
+"""Unpacked, of all that is not a document."""
+LARGEST_WITH_DOCUMENTS = LARGEST + MOST_BYTES
+MOST_GROWTH = 50
+"""Past `LARGEST`, documents may unpack to this many times the archive's size. So a small upload costs little memory."""
 MOST_ENTRIES = 5000
-TOO_MUCH = f"An archive holds at most {LARGEST // 10**6} MB and {MOST_ENTRIES:,} entries."
+TOO_MUCH = (
+    f"An archive holds at most {LARGEST // 10**6} MB and {MOST_ENTRIES:,} entries. Documents may add "
+    f"{MOST_BYTES // 10**6} MB, unless they are packed to less than 1/{MOST_GROWTH} of their size."
+)
 LONGEST_TAR_HEADER, MOST_TAR_HEADER_BYTES, MOST_GLOBAL_TAR_KEYS = 16_384, 2048 * MOST_ENTRIES, 20
 HAS_UTF8_NAME = 0x800
 DAMAGE = (
@@ -33,16 +40,17 @@ def is_archive(start: bytes) -> bool:
 
 def unpack(data: bytes) -> dict[str, bytes]:
     """Raises ValueError, with the cause."""
-    if len(data) > LARGEST:
-        raise ValueError(f"The archive is larger than {LARGEST // 10**6} MB.")
-    files, room = dict[str, bytes](), LARGEST
+    if len(data) > LARGEST_WITH_DOCUMENTS:
+        raise ValueError(f"The archive is larger than {LARGEST_WITH_DOCUMENTS // 10**6} MB.")
+    files, room, room_for_others = dict[str, bytes](), _room_in(data), LARGEST
     try:
         for count, (name, size, file) in enumerate(_zip(data) if data.startswith(b"PK") else _tar(data), start=1):
             path = posixpath.normpath(name.replace("\\", "/"))
             if path != "." and (not is_path(path) or path[1:3] == ":/"):
                 raise ValueError(f"The archive has a path that leads outside it, or cannot be stored: {name[:200]!r}.")
             room -= size
-            if room < 0 or count > MOST_ENTRIES:
+            room_for_others -= 0 if kind_of(path) else size
+            if min(room, room_for_others) < 0 or count > MOST_ENTRIES:
                 raise ValueError(TOO_MUCH)
             if file and path in files:
                 raise ValueError(f"The archive has {path} twice.")
@@ -53,20 +61,24 @@ def unpack(data: bytes) -> dict[str, bytes]:
     return files
 
 
-def pack(files: Mapping[str, str]) -> bytes:
+def pack(files: Mapping[str, str | bytes]) -> bytes:
     """The same files always give the same bytes."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        for name, text in files.items():
-            entry = zipfile.ZipInfo(name)
-            entry.external_attr = (stat.S_IFREG | (0o755 if text.startswith("#!") else 0o644)) << 16
-            archive.writestr(entry, text.encode(), zipfile.ZIP_DEFLATED)
+        for name, content in files.items():
+            entry, data = zipfile.ZipInfo(name), content.encode() if isinstance(content, str) else content
+            entry.external_attr = (stat.S_IFREG | (0o755 if data.startswith(b"#!") else 0o644)) << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
     return packed.getvalue()
 
 
+def _room_in(data: bytes) -> int:
+    return min(LARGEST_WITH_DOCUMENTS, max(LARGEST, MOST_GROWTH * len(data)))
+
+
 def _zip(data: bytes) -> Iterator[Entry]:
-    # Opening it parses the whole table of contents. Twice the limit leaves room for a zip file stored inside.
-    if data.count(b"PK\x01\x02") > 2 * MOST_ENTRIES:
+    # Opening it parses the whole table of contents. The rest leaves room for Office files, which are zip files too.
+    if data.count(b"PK\x01\x02") > 2 * MOST_ENTRIES + min(len(data) // 1000, 10 * MOST_ENTRIES):
         raise ValueError(TOO_MUCH)
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         for entry in archive.infolist():
@@ -85,8 +97,9 @@ def _zip(data: bytes) -> Iterator[Entry]:
 
 def _tar(data: bytes) -> Iterator[Entry]:
     # A header can claim any length too, so the whole is expanded within the limit first.
-    plain = zlib.decompressobj(wbits=31).decompress(data, 2 * LARGEST)
-    if len(plain) == 2 * LARGEST:
+    most = LARGEST + _room_in(data)
+    plain = zlib.decompressobj(wbits=31).decompress(data, most)
+    if len(plain) == most:
         raise ValueError(TOO_MUCH)
     with tarfile.open(fileobj=_Headers(plain), mode="r:") as archive:
         for entry in archive:
@@ -96,7 +109,7 @@ def _tar(data: bytes) -> Iterator[Entry]:
             if entry.issparse() or entry.size < 0 or len(archive.pax_headers) > MOST_GLOBAL_TAR_KEYS:
                 raise tarfile.ReadError
             content = plain[entry.offset_data : entry.offset_data + entry.size]
-            if entry.isfile() and len(content) < entry.size <= LARGEST:
+            if entry.isfile() and len(content) < entry.size <= _room_in(data):
                 raise EOFError
             yield entry.name, entry.size, io.BytesIO(content) if entry.isfile() else None
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from runtime.formats import archives
 from runtime.formats.agent_config import split
+from runtime.knowledge.pointer import pointers_in
 from runtime.spec.own_files import Given, SeenFrom, Source, decoded, is_path, seen_from
 from runtime.spec.problems import Problem
 from runtime.spec.reader import Package, Reading, read_agent, unreadable
@@ -80,8 +81,10 @@ def read_upload(uploaded: Mapping[str, bytes], executor: Executor = None, folder
         texts, left_out = _texts(contents)
     except ValueError as error:
         return [unreadable(folder or first, str(error))]
-    readings = read_tree(list(texts), Given(texts), title, executor, folder)
+    readings = read_tree(list(texts), Given(texts, contents), title, executor, folder)
     texts = {name: text for name, text in texts.items() if not CLUTTER.search(name)}
+    taken = {posixpath.join(_own(each, folder), name) for each in readings for name in pointers_in(each.package.files)}
+    left_out = [problem for problem in left_out if problem.file not in taken][:MOST_WARNINGS]
     return [
         _with_unnamed_files(replace(each, problems=(*each.problems, *left_out)), texts, folder, len(readings) == 1)
         for each in readings
@@ -128,9 +131,13 @@ def _read_among_others(name: str, tree: Source, title: str, executor: Executor, 
     yield from (read_agent(text, name, tree, executor, folder) for text in split(source, name))
 
 
+def _own(reading: Reading, folder: str) -> str:
+    return reading.folder.removeprefix(folder).strip("/")
+
+
 def _with_unnamed_files(reading: Reading, texts: Mapping[str, str], folder: str, alone: bool) -> Reading:
     """A lone agent keeps every file of its folder, and one of several those that its evals start from."""
-    package, own = reading.package, reading.folder.removeprefix(folder).strip("/")
+    package, own = reading.package, _own(reading, folder)
     cases = reading.spec.evals if reading.spec else []
     starts = tuple({f"{posixpath.normpath(case.working_dir)}/" for case in cases if case.working_dir})
     if not package.source or not (alone or starts):
@@ -141,7 +148,7 @@ def _with_unnamed_files(reading: Reading, texts: Mapping[str, str], folder: str,
     }
     outside = [name for name in texts if alone and own and not name.startswith(f"{own}/")][:MOST_WARNINGS]
     warnings = (Problem("warning", name, 1, "", f"It is outside {own}/, so it is left out.") for name in outside)
-    package = replace(package, files={**package.files, **kept})
+    package = replace(package, files={**kept, **package.files})
     return replace(reading, package=package, problems=(*reading.problems, *warnings))
 
 
@@ -152,6 +159,9 @@ class WithManifest:
 
     def read(self, path: str) -> str | None:
         return self.manifest if path == MANIFEST else self.tree.read(path)
+
+    def document(self, path: str) -> str | bytes | None:
+        return self.tree.document(path)
 
     def names_in(self, folder: str) -> list[str]:
         return list(self.tree.names_in(folder))
@@ -166,7 +176,7 @@ def _texts(contents: Mapping[str, bytes]) -> tuple[dict[str, str], list[Problem]
             if name in MAIN_FILES:
                 raise
             left_out.append(Problem("warning", name, 1, "", f"{error} It is left out."))
-    return texts, left_out[:MOST_WARNINGS]
+    return texts, left_out
 
 
 def _looks_like_an_agent(name: str, tree: Source) -> bool:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from runtime.formats import archives
 from runtime.formats.collection import PLACES, Executor, read_file, read_tree, read_upload
-from runtime.spec.own_files import MOST_FILES, decoded
+from runtime.knowledge.pointer import LARGEST, MOST_DOCUMENTS
+from runtime.spec.own_files import decoded
 from runtime.spec.reader import Reading, unreadable
 from runtime.spec.yaml_text import MAX_BYTES
 
@@ -18,9 +19,9 @@ def read_path(path: Path, executor: Executor = None) -> list[Reading]:
         if os.path.isdir(path):  # noqa: PTH112  # Path.is_dir raises on a name that is too long.
             names = [str(each.relative_to(path)) for pattern in PLACES for each in path.glob(pattern)]
             return read_tree(names, Folder(path.resolve()), path.resolve().name, executor, str(path))
-        data = _bytes_of(path, archives.LARGEST)
+        data = _bytes_of(path, MAX_BYTES)
         if archives.is_archive(data):
-            return read_upload({path.name: data}, executor, str(path))
+            return read_upload({path.name: _bytes_of(path, archives.LARGEST_WITH_DOCUMENTS)}, executor, str(path))
         folder = str(path.parent) if len(path.parts) > 1 else ""
         return read_file(path.name, decoded(path.name, data), Folder(path.parent.resolve()), executor, folder)
     except ValueError as error:
@@ -34,10 +35,13 @@ class Folder:
     def read(self, path: str) -> str | None:
         return decoded(path, _bytes_of(self.root / path, MAX_BYTES)) if self._holds(self.root / path) else None
 
+    def document(self, path: str) -> bytes | None:
+        return _bytes_of(self.root / path, LARGEST) if self._holds(self.root / path) else None
+
     def names_in(self, folder: str) -> Iterable[str]:
         inside = (path.relative_to(self.root) for path in (self.root / folder).rglob("*") if self._holds(path))
         kept = (path for path in inside if not any(part.startswith((".", "__pycache__")) for part in path.parts))
-        return map(str, itertools.islice(kept, MOST_FILES + 1))
+        return map(str, itertools.islice(kept, MOST_DOCUMENTS + 1))
 
     def _holds(self, path: Path) -> bool:
         return path.is_file() and path.resolve().is_relative_to(self.root)

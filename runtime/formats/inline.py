@@ -2,12 +2,15 @@
 
 from runtime.formats.convert import CannotConvert, convert
 from runtime.formats.written import yaml_of
+from runtime.knowledge.pointer import pointers_in
 from runtime.spec.own_files import Given
 from runtime.spec.reader import Package, read_agent
 
 
 def one_file(package: Package) -> str:
     """Raises ValueError, with the cause."""
+    if pointers_in(package.files):
+        raise ValueError("This agent has documents, so it cannot be written as one file.")
     reading = read_agent(package.source, package.filename, Given(package.files))
     try:
         written = convert(reading, "greenroom")

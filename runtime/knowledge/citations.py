@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from pydantic import BaseModel, ValidationError
 
-from runtime.events import Event, ToolCall, ToolResult
+from runtime.events import Event, ToolCall, ToolResult, unwrapped
 
 SEARCH = "search_knowledge"
 ID = re.compile(r"doc:([0-9a-z]{1,16})")
@@ -37,7 +37,7 @@ def passages_in(output: str) -> Iterator[Passage]:
 def retrieved(events: Iterable[Event]) -> dict[str, Passage]:
     """By id, as the model saw them once the policies had passed them. Those of sub-agents count too."""
     searches, found = set[str](), dict[str, Passage]()
-    for event in events:
+    for event in map(unwrapped, events):
         if isinstance(event, ToolCall) and event.name == SEARCH:
             searches.add(event.id)
         elif isinstance(event, ToolResult) and event.id in searches and not (event.is_error or event.unchecked):

@@ -84,8 +84,9 @@ async def _read(store: Store, pointer: Pointer, name: str) -> Extraction:
             return Extraction(failure=TOO_SLOW)
         finally:
             await process.close()
-    if not output:
-        raise ToolFailed(f"The program that reads documents did not start. {process.ended.result().output[-500:]}")
+    if not output.startswith(b"\n") or output.startswith(b'\n{"fault"'):
+        cause = output.decode(errors="replace") or process.ended.result().output
+        raise ToolFailed(f"The program that reads documents did not start. {cause[-500:].strip()}")
     try:
         return await asyncio.to_thread(Extraction.model_validate_json, output)
     except ValidationError:

@@ -11,6 +11,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from runtime.harnesses.outside.kinds import described, kind_of
+from runtime.knowledge.citations import SEARCH
+from runtime.knowledge.listed import documents_of
 from runtime.money import dollars, from_usd
 from runtime.policies.builtins import HANDLERS, is_python, rules_of
 from runtime.policies.cel import CelPolicy
@@ -56,8 +58,9 @@ def powers_of(spec: AgentSpec) -> list[Power]:
     ]
     for place, agent in spec.family():
         path = "".join(f"/{name}" for name in place[1::2]) + "/"
-        skills = skills_of(agent, seen_from(folders_at(spec, place), spec.files))
-        powers += [Power("Reads", f"Its skill {name}") for name in skills]
+        files = seen_from(folders_at(spec, place), spec.files)
+        powers += [Power("Reads", f"Its skill {name}") for name in skills_of(agent, files)]
+        powers += _documents(agent, list(documents_of(agent.knowledge, files)))
         powers += [
             replace(power, holder=path) for rule in rules_of(agent) for power in _guards(rule, agent, path, spec)
         ]
@@ -88,6 +91,11 @@ def _reads(agent: AgentBody) -> Iterator[Power]:
     for os_env in _sandboxes(agent, except_for=["sys_os_write"]):
         for path in (os_env.locate("."), *(path for _, path in os_env.paths() if not os_env.contains(path))):
             yield _folder("Reads", "read", path)
+
+
+def _documents(agent: AgentBody, names: list[str]) -> Iterator[Power]:
+    if names and agent.allows(SEARCH):
+        yield Power("Reads", f"Its document {names[0]}" if len(names) == 1 else f"Its {len(names):,} documents")
 
 
 def _changes(agent: AgentBody) -> Iterator[Power]:

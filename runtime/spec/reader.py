@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from runtime.events import EndTurn
 from runtime.formats.detect import translate
+from runtime.knowledge.pointer import Pointer, pointers_in
 from runtime.spec.checks.whole import check, set_aside_unsupported
 from runtime.spec.explain import explain
 from runtime.spec.own_files import Given, OwnFiles, Recorded, Source
@@ -40,6 +41,8 @@ class Reading:
     """With the files that were read beside it."""
     translation: Translation | None = None
     folder: str = ""
+    originals: Mapping[Pointer, bytes] = field(default_factory=dict, repr=False)
+    """The documents that came with it, which are in no store yet."""
 
     @property
     def format(self) -> Format:
@@ -99,13 +102,17 @@ def read_agent(
     problems = tuple(replace(problem, file=posixpath.join(folder, problem.file)) for problem in out.problems)
     spec, findings = _checked(out, executor) if out.data or not problems else (None, [])
     package = Package(filename, source, {name: text for name, text in recorded.files.items() if name != filename})
-    return Reading(posixpath.join(folder, filename), spec, problems, package, out, folder).including(findings)
+    reading = Reading(posixpath.join(folder, filename), spec, problems, package, out, folder, recorded.originals)
+    return reading.including(findings)
 
 
 def _checked(out: Translation, executor: dict[str, str] | None) -> tuple[AgentSpec | None, list[Finding]]:
     data, findings = set_aside_unsupported(out.data)
     inline = data["files"].items() if isinstance(data.get("files"), dict) else ()
     files = OwnFiles({path: text for path, text in inline if isinstance(text, str)}, out.beside)
+    # Whoever stores an agent checks its right to the pointers among its files, and would not see these.
+    message = "A document cannot be written under files. Add the file itself."
+    findings += [Finding("error", ("files", path), message) for path in pointers_in(files.taken)]
     data = Resolver(files, findings, out.origins).agent(data, data.get("name"))
     try:
         spec = AgentSpec.model_validate(data)

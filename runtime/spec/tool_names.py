@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from runtime.harnesses.outside.kinds import AS_A_TOOL, is_outside
+from runtime.knowledge.citations import SEARCH
 from runtime.spec.os_env import TERMINAL_TOOLS
 from runtime.spec.schema import AgentBody, AgentSpec, SubAgentSpec
 from runtime.spec.tool_specs import McpSpec
@@ -29,6 +30,7 @@ def known_tools(agent: AgentBody) -> Iterator[str]:
         yield from member.model_copy(update={"allowed_tools": None}).os_tool_names
         yield from (*member.tools, *SKILL_TOOLS, READ_ON)
         yield from [AS_A_TOOL] if is_outside(member.executor.harness) else ()
+        yield from [SEARCH] if member.knowledge else ()
         yield from TERMINAL_TOOLS if member.terminals else ()
         yield from BACKGROUND_TOOLS if works_in_background(member) else ()
         yield from TIMER_TOOLS if isinstance(member, AgentSpec) and member.timers else ()

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from runtime.events import Notice
+from runtime.knowledge.tool import knowledge_tools
 from runtime.tools.functions import function_tools
 from runtime.tools.mcp.tools import mcp_tools
 from runtime.tools.os_tools import os_tools
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 async def declared_tools(turn: "Turn") -> list[Tool]:
     """Asked at the start of each turn. A family that cannot supply its tools raises ToolFailed, which ends it."""
     kit = turn.kit
-    tools = os_tools(kit.spec, kit.sandbox)
+    tools = os_tools(kit.spec, kit.sandbox) + knowledge_tools(kit, turn.model.window)
     for family in (terminal_tools, skill_tools, web_tools, python_tools, function_tools):
         tools += await family(kit)
     return tools + await mcp_tools(kit, lambda text: turn.log.append(Notice(text=text)))

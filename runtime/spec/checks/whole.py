@@ -12,6 +12,7 @@ from runtime.spec.checks import (
     allowed_harnesses,
     evals,
     executor,
+    knowledge,
     mcp,
     orchestration,
     outside,
@@ -56,3 +57,5 @@ def check(spec: AgentSpec, files: OwnFiles) -> Iterator[Finding]:
                     yield replace(finding, location=(*place, *finding.location))
             except ValueError as error:
                 yield Finding("error", place, str(error))
+    # Last, so that a file which another key reads as text has been read that way.
+    yield from knowledge.check_top(spec, files)

@@ -1,0 +1,123 @@
+"""A full-text index for each set of documents. It is a file named after that set, so it is never out of date."""
+
+import asyncio
+import hashlib
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Mapping
+from contextlib import closing, suppress
+from pathlib import Path
+
+from filelock import AsyncFileLock
+
+from runtime.knowledge.citations import Passage
+from runtime.knowledge.extraction import EDITION, extract, extracted
+from runtime.knowledge.passages import passages_of
+from runtime.knowledge.pointer import Pointer
+from runtime.knowledge.store import Store
+from runtime.knowledge.words import TOKENIZER, indexed, query_for
+from runtime.sandbox.temporary import make_private
+from runtime.tools.tool import ToolFailed
+
+AT_ONCE = 4
+MOST_CHARACTERS = 200_000_000
+KEPT_SECONDS, KEPT_BYTES = 7 * 86400, 2_000_000_000
+TABLES = f"""
+    PRAGMA journal_mode = OFF;
+    CREATE TABLE failures (file, reason);
+    CREATE TABLE passages (id, file, place, text);
+    CREATE VIRTUAL TABLE words USING fts5(title, text, content='', tokenize="{TOKENIZER}");
+"""
+BEST = """
+    SELECT id, file, place, text FROM passages
+    JOIN (SELECT rowid AS number, bm25(words) AS score FROM words WHERE words MATCH ? ORDER BY score LIMIT ?)
+    ON passages.rowid = number ORDER BY score
+"""
+
+Documents = Mapping[str, str]
+"""As `documents_of` gives them."""
+
+
+async def search(store: Store, documents: Documents, question: str, limit: int = 8) -> list[Passage]:
+    """The best first."""
+    if not (query := query_for(question)):
+        return []
+    rows = await asyncio.to_thread(_ask, await _index_of(store, documents), BEST, query, limit)
+    return [Passage(id=key, file=file, place=place, text=text) for key, file, place, text in rows]
+
+
+async def prepare(store: Store, documents: Documents) -> dict[str, str]:
+    """Read and index them, unless that has been done. Returns those that cannot be read, each with the reason."""
+    rows = await asyncio.to_thread(_ask, await _index_of(store, documents), "SELECT file, reason FROM failures")
+    return {file: reason for file, reason in rows}  # noqa: C416  # mypy cannot tell that these are pairs.
+
+
+async def _index_of(store: Store, documents: Documents) -> Path:
+    key = hashlib.sha256(json.dumps([EDITION, sorted(documents.items())]).encode()).hexdigest()
+    path = store.folder / "indexes" / f"{key}.sqlite3"
+    with suppress(FileNotFoundError):
+        os.utime(path)
+        return path
+    try:
+        make_private(path.parent)
+        async with AsyncFileLock(path.with_suffix(".lock")):
+            if not path.exists():
+                pointers = {name: Pointer.parse(text) or store.put(text.encode()) for name, text in documents.items()}
+                await _extract_all(store, pointers)
+                await asyncio.to_thread(_build, store, pointers, path)
+                await asyncio.to_thread(_prune, path.parent)
+    except (OSError, sqlite3.OperationalError) as error:
+        raise ToolFailed(f"The documents cannot be indexed ({getattr(error, 'strerror', error)}).") from error
+    return path
+
+
+async def _extract_all(store: Store, pointers: Mapping[str, Pointer]) -> None:
+    waiting = iter(pointers.items())
+
+    async def work() -> None:
+        for name, pointer in waiting:
+            await extract(store, pointer, name)
+
+    try:
+        async with asyncio.TaskGroup() as group:
+            for _ in range(min(AT_ONCE, os.cpu_count() or 1)):
+                group.create_task(work())
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+
+
+def _build(store: Store, pointers: Mapping[str, Pointer], path: Path) -> None:
+    room = MOST_CHARACTERS
+    with store.writing(path) as draft, closing(sqlite3.connect(draft)) as index, index:
+        index.executescript(TABLES)
+        for name, pointer in pointers.items():
+            extraction = extracted(store, pointer, name)
+            assert extraction
+            if extraction.failure:
+                index.execute("INSERT INTO failures VALUES (?, ?)", (name, extraction.failure))
+            if (room := room - sum(len(section.text) for section in extraction.sections)) < 0:
+                raise ToolFailed(f"The documents hold over {MOST_CHARACTERS:,} characters. Remove some.")
+            for each in passages_of(name, pointer, extraction):
+                row = index.execute("INSERT INTO passages VALUES (?, ?, ?, ?)", (each.id, name, each.place, each.text))
+                words = (row.lastrowid, indexed(f"{Path(name).stem} {each.place}"), indexed(each.text))
+                index.execute("INSERT INTO words (rowid, title, text) VALUES (?, ?, ?)", words)
+        index.execute("INSERT INTO words (words) VALUES ('optimize')")
+
+
+def _prune(folder: Path) -> None:
+    """Any index can be made again, so those that were used longest ago go."""
+    room = KEPT_BYTES
+    with suppress(FileNotFoundError):  # Another process is at it too.
+        found = {path: path.stat() for path in folder.glob("*.sqlite3")}
+        for path in sorted(found, key=lambda path: -found[path].st_mtime):
+            if room < 0 or time.time() - found[path].st_mtime > KEPT_SECONDS:
+                path.unlink()
+                path.with_suffix(".lock").unlink(missing_ok=True)
+            room -= found[path].st_size
+
+
+def _ask(path: Path, statement: str, *values: object) -> list[tuple[str, ...]]:
+    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1&mode=ro", uri=True)) as index:
+        return index.execute(statement, values).fetchall()

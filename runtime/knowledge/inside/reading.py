@@ -1,0 +1,50 @@
+"""What the readers of each kind share."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterable
+
+Sections = Iterable[tuple[str, str]]
+"""Each is a place and its text."""
+Found = tuple[Sections, str]
+"""With a summary. If that is empty, the words are counted."""
+
+LOCKED = "It is locked with a password. Save a copy without one."
+MOST_UNPACKED = 300_000_000
+OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+
+
+class Unreadable(Exception):
+    pass
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def decoded(data: bytes) -> str:
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        from charset_normalizer import from_bytes
+
+        matches = from_bytes(data)
+        # Western text fits many code pages equally well.
+        match = next((each for each in matches if "cp1252" in each.could_be_from_charset), matches.best())
+        text = str(match) if match else data.decode("cp1252", errors="replace")
+    if "\0" in text.rstrip("\0") or text.startswith(("%PDF-", "PK\x03\x04")):
+        raise Unreadable("It is not a text file, though its name says so.")
+    return re.sub("\r+\n?|\x0c", "\n", text.removeprefix("\ufeff"))
+
+
+def office_file(data: bytes) -> io.BytesIO:
+    if data.startswith(OLD_OFFICE):
+        locked = "EncryptedPackage".encode("utf-16-le") in data
+        raise Unreadable(LOCKED if locked else "It is in an old Office format. Save it as .docx or .xlsx.")
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(entry.file_size for entry in archive.infolist()) > MOST_UNPACKED:
+            raise Unreadable(f"It unpacks to over {MOST_UNPACKED // 10**6} MB. Split it into smaller files.")
+    return io.BytesIO(data)

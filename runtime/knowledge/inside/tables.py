@@ -1,0 +1,88 @@
+"""Spreadsheets. Every value is written with its column's header, so that a row can be read alone."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, time
+from itertools import chain, islice, zip_longest
+from statistics import median_high
+
+from reading import Found, Sections, Unreadable, counted, decoded, office_file
+
+SECTION_CHARACTERS = 900
+SAMPLE_ROWS = 50
+Row = tuple[int, list[str]]
+
+
+def read_csv(data: bytes) -> Found:
+    text = decoded(data)
+    csv.field_size_limit(len(text) + 1)
+    named = re.match(r'"?sep=(.)"?\n', text)
+    text = text[named.end() :] if named else text
+    delimiter = named[1] if named else max("\t;,|", key=lambda each: _fit(text, each))
+    rows = _filled(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
+    return _sections("", rows), counted(len(rows), "row")
+
+
+def read_excel(data: bytes) -> Found:
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    book = CalamineWorkbook.from_filelike(office_file(data))
+    sheets = {
+        sheet.name: _filled(book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False))
+        for sheet in book.sheets_metadata
+        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+    }
+    if not any(sheets.values()):
+        raise Unreadable("Its sheets are empty, or hidden.")
+    summary = f"{counted(len(sheets), 'sheet')}, {counted(sum(map(len, sheets.values())), 'row')}"
+    return chain.from_iterable(_sections(f"{name}, ", rows) for name, rows in sheets.items()), summary
+
+
+def _fit(text: str, delimiter: str) -> tuple[int, int]:
+    """How many of the first rows it cuts into the same number of columns. csv.Sniffer gives up on a title row."""
+    rows = islice(csv.reader(io.StringIO(text[:200_000]), delimiter=delimiter, skipinitialspace=True), SAMPLE_ROWS)
+    widths = [len(row) for row in rows if len(row) > 1]
+    return max(((widths.count(width), width) for width in widths), default=(0, 0))
+
+
+def _filled(rows: Iterable[Sequence[object]]) -> list[Row]:
+    numbered = ((number, [_written(cell) for cell in row]) for number, row in enumerate(rows, start=1))
+    return [(number, cells) for number, cells in numbered if any(cells)]
+
+
+def _written(cell: object) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.15g}"
+    if isinstance(cell, datetime) and cell.time() == time():
+        return str(cell.date())
+    return " ".join(str(cell).split())
+
+
+def _sections(sheet: str, rows: list[Row]) -> Sections:
+    held, size = list[tuple[int, str]](), 0
+    for number, line in _lines(rows):
+        if held and size + len(line) > SECTION_CHARACTERS:
+            yield _section(sheet, held)
+            held, size = [], 0
+        held.append((number, line))
+        size += len(line) + 1
+    if held:
+        yield _section(sheet, held)
+
+
+def _section(sheet: str, lines: list[tuple[int, str]]) -> tuple[str, str]:
+    first, last = lines[0][0], lines[-1][0]
+    return sheet + (f"rows {first}-{last}" if first < last else f"row {first}"), "\n".join(line for _, line in lines)
+
+
+def _lines(rows: list[Row]) -> Iterator[tuple[int, str]]:
+    """The header is the first row that is about as wide as the rest. Those above it are titles."""
+    widths = [sum(map(bool, cells)) for _, cells in rows[:SAMPLE_ROWS]]
+    usual = median_high([width for width in widths if width > 1] or [1])
+    header_at = next((index for index, width in enumerate(widths) if width > usual / 2), 0)
+    header = rows[header_at][1] if rows and usual > 1 else []
+    for index, (number, cells) in enumerate(rows):
+        pairs = zip_longest(header if index > header_at else [], cells, fillvalue="")
+        yield number, " | ".join(f"{name}: {value}" if name else value for name, value in pairs if value)

@@ -1,0 +1,37 @@
+"""Text as the index takes it, and a question in plain words as an FTS5 query."""
+
+import re
+import unicodedata
+from itertools import groupby, pairwise
+
+TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M* Co'"
+MOST_TERMS = 40
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese put no spaces between words, and Korean joins endings to them.
+UNSPACED = re.compile("([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+)")
+COMMON = """
+    a about am an and any are as at be been but by can could d did do does for from had has have how i if in into is
+    it its ll m me my of on or our please re s should so t than that the their them then there these they this those
+    to us ve was we were what when where which who why will with would you your
+"""
+COMMON_WORDS = frozenset(COMMON.split())
+
+
+def indexed(text: str) -> str:
+    return UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", _folded(text))
+
+
+def query_for(question: str) -> str:
+    """Any of its words may match. Each is quoted, so nothing in a question is read as syntax."""
+    runs = groupby(UNSPACED.sub(r" \1 ", _folded(question)), lambda each: unicodedata.category(each)[0] in "LNM")
+    words = ["".join(letters) for is_word, letters in runs if is_word]
+    telling = [word for word in words if word not in COMMON_WORDS] or words
+    terms = list(dict.fromkeys(term for word in telling for term in _terms(word)))[:MOST_TERMS]
+    return " OR ".join(f'"{term}"' for term in terms)
+
+
+def _terms(word: str) -> list[str]:
+    return [" ".join(pair) for pair in pairwise(word)] if len(word) > 1 and UNSPACED.match(word) else [word]
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
