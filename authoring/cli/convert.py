@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from authoring import home
 from authoring.cli.eval_folders import eval_folders
 from authoring.cli.exits import FAILED, SUCCESS, SetupError
 from authoring.cli.library import find, folder_of
@@ -15,8 +16,10 @@ from runtime.formats.collection import bundle_of
 from runtime.formats.convert import CannotConvert, Target, convert
 from runtime.formats.inline import one_file
 from runtime.formats.written import Loss
+from runtime.knowledge.pointer import Pointer
+from runtime.knowledge.store import Store
 from runtime.spec.own_files import is_path
-from runtime.spec.reader import Package
+from runtime.spec.reader import Package, Reading
 
 WITH_EVALS = ("greenroom", "adl")
 
@@ -39,7 +42,7 @@ def main(arguments: argparse.Namespace) -> int:
         # Not for one file or for Markdown, which people put in a folder with their other agents.
         texts = bundle_of(package) if package.files and arguments.to != "markdown" else texts
         refuse_keys(texts)
-        outputs = laid_out(package, texts, arguments.to, arguments.output)
+        outputs = laid_out(package, real_files(texts, reading), arguments.to, arguments.output)
         accept([*written.losses, *map(Loss, left)], arguments.yes)
     except CannotConvert as error:
         note(f"{error} Nothing was written.")
@@ -60,6 +63,15 @@ def refuse_keys(texts: Mapping[str, str]) -> None:
             raise CannotConvert(f"{where} would hold what looks like a key. Write ${{{keys[0].name}}} in its place.")
 
 
+def real_files(texts: Mapping[str, str], reading: Reading) -> dict[str, bytes]:
+    """A document came with the agent, unless that is one of the library's."""
+    came = {name: reading.originals[p] for name, text in texts.items() if (p := Pointer.parse(text)) and p in reading.originals}
+    try:
+        return Store(home.documents()).real_files({name: texts[name] for name in texts if name not in came}) | came
+    except ValueError as error:
+        raise CannotConvert(str(error)) from error
+
+
 def holds_files(output: str | None) -> bool:
     """Whether it names a folder or a .zip."""
     if output is None or output == "-":
@@ -68,20 +80,20 @@ def holds_files(output: str | None) -> bool:
     return output.endswith("/") or Path(output).suffix.lower() in ("", ".zip") or os.path.isdir(output)  # noqa: PTH112
 
 
-def laid_out(package: Package, texts: Mapping[str, str], to: Target, output: str | None) -> dict[Path, bytes] | str:
+def laid_out(package: Package, files: Mapping[str, bytes], to: Target, output: str | None) -> dict[Path, bytes] | str:
     """The files to make, or the text for standard output."""
     if output is None or output == "-":
         return as_one(package, to)
     path = Path(output)
     if path.suffix.lower() == ".zip":
-        outputs = {path: archives.pack(texts)}
+        outputs = {path: archives.pack(files)}
     elif path.name.lower().endswith((".gz", ".tgz", ".tar")):
         raise SetupError("The only archive that is written is a .zip.")
     elif holds_files(output):
-        if not all(map(is_path, texts)):
+        if not all(map(is_path, files)):
             raise CannotConvert("One of its files has a path that leads outside its folder.")
-        outputs = {path / name: text.encode() for name, text in texts.items()}
-        inner = (path / parent for name in texts for parent in Path(name).parents[:-1])
+        outputs = {path / name: data for name, data in files.items()}
+        inner = (path / parent for name in files for parent in Path(name).parents[:-1])
         if link := next(filter(os.path.islink, inner), None):
             raise SetupError(plain(f"{link} is a link, and nothing is written through one."))
     else:

@@ -5,6 +5,7 @@ import posixpath
 from pathlib import Path
 
 from runtime.formats.disk import Folder
+from runtime.knowledge.pointer import Pointer
 from runtime.spec.own_files import MOST_CHARACTERS, MOST_FILES, Given, Source, is_path
 from runtime.spec.reader import Reading
 
@@ -25,6 +26,7 @@ def eval_folders(reading: Reading, root: Path | None) -> tuple[dict[str, str], l
 
 
 def _texts_in(folder: str, source: Source, taken: dict[str, str]) -> dict[str, str]:
+    taken = {name: text for name, text in taken.items() if not Pointer.parse(text)}
     texts, size = {}, sum(map(len, taken.values()))
     for name in sorted(source.names_in(folder)) if is_path(folder) else ():
         if not is_path(name) or (isinstance(source, Folder) and os.path.realpath(at := source.root / name) != str(at)):

@@ -146,9 +146,12 @@ def decoded(name: str, data: bytes) -> str:
     if len(data) > MAX_BYTES:
         raise ValueError(f"{name} is larger than {MAX_BYTES:,} bytes.")
     try:
-        return data.decode()
+        text = data.decode()
     except UnicodeDecodeError as error:
         raise ValueError(f"{name} is not UTF-8 text. Save it as UTF-8.") from error
+    if Pointer.parse(text):
+        raise ValueError(f"{name} holds a pointer to a document, and not the document.")
+    return text
 
 
 def is_path(path: str) -> bool:

@@ -39,7 +39,7 @@ SAID = (
 )
 SAID_OF_A_CASE = ("name", "description", "input", "messages", "expect", "tags", "timeout", "disabled", "working_dir")
 HARMLESS = (
-    *("team", "params", "timers", "terminals", "cancellable", "labels", "label_schema", "description"),
+    *("team", "params", "timers", "terminals", "cancellable", "labels", "label_schema", "description", "knowledge"),
     *("model_tier", "temperature", "reasoning_effort", "retry_on_error", "context_window", "async"),
 )
 

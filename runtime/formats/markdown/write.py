@@ -30,6 +30,7 @@ SAID = {"name", "description", "prompt", "instructions", "rules", "executor", "o
 SAID |= {"skills", "policies", "files", "unsupported", "model", "model_tier", "reasoning_effort", "max_iterations"}
 SAID |= {"harness", "type", "url", "headers", "command", "args", "env", "hosts", "optional"}
 HARMLESS = {"team", "suggestions", "evals", "metadata", "params", "timers", "terminals", "async_", "cancellable"}
+HARMLESS |= {"knowledge"}
 HARMLESS |= {"temperature", "retry_on_error", "context_window", "labels", "label_schema", "ask_timeout", "timeout"}
 
 

@@ -1,0 +1,96 @@
+import asyncio
+
+import pytest
+
+from runtime.knowledge import extraction
+from runtime.knowledge.extraction import extract, extracted
+from runtime.knowledge.pointer import Pointer
+from runtime.knowledge.store import Store
+from runtime.tools.tool import ToolFailed
+from tests.support.documents import excel, locked_pdf, pdf, scan, word, zipped
+
+slow = pytest.mark.slow
+PRICES = "Item;Price\r\nCafé crème;3,50 €\r\nThé glacé;2,80 €\r\n"
+ROWS = "Item | Price\nItem: Café crème | Price: 3,50 €\nItem: Thé glacé | Price: 2,80 €"
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(tmp_path / "documents")
+
+
+async def sections(store, name, data):
+    found = await extract(store, store.put(data), name)
+    assert found.failure == ""
+    return [(each.place, each.text) for each in found.sections]
+
+
+async def test_a_pdf_keeps_its_page_numbers_and_is_read_once(store):
+    pointer = store.put(pdf("Kettles may be returned within 17 days.", "", "Café"))
+    assert extracted(store, pointer, "a.pdf") is None
+    found = await extract(store, pointer, "a.pdf")
+    assert found.text == "[page 1]\nKettles may be returned within 17 days.\n\n[page 3]\nCafé"
+    assert found.summary == "3 pages, 1 without text"
+    assert extracted(store, pointer, "other name.PDF") == found
+
+
+async def test_word_html_and_markdown_are_cut_at_their_headings(store):
+    html = b"<nav>Menu</nav><script>no()</script><h1>Returns</h1><p>17 days</p><h1>Repairs</h1><p>Free</p>"
+    found = await asyncio.gather(
+        sections(store, "a.docx", word("# Returns", "17 days", "# Repairs", "Free")),
+        sections(store, "a.html", html),
+        sections(store, "a.md", b"# Shop\r\n## Returns\r\n```\r\n# code\r\n```\r\n## Repairs\r\nFree"),
+    )
+    assert found[0] == found[1] == [("Returns", "# Returns\n\n17 days"), ("Repairs", "# Repairs\n\nFree")]
+    assert [place for place, _ in found[2]] == ["Shop > Returns", "Shop > Repairs"]
+
+
+async def test_every_row_of_a_visible_sheet_has_its_headers(store):
+    rows = [["Price list"], [], ["Item", "Price"], *([f"Kettle {n}", n + 0.1] for n in range(60))]
+    found = await sections(store, "a.xlsx", excel({"Prices": rows, "Costs": [["Margin", 5]]}, hidden=["Costs"]))
+    assert found[0][1].startswith("Price list\nItem | Price\nItem: Kettle 0 | Price: 0.1\n")
+    assert found[-1][0].startswith("Prices, row") and found[-1][0].endswith("63")
+    assert found[-1][1].endswith("Item: Kettle 59 | Price: 59.1")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig", pytest.param("utf-16-le", marks=slow)])
+async def test_a_csv_file_as_spreadsheets_save_it(store, encoding):
+    assert await sections(store, "a.csv", PRICES.encode(encoding)) == [("rows 1-3", ROWS)]
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "reason"),
+    [
+        ("a.pdf", scan, "probably a scan"),
+        ("a.pdf", locked_pdf, "locked with a password"),
+        ("a.pdf", lambda: b"", "is empty"),
+        ("a.pdf", lambda: pdf("Cut short")[:90], "damaged"),
+        ("a.txt", lambda: b" \n\n", "no text"),
+        ("a.exe", lambda: b"MZ", "a kind that cannot be read"),
+        ("a.docx", lambda: b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "locked with a password"),
+        pytest.param("a.txt", lambda: word("Misnamed"), "not a text file", marks=slow),
+        pytest.param("a.docx", lambda: zipped({"word/document.xml": bytes(310_000_000)}), "unpacks to", marks=slow),
+        pytest.param("a.txt", lambda: b"word\n" * 4_100_000, "20,000,000 characters", marks=slow),
+    ],
+)
+async def test_a_file_that_cannot_be_read_says_why(store, name, make, reason):
+    found = await extract(store, store.put(make()), name)
+    assert reason in found.failure and not found.sections
+
+
+@slow
+async def test_a_sheet_that_needs_too_much_memory_fails_alone(store):
+    corners = '<row r="1"><c r="A1"><v>1</v></c></row><row r="1048576"><c r="XFD1048576"><v>1</v></c></row>'
+    data = excel({"Vast": corners})
+    assert "too much memory" in (await extract(store, store.put(data), "a.xlsx")).failure
+
+
+async def test_reading_has_a_time_limit(store, monkeypatch):
+    monkeypatch.setattr(extraction, "SECONDS", 0)
+    assert "seconds to read" in (await extract(store, store.put(pdf("Slow")), "a.pdf")).failure
+
+
+async def test_a_pointer_without_its_bytes_is_not_blamed_on_the_document(store):
+    with pytest.raises(ToolFailed, match="not here"):
+        await extract(store, Pointer.to(b"Text"), "a.txt")
+    assert await sections(store, "a.txt", b"Text") == [("line 1", "Text")]
