@@ -65,7 +65,11 @@ def refuse_keys(texts: Mapping[str, str]) -> None:
 
 def real_files(texts: Mapping[str, str], reading: Reading) -> dict[str, bytes]:
     """A document came with the agent, unless that is one of the library's."""
-    came = {name: reading.originals[p] for name, text in texts.items() if (p := Pointer.parse(text)) and p in reading.originals}
+    came = {
+        name: reading.originals[p]
+        for name, text in texts.items()
+        if (p := Pointer.parse(text)) and p in reading.originals
+    }
     try:
         return Store(home.documents()).real_files({name: texts[name] for name in texts if name not in came}) | came
     except ValueError as error:

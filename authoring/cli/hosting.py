@@ -65,7 +65,16 @@ def host_for(spec: AgentSpec, workspace: Path, unsandboxed: bool = False) -> Ite
         hidden = [home.folder(), Path(results)]
         place = Place(workspace, workspace, hidden, True, Reach(["*"]), unsandboxed, home.temporary())
         secrets = secrets_from_environment(spec)
-        yield Host(catalog, MemoryLedger(), place, Path(results), secrets, lambda: settings, harnesses=home.harnesses(), documents=store)
+        yield Host(
+            catalog,
+            MemoryLedger(),
+            place,
+            Path(results),
+            secrets,
+            lambda: settings,
+            harnesses=home.harnesses(),
+            documents=store,
+        )
 
 
 def prepare_documents(spec: AgentSpec, store: Store) -> None:

@@ -2,6 +2,7 @@ import argparse
 import itertools
 import re
 import shlex
+from collections.abc import Mapping
 from uuid import UUID
 
 from authoring.cli.exits import FAILED, SUCCESS, SetupError
@@ -13,6 +14,7 @@ from authoring.cli.sync.merging import merged
 from authoring.cli.sync.remote import NotSynced, Remote, Stored
 from authoring.cli.sync.state import Entry, differing, digests
 from runtime.formats.collection import MANIFEST
+from runtime.knowledge.pointer import pointers_in
 from runtime.spec.problems import did_you_mean
 
 MOVE = "Move this agent into a folder of its own."
@@ -31,7 +33,7 @@ def main(arguments: argparse.Namespace) -> int:
         try:
             if key in remote.agents:
                 stored = remote.get(key)
-                done = pull(checkout, place_for(checkout, stored, new), stored, arguments.force)
+                done = pull(checkout, remote, place_for(checkout, stored, new), stored, arguments.force)
             elif arguments.force and arguments.names:
                 done = remove(checkout, key)
             else:
@@ -74,12 +76,13 @@ def place_for(checkout: Checkout, stored: Stored, new: list[Entry]) -> Entry:
     return Entry(name=stored.name, folder=folder, filename=stored.filename or "")
 
 
-def pull(checkout: Checkout, entry: Entry, stored: Stored, force: bool) -> str:
+def pull(checkout: Checkout, remote: Remote, entry: Entry, stored: Stored, force: bool) -> str:
     if len({name.casefold() for name in stored.texts}) < len(stored.texts):
         raise NotSynced("Two of its files have names that differ only in case, which some systems cannot hold.")
-    texts = checkout.read(entry, {entry.filename, *entry.digests, *stored.texts})
+    documents = pointers_in(stored.texts)
+    texts = checkout.read(entry, {entry.filename, *entry.digests, *stored.texts}, documents)
     base, mine, theirs = entry.digests, digests(texts), digests(stored.texts)
-    changes, clashes, joined = dict[str, str | None](), [], False
+    changes, clashes, joined = dict[str, str | bytes | None](), [], False
     named = named_by(checkout, entry)
     for name in differing(mine, theirs):
         if entry.version and name in mine and name not in (*base, *named):
@@ -101,6 +104,7 @@ def pull(checkout: Checkout, entry: Entry, stored: Stored, force: bool) -> str:
             f"  To keep this folder's: greenroom push --force {shlex.quote(checkout.shown(entry.path))}\n"
             f"  To take the server's: greenroom pull --force {shlex.quote(stored.name)}"
         )
+    changes |= {entry.at(name): remote.download(stored, name) for name in documents if entry.at(name) in changes}
     apply(checkout, stored.id, entry, changes)
     checkout.record(entry.folder, stored)
     if reached := sorted(named_by(checkout, checkout.agents[stored.id]) - {*named, *theirs}):
@@ -129,7 +133,7 @@ def remove(checkout: Checkout, key: UUID) -> str:
     return f"removed, but for what changed here: {', '.join(changed)}" if changed else "removed"
 
 
-def apply(checkout: Checkout, key: UUID, own: Entry, changes: dict[str, str | None]) -> None:
+def apply(checkout: Checkout, key: UUID, own: Entry, changes: Mapping[str, str | bytes | None]) -> None:
     """Agents can share a folder, and with it files that are not this one's to replace."""
     others = [entry for other, entry in checkout.agents.items() if other != key]
     shared = {entry.at(name) for entry in others for name in entry.digests}

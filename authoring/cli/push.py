@@ -8,6 +8,7 @@ from authoring.cli.sync.checkout import Checkout
 from authoring.cli.sync.finding import entries_at, read
 from authoring.cli.sync.remote import NotSynced, Remote, Stored
 from authoring.cli.sync.state import Entry, differing, digests
+from runtime.knowledge.pointer import pointers_in
 
 LOST = "The server does not have it, or no longer shows it to you."
 
@@ -55,7 +56,9 @@ def push(checkout: Checkout, remote: Remote, entry: Entry, force: bool, publish:
     else:
         # The server keeps its own line ends where nothing else differs.
         same = {name: text for name, text in (stored.texts if stored else {}).items() if mine.get(name) == theirs[name]}
-        stored = remote.save(entry.filename, texts | same, stored)
+        new = [name for name in pointers_in(texts) if mine[name] not in theirs.values()]
+        receipts = [remote.upload(name, checkout.document(entry, name) or b"") for name in new]
+        stored = remote.save(entry.filename, texts | same, stored, receipts)
         done = f"{'updated' if key else 'created'} {stored.name}, version {stored.version}"
     if known and known != stored.id:
         checkout.forget(known)

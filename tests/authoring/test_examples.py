@@ -17,6 +17,7 @@ JOBS = {
     "date_planner": ([calls("add_working_days", start="2027-01-01", days=1)], "Monday 2027-01-04"),
     "order_lookup": ([calls("shop__find_order", number="7731")], "Two kettles"),
     "house_writer": ([calls("load_skill", name="incident-report")], "Give times in UTC"),
+    "staff_handbook": ([calls("search_knowledge", query="reimbursing travel")], "within 30 days"),
     "shell_coach": (
         [calls("sys_terminal_launch", **SESSION), calls("sys_timer_set", seconds=3600)],
         "timer_id",

@@ -53,6 +53,11 @@ async def test_every_row_of_a_visible_sheet_has_its_headers(store):
     assert found[-1][1].endswith("Item: Kettle 59 | Price: 59.1")
 
 
+async def test_a_cell_that_is_merged_down_a_column_is_in_each_row(store):
+    data = excel({"A": [["Aisle", "Item"], ["Kitchen", "Kettle"], ["", "Pan"]]}, merged="A2:A3")
+    assert (await sections(store, "a.xlsx", data))[0][1].endswith("Aisle: Kitchen | Item: Pan")
+
+
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig", pytest.param("utf-16-le", marks=slow)])
 async def test_a_csv_file_as_spreadsheets_save_it(store, encoding):
     assert await sections(store, "a.csv", PRICES.encode(encoding)) == [("rows 1-3", ROWS)]
@@ -79,10 +84,11 @@ async def test_a_file_that_cannot_be_read_says_why(store, name, make, reason):
 
 
 @slow
-async def test_a_sheet_that_needs_too_much_memory_fails_alone(store):
-    corners = '<row r="1"><c r="A1"><v>1</v></c></row><row r="1048576"><c r="XFD1048576"><v>1</v></c></row>'
+@pytest.mark.parametrize(("corner", "reason"), [("XFD1048576", "too many cells"), ("CA1048576", "too much memory")])
+async def test_a_vast_sheet_fails_alone(store, corner, reason):
+    corners = f'<row r="1"><c r="A1"><v>1</v></c></row><row r="1048576"><c r="{corner}"><v>1</v></c></row>'
     data = excel({"Vast": corners})
-    assert "too much memory" in (await extract(store, store.put(data), "a.xlsx")).failure
+    assert reason in (await extract(store, store.put(data), "a.xlsx")).failure
 
 
 async def test_reading_has_a_time_limit(store, monkeypatch):

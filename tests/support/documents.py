@@ -50,15 +50,15 @@ def word(*paragraphs):
     return zipped({"_rels/.rels": _links(("officeDocument", "word/document.xml")), "word/document.xml": document})
 
 
-def excel(sheets, hidden=()):
+def excel(sheets, hidden=(), merged=None):
     """A sheet is a list of rows, or their XML."""
     spaces = f'xmlns="{OFFICE}/spreadsheetml/2006/main" xmlns:r="{OFFICE}/officeDocument/2006/relationships"'
-    listed, files = "", {}
+    listed, files, merges = "", {}, f'<mergeCells><mergeCell ref="{merged}"/></mergeCells>' if merged else ""
     for number, (name, rows) in enumerate(sheets.items(), start=1):
         state = "hidden" if name in hidden else "visible"
         listed += f'<sheet name="{name}" sheetId="{number}" state="{state}" r:id="r{number}"/>'
         data = rows if isinstance(rows, str) else "".join(f"<row>{''.join(map(_cell, row))}</row>" for row in rows)
-        files[f"xl/worksheets/{number}.xml"] = f"<worksheet {spaces}><sheetData>{data}</sheetData></worksheet>"
+        files[f"xl/worksheets/{number}.xml"] = f"<worksheet {spaces}><sheetData>{data}</sheetData>{merges}</worksheet>"
     files["xl/_rels/workbook.xml.rels"] = _links(*(("worksheet", name.removeprefix("xl/")) for name in files))
     files["xl/workbook.xml"] = f"<workbook {spaces}><sheets>{listed}</sheets></workbook>"
     return zipped(files | {"_rels/.rels": _links(("officeDocument", "xl/workbook.xml"))})
@@ -72,7 +72,9 @@ def zipped(files):
 
 
 def _cell(value):
-    return f'<c t="inlineStr"><is><t>{escape(value)}</t></is></c>' if isinstance(value, str) else f"<c><v>{value}</v></c>"
+    return (
+        f'<c t="inlineStr"><is><t>{escape(value)}</t></is></c>' if isinstance(value, str) else f"<c><v>{value}</v></c>"
+    )
 
 
 def _links(*links):

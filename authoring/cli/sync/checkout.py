@@ -3,19 +3,22 @@
 import os
 import re
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 from uuid import UUID
 
 from pydantic import ValidationError
 
 from authoring.cli.exits import SetupError
 from authoring.cli.sync.remote import NotSynced, Stored
-from authoring.cli.sync.state import Entry, State, digests
+from authoring.cli.sync.state import DOCUMENT, Entry, State, digests
 from runtime.formats.disk import Folder
+from runtime.knowledge.pointer import Pointer
 from runtime.spec.own_files import is_path
 
+T = TypeVar("T")
 STATE_FILE = ".greenroom.json"
 # With the other spellings by which macOS and Windows reach them.
 OFF_LIMITS = re.compile(r"(^|/)(\.git|git~1|\.env[^/]*|\.greenroom\.json)[. ]*(/|$)|[\\:]", re.IGNORECASE)
@@ -56,15 +59,23 @@ class Checkout:
     def has(self, path: str) -> bool:
         return is_path(path) and os.path.lexists(self.root / path)
 
-    def read(self, entry: Entry, names: Iterable[str]) -> dict[str, str]:
-        """Those of an agent's files that are here."""
-        try:
-            texts = {name: Folder(self.root).read(self._checked(entry.at(name))) for name in names}
-        except ValueError as error:
-            raise NotSynced(str(error)) from error
+    def read(self, entry: Entry, names: Iterable[str], documents: Container[str] = ()) -> dict[str, str]:
+        """Those of an agent's files that are here. A document is given as its pointer.
+
+        A file stays a document, or text, as it was when it was last in step. `documents` tells for the others.
+        """
+        texts = {}
+        for name in names:
+            if entry.digests[name].startswith(DOCUMENT) if name in entry.digests else name in documents:
+                texts[name] = None if (data := self.document(entry, name)) is None else str(Pointer.to(data))
+            else:
+                texts[name] = self._from_disk(Folder(self.root).read, entry.at(name))
         return {name: text for name, text in texts.items() if text is not None}
 
-    def change(self, texts: Mapping[str, str | None]) -> None:
+    def document(self, entry: Entry, name: str) -> bytes | None:
+        return self._from_disk(Folder(self.root).document, entry.at(name))
+
+    def change(self, texts: Mapping[str, str | bytes | None]) -> None:
         """None removes a file. Every path is checked before any is touched."""
         written = {path.casefold() for path, text in texts.items() if text is not None}
         for path in texts:
@@ -79,6 +90,12 @@ class Checkout:
                 self._remove(path) if text is None else _replace(self.root / path, text)
             except OSError as error:
                 raise NotSynced(f"Cannot write {path}: {error.strerror}.") from error
+
+    def _from_disk(self, read: Callable[[str], T], path: str) -> T:
+        try:
+            return read(self._checked(path))
+        except ValueError as error:
+            raise NotSynced(str(error)) from error
 
     def _checked(self, path: str) -> str:
         if not is_path(path) or OFF_LIMITS.search(path):
@@ -101,13 +118,13 @@ class Checkout:
             _replace(self._file, text)
 
 
-def _replace(path: Path, text: str) -> None:
+def _replace(path: Path, content: str | bytes) -> None:
     """Whole or not at all, and with the mode that it had."""
     path.parent.mkdir(parents=True, exist_ok=True)
     new = path.with_name(f".{secrets.token_hex(8)}.part")
     try:
         with new.open("xb") as file:
-            file.write(text.encode())
+            file.write(content.encode() if isinstance(content, str) else content)
         if path.exists():
             new.chmod(path.stat().st_mode)
         new.replace(path)

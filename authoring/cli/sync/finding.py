@@ -12,6 +12,7 @@ from authoring.cli.sync.remote import NotSynced
 from authoring.cli.sync.state import Entry, digest
 from runtime.formats.collection import MAIN_FILES, MANIFEST, WithManifest, read_file
 from runtime.formats.disk import Folder, read_path
+from runtime.knowledge.pointer import pointers_in
 from runtime.spec.own_files import Source
 from runtime.spec.reader import Reading
 
@@ -58,8 +59,10 @@ def read(checkout: Checkout, entry: Entry) -> tuple[Reading, dict[str, str], lis
     if others or reading.package.source not in ("", kept[entry.filename]):
         raise NotSynced("Each agent needs a file of its own. `greenroom convert --to greenroom` writes one.")
     fixtures, left = eval_folders(reading, folder)
-    named = checkout.read(entry, [*reading.package.files, *fixtures])
-    return reading, {**reading.package.files, **named, **kept}, left
+    documents, afresh = pointers_in(reading.package.files), entry.model_copy(update={"digests": {}})
+    named = checkout.read(afresh, [*reading.package.files, *fixtures], documents)
+    # What the server holds as text stays text, so that it can still be merged.
+    return reading, {**reading.package.files, **kept, **named, **{n: kept[n] for n in documents if n in kept}}, left
 
 
 def _manifest_for(entry: Entry, folder: str) -> str:

@@ -1,7 +1,9 @@
 """The server that `push` and `pull` talk to. Its address comes from the person, and never from a file."""
 
 import os
+from collections.abc import Sequence
 from typing import Any, Literal, TypeVar
+from urllib.parse import quote
 from uuid import UUID
 
 import httpx2
@@ -9,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from authoring.cli.exits import SetupError
 from authoring.cli.printing import note
+from runtime.knowledge.pointer import Pointer
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 T = TypeVar("T", bound=BaseModel)
@@ -48,6 +51,10 @@ class Published(BaseModel):
     version: int
 
 
+class Uploaded(BaseModel):
+    receipt: str
+
+
 class Remote:
     def __init__(self, server: str | None) -> None:
         self.url = _address(server or os.environ.get("GREENROOM_URL", ""))
@@ -74,9 +81,21 @@ class Remote:
             raise NotSynced("You may run it, but not see its files. Ask its owner.")
         return self._ask(Stored, "GET", f"agents/{agent}")
 
-    def save(self, filename: str, texts: dict[str, str], over: Stored | None) -> Stored:
+    def download(self, agent: Stored, name: str) -> bytes:
+        data = self._send("GET", f"agents/{agent.id}/documents/{quote(name)}", params={"version": agent.version})
+        if str(Pointer.to(data)) != agent.texts[name]:
+            raise NotSynced(f"{name} arrived damaged. Pull again.")
+        return data
+
+    def upload(self, name: str, data: bytes) -> str:
+        """Returns the receipt with which a save may use it."""
+        return self._ask(Uploaded, "POST", "documents", files={"file": (name.rpartition("/")[2], data)}).receipt
+
+    def save(self, filename: str, texts: dict[str, str], over: Stored | None, receipts: Sequence[str] = ()) -> Stored:
         files = {name: text for name, text in texts.items() if name != filename}
-        body = {"filename": filename, "source": texts[filename], "files": files}
+        body: dict[str, Any] = {"filename": filename, "source": texts[filename], "files": files} | (
+            {"receipts": receipts} if receipts else {}
+        )
         if over is None:
             return self._ask(Stored, "POST", "agents", body)
         return self._ask(Stored, "PUT", f"agents/{over.id}", body | {"version": over.version})
@@ -84,9 +103,15 @@ class Remote:
     def publish(self, agent: Stored) -> None:
         self._ask(Published, "POST", f"agents/{agent.id}/publish", {"version": agent.version})
 
-    def _ask(self, answer: type[T], method: str, route: str, body: Any = None) -> T:
+    def _ask(self, answer: type[T], method: str, route: str, body: Any = None, **options: Any) -> T:
         try:
-            response = self._http.request(method, route, json=body)
+            return answer.model_validate_json(self._send(method, route, json=body, **options))
+        except ValidationError as error:
+            raise SetupError(f"{self.url} does not answer as this version of Greenroom does.") from error
+
+    def _send(self, method: str, route: str, **options: Any) -> bytes:
+        try:
+            response = self._http.request(method, route, **options)
         except httpx2.HTTPError as error:
             raise SetupError(f"Cannot reach {self.url}: {error}") from error
         if 300 <= response.status_code < 400:
@@ -96,10 +121,7 @@ class Remote:
             raise SetupError(f"{self.url} does not accept GREENROOM_TOKEN.")
         if not response.is_success:
             raise NotSynced(_reason(response))
-        try:
-            return answer.model_validate_json(response.content)
-        except ValidationError as error:
-            raise SetupError(f"{self.url} does not answer as this version of Greenroom does.") from error
+        return response.content
 
 
 def _address(text: str) -> httpx2.URL:

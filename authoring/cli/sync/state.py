@@ -7,6 +7,10 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
+from runtime.knowledge.pointer import Pointer
+
+DOCUMENT = "sha256:"
+
 
 class Entry(BaseModel):
     name: str
@@ -34,6 +38,8 @@ def with_lf(text: str) -> str:
 
 def digest(text: str) -> str:
     """Git's name for the text with LF line ends, by which a merge finds it again in the repository."""
+    if pointer := Pointer.parse(text):
+        return DOCUMENT + pointer.sha256
     data = with_lf(text).encode()
     return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
 

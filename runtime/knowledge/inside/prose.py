@@ -1,6 +1,7 @@
 """Kinds that have no pages: text by its lines, and the others by their headings."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from reading import Found, Sections, decoded, office_file
 
@@ -54,7 +55,7 @@ def _by_headings(text: str) -> Sections:
     lines, tokens = text.split("\n"), MarkdownIt().disable(["inline", "lheading"]).parse(text)
     above: dict[str, str] = {}
     start = body = 0
-    for token, title in zip(tokens, tokens[1:], strict=False):
+    for token, title in pairwise(tokens):
         if token.type != "heading_open" or token.level or not token.map:
             continue
         # A heading with nothing under it stays with the next one.

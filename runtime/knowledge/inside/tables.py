@@ -7,8 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, time
 from itertools import chain, islice, zip_longest
 from statistics import median_high
+from typing import TYPE_CHECKING
 
 from reading import Found, Sections, Unreadable, counted, decoded, office_file
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineWorkbook
 
 SECTION_CHARACTERS = 900
 SAMPLE_ROWS = 50
@@ -29,15 +33,31 @@ def read_excel(data: bytes) -> Found:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     book = CalamineWorkbook.from_filelike(office_file(data))
+    shown = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
     sheets = {
-        sheet.name: _filled(book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False))
-        for sheet in book.sheets_metadata
-        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+        each.name: _rows_of(book, each.name) for each in book.sheets_metadata if (each.typ, each.visible) == shown
     }
     if not any(sheets.values()):
         raise Unreadable("Its sheets are empty, or hidden.")
     summary = f"{counted(len(sheets), 'sheet')}, {counted(sum(map(len, sheets.values())), 'row')}"
     return chain.from_iterable(_sections(f"{name}, ", rows) for name, rows in sheets.items()), summary
+
+
+def _rows_of(book: "CalamineWorkbook", name: str) -> list[Row]:
+    from python_calamine import CalamineError
+
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except CalamineError as error:
+        if "limit exceeded" in str(error):
+            raise Unreadable(f"The sheet {name} spans too many cells. Delete its far rows and columns.") from error
+        raise
+    rows = sheet.to_python(skip_empty_area=False)
+    # A cell that is merged down a column, such as a category, belongs to each of those rows.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    return _filled(rows)
 
 
 def _fit(text: str, delimiter: str) -> tuple[int, int]:

@@ -29,7 +29,7 @@ from runtime.spec.schema import AgentSpec
 
 CHECKS = (agents, executor, sandbox, mcp, python, skills, web, policies)
 # Keys of the format that this version cannot enforce. A file that uses one does not run.
-UNSUPPORTED = ("knowledge", "orchestration")
+UNSUPPORTED = ("orchestration",)
 
 
 def set_aside_unsupported(data: dict[str, Any]) -> tuple[dict[str, Any], list[Finding]]:
@@ -40,7 +40,7 @@ def set_aside_unsupported(data: dict[str, Any]) -> tuple[dict[str, Any], list[Fi
     ]
     if "orchestration" in data:
         findings += orchestration.check(data["orchestration"])
-    return {key: value for key, value in data.items() if key != "knowledge"}, findings
+    return data, findings
 
 
 def check(spec: AgentSpec, files: OwnFiles) -> Iterator[Finding]:

@@ -29,6 +29,11 @@ SCRIPTS = {
         [calls("sys_timer_set", seconds=600)],
         [says("It prints the directory.")],
     ],
+    "staff_handbook": [
+        [calls("search_knowledge", query="leave"), says("5 days [doc:1].")],
+        [says("30 days.")],
+        [says("It does not say."), YES],
+    ],
     "support_desk": [[says("14 days.")], [calls("sys_handoff", agent="billing"), says("Which order?"), YES], []],
     "web_researcher": [
         [FETCH, says("1698: https://en.wikipedia.org/wiki/A")],
