@@ -11,6 +11,7 @@ http = get_asgi_application()
 from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402  # These need Django loaded.
 from channels.sessions import CookieMiddleware  # noqa: E402
 
+from authoring.calling.mcp_endpoint import with_mcp  # noqa: E402
 from authoring.conversations.live import recover_all  # noqa: E402
 from authoring.conversations.urls import socket_patterns  # noqa: E402
 from authoring.installation.catalog import current_catalog  # noqa: E402
@@ -22,7 +23,9 @@ class Application:
     """Daphne has no lifespan events, so the first connection starts what needs the event loop."""
 
     def __init__(self) -> None:
-        self.router = ProtocolTypeRouter({"http": http, "websocket": CookieMiddleware(URLRouter(socket_patterns))})
+        self.router = ProtocolTypeRouter(
+            {"http": with_mcp(http), "websocket": CookieMiddleware(URLRouter(socket_patterns))}
+        )
         self.started: asyncio.Future[Any] | None = None
         self.warming: asyncio.Task[None] | None = None
 

@@ -7,6 +7,7 @@ APPS = (
     "agents",
     "audit",
     "budgets",
+    "calling",
     "connections",
     "conversations",
     "cases",

@@ -37,8 +37,16 @@ class Shown(BaseModel):
     """By a policy."""
 
 
+class Earlier(BaseModel):
+    """What a calling program says was said before. It is trusted no more than a message."""
+
+    role: Literal["user", "assistant"]
+    text: str
+
+
 class Message(BaseEvent):
     kind: Literal["message"] = "message"
+    earlier: list[Earlier] = Field([], exclude_if=lambda earlier: not earlier)
     text: str
     timer: str | None = None
     """The timer that sent it, when no person did."""
@@ -52,6 +60,8 @@ class Admitted(BaseEvent):
     text: str | None = None
     """What a policy replaced it with."""
     attachments: list[Shown] = Field([], exclude_if=lambda attachments: not attachments)
+    earlier: list[Earlier] = Field([], exclude_if=lambda earlier: not earlier)
+    """The message's own, if a policy changed any of them."""
 
 
 class Started(BaseEvent):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from runtime import unchecked
 from runtime.attachments import showing
-from runtime.events import Admitted, EndTurn, Message, ToolCall, ToolResult
+from runtime.events import Admitted, Earlier, EndTurn, Message, ToolCall, ToolResult
 from runtime.judging import Judge
 from runtime.log import Branch
 from runtime.spec.tool_names import HAND_OFF, SEND
@@ -34,13 +34,24 @@ class Gate:
         typed = [v for name, v in given.items() if isinstance(v, str) and v != self.turn.top.params[name].default]
         if typed and (objection := await objection_to("\n".join(typed), self.judge, f"params-{message.seq}")):
             raise EndTurn("denied", f"The parameters cannot be used. {objection}")
+        earlier = await self._admit_earlier(message)
         files = await showing.offered(self.turn, message)
         decision = await self.judge("request", f"message-{message.seq}", text=showing.for_policies(message, files))
         if decision.denial:
             raise EndTurn("denied", decision.denial)
         text, files = showing.as_passed(decision.check.text, message, files)
         shown = await showing.show(self.turn, message, files)
-        self.log.append(Admitted(text=None if text == message.text else text, attachments=shown))
+        self.log.append(Admitted(text=None if text == message.text else text, attachments=shown, earlier=earlier))
+
+    async def _admit_earlier(self, message: Message) -> list[Earlier]:
+        """The caller wrote all of them, whatever their roles. Empty when they pass as they are."""
+        passed = []
+        for number, each in enumerate(message.earlier, 1):
+            decision = await self.judge("request", f"earlier-{message.seq}-{number}", text=each.text)
+            if decision.denial:
+                raise EndTurn("denied", f"Earlier message {number} cannot be used. {decision.denial}")
+            passed.append(Earlier(role=each.role, text=decision.check.text))
+        return [] if passed == message.earlier else passed
 
     @property
     def holds_replies(self) -> bool:

@@ -207,6 +207,7 @@ class Transcript:
                 self._resume()
             case events.Admitted() if self.message:
                 self.admitted = True
+                self._recall(event.earlier or self.message.earlier)
                 if event.text is not None:
                     self.message = self.message.model_copy(update={"text": event.text})
                 self._attach(self.message, event.attachments)
@@ -250,6 +251,14 @@ class Transcript:
             self.attached[attachment.id] = Attached(attachment, part, message.seq)
             self.has_cut_results |= part.cut
             self._add("user", Attached(attachment, part, message.seq))
+
+    def _recall(self, earlier: list[events.Earlier]) -> None:
+        for each in earlier:
+            # Some providers reject a history that begins with the model's words.
+            if not self.history and each.role == "assistant":
+                self._add("user", "(The conversation begins.)")
+            self._add(each.role, each.text)
+        self.answered = False
 
     def _ended_as(self, *statuses: events.Status) -> bool:
         return self.ended is not None and self.ended.status in statuses

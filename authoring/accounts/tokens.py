@@ -50,6 +50,10 @@ def new_token(person: Person, name: str = "Command line") -> str:
     return token
 
 
+def forget_token(token: str) -> None:
+    ApiToken.objects.filter(digest=_digest(token)).delete()
+
+
 def person_for_token(token: str) -> Person | None:
     tokens = ApiToken.objects.filter(digest=_digest(token), person__is_active=True).select_related("person")
     if (found := next(iter(tokens), None)) is None:

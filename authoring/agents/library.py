@@ -103,7 +103,7 @@ def _matching(agents: Agents, q: str, tag: str, owner: str) -> Agents:
 
 def _page(request: SignedIn, agent: Agent, **context: Any) -> HttpResponse:
     context |= card_context(request.user, agent)
-    earlier = Conversation.objects.filter(person=request.user, agent=agent).exclude(version=None)
+    earlier = Conversation.objects.filter(person=request.user, agent=agent, origin="").exclude(version=None)
     context["earlier"] = earlier.order_by("-created")[:EARLIER_SHOWN]
     context["params"] = param_fields(context["reading"], request.POST)
     return render(request, "library/agent.html", context)

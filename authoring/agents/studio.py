@@ -69,7 +69,7 @@ def studio(request: SignedIn, agent_id: UUID) -> HttpResponse:
     agent = find_agent(request, agent_id, Role.RUN)
     if not agent.can_edit:
         return redirect("agent", agent.id)
-    mine = Conversation.objects.of(request.user).filter(agent=agent).order_by("-created")
+    mine = Conversation.objects.of(request.user).filter(agent=agent, origin="").order_by("-created")
     building = mine.filter(version=None).first() or start_building(request.user, agent)
     testing = mine.exclude(version=None).first()
     chats = {"builder": chat_context(building), "chat": testing and chat_context(testing)}
@@ -129,7 +129,7 @@ def _home(request: SignedIn, **context: Any) -> HttpResponse:
 
 
 def _panels(request: SignedIn, agent: Agent) -> dict[str, Any]:
-    tests = Conversation.objects.of(request.user).filter(agent=agent).exclude(version=None)
+    tests = Conversation.objects.of(request.user).filter(agent=agent, origin="").exclude(version=None)
     return card_context(request.user, agent) | {
         "versions": newest_first(agent)[:LISTED],
         "tests": tests.defer("version__source", "version__files").order_by("-created")[:LISTED],

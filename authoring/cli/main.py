@@ -89,7 +89,14 @@ def parser() -> argparse.ArgumentParser:
     pull = commands.add_parser("pull", help="fetch a server's agents into this folder")
     pull.add_argument("names", nargs="*", metavar="NAME", help="or an id; default: those here, and all you may edit")
     pull.add_argument("--force", action="store_true", help="replace what has changed here")
-    for command in (push, pull):
+    mcp = commands.add_parser("mcp", help="offer agents as tools to an MCP host, over stdio")
+    mcp.add_argument("paths", nargs="*", metavar="PATH", help="run these with no server; default: a server's agents")
+    mcp.add_argument("-w", "--workspace", type=Path, metavar="DIR", help="for files; default: this folder")
+    mcp.add_argument("--trust", action="store_true", help="accept the files' permission cards")
+    mcp.add_argument("--agent", action="append", default=[], metavar="NAME", help="only these of the server's agents")
+    mcp.add_argument("--user", metavar="NAME", help="whose agents, on a local installation with several people")
+    mcp.add_argument("--approvals", choices=("refuse", "wait"), default="refuse", help="wait: for your inbox")
+    for command in (push, pull, mcp):
         command.add_argument("--server", metavar="URL", help="default: GREENROOM_URL. The token is GREENROOM_TOKEN.")
 
     harness = commands.add_parser("harness", help="show and install vendors' harnesses")

@@ -19,7 +19,7 @@ from authoring.database import in_database
 from authoring.evals import running as evals
 from authoring.refusals import Conflict, Forbidden, Refused
 from authoring.secrets.pasted import keep_out_of_message
-from runtime.events import Context, Event, Message, PolicyAdded
+from runtime.events import Context, Earlier, Event, Message, PolicyAdded
 from runtime.log import Log, LogBroken
 from runtime.running import INTERRUPTED, Running, end_turn, recover
 from runtime.tools import timers
@@ -148,7 +148,7 @@ def check_message(text: str, has_files: bool = False) -> None:
 
 
 async def send(
-    conversation: Conversation, text: str, about: Context | None = None, attachments: Sequence[str] = ()
+    conversation: Conversation, text: str, about: Context | None = None, attachments: Sequence[str] = (), earlier: Sequence[Earlier] = ()
 ) -> None:
     """`about` is shown to the model along with the text. `attachments` are ids from `attaching.add`."""
     check_message(text, bool(attachments))
@@ -165,7 +165,7 @@ async def send(
         live.log.append(context)
     if about:
         live.log.append(about)
-    live.log.append(Message(text=text, attachments=files))
+    live.log.append(Message(text=text, attachments=files, earlier=list(earlier)))
     live.start()
     await live.log.flush()
 
@@ -206,6 +206,12 @@ async def stop(conversation: Conversation, by_admin: bool) -> None:
     if reading and reading.spec and not reading.spec.cancellable and not by_admin:
         raise Forbidden("Only an admin can stop this agent.")
     live.stop("Stopped.")
+
+
+async def rest(conversation: Conversation) -> None:
+    """Give back its sandboxes and servers now, when no next message is expected."""
+    if (live := _live.get(conversation.id)) and not live.log.transcript.busy:
+        await live.work.rest()
 
 
 @contextlib.asynccontextmanager

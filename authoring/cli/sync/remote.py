@@ -64,11 +64,12 @@ class Remote:
         is_local = self.url.host in LOOPBACK
         if self.url.scheme == "http" and not is_local:
             note(f"{self.url} is not https, so the token travels unencrypted.")
+        self.token, self.through_proxy = token, not is_local or self.url.scheme == "https"
         self._http = httpx2.Client(
             base_url=f"{str(self.url).rstrip('/')}/api/v1/",
             headers={"Authorization": f"Bearer {token}"},
             follow_redirects=False,
-            trust_env=not is_local or self.url.scheme == "https",
+            trust_env=self.through_proxy,
             timeout=60,
         )
         try:
