@@ -83,7 +83,9 @@ class Completion:
 
     async def _answer(self, say: Tell) -> Answer:
         request = self.request
-        answer = await talking.ask(self.conversation, request.text, self.approvals, say, nobody, request.earlier(), self.attachments)
+        answer = await talking.ask(
+            self.conversation, request.text, self.approvals, say, nobody, request.earlier(), self.attachments
+        )
         # The client's next message begins another conversation, so nothing waits for these sandboxes.
         await live.rest(self.conversation)
         if answer.status != "done":

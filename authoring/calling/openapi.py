@@ -50,7 +50,7 @@ def document() -> dict[str, Any]:
     found: dict[str, Any] = json.loads(json.dumps(api.get_openapi_schema(path_prefix="api/v1/")))
     found["info"]["description"] = ABOUT
     found.pop("servers")
-    models = [answers.Error, *(model for _, model in ROUTES.values() if model)]
+    models: list[type[BaseModel]] = [answers.Error, *(model for _, model in ROUTES.values() if model)]
     # Marked, because a request's model may have the same name as an answer's.
     _, schemas = models_json_schema(
         [(model, "validation") for model in models], ref_template=SCHEMAS + "answer.{model}"

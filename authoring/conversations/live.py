@@ -148,7 +148,11 @@ def check_message(text: str, has_files: bool = False) -> None:
 
 
 async def send(
-    conversation: Conversation, text: str, about: Context | None = None, attachments: Sequence[str] = (), earlier: Sequence[Earlier] = ()
+    conversation: Conversation,
+    text: str,
+    about: Context | None = None,
+    attachments: Sequence[str] = (),
+    earlier: Sequence[Earlier] = (),
 ) -> None:
     """`about` is shown to the model along with the text. `attachments` are ids from `attaching.add`."""
     check_message(text, bool(attachments))

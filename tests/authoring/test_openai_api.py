@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx2
 import openai
 import pytest
-from PIL import Image
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
 from authoring.accounts.models import Person
 from authoring.agents import drafts, sharing

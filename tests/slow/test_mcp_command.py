@@ -14,8 +14,8 @@ from bs4 import BeautifulSoup
 from mcp.client.streamable_http import streamable_http_client
 
 from tests.support.agents import ASKING, PLAIN
-from tests.support.calling import last_call, mcp_command, new_agent, token_of
 from tests.support.browser import sign_up
+from tests.support.calling import last_call, mcp_command, new_agent, token_of
 from tests.support.script import calls, says
 from tests.support.server import until
 
