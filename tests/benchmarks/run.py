@@ -14,6 +14,7 @@ import httpx2
 
 from tests.benchmarks import features
 from tests.benchmarks.conversations import conversations
+from tests.benchmarks.documents.run import documents
 from tests.benchmarks.evals import evals
 from tests.benchmarks.formats import formats
 from tests.benchmarks.harnesses import harnesses
@@ -124,6 +125,7 @@ def main():
             sign_up(browser, server.person("admin", "--admin").link)
             for part in (library, conversations, usage):
                 part(server, browser)
+    documents()
 
 
 if __name__ == "__main__":
