@@ -4,9 +4,10 @@ import asyncio
 import hashlib
 import json
 import os
+import shutil
 import sqlite3
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -26,6 +27,7 @@ MOST_CHARACTERS = 200_000_000
 KEPT_SECONDS, KEPT_BYTES = 7 * 86400, 2_000_000_000
 TABLES = f"""
     PRAGMA journal_mode = OFF;
+    CREATE TABLE originals (sha256);
     CREATE TABLE failures (file, reason);
     CREATE TABLE passages (id, file, place, text);
     CREATE VIRTUAL TABLE words USING fts5(title, text, content='', tokenize="{TOKENIZER}");
@@ -52,6 +54,16 @@ async def prepare(store: Store, documents: Documents) -> dict[str, str]:
     """Read and index them, unless that has been done. Returns those that cannot be read, each with the reason."""
     rows = await asyncio.to_thread(_ask, await _index_of(store, documents), "SELECT file, reason FROM failures")
     return {file: reason for file, reason in rows}  # noqa: C416  # mypy cannot tell that these are pairs.
+
+
+def forget(store: Store, hashes: Collection[str]) -> None:
+    """Remove these documents, what was extracted from them, and every index that holds their text."""
+    for path in store.folder.glob("indexes/*.sqlite3") if hashes else ():
+        with suppress(sqlite3.OperationalError):  # It was pruned just now.
+            if any(sha256 in hashes for (sha256,) in _ask(path, "SELECT sha256 FROM originals")):
+                _remove(path)
+    for sha256 in hashes:
+        shutil.rmtree(store.path(Pointer(sha256, 0)).parent, ignore_errors=True)
 
 
 async def _index_of(store: Store, documents: Documents) -> Path:
@@ -95,6 +107,7 @@ def _build(store: Store, pointers: Mapping[str, Pointer], path: Path) -> None:
         for name, pointer in pointers.items():
             extraction = extracted(store, pointer, name)
             assert extraction
+            index.execute("INSERT INTO originals VALUES (?)", (pointer.sha256,))
             if extraction.failure:
                 index.execute("INSERT INTO failures VALUES (?, ?)", (name, extraction.failure))
             if (room := room - sum(len(section.text) for section in extraction.sections)) < 0:
@@ -113,9 +126,13 @@ def _prune(folder: Path) -> None:
         found = {path: path.stat() for path in folder.glob("*.sqlite3")}
         for path in sorted(found, key=lambda path: -found[path].st_mtime):
             if room < 0 or time.time() - found[path].st_mtime > KEPT_SECONDS:
-                path.unlink()
-                path.with_suffix(".lock").unlink(missing_ok=True)
+                _remove(path)
             room -= found[path].st_size
+
+
+def _remove(index: Path) -> None:
+    for path in (index, index.with_suffix(".lock")):
+        path.unlink(missing_ok=True)
 
 
 def _ask(path: Path, statement: str, *values: object) -> list[tuple[str, ...]]:

@@ -14,7 +14,7 @@ from runtime.formats.convert import convert
 from runtime.formats.disk import read_path
 from runtime.formats.written import yaml_of
 from runtime.knowledge.citations import SEARCH, Passage, cited, retrieved
-from runtime.knowledge.index import prepare, search
+from runtime.knowledge.index import forget, prepare, search
 from runtime.knowledge.passages import LONGEST, pieces
 from runtime.knowledge.pointer import Pointer, pointers_in
 from runtime.knowledge.store import Store
@@ -90,6 +90,15 @@ async def test_an_index_that_is_long_unused_is_removed(tmp_path):
     os.utime(old, (0, 0))
     await prepare(store, {"b.txt": KETTLES})
     assert not old.exists() and await search(store, {"a.txt": KETTLES}, "refund")
+
+
+async def test_a_forgotten_document_leaves_no_text_behind(tmp_path):
+    store = Store(tmp_path)
+    gone, kept = store.put(KETTLES.encode()), store.put(b"Pans")
+    await prepare(store, {"a.txt": str(gone), "b.txt": str(kept)})
+    forget(store, {gone.sha256})
+    assert not any(b"17 days" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    assert await search(store, {"b.txt": str(kept)}, "pan")
 
 
 async def test_the_model_is_told_to_reword_and_only_what_it_retrieved_is_a_source(ask):

@@ -27,17 +27,22 @@ def decoded(data: bytes) -> str:
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
+        text = None
+    if text is None or _is_binary(text):
         from charset_normalizer import from_bytes
 
         matches = from_bytes(data)
         # Western text fits many code pages equally well.
         match = next((each for each in matches if "cp1252" in each.could_be_from_charset), matches.best())
         text = str(match) if match else data.decode("cp1252", errors="replace")
-    if "\0" in text.rstrip("\0") or text.startswith(("%PDF-", "PK\x03\x04")):
+    if _is_binary(text) or text.startswith(("%PDF-", "PK\x03\x04")):
         raise Unreadable("It is not a text file, though its name says so.")
-    return re.sub("\r+\n?|\x0c", "\n", text.removeprefix("\ufeff"))
+    return re.sub("\r{1,2}\n|[\r\x0c]", "\n", text.removeprefix("\ufeff"))
+
+
+def _is_binary(text: str) -> bool:
+    """Exports from databases have the odd NUL too."""
+    return text.rstrip("\0").count("\0") > 1 + len(text) // 1000
 
 
 def office_file(data: bytes) -> io.BytesIO:
