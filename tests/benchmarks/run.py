@@ -13,6 +13,7 @@ from pathlib import Path
 import httpx2
 
 from tests.benchmarks import features
+from tests.benchmarks.calling import calling
 from tests.benchmarks.conversations import conversations
 from tests.benchmarks.documents.run import documents
 from tests.benchmarks.evals import evals
@@ -121,6 +122,7 @@ def main():
             commands(server)
             formats(server)
             evals(server)
+            calling(server)
         with Installation(Path(folder, "team"), environment) as server, httpx2.Client(base_url=server.url) as browser:
             sign_up(browser, server.person("admin", "--admin").link)
             for part in (library, conversations, usage):
