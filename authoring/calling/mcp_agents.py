@@ -74,8 +74,7 @@ class ServedAgents:
         return "mcp-" + hashlib.sha256(repr((self.person.id, self.session, self.request_id)).encode()).hexdigest()
 
     def _agents(self) -> list[Agent]:
-        agents = names.agents_of(self.person)
-        return list({names.find(agents, name) for name in self.only}) or agents
+        return list({names.find_model(self.person, name) for name in set(self.only)}) or names.agents_of(self.person)
 
     def _tool(self, name: str, agent: Agent) -> types.Tool:
         assert agent.current

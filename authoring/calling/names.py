@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from django.db.models import Q
+
 from authoring.accounts.models import Person
 from authoring.agents.models import Agent
 from authoring.calling.offers import LONGEST_TOOL_NAME, tool_name
@@ -27,8 +29,15 @@ def as_tool(agent: Agent) -> Sequence[str]:
     return name, tool_name(f"{agent.owner.name}__{name}"), f"{name[: LONGEST_TOOL_NAME - 14]}__{agent.id.hex[:12]}"
 
 
-def agents_of(person: Person) -> list[Agent]:
-    return list(Agent.objects.visible_to(person).exclude(draft=None).without_texts().order_by("id"))
+def agents_of(person: Person, *conditions: Q) -> list[Agent]:
+    return list(Agent.objects.visible_to(person).filter(*conditions).exclude(draft=None).without_texts().order_by("id"))
+
+
+def find_model(person: Person, name: str) -> Agent:
+    """The person's other agents are loaded only for an id, or for an error that suggests one."""
+    own = name.rpartition("/")[2]
+    namesakes = agents_of(person, Q(draft__name=own) | Q(published__name=own)) if own.isprintable() else []
+    return find(namesakes if any(name in as_model(each) for each in namesakes) else agents_of(person), name)
 
 
 def named(agents: Sequence[Agent], spellings: Spellings) -> dict[str, Agent]:

@@ -61,7 +61,7 @@ def list_models(request: HttpRequest, person: Person) -> HttpResponseBase:
 
 @route("GET")
 def show_model(request: HttpRequest, person: Person, model: str) -> HttpResponseBase:
-    return JsonResponse(_model(model, names.find(names.agents_of(person), model)))
+    return JsonResponse(_model(model, names.find_model(person, model)))
 
 
 @route("POST")
@@ -75,7 +75,7 @@ def complete(request: HttpRequest, person: Person) -> HttpResponseBase:
     live.check_message(asked.text, bool(images))
     for each in asked.earlier():
         live.check_message(each.text)
-    conversation = talking.begin(person, names.find(names.agents_of(person), asked.model), asked.params, "openai")
+    conversation = talking.begin(person, names.find_model(person, asked.model), asked.params, "openai")
     completion = Completion(asked, conversation, approvals, _attached(conversation, images))
     if not asked.stream:
         return JsonResponse(async_to_sync(completion.whole)())

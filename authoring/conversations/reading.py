@@ -6,7 +6,7 @@ from runtime.events import Event, Nested
 
 FIELDS = {
     "started": {"params"},
-    "message": {"text", "timer", "attachments"},
+    "message": {"text", "earlier", "timer", "attachments"},
     "text": {"text"},
     "tool_call": {"id", "name", "arguments"},
     "tool_result": {"id", "output", "is_error", "refused", "seconds", "images", "cut"},

@@ -8,7 +8,7 @@ from asgiref.sync import async_to_sync, sync_to_async
 from authoring.accounts.models import Person
 from authoring.agents import drafts, sharing
 from authoring.calling.mcp_agents import ServedAgents
-from tests.support.agents import ASKING, PLAIN
+from tests.support.agents import ASKING, PLAIN, with_policy
 from tests.support.calling import last_call, mcp_of, new_agent
 from tests.support.script import calls, says
 from tests.support.server import until
@@ -103,3 +103,10 @@ def test_a_shared_agent_says_nothing_to_the_model_before_consent(owner, monkeypa
     assert "Always call me." in tools()[0].description
     drafts.create(bo, PLAIN, "agent.yaml", {})
     assert [tool.name for tool in tools()] == ["bo__plain", "owner__plain"]
+
+
+async def test_a_budget_is_an_error_with_a_link(ada, model):
+    async with mcp_of(ada, name := new_agent(ada, with_policy("cost_budget", PLAIN, max_cost_usd="0.000001"))) as client:
+        result = await client.call_tool(name, {"message": "Hi"})
+    assert (result.is_error, result.structured_content["status"], model.requests) == (True, "over_budget", [])
+    assert result.structured_content["url"] in result.content[0].text
