@@ -63,6 +63,15 @@ async def test_a_csv_file_as_spreadsheets_save_it(store, encoding):
     assert await sections(store, "a.csv", PRICES.encode(encoding)) == [("rows 1-3", ROWS)]
 
 
+@slow
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("It\u2019s fine", "cp1252"), ("¿Señor? ½ 20°C", "cp1252"), ("Возврат товара возможен после покупки.", "cp1251")],
+)
+async def test_short_text_in_an_old_code_page(store, text, encoding):
+    assert await sections(store, "a.txt", text.encode(encoding)) == [("line 1", text)]
+
+
 @pytest.mark.parametrize(
     ("name", "make", "reason"),
     [

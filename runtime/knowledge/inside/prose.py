@@ -1,5 +1,6 @@
 """Kinds that have no pages: text by its lines, and the others by their headings."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -7,6 +8,7 @@ from reading import Found, Sections, decoded, office_file
 
 UNREAD = "script, style, template, svg, iframe, nav, title, [hidden]"
 SECTION_CHARACTERS = 700
+FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
 
 
 def read_text(data: bytes) -> Found:
@@ -52,7 +54,9 @@ def _as_markdown(html: str) -> str:
 def _by_headings(text: str) -> Sections:
     from markdown_it import MarkdownIt
 
-    lines, tokens = text.split("\n"), MarkdownIt().disable(["inline", "lheading"]).parse(text)
+    # The line that ends front matter would make a heading of it.
+    blocks = FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)
+    lines, tokens = text.split("\n"), MarkdownIt().disable("inline").parse(blocks)
     above: dict[str, str] = {}
     start = body = 0
     for token, title in pairwise(tokens):

@@ -12,6 +12,7 @@ Found = tuple[Sections, str]
 
 LOCKED = "It is locked with a password. Save a copy without one."
 MOST_UNPACKED = 300_000_000
+FOREIGN_WORD = re.compile(rb"[\x80-\xff]{4}")
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 
 
@@ -31,10 +32,11 @@ def decoded(data: bytes) -> str:
     if text is None or _is_binary(text):
         from charset_normalizer import from_bytes
 
+        # Western text fits many code pages equally well, and a few stray signs fit anything.
         matches = from_bytes(data)
-        # Western text fits many code pages equally well.
         match = next((each for each in matches if "cp1252" in each.could_be_from_charset), matches.best())
-        text = str(match) if match else data.decode("cp1252", errors="replace")
+        is_sure = b"\0" in data or FOREIGN_WORD.search(data) or (match and match.coherence > 0.3 and len(data) > 200)
+        text = str(match) if match and is_sure else data.decode("cp1252", errors="replace")
     if _is_binary(text) or text.startswith(("%PDF-", "PK\x03\x04")):
         raise Unreadable("It is not a text file, though its name says so.")
     return re.sub("\r{1,2}\n|[\r\x0c]", "\n", text.removeprefix("\ufeff"))

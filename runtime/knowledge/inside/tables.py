@@ -63,8 +63,10 @@ def _rows_of(book: "CalamineWorkbook", name: str) -> list[Row]:
 def _fit(text: str, delimiter: str) -> tuple[int, int]:
     """How many of the first rows it cuts into the same number of columns. csv.Sniffer gives up on a title row."""
     rows = islice(csv.reader(io.StringIO(text[:200_000]), delimiter=delimiter, skipinitialspace=True), SAMPLE_ROWS)
-    widths = [len(row) for row in rows if len(row) > 1]
-    return max(((widths.count(width), width) for width in widths), default=(0, 0))
+    widths = [len(row) for row in rows if row]
+    fits = [(widths.count(width), width) for width in widths if width > 1]
+    # One later row with a comma in it does not make two columns of a list.
+    return max(fits) if len(fits) > 1 or (fits and widths[0] > 1) else (0, 0)
 
 
 def _filled(rows: Iterable[Sequence[object]]) -> list[Row]:
