@@ -30,6 +30,7 @@ INSTALLED_APPS = [
     "authoring.connections",
     "authoring.conversations",
     "authoring.evals",
+    "authoring.schedules",
     "authoring.secrets",
     # The OpenID Connect provider is no app here. It is imported on first use, which saves 5 MB until then.
     "allauth.account",

@@ -14,6 +14,7 @@ APPS = (
     "evals",
     "exchange",
     "installation",
+    "schedules",
     "secrets",
 )
 

@@ -3,7 +3,7 @@ from uuid import UUID
 
 from authoring.audit.models import Entry
 
-Kind = Literal["sign-in", "people", "share", "publish", "secret", "policy", "budget", "settings", "stop"]
+Kind = Literal["sign-in", "people", "share", "publish", "schedule", "secret", "policy", "budget", "settings", "stop"]
 
 
 def record(actor_id: int | None, kind: Kind, text: str, agent_id: UUID | None = None) -> None:

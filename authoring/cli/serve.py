@@ -40,7 +40,6 @@ def serve(listener: socket.socket, open_browser: bool) -> None:
     from twisted.internet import defer, reactor
 
     from authoring.asgi import application
-    from authoring.conversations.live import interrupt_all
 
     host, port = listener.getsockname()[:2]
     address = ipaddress.ip_address(host)
@@ -52,7 +51,8 @@ def serve(listener: socket.socket, open_browser: bool) -> None:
     if open_browser and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()):
         threading.Thread(target=webbrowser.open, args=(page,), daemon=True).start()
     twisted: Any = reactor
+    twisted.callLater(0, application.start)
     twisted.addSystemEventTrigger(
-        "before", "shutdown", lambda: defer.Deferred.fromFuture(asyncio.ensure_future(interrupt_all()))
+        "before", "shutdown", lambda: defer.Deferred.fromFuture(asyncio.ensure_future(application.stop()))
     )
     Server(application, endpoints=[f"fd:fileno={listener.detach()}"]).run()

@@ -14,4 +14,10 @@ class Command(DaphneCommand):  # type: ignore[misc]
             return
         with lock:
             print(startup.greeting(f"http://{self.addr}:{self.port}")[0], flush=True)
+            from twisted.internet import reactor
+
+            from authoring.asgi import application
+
+            twisted: Any = reactor
+            twisted.callLater(0, application.start)
             super().inner_run(*args, **options)
