@@ -1,6 +1,7 @@
 from django.urls import include, path
 
-from authoring.api import api_urls
+from authoring.api import api, api_urls
+from authoring.schedules.api import router as schedules
 
 APPS = (
     "accounts",
@@ -17,5 +18,7 @@ APPS = (
     "schedules",
     "secrets",
 )
+
+api.add_router("", schedules)
 
 urlpatterns = [path("api/v1/", api_urls()), *(path("", include(f"authoring.{app}.urls")) for app in APPS)]

@@ -18,12 +18,13 @@ from runtime.spec.params import parse_params
 
 @transaction.atomic
 def start_talking(
-    person: Person, agent: Agent, given: Mapping[str, object] | None = None, origin: str = ""
+    person: Person, agent: Agent, given: Mapping[str, object] | None = None, origin: str = "", accepted: bool = False
 ) -> Conversation:
+    """With `accepted`, the caller has its own record that the person accepted this very version."""
     if agent.current is None:
         raise Conflict("This agent has no file yet. Describe it to the builder first.")
     spec = read_version(agent, agent.current).spec
-    if spec:
+    if spec and not accepted:
         consent.check(person.id, agent.id, agent.current.number, spec)
     try:
         params = parse_params(spec, given or {}) if spec else {}

@@ -3,7 +3,7 @@
 import copy
 from uuid import UUID
 
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.shortcuts import get_object_or_404
 
 from authoring.accounts.models import Person
@@ -43,7 +43,7 @@ def agent_to_run(schedule: Schedule) -> Agent:
 def pinnable(agent: Agent, schedule: Schedule) -> QuerySet[Version]:
     """Only editors can go back to a version that has been replaced."""
     versions = agent.versions_to_view().order_by("-number")
-    return versions if agent.can_edit else versions.filter(id__in=[agent.published_id, schedule.pinned_id])
+    return versions if agent.can_edit else versions.filter(Q(id=agent.published_id) | Q(id=schedule.pinned_id))
 
 
 def as_of(agent: Agent, pinned: Version | None) -> Agent:

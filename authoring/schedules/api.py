@@ -3,7 +3,7 @@ from typing import Annotated, Any
 from uuid import UUID
 
 from django.db.models import QuerySet
-from ninja import Body, Query, Router, Status
+from ninja import Body, Router, Status
 from pydantic import BaseModel, Field, StrictBool, ValidationError
 
 from authoring.accounts.access import check_admin
@@ -97,7 +97,7 @@ def replace_webhook_secret(request: SignedIn, schedule_id: UUID) -> dict[str, An
 
 
 @router.get(f"{SCHEDULE}/runs")
-def list_schedule_runs(request: SignedIn, schedule_id: UUID, page: Query[PageNumber] = 1) -> dict[str, Any]:
+def list_schedule_runs(request: SignedIn, schedule_id: UUID, page: PageNumber = 1) -> dict[str, Any]:
     found = _page(find_schedule(request.user, schedule_id).runs.defer("data").order_by("-id"), page)
     return {"runs": [_run(each) for each in found[:A_PAGE]], "more": len(found) > A_PAGE}
 
@@ -111,7 +111,7 @@ def run_schedule_now(request: SignedIn, schedule_id: UUID) -> Status[Any]:
 
 
 @router.get("admin/schedules")
-def list_everyones_schedules(request: SignedIn, page: Query[PageNumber] = 1) -> dict[str, Any]:
+def list_everyones_schedules(request: SignedIn, page: PageNumber = 1) -> dict[str, Any]:
     check_admin(request.user)
     found = _page(listed(), page)
     return {"schedules": [_without_text(each) for each in found[:A_PAGE]], "more": len(found) > A_PAGE}

@@ -116,7 +116,9 @@ class Run(models.Model):
     def tone(self) -> str:
         if self.status in (Status.DONE, Status.RUNNING):
             return "ok"
-        return "error" if self.status in FAILURES else "warning" if self.status in (Status.MISSED, Status.BLOCKED) else ""
+        return (
+            "error" if self.status in FAILURES else "warning" if self.status in (Status.MISSED, Status.BLOCKED) else ""
+        )
 
 
 @receiver(person_removed)

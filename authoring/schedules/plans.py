@@ -107,7 +107,7 @@ def replace_secret(schedule: Schedule) -> str:
 
 @transaction.atomic
 def delete(schedule_id: UUID) -> None:
-    """Its conversations stay, and join the payer's list."""
+    """Its conversations stay."""
     schedule = runs.lock(schedule_id)
     record(schedule.payer_id, "schedule", f"deleted a schedule: {schedule.when}", schedule.agent_id)
     schedule.delete()

@@ -2,6 +2,7 @@
 
 import itertools
 import secrets
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from uuid import UUID
@@ -85,8 +86,8 @@ def advance(schedule_id: UUID, now: datetime) -> list[Claim]:
     """Close the runs that have ended, queue what is due, and claim what may start."""
     if not (schedule := Schedule.objects.select_for_update().filter(id=schedule_id).first()):
         return []
-    for run in schedule.runs.filter(status=Status.RUNNING).select_related("conversation").order_by("id"):
-        _follow(schedule, run, now)
+    for begun in schedule.runs.filter(status=Status.RUNNING).select_related("conversation").order_by("id"):
+        _follow(schedule, begun, now)
     if schedule.next_at and schedule.next_at <= now:
         _queue_due(schedule, schedule.next_at, now)
     claims = []
@@ -109,7 +110,7 @@ def give_up(schedule_id: UUID, claim: Claim, reason: str) -> None:
 
 
 def _queue_due(schedule: Schedule, first: datetime, now: datetime) -> None:
-    def times_after(moment: datetime) -> "itertools.takewhile[datetime]":
+    def times_after(moment: datetime) -> Iterator[datetime]:
         return itertools.takewhile(lambda due: due <= now, schedule.timetable.after(moment))
 
     def add(due: datetime, cause: Cause, status: Status, detail: str = "") -> None:
@@ -135,7 +136,8 @@ def _claim(schedule: Schedule, run: Run, now: datetime) -> Claim | None:
     try:
         agent = agent_to_run(schedule)
         run.version = agent.version
-        conversation = start_talking(schedule.payer, agent, schedule.params, agent.draft_id == schedule.accepted_id)
+        origin, accepted = "webhook" if schedule.webhook else "schedule", agent.draft_id == schedule.accepted_id
+        conversation = start_talking(schedule.payer, agent, schedule.params, origin, accepted=accepted)
     except AccessLost as refusal:
         _end(schedule, run, Status.BLOCKED, str(refusal))
         schedule.paused = str(refusal)
@@ -147,6 +149,8 @@ def _claim(schedule: Schedule, run: Run, now: datetime) -> Claim | None:
     else:
         conversation.title = f"{schedule.name}, {run.due.astimezone(ZoneInfo(schedule.time_zone)):%-d %b %H:%M}"
         conversation.save(update_fields=["title"])
+        schedule.accepted = conversation.version
+        schedule.save(update_fields=["accepted"])
         run.status, run.conversation, run.claimed = Status.RUNNING, conversation, now
         run.save()
         return Claim(run.id, conversation, schedule.message + _labelled(run.data))
@@ -185,7 +189,7 @@ def _remark(events: list[Event]) -> str:
 
 def _take_back(schedule: Schedule, run: Run, now: datetime) -> None:
     """Its claimant died before sending. If it was only slow, it now has no conversation to send to."""
-    Conversation.objects.filter(id=run.conversation_id).delete()
+    Conversation.objects.filter(scheduled_run=run).delete()
     run.conversation = None
     if schedule.why_paused:
         _end(schedule, run, Status.CANCELLED, "It was paused.")
