@@ -106,7 +106,9 @@ def test_a_shared_agent_says_nothing_to_the_model_before_consent(owner, monkeypa
 
 
 async def test_a_budget_is_an_error_with_a_link(ada, model):
-    async with mcp_of(ada, name := new_agent(ada, with_policy("cost_budget", PLAIN, max_cost_usd="0.000001"))) as client:
+    async with mcp_of(
+        ada, name := new_agent(ada, with_policy("cost_budget", PLAIN, max_cost_usd="0.000001"))
+    ) as client:
         result = await client.call_tool(name, {"message": "Hi"})
     assert (result.is_error, result.structured_content["status"], model.requests) == (True, "over_budget", [])
     assert result.structured_content["url"] in result.content[0].text
