@@ -4,6 +4,7 @@ import asyncio
 import codecs
 import contextlib
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
@@ -23,6 +24,9 @@ LONGEST_NAME_BYTES = 200
 NEVER_PLAIN = ("pdf", "word", "excel", "html")
 IMAGE_SUFFIXES = {"png": (".png",), "jpeg": (".jpg", ".jpeg")}
 KINDS = "Attach an image (PNG, JPEG, GIF or WebP), a PDF, Word or Excel file, or any text file."
+
+# A decoded image can take hundreds of megabytes, so they take turns.
+_drawing = ThreadPoolExecutor(1, thread_name_prefix="images")
 
 
 class CannotAttach(Exception):
@@ -72,7 +76,7 @@ async def take(results: Path, agent: AgentBody, name: str, data: bytes) -> Attac
 
 async def _image(stored: Stored, name: str, data: bytes) -> tuple[Attachment, bytes]:
     try:
-        data, kind = await asyncio.to_thread(pictures.redrawn, data)
+        data, kind = await asyncio.get_running_loop().run_in_executor(_drawing, pictures.redrawn, data)
     except ValueError as fault:
         raise CannotAttach(f"{name} cannot be attached: {fault}.") from None
     if not name.lower().endswith(IMAGE_SUFFIXES[kind]):

@@ -17,6 +17,7 @@ from runtime.host import Host
 from runtime.ledger import MemoryLedger
 from runtime.models.catalog import Catalog, providers_in
 from runtime.sandbox.grants import Place
+from tests.support.attachments import drawing, images_in, turn_with
 from tests.support.harnesses import installed
 from tests.support.mcp_agents import MOCK, mock, offer, picture
 from tests.support.script import calls, fails, numbers, says, shell
@@ -182,6 +183,16 @@ async def test_image(talk, model):
     assert (await chat.turn()).status == "done"
     last = sent(model.requests[1])
     assert f'"data": "{image["data"]}"' in last or f'"data:image/png;base64,{image["data"]}"' in last
+
+
+@on_each_dialect
+async def test_attachments(talk, model):
+    """Attached images and texts reach the model, with a first message and with later ones."""
+    chat = talk()
+    for files in ({"a.png": drawing()}, {"b.txt": b"Kettles: 17 days."}, {"c.png": drawing((9, 9))}):
+        assert (await turn_with(chat, files, f"About {next(iter(files))}")).status == "done"
+    assert [len(images_in(request)) for request in model.requests] == [1, 1, 2]
+    assert [sent(model.requests[-1]).count(text) for text in ("17 days", "About a.png", "About c.png")] == [1, 1, 1]
 
 
 @on_each_harness
