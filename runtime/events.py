@@ -52,6 +52,11 @@ class Message(BaseEvent):
     """The timer that sent it, when no person did."""
     attachments: list[Attachment] = Field([], exclude_if=lambda attachments: not attachments)
 
+    @property
+    def with_file_names(self) -> str:
+        """For a place that cannot show the files."""
+        return "\n".join(filter(None, [*(f"[Attached: {each.name}]" for each in self.attachments), self.text]))
+
 
 class Admitted(BaseEvent):
     """The message has passed the request policies. Until then it is no part of the model's history."""

@@ -55,6 +55,7 @@ class MessageFiles extends HTMLElement {
       else if (file.size > this.dataset.largest) this.refuse(chip, `${file.name} is larger than ${this.dataset.largest / 1e6} MB.`);
       else this.upload(chip, file);
     }
+    this.list.scrollTop = this.list.scrollHeight;
     this.closest("form").querySelector("textarea").focus();
   }
 

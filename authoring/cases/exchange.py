@@ -44,7 +44,11 @@ class Exchange:
 
     @property
     def messages(self) -> list[str]:
-        return [said.text for said in _own(self.items, events.Message) if not said.timer]
+        return [said.with_file_names for said in _own(self.items, events.Message) if not said.timer]
+
+    @property
+    def has_files(self) -> bool:
+        return any(said.attachments for said in _own(self.items, events.Message))
 
     @property
     def reply(self) -> str:
@@ -138,7 +142,7 @@ def _step(item: Item) -> dict[str, Any] | None:
         case events.Started():
             return {"params": event.params}
         case events.Message():
-            return {"task" if item.session else "timer" if event.timer else "user": event.text}
+            return {"task" if item.session else "timer" if event.timer else "user": event.with_file_names}
         case events.Text():
             return {"sub_agent" if item.session else "agent": event.text}
         case events.ToolCall():

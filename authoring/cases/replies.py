@@ -40,6 +40,8 @@ def save_as_eval(request: SignedIn, conversation_id: UUID) -> HttpResponse:
     context: dict[str, Any] = {"fields": fields, "agent": agent}
     try:
         exchange, spec = _exchange(conversation, agent, fields)
+        if exchange.has_files:
+            raise Refused("This reply rests on attached files, and an eval's messages hold only text.")
         offers = _offers(exchange, spec)
         context |= {"offers": offers, "mixed": len(exchange.answers) > 1}
         clean = without_keys(request.user.id)
@@ -69,7 +71,7 @@ def report_wrong(request: SignedIn, conversation_id: UUID) -> HttpResponse:
             raise Refused("Say what it should have done.")
         about = Context(
             text=evidence(request.user.id, exchange.items, keep_start=False),
-            case=without_keys(request.user.id)(exchange.as_case(spec)),
+            case=None if exchange.has_files else without_keys(request.user.id)(exchange.as_case(spec)),
         )
         building = Conversation.objects.of(request.user).filter(agent=agent, version=None).order_by("-created").first()
         building = building or start_building(request.user, agent)

@@ -49,7 +49,7 @@ def waiting_for(person_id: int) -> list[Waiting]:
     keys = [(conversation.id, _message_seq(approval)) for conversation, approval in asked]
     rows = StoredEvent.objects.filter(pk__in=[key for key in keys if key[1]])
     events = {row.pk: unwrapped(EVENT.validate_json(row.json)) for row in rows}
-    messages = {key: event.text for key, event in events.items() if isinstance(event, Message)}
+    messages = {key: event.with_file_names for key, event in events.items() if isinstance(event, Message)}
     return [Waiting(*each, messages.get(key)) for each, key in zip(asked, keys, strict=True)]
 
 

@@ -44,6 +44,10 @@ def test_files_are_chosen_dropped_and_pasted_and_go_with_one_message(signed_in, 
     expect(chat.locator(".said").get_by_alt_text("chart.png")).to_have_js_property("naturalWidth", 300)
     assert len(images_in(model.requests)) == 1 and "Came late." in model.sent() and "Unwanted" not in model.sent()
 
+    chat.get_by_role("button", name="Save as eval").click()
+    expect(chat).to_contain_text("This reply rests on attached files")
+
+    page.reload()
     say(chat, "Thanks")
     expect(chat.locator(".said").last.locator("li")).to_have_count(0)
     with page.expect_download() as download:

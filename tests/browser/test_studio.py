@@ -67,7 +67,7 @@ def test_files_go_in_and_come_out_and_stop_stops(page, studio, model):
     studio(WORKER, "test")
     page.get_by_role("button", name="Start with my own message").click()
     chat = page.locator("#panel-test live-chat")
-    chat.get_by_role("button", name="Files").click()
+    chat.get_by_role("button", name="Files", exact=True).click()
     chat.locator("input[type=file]").set_input_files({"name": "in.txt", "mimeType": "text/plain", "buffer": b"abc"})
     model.will(shell("tr a-z A-Z < attachments/in.txt > out.txt"), shell("sleep 300"))
     say(chat, "Shout")

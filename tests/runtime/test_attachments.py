@@ -193,3 +193,10 @@ async def test_a_model_that_refuses_images_answers_without_them_and_the_person_i
         assert (await turn_with(chat, {"a.png": drawing()})).status == "done"
         assert "does not take images" in chat.events("notice")[0].text
     assert [len(images_in(each)) for each in model.requests] == [1, 0, 0] and "not shown" in model.sent()
+
+
+async def test_a_model_that_is_known_to_take_no_images_is_sent_none(talk, model, catalog):
+    (await catalog.model(None)).provider.takes_images = False
+    chat = talk(PLAIN)
+    assert (await turn_with(chat, {"a.png": drawing()})).status == "done" and not images_in(model.requests)
+    assert "does not take images" in chat.events("notice")[0].text
