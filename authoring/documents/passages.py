@@ -1,0 +1,52 @@
+"""What a conversation's searches have found, which is all that its replies can cite."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from runtime.events import Event, ToolCall, ToolResult, unwrapped
+from runtime.knowledge.citations import SEARCH, Passage, retrieved
+
+
+@dataclass(frozen=True)
+class Found:
+    passage: Passage
+    anchor: str
+    """The id of the element that shows it, in the row of its search."""
+    seq: int
+
+
+class Passages:
+    def __init__(self, chat: str) -> None:
+        self._chat = chat
+        self._searches: dict[str, ToolCall] = {}
+        self._first: dict[str, Found] = {}
+        self.by_call: dict[str, list[Found]] = {}
+
+    def note(self, events: Iterable[Event]) -> None:
+        for event in map(unwrapped, events):
+            if isinstance(event, ToolCall) and event.name == SEARCH:
+                self._searches[event.id] = event
+            elif isinstance(event, ToolResult) and event.id in self._searches:
+                passages = retrieved([self._searches[event.id], event]).values()
+                found = [Found(each, f"{self._chat}-{event.seq}-{at}", event.seq) for at, each in enumerate(passages)]
+                self.by_call[event.id] = found
+                for each in found:
+                    self._first.setdefault(each.passage.id, each)
+
+    def before(self, seq: int) -> "Sources":
+        return Sources({name: found for name, found in self._first.items() if found.seq < seq})
+
+
+class Sources:
+    """Numbers one reply's sources in the order in which it cites them."""
+
+    def __init__(self, citable: dict[str, Found]) -> None:
+        self._citable = citable
+        self.cited: list[Found] = []
+
+    def cite(self, passage_id: str) -> tuple[int, Found] | None:
+        if (found := self._citable.get(passage_id)) is None:
+            return None
+        if found not in self.cited:
+            self.cited.append(found)
+        return self.cited.index(found) + 1, found
