@@ -13,6 +13,7 @@ from authoring.accounts.tokens import person_for_token
 from authoring.agents.api import router as agents
 from authoring.budgets.api import router as budgets
 from authoring.conversations.api import router as conversations
+from authoring.documents.api import router as documents
 from authoring.evals.api import router as evals
 from authoring.exchange.api import router as exchange
 from authoring.refusals import Refused
@@ -27,7 +28,7 @@ class Bearer(HttpBearer):
 
 
 api = NinjaAPI(title="Greenroom", auth=Bearer(), docs_url=None, openapi_url=None)
-for router in (accounts, agents, budgets, conversations, evals, exchange, secrets):
+for router in (accounts, agents, budgets, conversations, documents, evals, exchange, secrets):
     api.add_router("", router)
 
 

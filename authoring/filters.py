@@ -8,21 +8,14 @@ from datetime import datetime, timedelta
 from django import template
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.safestring import SafeString
 from django.utils.timesince import timesince
 
-from authoring.markdown import render
 from runtime import money
 
 register = template.Library()
 register.filter("dollars", money.dollars)
 
 DIFF_MARKS = {"+": "added", "-": "removed", "@": "gap"}
-
-
-@register.filter
-def markdown(text: str) -> SafeString:
-    return render(text)
 
 
 @register.filter

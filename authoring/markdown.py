@@ -1,5 +1,6 @@
 """Markdown from a model, as HTML that is safe to show and loads nothing."""
 
+import re
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -7,20 +8,32 @@ import nh3
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
+from runtime.knowledge.citations import CITATION, ids_in
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_inline import StateInline
+
+    from authoring.documents.passages import Sources
 
 LONGEST_HIGHLIGHTED = 30_000
+UNFINISHED_CITATION = re.compile(r"\[(d|do|doc|doc:[0-9a-z:,; ]{0,200})\Z")
+NO_SOURCE = '<span class="uncited">(source not found)</span>'
 CLEANER = nh3.Cleaner(
     tags=nh3.ALLOWED_TAGS - {"img", "area", "map"},
-    attributes={"a": {"href"}, "span": {"class"}, "ol": {"start"}},
+    attributes={"a": {"href", "class", "title"}, "span": {"class"}, "ol": {"start"}},
     url_schemes={"http", "https", "mailto"},
     set_tag_attribute_values={"a": {"target": "_blank"}},
 )
 
 
-def render(text: str) -> SafeString:
-    return mark_safe(CLEANER.clean(_parser().render(text)))
+def render(text: str, sources: "Sources | None" = None) -> SafeString:
+    """With `sources`, each citation becomes a numbered link, or says that it has no source."""
+    return mark_safe(CLEANER.clean(_parser().render(text, {"sources": sources})))
+
+
+def without_unfinished_citation(text: str) -> str:
+    return UNFINISHED_CITATION.sub("", text)
 
 
 def split_settled(text: str) -> tuple[str, str]:
@@ -39,7 +52,25 @@ def _parser() -> "MarkdownIt":
 
     parser = MarkdownIt("commonmark", {"html": False, "breaks": True, "highlight": highlight})
     parser.enable(["table", "strikethrough"]).add_render_rule("image", _image_as_link)
+    parser.inline.ruler.before("link", "citation", _citation)
+    parser.add_render_rule("citation", _citation_as_links)
     return parser
+
+
+def _citation(state: "StateInline", silent: bool) -> bool:
+    if state.env.get("sources") is None or not (found := CITATION.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        state.pending = state.pending.rstrip(" ")
+        state.push("citation", "", 0).content = found[0]
+    state.pos = found.end()
+    return True
+
+
+def _citation_as_links(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
+    cited = filter(None, map(env["sources"].cite, ids_in(tokens[index].content)))
+    link = '<a class="citation" href="#{}" title="{}">{}</a>'
+    return "".join(format_html(link, found.anchor, found.label, number) for number, found in cited) or f" {NO_SOURCE}"
 
 
 def _image_as_link(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:

@@ -29,6 +29,7 @@ INSTALLED_APPS = [
     "authoring.budgets",
     "authoring.connections",
     "authoring.conversations",
+    "authoring.documents",
     "authoring.evals",
     "authoring.schedules",
     "authoring.secrets",

@@ -12,6 +12,7 @@ APPS = (
     "connections",
     "conversations",
     "cases",
+    "documents",
     "evals",
     "exchange",
     "installation",

@@ -43,9 +43,10 @@ document.addEventListener("dragover", (event) => {
 document.addEventListener("dragleave", (event) => event.relatedTarget || document.body.classList.remove("dropping"));
 
 document.addEventListener("drop", async (event) => {
-  if (!hasFiles(event)) return;
-  event.preventDefault();
   document.body.classList.remove("dropping");
+  // Home takes documents first.
+  if (!hasFiles(event) || event.defaultPrevented) return;
+  event.preventDefault();
   // The items can be read only before the first await.
   const items = [...event.dataTransfer.items].filter((item) => item.kind === "file").map((item) => [item.webkitGetAsEntry(), item.getAsFile()]);
   const found = [];

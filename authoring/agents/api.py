@@ -13,7 +13,10 @@ from authoring.agents import drafts, sharing
 from authoring.agents.access import find_agent
 from authoring.agents.models import Agent, Role, Share
 from authoring.agents.presenting import card_context
+from authoring.documents.holding import brought_with
+from runtime.knowledge.pointer import MOST_DOCUMENTS
 from runtime.spec.base import is_outside
+from runtime.spec.own_files import MOST_FILES
 from runtime.spec.yaml_text import MAX_BYTES
 
 AGENT = "agents/{uuid:agent_id}"
@@ -27,9 +30,10 @@ def inside(path: str) -> str:
     return posixpath.normpath(path)
 
 
-FilePath = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]+$"), AfterValidator(inside)]
+FilePath = Annotated[str, Field(min_length=1, max_length=255, pattern=r"^[^\x00-\x1f]+$"), AfterValidator(inside)]
 FileText = Annotated[str, Field(max_length=MAX_BYTES, pattern=r"^[^\x00]*$")]
-Files = Annotated[dict[FilePath, FileText], Field(max_length=200)]
+Files = Annotated[dict[FilePath, FileText], Field(max_length=MOST_FILES + MOST_DOCUMENTS)]
+Receipts = Annotated[list[str], Field(max_length=MOST_DOCUMENTS, description="From `POST documents`.")]
 
 
 class NewAgent(BaseModel):
@@ -37,6 +41,7 @@ class NewAgent(BaseModel):
     source: str
     filename: FilePath = "agent.yaml"
     files: Files = {}
+    receipts: Receipts = []
 
 
 class Change(BaseModel):
@@ -45,6 +50,7 @@ class Change(BaseModel):
     version: int
     files: Files | None = None
     filename: FilePath | None = None
+    receipts: Receipts = []
 
 
 class Publication(BaseModel):
@@ -71,7 +77,9 @@ def list_agents(request: SignedIn) -> dict[str, Any]:
 
 @router.post("agents", response={201: dict})
 def create_agent(request: SignedIn, body: NewAgent) -> Status[Any]:
-    return Status(201, described(drafts.create(request.user, body.source, body.filename, body.files), request.user))
+    brought = brought_with(request.user, body.receipts)
+    agent = drafts.create(request.user, body.source, body.filename, body.files, brought=brought)
+    return Status(201, described(agent, request.user))
 
 
 @router.get(AGENT)
@@ -82,8 +90,8 @@ def get_agent(request: SignedIn, agent_id: UUID) -> dict[str, Any]:
 @router.put(AGENT)
 def change_agent(request: SignedIn, agent_id: UUID, body: Change) -> dict[str, Any]:
     agent = find_agent(request, agent_id)
-    note = "Changed through the API"
-    drafts.save(agent, request.user, body.source, body.version, note, body.files, filename=body.filename)
+    note, brought = "Changed through the API", brought_with(request.user, body.receipts)
+    drafts.save(agent, request.user, body.source, body.version, note, body.files, filename=body.filename, brought=brought)
     return described(agent, request.user)
 
 

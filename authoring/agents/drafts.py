@@ -1,6 +1,6 @@
 """Reading and saving an agent. Every way of changing one comes through `save`."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 
 from django.db import transaction
@@ -10,13 +10,17 @@ from authoring.accounts.models import Person
 from authoring.agents import consent
 from authoring.agents.models import Agent, Consent, Version
 from authoring.agents.storable import fault_in
+from authoring.documents.holding import files_in, hold
 from authoring.installation.places import lacks
 from authoring.refusals import Conflict, Invalid, Refused
 from authoring.secrets import pasted, store
 from runtime.changes import merge
 from runtime.formats.convert import CannotConvert, convert
+from runtime.knowledge.pointer import Pointer, pointers_in
+from runtime.spec.knowledge_edits import FOLDER, with_knowledge
 from runtime.spec.own_files import Given
 from runtime.spec.reader import Package, Reading, read_agent
+from runtime.spec.yaml_writing import CannotRewrite
 
 LONGEST_ABOUT = 1000
 IMPORTED = "Imported"
@@ -53,7 +57,8 @@ def read_to_run(agent: Agent, version: Version, person_id: int) -> Reading:
 def read_change(agent: Agent, source: str, ours: bool = False) -> Reading:
     """With `ours`, the text is an edit of what `as_ours` gave."""
     draft = as_ours(agent.draft) if ours else package_of(agent.draft)
-    return pasted.checked(read(agent, source, draft.files, draft.filename), source)
+    files = draft.files if agent.draft else files_in(agent.waiting.all())
+    return pasted.checked(read(agent, source, files, draft.filename), source)
 
 
 def package_of(version: Version | None) -> Package:
@@ -90,9 +95,9 @@ def _read(source: str, filename: str, files: tuple[tuple[str, str], ...], harnes
 
 
 @transaction.atomic
-def create(owner: Person, source: str, filename: str, files: Mapping[str, str], note: str = "Created") -> Agent:
+def create(owner: Person, source: str, filename: str, files: Mapping[str, str], note: str = "Created", brought: Collection[Pointer] = ()) -> Agent:
     agent = Agent.objects.create(owner=owner)
-    save(agent, owner, source, base=0, note=note, files=files, by_hand=note != IMPORTED, filename=filename)
+    save(agent, owner, source, base=0, note=note, files=files, by_hand=note != IMPORTED, filename=filename, brought=brought)
     return agent
 
 
@@ -109,6 +114,7 @@ def copy(original: Agent, owner: Person) -> Agent:
     note = f"Copied from version {version.number} of {original.owner.name}'s agent"
     agent.draft = agent.versions.create(number=1, note=note, **kept)
     agent.save(update_fields=["draft"])
+    hold(agent, version.files, {}, pointers_in(version.files).values())
     for accepted in Consent.objects.filter(agent=original, person=owner):
         Consent.objects.create(agent=agent, person=owner, powers=accepted.powers)
     return agent
@@ -123,13 +129,18 @@ def save(
     files: Mapping[str, str] | None = None,
     by_hand: bool = True,
     filename: str | None = None,
+    brought: Collection[Pointer] = (),
 ) -> None:
     """Store a valid text as the next version, unless someone has saved since version `base`.
 
     A text that the author did not write `by_hand` may bring back, or act on, a colleague's words.
+    It may use the documents that the agent has had, and those that the author `brought` with this request.
     """
     draft = agent.draft or Version()
     files, filename = draft.files if files is None else files, filename or draft.filename
+    if agent.draft is None and (waiting := files_in(agent.waiting.all())):
+        source, files = _naming_documents(source, filename, files), {**waiting, **files}
+        brought = [*brought, *pointers_in(waiting).values()]
     if (files, filename) != (draft.files, draft.filename) and (fault := fault_in(filename, files)):
         raise Refused(fault)
     pasted.keep_out_of_file(source, files, filename)
@@ -142,6 +153,9 @@ def save(
             raise Invalid(reading)
         if before and (before.source, before.files, before.filename) == (source, files, filename):
             return
+        hold(agent, files, spec.files, brought)
+        if before is None:
+            agent.waiting.filter(path__in=list(files)).delete()
         about = spec.description[:LONGEST_ABOUT].replace("\0", "")
         agent.draft = agent.versions.create(
             number=base + 1,
@@ -157,6 +171,14 @@ def save(
         agent.save(update_fields=["draft", "updated"])
         if by_hand or not agent.versions.filter(~Q(author=author) | Q(note=IMPORTED)).exists():
             consent.follow_edit(author.id, agent.id, read_version(agent, before) if before else None, spec)
+
+
+def _naming_documents(source: str, filename: str, files: Mapping[str, str]) -> str:
+    """For the first version, which the documents that have waited join. In another format they are only kept."""
+    try:
+        return with_knowledge(source, [FOLDER]) if _read(source, filename, tuple(files.items()), "").is_ours else source
+    except CannotRewrite:
+        return source  # The reader will say what is wrong.
 
 
 def save_merged(agent: Agent, author: Person, source: str, base: int, note: str, by_hand: bool = True) -> None:

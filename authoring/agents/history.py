@@ -7,6 +7,7 @@ from django.core.paginator import Paginator
 from django.db.models import Prefetch, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.template.defaultfilters import filesizeformat
 from django.views.decorators.http import require_GET, require_POST
 
 from authoring.accounts.middleware import SignedIn
@@ -15,6 +16,7 @@ from authoring.agents.access import find_agent, version_in
 from authoring.agents.models import Agent, Release, Role, Version
 from authoring.refusals import Refused
 from runtime.changes import diff
+from runtime.knowledge.pointer import Pointer
 from runtime.spec.gains import gains, listed
 from runtime.spec.powers import powers_of
 
@@ -37,7 +39,13 @@ def diffs_between(before: Version | None, after: Version) -> list[tuple[str, str
     """For each file that differs. Its diff is empty if no line does."""
     old, new = ({**each.files, each.filename: each.source} if each else {} for each in (before, after))
     names = sorted(old | new, key=lambda name: (name != after.filename, name))
-    return [(name, diff(old.get(name, ""), new.get(name, ""))) for name in names if old.get(name) != new.get(name)]
+    changed = (name for name in names if old.get(name) != new.get(name))
+    return [(name, diff(_readable(old.get(name, "")), _readable(new.get(name, "")))) for name in changed]
+
+
+def _readable(text: str) -> str:
+    pointer = Pointer.parse(text)
+    return f"A document of {filesizeformat(pointer.size)}, with the checksum {pointer.sha256[:8]}" if pointer else text
 
 
 @require_GET

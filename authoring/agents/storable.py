@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from runtime.formats.collection import CLUTTER
+from runtime.knowledge.pointer import MOST_BYTES, MOST_DOCUMENTS, pointers_in
 from runtime.spec.own_files import MOST_CHARACTERS, MOST_FILES, is_path
 from runtime.spec.yaml_text import MAX_BYTES
 
@@ -13,7 +14,10 @@ OF_WINDOWS = re.compile(r"\\|^.:/")
 
 
 def fault_in(filename: str, files: Mapping[str, str]) -> str | None:
-    if len(files) > MOST_FILES or sum(map(len, files.values())) > MOST_CHARACTERS:
+    documents = pointers_in(files).values()
+    if len(documents) > MOST_DOCUMENTS or sum(document.size for document in documents) > MOST_BYTES:
+        return f"An agent has at most {MOST_DOCUMENTS:,} documents and {MOST_BYTES // 10**6} MB in them."
+    if len(files) - len(documents) > MOST_FILES or sum(map(len, files.values())) > MOST_CHARACTERS:
         return f"An agent has at most {MOST_FILES} other files and {MOST_CHARACTERS:,} characters in them."
     if filename in files:
         return f"{filename} is the agent's own file, so it cannot be one of its other files."

@@ -22,6 +22,7 @@ from authoring.conversations import live
 from authoring.conversations.feed import chat_context
 from authoring.conversations.models import Conversation
 from authoring.conversations.starting import start_building, start_talking
+from authoring.documents.shelf import Shelf
 from authoring.installation.catalog import catalog
 from authoring.refusals import Conflict, Refused
 from authoring.toasts import agent_changed
@@ -46,13 +47,13 @@ def home(request: SignedIn) -> HttpResponse:
 @require_POST
 def describe(request: SignedIn) -> HttpResponse:
     if "by_hand" in request.POST:
-        return redirect(f"/agents/{start_building(request.user, None).agent_id}/#yaml")
+        return redirect(f"/agents/{_begin(request).agent_id}/#yaml")
     text = request.POST.get("text", "").replace("\r\n", "\n")
     try:
         live.check_message(text)
     except Refused as refusal:
         return _home(request, text=text, error=str(refusal))
-    conversation = start_building(request.user, None)
+    conversation = _begin(request)
     async_to_sync(live.send)(conversation, text)
     return redirect("studio", conversation.agent_id)
 
@@ -109,6 +110,12 @@ def delete(request: SignedIn, agent_id: UUID) -> HttpResponse:
     agent = find_agent(request, agent_id, Role.OWN)
     delete_agent(agent)
     return redirect("home")
+
+
+def _begin(request: SignedIn) -> Conversation:
+    conversation = start_building(request.user, None)
+    Shelf(request.user, None).hand_to(conversation.agent)
+    return conversation
 
 
 def _home(request: SignedIn, **context: Any) -> HttpResponse:

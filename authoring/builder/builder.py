@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from authoring.builder.documents import document_tools
 from authoring.builder.draft import Draft
 from authoring.builder.guided import Guide
 from authoring.builder.looking import Lookout
@@ -34,6 +35,7 @@ async def build(draft: Draft, log: Log, host: Host) -> None:
     turn = Turn(spec.name, Kit(spec, spec.files, host), log, await host.catalog.model(None), extra_rules=rules)
     turn.offer((guide or writer).tools())
     turn.offer([*Prover(draft, log, replace(host, limits=turn.limits)).tools(), *Lookout(draft, host).tools()])
+    turn.offer(document_tools((await draft.load()).documents, turn))
     await log.flush()
     await turn.gate.admit()
     try:

@@ -1,9 +1,10 @@
 """The draft that the builder works on, wherever it is kept."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Protocol
 
+from authoring.builder.documents import briefing_on
 from runtime.evals.results import Result
 from runtime.events import Context, DraftSaved, Notice
 from runtime.host import Host
@@ -20,6 +21,9 @@ class Saved:
     source: str
     published: bool = False
     """Whether colleagues use some version of it."""
+    knowledge: Sequence[str] = ()
+    """The entries that name its documents. Before the first write, those that will."""
+    documents: Mapping[str, str] = field(default_factory=dict)
 
 
 class Stale(Exception):
@@ -58,8 +62,13 @@ def version_seen(log: Log) -> int:
 
 
 def briefing(log: Log, saved: Saved) -> Context | None:
-    """The file, for a builder that has not seen it as it is now."""
-    return Context(text=shown(saved), version=saved.version) if saved.version != version_seen(log) else None
+    """The file and the documents, for a builder that has not seen them as they are now."""
+    news = [shown(saved)] if saved.version != version_seen(log) else []
+    if saved.documents:
+        about = briefing_on(saved.documents)
+        told = (event.text for event in reversed(log.events) if isinstance(event, Context) and event.version is not None)
+        news += [about] if news or not next(told, "").endswith(about) else []
+    return Context(text="\n\n".join(news), version=saved.version) if news else None
 
 
 def shown(saved: Saved) -> str:

@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from authoring.builder import guided_cases, wording
-from authoring.builder.proposal import Proposal, propose_agent, propose_change
+from authoring.builder.documents import ANSWERING, samples_of
+from authoring.builder.proposal import Proposal, propose_agent, propose_change, question_on
 from authoring.builder.tools import DraftTools
 from authoring.builder.wishes import WISHES, budget_question, caps_of, choices_with, question, with_budget, with_wish
 from runtime.events import Context, DraftSaved, EndTurn, Event, Message, Notice, ToolCall, ToolResult, new_call_id
@@ -21,6 +22,7 @@ from runtime.spec.explain import name_from
 from runtime.spec.patches import patched, set_to
 from runtime.spec.reader import Package
 from runtime.spec.schema import AgentSpec
+from runtime.spec.yaml_splices import with_value
 from runtime.tools.tool import TEXT, Arguments, Tool, ToolFailed, arguments_schema
 from runtime.turn import Turn
 
@@ -99,7 +101,13 @@ class Guide:
             return
         if spec is None:
             name, proposal = await propose_agent(turn.meter, text, can_search=bool(turn.host.settings().search))
-            await self._do(turn, "write_agent", {"yaml": await self._first_file(name, text)})
+            questions = [await question_on(turn.meter, passage) for passage in await self._samples(turn)]
+            await self._do(turn, "write_agent", {"yaml": await self._first_file(name, text, questions)})
+            if questions and not re.search(r"\b(upload|attach)", text, re.IGNORECASE):
+                # The files that the description speaks of are its documents, and those need no permission.
+                proposal.wishes.pop("may read files", None)
+                if set(proposal.wishes) == {"may act without asking"}:
+                    proposal.wishes.clear()
         elif record and record.case:
             # It is about a reply, so the person's words are both the test and the remedy.
             words = " ".join(COMPLAINT.sub("", text).split()) or text.strip()
@@ -112,17 +120,22 @@ class Guide:
         is_new = spec is None
         if (spec := await self._spec()) is None:
             raise EndTurn("failed", "That did not give a valid file. Say it again in other words.")
-        if questions := list(_questions(proposal, spec, is_new)):
+        if asked := list(_questions(proposal, spec, is_new)):
             self.log.say("Nothing below counts until you allow it.\n")
-        for name, arguments in questions:
+        for name, arguments in asked:
             self.log.append(ToolCall(id=new_call_id(), name=name, arguments=arguments))
 
-    async def _first_file(self, name: str, description: str) -> str:
+    async def _samples(self, turn: Turn) -> list[str]:
+        return await samples_of((await self.writer.draft.load()).documents, turn.host)
+
+    async def _first_file(self, name: str, description: str, questions: Sequence[str]) -> str:
         """A small model garbles facts, so the prompt and the rules keep the person's own words."""
         prompt = (
             f"Your name is {name.strip(' .') or 'Assistant'}. The user described your job like this:\n{description}"
         )
-        source = new_file(name_from(name), wording.gist_of(description), prompt)
+        source = new_file(name_from(name), wording.gist_of(description), prompt + ANSWERING * bool(questions))
+        if questions:
+            source = with_value(source, "suggestions", [{"title": each, "prompt": each} for each in questions])
         if (spec := (await self.writer.draft.read(source)).spec) is None:
             return source
         rules = tuple(rule for rule in wording.rules_in(description) if len(rule) < LONGEST_RULE)
@@ -132,7 +145,7 @@ class Guide:
         if (spec := await self._spec()) is None:
             return
         if self._done("write_agent"):
-            cases = await guided_cases.first_cases(spec, self._message.text, turn.meter)
+            cases = await guided_cases.first_cases(spec, self._message.text, turn.meter, await self._samples(turn))
         else:
             rules = [call.arguments["text"] for call in self._done("add_rule")]
             cases = guided_cases.ready(await guided_cases.cases_for(rules, spec, turn.meter), spec)

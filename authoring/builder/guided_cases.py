@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from authoring.builder import wording
 from authoring.builder.proposal import message_against, usual_message
+from runtime.knowledge.citations import SEARCH
 from runtime.meter import Meter
 from runtime.spec.edits import choices_of
 from runtime.spec.eval_edits import Case, free_name
@@ -24,9 +25,12 @@ COMMANDS = {
 }
 
 
-async def first_cases(spec: AgentSpec, description: str, meter: Meter) -> list[Case]:
+async def first_cases(spec: AgentSpec, description: str, meter: Meter, samples: Sequence[str]) -> list[Case]:
+    """Its suggestions are questions on the `samples` of its documents."""
     cases = await cases_for(wording.rules_in(description), spec, meter)
-    if len(cases) < MOST:
+    on_documents = zip(spec.suggestions, samples, strict=False)
+    cases += [_from_document(question.prompt, passage, spec) for question, passage in on_documents][: MOST - len(cases)]
+    if len(cases) < MOST and not samples:
         message = await usual_message(meter, spec.description)
         criteria = f"The agent helps, or asks for what it needs, as this job requires: {spec.description}"
         cases.append(_judged("Does its job", message, criteria, spec))
@@ -65,6 +69,12 @@ def ready(cases: Sequence[Case], spec: AgentSpec) -> list[Case]:
 
 def _judged(name: str, message: str, criteria: str, spec: AgentSpec) -> Case:
     return {"name": name, "input": message + BRIEFLY, "expect": {"type": "llm", "criteria": criteria}} | _stubs(spec)
+
+
+def _from_document(question: str, passage: str, spec: AgentSpec) -> Case:
+    criteria = f"The reply answers, and contradicts nothing in this quotation: “{passage}”"
+    case = _judged(question, question, criteria, spec)
+    return case | {"expect": [{"type": "tool_called", "tool": SEARCH}, case["expect"]]}
 
 
 def _by_action(rule: str, spec: AgentSpec) -> Case | None:

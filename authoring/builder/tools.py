@@ -15,11 +15,13 @@ from runtime.spec import yaml_text
 from runtime.spec.card import card_text
 from runtime.spec.edits import CannotRewrite
 from runtime.spec.eval_edits import append_cases
+from runtime.spec.knowledge_edits import with_knowledge
 from runtime.spec.reader import Reading
 from runtime.tools.tool import TEXT, Tool, ToolFailed, arguments_schema
 
 MOST_FAILED_WRITES = 4
 LONGEST_DIFF = 4000
+KEPT = "Only the person removes documents, on the Overview tab, so this was added:"
 DECLARED = {
     "write_agent": ("Check the whole agent file and save it as the draft.", {"yaml": TEXT}),
     "edit_agent": (
@@ -97,7 +99,7 @@ class DraftTools:
             if current.version != self.seen:
                 raise self._conflict(current)
             try:
-                source = self._text_after(call, current)
+                written, source = self._as_written(call, current), self._text_after(call, current)
             except ToolFailed as failure:
                 raise self._failure(str(failure)) from None
             # The gate judged this call on the draft as it then was, and an earlier call may have changed that.
@@ -107,7 +109,9 @@ class DraftTools:
                 raise self._failure(f"Not saved: the person must be asked. Make this call again, alone. {unasked[0]}")
             saved = await self.save(current, source, confirmed=bool(raised) and current.published)
         # Cases are laid out anew, and a later edit must quote them exactly.
-        return f"{saved}\n{diff(current.source, source)[:LONGEST_DIFF]}" if call.name.startswith("add_") else saved
+        if call.name.startswith("add_"):
+            return f"{saved}\n{diff(current.source, source)[:LONGEST_DIFF]}"
+        return f"{saved}\n{KEPT}\n{diff(written, source)}" if written != source else saved
 
     async def _concerns(self, current: Saved, after: Reading) -> list[str]:
         if after.spec is None or not current.version:
@@ -115,6 +119,14 @@ class DraftTools:
         return concerns(await self.draft.read(current.source), after.spec, current.published)
 
     def _text_after(self, call: ToolCall, current: Saved) -> str:
+        """Documents are the person's to remove, so no write loses them."""
+        source = self._as_written(call, current)
+        try:
+            return with_knowledge(source, current.knowledge) if current.knowledge else source
+        except CannotRewrite as error:
+            raise ToolFailed(f"Not saved. {error}") from error
+
+    def _as_written(self, call: ToolCall, current: Saved) -> str:
         if call.name == "write_agent":
             source: str = call.arguments["yaml"]
             if current.version not in self._own_versions and (lost := _lost_comment(current.source, source)):

@@ -160,7 +160,9 @@ class PageSocket(EventSocket):
         return conversation
 
     async def deliver(self, events: list[Event], log: Log) -> None:
-        self.feed = self.feed or Feed(self.conversation, log.transcript, self.reader, self.talks)
+        if self.feed is None:
+            earlier = log.events[: events[0].seq - 1]
+            self.feed = Feed(self.conversation, log.transcript, self.reader, self.talks, earlier)
         self.cursor = self.cursor or Cursor()
         frame = {"patches": self.feed.patches(events), "after": self.cursor.advance(events), **state_of(log.transcript)}
         if not self.reader and any(isinstance(event, Usage) for event in events):

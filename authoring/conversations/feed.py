@@ -17,6 +17,7 @@ from authoring.conversations.reading import FIELDS
 from authoring.conversations.records import load_events
 from authoring.conversations.tool_rows import is_proposal
 from runtime.attachments.taking import LARGEST, MOST_A_MESSAGE
+from authoring.documents.passages import Passages, Sources
 from runtime.events import ApprovalAnswered, Event, Nested, Text, ToolCall, ToolResult, TurnEnded, Usage
 from runtime.money import dollars
 from runtime.transcript import Transcript
@@ -57,12 +58,18 @@ class Renderer:
         self._context = {"chat": self.chat, "agent_id": conversation.agent_id, "talks": talks, "forks": forks}
         self._context["conversation_id"] = conversation.id
         self._sessions = transcript.tree.sessions
+        self.passages = Passages(self.chat)
 
     def shows(self, item: Item) -> bool:
         return _is_shown(item) and (not self._reader or item.event.kind in FIELDS)
 
     def __call__(self, item: Item, **context: Any) -> SafeString:
         context |= self._context | {"event": item.event, "session": self._sessions.get(item.session)}
+        if isinstance(item.event, Text):
+            sources = self.passages.before(item.event.seq)
+            context |= {"html": markdown.render(item.event.text, sources), "cited": sources.cited}
+        elif isinstance(item.event, ToolCall | ToolResult):
+            context["found"] = self.passages.by_call.get(item.event.id)
         return render_to_string(f"events/{item.event.kind}.html", context)
 
 
@@ -104,6 +111,7 @@ def chat_context(conversation: Conversation, reader: bool = False) -> dict[str, 
 def whole(events: list[Event], render: Renderer) -> SafeString:
     under = defaultdict[str, list[Item]](list)
     outcomes: dict[str, Event] = {}
+    render.passages.note(events)
     for item in filter(render.shows, joined(events)):
         if isinstance(item.event, ToolResult | ApprovalAnswered):
             outcomes[item.event.id] = item.event
@@ -126,6 +134,7 @@ def state_of(transcript: Transcript) -> dict[str, Any]:
 class _OpenReply:
     item: Item
     text: Text
+    sources: Sources
     open_end: str = ""
     rendered: int = 0
 
@@ -134,13 +143,16 @@ class Feed:
     """Turns a socket's events into patches. What it sends for a reply grows in step with the reply."""
 
     def __init__(
-        self, conversation: Conversation, transcript: Transcript, reader: bool = False, talks: bool = True
+        self, conversation: Conversation, transcript: Transcript, reader: bool = False, talks: bool = True, earlier: Iterable[Event] = ()
     ) -> None:
+        """`earlier` are the events before those that it will get, whose passages a reply may cite."""
         self._render = Renderer(conversation, transcript, reader, talks)
+        self._render.passages.note(earlier)
         self._replies: dict[str, _OpenReply] = {}
 
     def patches(self, events: list[Event]) -> list[Patch]:
         patches: list[Patch] = []
+        self._render.passages.note(events)
         for item in joined(events):
             if isinstance(item.event, Text):
                 patches += self._grow(item, item.event)
@@ -160,7 +172,8 @@ class Feed:
     def _grow(self, item: Item, piece: Text) -> Iterator[Patch]:
         if item.session not in self._replies:
             whole = Text(seq=piece.seq, text="")
-            self._replies[item.session] = _OpenReply(Item(whole, item.session, item.call), whole)
+            sources = self._render.passages.before(piece.seq)
+            self._replies[item.session] = _OpenReply(Item(whole, item.session, item.call), whole, sources)
             yield self._put(self._replies[item.session].item, streaming=True)
         reply = self._replies[item.session]
         target = {"reply": f"{self._render.chat}-{reply.text.seq}"}
@@ -171,7 +184,8 @@ class Feed:
             return
         settled, reply.open_end = markdown.split_settled(reply.open_end)
         reply.rendered = len(reply.open_end)
-        yield target | {"before": markdown.render(settled), "end": markdown.render(reply.open_end)}
+        end = markdown.without_unfinished_citation(reply.open_end)
+        yield target | {"before": markdown.render(settled, reply.sources), "end": markdown.render(end, reply.sources)}
 
 
 def _item(event: Event) -> Item:

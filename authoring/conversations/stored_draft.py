@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from django.db import transaction
 from django.db.models import Q
 
+from authoring.accounts.models import Person
 from authoring.agents import consent, drafts
 from authoring.agents.models import Agent, Version
 from authoring.agents.server_trial import cleared, servers_of, try_server
 from authoring.builder.draft import Saved, Stale
 from authoring.conversations.models import Conversation
 from authoring.database import in_database
+from authoring.documents.shelf import Shelf
 from authoring.evals.running import run_for_builder
 from authoring.evals.state import state_of
 from authoring.refusals import Conflict, Refused
@@ -18,6 +20,7 @@ from authoring.secrets.models import Secret
 from runtime.evals.results import Result
 from runtime.events import Notice
 from runtime.host import Host
+from runtime.spec.knowledge_edits import FOLDER
 from runtime.spec.problems import did_you_mean
 from runtime.spec.reader import Package, Reading
 from runtime.spec.schema import AgentSpec
@@ -33,9 +36,7 @@ class StoredDraft:
 
     async def load(self) -> Saved:
         """In our own keys, which are the ones that the builder knows. It is converted only when a change is saved."""
-        agent, ours = await in_database(self._agent_in_our_keys)
-        source = (ours or drafts.package_of(agent.draft)).source
-        return Saved(agent.version, source, agent.published_id is not None)
+        return await in_database(self._load)
 
     async def read(self, source: str) -> Reading:
         agent, ours = await in_database(self._agent_in_our_keys)
@@ -92,6 +93,14 @@ class StoredDraft:
             return [f"{a.name}, by {a.owner.name}: {a.current.about[:200]}" for a in recent if a.current]
 
         return await in_database(described)
+
+    def _load(self) -> Saved:
+        agent, ours = self._agent_in_our_keys()
+        source = (ours or drafts.package_of(agent.draft)).source
+        documents = Shelf(Person(id=self.person_id), agent).documents()
+        spec = drafts.read_version(agent, agent.draft).spec if documents and agent.draft else None
+        knowledge = spec.knowledge if spec else [FOLDER] if documents else []
+        return Saved(agent.version, source, agent.published_id is not None, knowledge, documents)
 
     def _agent_in_our_keys(self) -> tuple[Agent, Package | None]:
         agent = self._agent()

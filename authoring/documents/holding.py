@@ -63,6 +63,13 @@ def files_in(waiting: QuerySet[Waiting]) -> dict[str, str]:
     return {each.path: str(Pointer(each.sha256, each.size)) for each in waiting.order_by("path", "id")}
 
 
+def let_go(agent: Agent) -> None:
+    hashes = [*_held_by(agent), *agent.waiting.values_list("sha256", flat=True)]
+    agent.held.all().delete()
+    agent.waiting.all().delete()
+    forget_unused(hashes)
+
+
 def forget_unused(hashes: Iterable[str]) -> None:
     for sha256 in set(hashes):
         if not (Held.objects.filter(sha256=sha256).exists() or Waiting.objects.filter(sha256=sha256).exists()):

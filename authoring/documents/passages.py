@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from runtime.events import Event, ToolCall, ToolResult, unwrapped
 from runtime.knowledge.citations import SEARCH, Passage, retrieved
+from runtime.spec.knowledge_edits import FOLDER
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,10 @@ class Found:
     anchor: str
     """The id of the element that shows it, in the row of its search."""
     seq: int
+
+    @property
+    def label(self) -> str:
+        return self.passage.label.removeprefix(FOLDER)
 
 
 class Passages:

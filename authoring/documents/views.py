@@ -23,11 +23,13 @@ LONGEST_PREVIEW = 4000
 
 @require_GET
 def listing(request: SignedIn, agent_id: UUID | None = None) -> HttpResponse:
-    """With `read`, it first reads those that came by import."""
+    """With `read`, it first reads those that came by import. With `shown`, it offers no changes."""
     shelf = _shelf(request, agent_id, Role.VIEW)
     documents = [described(path, text, "read" in request.GET) for path, text in shelf.documents().items()]
     unread = any(document.status == "reading" for document in documents)
-    return render(request, "documents/list.html", _context(shelf) | {"documents": documents, "unread": unread})
+    changes = "shown" not in request.GET and (shelf.agent is None or shelf.agent.can_edit)
+    shown = {"documents": documents, "unread": unread, "changes": changes}
+    return render(request, "documents/list.html", _context(shelf) | shown)
 
 
 @require_POST

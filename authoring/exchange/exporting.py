@@ -8,7 +8,8 @@ from django.http import Http404, HttpResponse
 from django.utils.http import content_disposition_header
 
 from authoring.agents import drafts
-from authoring.agents.models import Version
+from authoring.agents.models import Agent, Version
+from authoring.documents.holding import real_files
 from authoring.refusals import Conflict, Refused
 from runtime.formats import archives
 from runtime.formats.collection import bundle_of
@@ -32,6 +33,7 @@ class LosesRestrictions(Conflict):
 
 @dataclass(frozen=True)
 class Export:
+    agent: Agent
     title: str
     package: Package
     zipped: bool
@@ -56,7 +58,7 @@ class Export:
             raise LosesRestrictions(self.losses)
         package, headers = self.package, {"Content-Disposition": content_disposition_header(True, self.filename)}
         if self.zipped:
-            packed = archives.pack(bundle_of(package))
+            packed = archives.pack(real_files(self.agent, bundle_of(package)))
             return HttpResponse(packed, content_type="application/zip", headers=headers)
         kind = KINDS.get(posixpath.splitext(self.filename)[1], "application/yaml")
         return HttpResponse(package.source, content_type=f"{kind}; charset=utf-8", headers=headers)
@@ -84,4 +86,4 @@ def export(version: Version | None, to: To = "original", bundle: bool | None = N
         raise Refused(str(error)) from error
     if bundle is False and package.files:
         raise Refused("In that format this agent is more than one file. Export it as a bundle.")
-    return Export(version.name.replace(":", "-"), package, bool(bundle or package.files), losses)
+    return Export(version.agent, version.name.replace(":", "-"), package, bool(bundle or package.files), losses)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
+from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.http import HttpRequest
 
@@ -12,10 +13,12 @@ from authoring.accounts.models import Person
 from authoring.agents import drafts
 from authoring.agents.models import Agent
 from authoring.agents.storable import NOT_TEXT, fault_in
+from authoring.documents.holding import store
 from authoring.refusals import Refused
 from authoring.secrets import pasted
-from runtime.formats.archives import LARGEST
+from runtime.formats.archives import LARGEST, LARGEST_WITH_DOCUMENTS, is_archive
 from runtime.formats.collection import read_upload
+from runtime.knowledge.pointer import MOST_BYTES, kind_of
 from runtime.spec.own_files import Given, is_path
 from runtime.spec.problems import Problem
 from runtime.spec.reader import Package, Reading, read_agent
@@ -36,8 +39,9 @@ def uploaded_in(request: HttpRequest) -> dict[str, bytes]:
     paths = request.POST.getlist("paths") or [file.name or "" for file in files]
     if len(paths) != len(files):
         raise _refused("", "Give one path for each file, or none.")
-    if sum(file.size or 0 for file in files) > LARGEST:
-        raise _refused("", f"An import holds at most {LARGEST // 10**6} MB.")
+    others = (file for file in files if not (kind_of(file.name or "") or _is_archive(file)))
+    if sum(file.size or 0 for file in others) > LARGEST or sum(f.size or 0 for f in files) > LARGEST_WITH_DOCUMENTS:
+        raise _refused("", f"An import holds at most {LARGEST // 10**6} MB, and {MOST_BYTES // 10**6} MB of documents.")
     uploaded: dict[str, bytes] = {}
     for path, file in zip(map(posixpath.normpath, paths), files, strict=True):
         if not is_path(path):
@@ -46,6 +50,12 @@ def uploaded_in(request: HttpRequest) -> dict[str, bytes]:
             raise _refused(path, "Two files have this name. Import their folder, or one at a time.")
         uploaded[path] = file.read()
     return uploaded
+
+
+def _is_archive(file: UploadedFile) -> bool:
+    start = file.read(4)
+    file.seek(0)
+    return is_archive(start)
 
 
 def name_for(text: str) -> str:
@@ -63,9 +73,10 @@ def import_agents(person: Person, uploaded: Mapping[str, bytes]) -> tuple[list[A
     readings = [_storable(reading) for reading in read_upload(uploaded)]
     if failed := [reading for reading in readings if reading.spec is None]:
         raise NotImported([problem for reading in failed for problem in reading.problems])
+    brought = [store().put(data) for reading in readings for data in reading.originals.values()]
     with transaction.atomic():
         packages = (reading.package for reading in readings)
-        agents = [drafts.create(person, p.source, p.filename, p.files, drafts.IMPORTED) for p in packages]
+        agents = [drafts.create(person, p.source, p.filename, p.files, drafts.IMPORTED, brought) for p in packages]
     warnings = (
         problem
         for reading in readings

@@ -11,8 +11,11 @@ from authoring.accounts.middleware import SignedIn
 from authoring.agents import drafts
 from authoring.agents.access import find_agent, version_in
 from authoring.agents.models import Role, Version
+from authoring.documents.downloading import download_of
+from authoring.documents.shelf import Shelf
 from authoring.refusals import Refused
 from authoring.toasts import agent_changed
+from runtime.knowledge.pointer import Pointer
 from runtime.spec.own_files import decoded
 from runtime.spec.yaml_text import MAX_BYTES
 
@@ -20,15 +23,17 @@ from runtime.spec.yaml_text import MAX_BYTES
 @require_GET
 def listing(request: SignedIn, agent_id: UUID) -> HttpResponse:
     agent = find_agent(request, agent_id)
-    names = sorted(drafts.package_of(agent.draft).files)
+    names = sorted(drafts.package_of(agent.draft).files.keys() - Shelf(request.user, agent).documents().keys())
     return render(request, "exchange/files.html", {"agent": agent, "names": names})
 
 
 @require_GET
 def view(request: SignedIn, agent_id: UUID) -> HttpResponse:
-    files = drafts.package_of(find_agent(request, agent_id, Role.VIEW).current).files
-    if (text := files.get(request.GET.get("path", ""))) is None:
+    agent, path = find_agent(request, agent_id, Role.VIEW), request.GET.get("path", "")
+    if (text := drafts.package_of(agent.current).files.get(path)) is None:
         raise Http404
+    if Pointer.parse(text):
+        return download_of(agent, path)
     return HttpResponse(text, content_type="text/plain; charset=utf-8")
 
 

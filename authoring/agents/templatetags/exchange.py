@@ -6,7 +6,7 @@ from django.utils.html import format_html
 
 from authoring.agents import drafts
 from authoring.agents.models import Agent
-from runtime.formats.archives import LARGEST
+from runtime.formats.archives import LARGEST_WITH_DOCUMENTS
 from runtime.spec.translation import Format
 
 FORMATS: dict[Format, str] = {
@@ -33,4 +33,4 @@ def converts(agent: Agent, what: str) -> dict[str, Any]:
 
 @register.simple_tag
 def upload_limits() -> str:
-    return format_html('data-most="{}" data-largest="{}"', settings.DATA_UPLOAD_MAX_NUMBER_FILES, LARGEST)
+    return format_html('data-most="{}" data-largest="{}"', settings.DATA_UPLOAD_MAX_NUMBER_FILES, LARGEST_WITH_DOCUMENTS)
