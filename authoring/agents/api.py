@@ -91,7 +91,9 @@ def get_agent(request: SignedIn, agent_id: UUID) -> dict[str, Any]:
 def change_agent(request: SignedIn, agent_id: UUID, body: Change) -> dict[str, Any]:
     agent = find_agent(request, agent_id)
     note, brought = "Changed through the API", brought_with(request.user, body.receipts)
-    drafts.save(agent, request.user, body.source, body.version, note, body.files, filename=body.filename, brought=brought)
+    drafts.save(
+        agent, request.user, body.source, body.version, note, body.files, filename=body.filename, brought=brought
+    )
     return described(agent, request.user)
 
 

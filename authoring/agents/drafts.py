@@ -95,9 +95,26 @@ def _read(source: str, filename: str, files: tuple[tuple[str, str], ...], harnes
 
 
 @transaction.atomic
-def create(owner: Person, source: str, filename: str, files: Mapping[str, str], note: str = "Created", brought: Collection[Pointer] = ()) -> Agent:
+def create(
+    owner: Person,
+    source: str,
+    filename: str,
+    files: Mapping[str, str],
+    note: str = "Created",
+    brought: Collection[Pointer] = (),
+) -> Agent:
     agent = Agent.objects.create(owner=owner)
-    save(agent, owner, source, base=0, note=note, files=files, by_hand=note != IMPORTED, filename=filename, brought=brought)
+    save(
+        agent,
+        owner,
+        source,
+        base=0,
+        note=note,
+        files=files,
+        by_hand=note != IMPORTED,
+        filename=filename,
+        brought=brought,
+    )
     return agent
 
 

@@ -66,7 +66,9 @@ def briefing(log: Log, saved: Saved) -> Context | None:
     news = [shown(saved)] if saved.version != version_seen(log) else []
     if saved.documents:
         about = briefing_on(saved.documents)
-        told = (event.text for event in reversed(log.events) if isinstance(event, Context) and event.version is not None)
+        told = (
+            event.text for event in reversed(log.events) if isinstance(event, Context) and event.version is not None
+        )
         news += [about] if news or not next(told, "").endswith(about) else []
     return Context(text="\n\n".join(news), version=saved.version) if news else None
 

@@ -16,8 +16,8 @@ from authoring.conversations.models import Conversation
 from authoring.conversations.reading import FIELDS
 from authoring.conversations.records import load_events
 from authoring.conversations.tool_rows import is_proposal
-from runtime.attachments.taking import LARGEST, MOST_A_MESSAGE
 from authoring.documents.passages import Passages, Sources
+from runtime.attachments.taking import LARGEST, MOST_A_MESSAGE
 from runtime.events import ApprovalAnswered, Event, Nested, Text, ToolCall, ToolResult, TurnEnded, Usage
 from runtime.money import dollars
 from runtime.transcript import Transcript
@@ -143,7 +143,12 @@ class Feed:
     """Turns a socket's events into patches. What it sends for a reply grows in step with the reply."""
 
     def __init__(
-        self, conversation: Conversation, transcript: Transcript, reader: bool = False, talks: bool = True, earlier: Iterable[Event] = ()
+        self,
+        conversation: Conversation,
+        transcript: Transcript,
+        reader: bool = False,
+        talks: bool = True,
+        earlier: Iterable[Event] = (),
     ) -> None:
         """`earlier` are the events before those that it will get, whose passages a reply may cite."""
         self._render = Renderer(conversation, transcript, reader, talks)

@@ -31,7 +31,7 @@ class Document:
         return self.path.removeprefix(FOLDER)
 
 
-def take(upload: UploadedFile) -> Document:
+def take(upload: "UploadedFile[bytes]") -> Document:
     """Only the bytes of a ready one stay in the store."""
     name, size = upload.name or "", upload.size or 0
     path = FOLDER + name

@@ -36,7 +36,7 @@ class Shelf:
             return documents_in(self.agent, self.agent.current)
         return files_in(self._waiting())
 
-    def add(self, uploads: Sequence[UploadedFile], replaces: str = "") -> list[Document]:
+    def add(self, uploads: Sequence["UploadedFile[bytes]"], replaces: str = "") -> list[Document]:
         """A file with the name of a document takes its place. One that fails changes nothing."""
         if not uploads:
             raise Refused("Choose a file.")

@@ -52,7 +52,7 @@ def uploaded_in(request: HttpRequest) -> dict[str, bytes]:
     return uploaded
 
 
-def _is_archive(file: UploadedFile) -> bool:
+def _is_archive(file: "UploadedFile[bytes]") -> bool:
     start = file.read(4)
     file.seek(0)
     return is_archive(start)

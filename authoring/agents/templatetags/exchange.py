@@ -33,4 +33,6 @@ def converts(agent: Agent, what: str) -> dict[str, Any]:
 
 @register.simple_tag
 def upload_limits() -> str:
-    return format_html('data-most="{}" data-largest="{}"', settings.DATA_UPLOAD_MAX_NUMBER_FILES, LARGEST_WITH_DOCUMENTS)
+    return format_html(
+        'data-most="{}" data-largest="{}"', settings.DATA_UPLOAD_MAX_NUMBER_FILES, LARGEST_WITH_DOCUMENTS
+    )

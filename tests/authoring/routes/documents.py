@@ -1,8 +1,8 @@
 from authoring.agents import drafts, sharing
-from tests.authoring.routes.table import AGENT, EDITORS, PRIVATE, SIGNED_IN, VIEWERS, Route
-from tests.support.agents import PLAIN
 from authoring.documents.holding import store
 from authoring.documents.models import Waiting
+from tests.authoring.routes.table import AGENT, EDITORS, PRIVATE, SIGNED_IN, VIEWERS, Route
+from tests.support.agents import PLAIN
 
 PATH = "documents/returns.txt"
 TEXT = "Kettles may be returned within 17 days."
