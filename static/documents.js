@@ -80,6 +80,13 @@ document.addEventListener("change", ({ target }) => {
 
 document.addEventListener("click", ({ target }) => target.closest("[data-dismiss]")?.parentElement.remove());
 
+// The list is asked for after every change to the agent. If it is the same, an open preview stays open.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (!detail.target.matches("[data-part=listed]")) return;
+  detail.shouldSwap &&= detail.serverResponse !== detail.target.shown;
+  detail.target.shown = detail.serverResponse;
+});
+
 // A message to the builder waits for the documents that it may speak of, and stays in its box if one fails.
 document.addEventListener("submit", async (event) => {
   const form = event.target;

@@ -67,7 +67,7 @@ class Shelf:
                 # Reading took a while, and the builder may have saved meanwhile.
                 self.agent.draft = Agent.objects.select_for_update().get(id=self.agent.id).draft
             before = self.documents()
-            if gone and gone not in before:
+            if (gone or not added) and gone not in before:
                 raise Refused("The agent has no such document.")
             if self.agent and self.agent.draft:
                 return self._save(self.agent, added, gone, _note(before, added, gone))
