@@ -1,6 +1,5 @@
 """Whose documents are whose. Anyone can write a pointer, so a pointer alone is no right to read."""
 
-import shutil
 from collections.abc import Collection, Iterable, Mapping
 
 from django.core import signing
@@ -71,9 +70,11 @@ def let_go(agent: Agent) -> None:
 
 
 def forget_unused(hashes: Iterable[str]) -> None:
-    for sha256 in set(hashes):
-        if not (Held.objects.filter(sha256=sha256).exists() or Waiting.objects.filter(sha256=sha256).exists()):
-            shutil.rmtree(store().path(Pointer(sha256, 0)).parent, ignore_errors=True)
+    from runtime.knowledge.index import forget
+
+    users = (Held.objects, Waiting.objects)
+    if unused := {each for each in hashes if not any(rows.filter(sha256=each).exists() for rows in users)}:
+        forget(store(), unused)
 
 
 def _held_by(agent: Agent) -> set[str]:

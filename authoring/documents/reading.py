@@ -1,6 +1,7 @@
 """An uploaded file ends as ready, or as failed with the reason."""
 
 import posixpath
+import threading
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
@@ -15,6 +16,9 @@ from runtime.knowledge.pointer import MOST_DOCUMENTS, Pointer, refusal
 from runtime.knowledge.store import Store
 from runtime.spec.knowledge_edits import FOLDER
 from runtime.tools.tool import ToolFailed
+
+# Reading one document can take 1.5 GB.
+_readers = threading.BoundedSemaphore(2)
 
 
 @dataclass(frozen=True)
@@ -61,8 +65,11 @@ def described(path: str, text: str, read_now: bool = False) -> Document:
 def contents(path: str, text: str) -> Extraction:
     if (pointer := Pointer.parse(text)) is None:
         return Extraction(sections=[Section(place="", text=text)])
+    if known := extracted(store(), pointer, posixpath.basename(path)):
+        return known
     try:
-        return async_to_sync(extract)(store(), pointer, posixpath.basename(path))
+        with _readers:
+            return async_to_sync(extract)(store(), pointer, posixpath.basename(path))
     except ToolFailed as failure:
         return Extraction(failure=str(failure))
 

@@ -115,7 +115,7 @@ def test_a_pointer_is_no_right_to_read(stranger, owners):
     ]
     assert [response.status_code for response in refusals] == [422] * 5
     upload = {"version": 1, "folder": "documents", "file": SimpleUploadedFile("a.txt", POINTER.encode())}
-    assert "does not have" in stranger.post(f"/agents/{own}/files/change/", upload)["HX-Trigger"]
+    assert "Nothing was changed" in stranger.post(f"/agents/{own}/files/change/", upload)["HX-Trigger"]
     assert POINTER not in imported("unnamed.txt").json()["agents"][0]["files"].values()
     imported("documents/a.txt")
     create(files={"documents/a.txt": "\ufeff" + POINTER.replace("\n", "\r\n")})
