@@ -112,3 +112,14 @@ async def test_a_budget_is_an_error_with_a_link(ada, model):
         result = await client.call_tool(name, {"message": "Hi"})
     assert (result.is_error, result.structured_content["status"], model.requests) == (True, "over_budget", [])
     assert result.structured_content["url"] in result.content[0].text
+
+
+def test_an_older_host_that_hangs_up_stops_the_turn(ada, model):
+    model.will(says("One", held := threading.Event(), " two"))
+    params = {"name": new_agent(ada), "arguments": {"message": "Count"}, "_meta": {"progressToken": 1}}
+    body = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+    headers = ada.headers | {"Accept": "application/json, text/event-stream"}
+    with httpx2.stream("POST", f"{ada.installation.url}/mcp", json=body, headers=headers):
+        until(lambda: model.requests)
+    assert last_call(ada).finish(5)[-1]["status"] == "cancelled"
+    held.set()
