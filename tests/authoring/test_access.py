@@ -48,7 +48,7 @@ def world(agent, owner):
 def test_who_gets_in(route, world, client_of, monkeypatch):
     for name in route.needs_server:
         real = pkgutil.resolve_name(name)
-        monkeypatch.setattr(name, AsyncMock(return_value=True) if inspect.iscoroutinefunction(real) else Mock())
+        monkeypatch.setattr(name, AsyncMock(return_value=["an id"]) if inspect.iscoroutinefunction(real) else Mock())
     values = {"agent_id": world.agent.id, "conversation_id": world.conversation.id, "number": 2} | route.prepare(world)
     method, _, path = route.request.partition(" ")
     address = "/" + re.sub(r"<(\w+)>", lambda found: str(values[found[1]]), path)
