@@ -17,6 +17,7 @@ from authoring.documents.api import router as documents
 from authoring.evals.api import router as evals
 from authoring.exchange.api import router as exchange
 from authoring.refusals import Refused
+from authoring.schedules.api import router as schedules
 from authoring.secrets.api import router as secrets
 
 
@@ -28,7 +29,7 @@ class Bearer(HttpBearer):
 
 
 api = NinjaAPI(title="Greenroom", auth=Bearer(), docs_url=None, openapi_url=None)
-for router in (accounts, agents, budgets, conversations, documents, evals, exchange, secrets):
+for router in (accounts, agents, budgets, conversations, documents, evals, exchange, schedules, secrets):
     api.add_router("", router)
 
 

@@ -1,7 +1,6 @@
 from django.urls import include, path
 
-from authoring.api import api, api_urls
-from authoring.schedules.api import router as schedules
+from authoring.api import api_urls
 
 APPS = (
     "accounts",
@@ -19,7 +18,5 @@ APPS = (
     "schedules",
     "secrets",
 )
-
-api.add_router("", schedules)
 
 urlpatterns = [path("api/v1/", api_urls()), *(path("", include(f"authoring.{app}.urls")) for app in APPS)]
