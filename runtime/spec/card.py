@@ -19,7 +19,7 @@ def card(spec: AgentSpec) -> list[Row]:
     otherwise = {
         "Reads": "No files",
         "Changes": "No files" if has_tools else "Nothing",
-        "Runs": "No commands" if has_tools else "Nothing: it has no tools",
+        "Runs": "No commands" if has_tools or spec.knowledge else "Nothing: it has no tools",
         "Contacts": "Nothing" if is_outside(spec.executor.harness) else "Only its model",
         "Delegates": None,
         "Secrets": None,
