@@ -10,6 +10,7 @@ from runtime.harnesses import choosing
 from runtime.host import Host
 from runtime.log import Branch
 from runtime.models.auth import model_for
+from runtime.spec import orchestration
 from runtime.spec.family import as_child, folders_of
 from runtime.spec.own_files import seen_from
 from runtime.spec.schema import AgentBody, AgentSpec, SubAgentSpec
@@ -21,6 +22,8 @@ from runtime.tools.sub_agents import SubAgents
 from runtime.tools.timers import timer_tools
 from runtime.tools.tool import ToolFailed
 from runtime.turn import Turn
+from runtime.workflows.runner import Runner
+from runtime.workflows.team import Team, as_member
 
 TICK_SECONDS = 0.25
 
@@ -59,6 +62,8 @@ class Agent:
     async def _converse(self, turn: Turn) -> None:
         if not turn.handed_over:
             await turn.gate.admit()
+            if isinstance(plan := self.spec.plan, orchestration.Workflow):
+                return await Runner(turn, self._child, plan).reply()
             await self._equip(turn)
             try:
                 await choosing.run(turn)
@@ -74,7 +79,11 @@ class Agent:
             turn.offer(await declared_tools(turn))
         except ToolFailed as failure:
             raise EndTurn("failed", turn.host.masked(str(failure))) from failure
-        turn.offer(SubAgents(turn, self._child).tools())
+        plan = self.spec.plan
+        if isinstance(plan, orchestration.SubAgents):
+            turn.offer(Team(turn, self._child, plan).tools())
+        else:
+            turn.offer(SubAgents(turn, self._child).tools())
         if turn.top.timers and not turn.log.session:
             turn.offer(timer_tools(turn.log))
         if works_in_background(self.spec) and turn.tools:
@@ -85,7 +94,8 @@ class Agent:
     def _child(self, name: str) -> "Agent":
         if name not in self._children:
             child = self.spec.tools_of(SubAgentSpec)[name]
-            self._children[name] = Agent(as_child(self.spec, child), name, self.files, folders_of(child, self.folders))
+            spec = as_member(self.spec, name, as_child(self.spec, child))
+            self._children[name] = Agent(spec, name, self.files, folders_of(child, self.folders))
         return self._children[name]
 
 

@@ -36,7 +36,7 @@ class Judge:
                 return decision
             approval, asking = self._ask(decision, subject), [rule.name for rule, _ in decision.asks]
             await self._tell("asked", asking, check, approval.id)
-        allowed, expired = await self._answer_to(approval), self.tree.answers[approval.id].expired
+        allowed, expired = await self.answer_to(approval), self.tree.answers[approval.id].expired
         await self._tell("allowed" if allowed else "expired" if expired else "declined", asking, check, approval.id)
         if not allowed:
             reason = EXPIRED if expired else DECLINED
@@ -106,7 +106,7 @@ class Judge:
         self.log.append(approval)
         return approval
 
-    async def _answer_to(self, approval: ApprovalRequested) -> bool:
+    async def answer_to(self, approval: ApprovalRequested) -> bool:
         try:
             async with asyncio.timeout(approval.expires_at - time.time()):
                 await self.log.until(lambda: approval.id in self.tree.answers)

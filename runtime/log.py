@@ -54,7 +54,12 @@ class Branch:
             return False
         expired = expired or approval.expires_at <= time.time()
         allow, lasting = allow and not expired, for_conversation and bool(approval.waivers)
-        self.append(ApprovalAnswered(id=approval_id, allow=allow, for_conversation=allow and lasting, expired=expired))
+        words = text.strip().encode(errors="replace").decode() if approval.form and not expired else ""
+        self.append(
+            ApprovalAnswered(
+                id=approval_id, allow=allow, for_conversation=allow and lasting, expired=expired, text=words
+            )
+        )
         return not expired
 
     def open_session(self, call_id: str, session: str, agent: str = "", title: str = "") -> "Branch":

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from runtime.events import EndTurn, Usage
 from runtime.gate import Gate
 from runtime.host import Host
 from runtime.ledger import UNLIMITED, Limit
@@ -16,6 +17,7 @@ from runtime.spec.schema import AgentBody, AgentSpec
 from runtime.tools.background import Background
 from runtime.tools.kit import Kit
 from runtime.tools.tool import Tool
+from runtime.transcript import Transcript
 
 
 @dataclass
@@ -88,7 +90,25 @@ class Turn:
             *((rule, top) for rule in rules_from(self.host.settings().policies, waivable=False)),
         ]
 
+    def _check_tokens(self) -> None:
+        most, own = self.spec.executor.max_turn_tokens, self.log.transcript
+        if most is None or own.message is None:
+            return
+        used = sum(
+            event.input_tokens + event.output_tokens
+            for event in self.log.root.events[own.message.seq :]
+            if isinstance(event, Usage) and any(above is own for above in self._session(event.session).upwards())
+        )
+        if used >= most:
+            raise EndTurn("failed", f"The turn has used its {most:,} tokens (executor.max_turn_tokens).")
+
+    def _session(self, name: str) -> Transcript:
+        return self.log.branch(name).transcript if name else self.log.root.transcript
+
     def limits(self) -> list[Limit]:
+        """Asked before each model call."""
+        for turn in self.lineage():
+            turn._check_tokens()
         # Spend is tallied where nothing limits it yet, so that a limit which is added later counts all of it.
         limits = [*self.host.limits(), *(Limit(turn.log.name, UNLIMITED, "") for turn in self.lineage())]
         return limits + [x for rule, owner in self.rules() for x in rule.policy.limits(owner.log.name, self.model.name)]

@@ -80,27 +80,42 @@ class Terminal:
         if approval.id in self.log.transcript.tree.answers:
             return
         note(f"? {f'{approval.agent}: ' if approval.agent else ''}{approval.reason}")
-        allow, lasting = self.yes, False
+        allow, lasting, words = self.yes, False, ""
         if self.yes:
             note("  Allowed by --yes.")
         elif not sys.stdin.isatty():
             note("  Refused, because nobody is here to answer. Pass --yes to allow it.")
+        elif approval.form:
+            allow, words = await self._fill_in(approval, approval.form, running)
         else:
             if approval.tool or approval.arguments:
                 note(f"  {approval.tool or ''} {json.dumps(approval.arguments, ensure_ascii=False)}")
-            print(
-                f"  Allow? [y/N{', or a for this conversation' * bool(approval.waivers)}] ",
-                end="",
-                file=sys.stderr,
-                flush=True,
-            )
-            line = asyncio.create_task(self._read_line())
-            wait = approval.expires_at - time.time()
-            await asyncio.wait([line, running.ended], timeout=wait, return_when=asyncio.FIRST_COMPLETED)
-            typed = line.result().strip().lower() if line.done() else ""
+            question = f"Allow? [y/N{', or a for this conversation' * bool(approval.waivers)}]"
+            typed = (await self._typed(question, approval, running)).lower()
             allow, lasting = typed in ("y", "yes", "a"), typed == "a"
-            line.cancel()
-        self.log.answer(approval.id, allow, lasting)
+        self.log.answer(approval.id, allow, lasting, text=words)
+
+    async def _fill_in(
+        self, approval: events.ApprovalRequested, form: events.Form, running: Running
+    ) -> tuple[bool, str]:
+        for name, text in approval.arguments.items():
+            note(f"  {name}:\n{text}")
+        choices = f" ({' / '.join(form.choices)})" if form.choices else ""
+        if form.words == "wanted":
+            words = await self._typed(f"Your answer{choices}, or nothing to stop:", approval, running)
+            return bool(words), words
+        allow = (await self._typed(f"{form.yes}? [y/N]", approval, running)).lower() in ("y", "yes")
+        takes_words = form.words == "optional" or (allow and choices)
+        return allow, await self._typed(f"Comments{choices}, if any:", approval, running) if takes_words else ""
+
+    async def _typed(self, question: str, approval: events.ApprovalRequested, running: Running) -> str:
+        print(f"  {plain(question)} ", end="", file=sys.stderr, flush=True)
+        line = asyncio.create_task(self._read_line())
+        wait = approval.expires_at - time.time()
+        await asyncio.wait([line, running.ended], timeout=wait, return_when=asyncio.FIRST_COMPLETED)
+        typed = line.result().strip() if line.done() else ""
+        line.cancel()
+        return typed
 
     def _show_sources(self, start: int) -> None:
         reply = "".join(event.text for event in self.log.events[start:] if isinstance(event, events.Text))
@@ -128,6 +143,8 @@ class Terminal:
                 note(f"{event.agent} has taken over.")
             case events.Compacted():
                 note(f"{who}Earlier messages were summarised to make room.")
+            case events.ToolCall() if event.progress:
+                note(f"{who}→ Step {event.progress}: {event.arguments['title']}")
             case events.ToolCall():
                 note(f"{who}→ {event.name} {json.dumps(event.arguments, ensure_ascii=False)[:SHOWN]}")
             case events.ToolResult(is_error=True):

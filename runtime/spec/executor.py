@@ -48,6 +48,9 @@ class Executor(Strict):
     reasoning_effort: Effort | None = Field(None, description="Sent only to models that take it.")
     max_output_tokens: int = Field(8192, ge=1, le=1_000_000, description="The longest reply to one model call.")
     max_iterations: int = Field(1000, ge=1, le=100_000, description="The most model calls in one turn.")
+    max_turn_tokens: int | None = Field(
+        None, ge=1, description="No model call starts once a turn, with its sub-agents, has used this many."
+    )
     timeout_seconds: Seconds | None = Field(None, description="The longest turn, less its waits for a person.")
     retry_on_error: bool = Field(True, description="Whether a model call that fails is tried again.")
     context_window: int | None = Field(None, ge=1000, description="In tokens, if Greenroom does not know it.")

@@ -113,4 +113,5 @@ def as_they_run(agent: AgentBody, path: str = "/") -> Iterator[tuple[str, AgentB
 
 
 def reachable(agent: AgentBody) -> dict[str, SubAgentSpec]:
-    return {name: child for name, child in agent.tools_of(SubAgentSpec).items() if agent.allows(name, tool_for(child))}
+    children = agent.tools_of(SubAgentSpec).items()
+    return {name: child for name, child in children if agent.runs_steps or agent.allows(name, tool_for(child))}

@@ -47,10 +47,15 @@ class Resolver:
                 except ValueError as error:
                     self._error((*here, key), str(error))
                     data[key] = "(missing)" if key == "instructions" else []
+        if data.get("orchestration") is not None and isinstance(data.get("tools", {}), dict):
+            from runtime.spec.cast import Cast  # It brings ADL's reader, which most files do not need.
+
+            if implied := Cast(data, self.files, here, folder, self.origins, self.findings).gather():
+                data["tools"] = data.get("tools", {}) | implied
         if isinstance(tools := data.get("tools"), dict):
             data["tools"] = {}
             # A sub-agent may inherit any tool of its parent that is not a sub-agent, wherever that stands.
-            for key in sorted(tools, key=lambda key: _is_agent(tools[key])):
+            for key in sorted(tools, key=lambda key: is_agent(tools[key])):
                 try:
                     data["tools"][key] = self._tool(tools[key], key, (*here, "tools", key), folder, data, parent)
                 except ValueError as error:
@@ -60,14 +65,14 @@ class Resolver:
 
     def _tool(self, tool: Any, name: str, here: Location, folder: str, owner: Data, parent: Data | None) -> Any:
         if tool == "inherit":
-            offered = {key: value for key, value in (parent or {}).get("tools", {}).items() if not _is_agent(value)}
+            offered = {key: value for key, value in (parent or {}).get("tools", {}).items() if not is_agent(value)}
             if name not in offered:
                 advice = (
                     did_you_mean(name, offered) if offered else "Only a sub-agent inherits, from its parent's tools."
                 )
                 raise ValueError(f'There is no tool "{name}" to inherit. {advice}')
             return offered[name]
-        if not _is_agent(tool):
+        if not is_agent(tool):
             return tool
         tool = {"type": "agent", "spec": "self"} if tool == "self" else tool
         self.agents += 1
@@ -125,7 +130,7 @@ class Resolver:
         self.findings.append(Finding("error", location, message))
 
 
-def _is_agent(tool: Any) -> bool:
+def is_agent(tool: Any) -> bool:
     return tool == "self" or (isinstance(tool, dict) and tool.get("type") in ("agent", "handoff"))
 
 

@@ -9,6 +9,7 @@ from pydantic import Discriminator, Field, Tag, field_validator
 from runtime.spec.base import Seconds, Strict, Word
 from runtime.spec.evals import MOST_CASES, EvalCase
 from runtime.spec.executor import Executor
+from runtime.spec.orchestration import Council, SubAgents, Workflow, plan_of
 from runtime.spec.os_env import OS_TOOLS, WRITE_TOOLS, OsEnv, TerminalSpec
 from runtime.spec.policy_spec import LabelSpec, PolicySpec
 from runtime.spec.problems import Location
@@ -71,6 +72,7 @@ class AgentBody(Strict):
         [], max_length=1000, description="Documents, or folders of them, that `search_knowledge` searches."
     )
     policies: dict[str, PolicySpec] = Field({}, description="Checks by a name of your choice, run in order.")
+    orchestration: dict[str, Any] | None = Field(None, description="A workflow's steps, or a team's members.")
     ask_timeout: Seconds = Field(86400, description="Seconds until an unanswered approval is refused.")
     async_: bool = Field(True, alias="async", description="Lets it run slow tools in the background.")
     _allowed_above: tuple[list[str] | None, ...] = ()
@@ -91,6 +93,14 @@ class AgentBody(Strict):
         if value is None:
             raise ValueError("this list is blank. Write [] for none, or remove the key for all")
         return value
+
+    @property
+    def plan(self) -> Workflow | SubAgents | Council | None:
+        return plan_of(self.orchestration) if self.orchestration else None
+
+    @property
+    def runs_steps(self) -> bool:
+        return self.orchestration is not None and self.orchestration.get("type") == "workflow"
 
     @property
     def base_prompt(self) -> str:
@@ -163,7 +173,6 @@ class AgentSpec(AgentBody):
     feature_flags: list[str] = Field([], description="It runs only while an admin has all of these on.")
     evals: list[EvalCase] = Field([], max_length=MOST_CASES, description="Cases that test it.")
     files: dict[str, str] = Field({}, description="Its own files, inline: the text of each by its path.")
-    orchestration: dict[str, Any] | None = Field(None, description="Steps or members. Checked, but it cannot run yet.")
     unsupported: dict[str, str] = Field(
         {}, description="What an imported file asked for and Greenroom cannot do. It runs once you remove these."
     )

@@ -27,6 +27,10 @@ async def cut(result: ToolResult, turn: "Turn") -> ToolResult:
     return result.model_copy(update={"output": _page(result.id, result.output, 0, turn), "cut": True})
 
 
+def whole(result: ToolResult, turn: "Turn") -> str:
+    return _path(turn, result.id).read_bytes().decode() if result.cut else result.output
+
+
 def offer_reading_on(turn: "Turn") -> None:
     """It shows only what the policies have passed, so `allowed_tools` need not name it."""
 

@@ -14,6 +14,7 @@ from runtime.spec.family import reachable
 from runtime.spec.references import DEEPEST
 from runtime.spec.tool_names import HAND_OFF, SEND
 from runtime.tools.tool import TEXT, Tool, ToolFailed, arguments_schema
+from runtime.transcript import Transcript
 
 if TYPE_CHECKING:
     from runtime.agent import Agent
@@ -25,6 +26,8 @@ TASK = {"anyOf": [TEXT, arguments_schema({"input": TEXT}, {"purpose": TEXT})], "
 
 
 class SubAgents:
+    on_sessions = "The same agent and title continue one session."
+
     def __init__(self, turn: "Turn", agent_named: Callable[[str], "Agent"]) -> None:
         self.turn, self.log, self.agent_named = turn, turn.log, agent_named
         self.declared = reachable(turn.spec)
@@ -34,7 +37,7 @@ class SubAgents:
         if names := self._names("agent"):
             description = (
                 "Give a task to a sub-agent and get its answer. Several calls in one reply run side by side. "
-                f"The same agent and title continue one session.{self._described(names)}"
+                f"{self.on_sessions}{self._described(names)}"
             )
             schema = arguments_schema({"agent": {"type": "string", "enum": names}, "args": TASK}, {"title": TEXT})
             tools.append(Tool(SEND, description, schema, self._send, aliases=names))
@@ -65,14 +68,25 @@ class SubAgents:
         return answer or f"[{name} said nothing.]"
 
     def _open(self, call: events.ToolCall) -> Branch:
+        return self._begin(call, self._continued(call.arguments["agent"], call.arguments.get("title", "")))
+
+    def _sessions_of(self, name: str) -> list[Transcript]:
+        return [child for child in self.log.transcript.children if child.opened and child.opened.agent == name]
+
+    def _continued(self, name: str, title: str) -> Transcript | None:
+        titled = (child for child in self._sessions_of(name) if child.opened and child.opened.title == title)
+        return next(titled, None) if title else None
+
+    def _message(self, text: str) -> events.Message:
+        return events.Message(text=text)
+
+    def _begin(self, call: events.ToolCall, earlier: Transcript | None) -> Branch:
         name, title, task = call.arguments["agent"], call.arguments.get("title", ""), call.arguments["args"]
-        declared, transcript = self.declared[name], self.log.transcript
-        sessions = [child for child in transcript.children if child.opened and child.opened.agent == name]
-        earlier = next((child for child in sessions if title and child.opened and child.opened.title == title), None)
+        declared, transcript, sessions = self.declared[name], self.log.transcript, self._sessions_of(name)
         if len(list(transcript.upwards())) > DEEPEST:
             raise ToolFailed(f"Sub-agents go at most {DEEPEST} levels deep. Do this yourself.")
         if earlier and earlier.busy:
-            raise ToolFailed("That session is still working. Wait for its answer, or use another title.")
+            raise ToolFailed("That session is still working. Wait for its answer, and then send this.")
         if sum(child.busy for child in sessions) >= declared.max_sessions:
             raise ToolFailed(f"At most {declared.max_sessions} of {name} may work at once. Wait for an answer first.")
         if sum(session.busy for session in transcript.tree.sessions.values()) >= MOST_BUSY:
@@ -83,7 +97,7 @@ class SubAgents:
             so_far = as_text(transcript.history, HISTORY_CHARACTERS)
             child.append(events.Context(text=f"The conversation so far:\n<conversation>\n{so_far}\n</conversation>"))
         text = task if isinstance(task, str) else task["input"]
-        child.append(events.Message(text=text if text.strip() else json.dumps(task)))
+        child.append(self._message(text if text.strip() else json.dumps(task)))
         return child
 
     async def _hand_off(self, call: events.ToolCall) -> str:

@@ -2,11 +2,11 @@
 
 from runtime.formats import tool_names
 from runtime.formats.adl.values import choice, words
+from runtime.spec.orchestration import OWN_CHANNELS
 from runtime.spec.translation import Section, Translation
 
 POLICY = "tool_approvals"
 MCP = "mcp__"
-OWN_CHANNELS = ("loop-ui", "nui-ui")
 CODEX = {"shell": "Bash", "exec_command": "Bash", "apply_patch": "Edit"}
 
 

@@ -60,8 +60,8 @@ def _constraints(out: Translation, limits: Section) -> None:
         limits.put("retries", ("executor", "retry_on_error"), retries > 0)
         out.mapped.append(f"A model call that fails is {'' if retries > 0 else 'not '}tried again.")
     if tokens := limits.get("maxTokens", int):
-        message = f"A run would not stop at {tokens:,} tokens. Limit what it spends with a cost_budget policy instead."
-        limits.report("needs", "maxTokens", message)
+        limits.put("maxTokens", ("executor", "max_turn_tokens"), tokens)
+        out.mapped.append(f"No model call starts once a turn has used {tokens:,} tokens.")
     if most := limits.get("maxConcurrency", int):
         limits.report("needs", "maxConcurrency", f"Nothing would keep it to {most} at a time.")
     limits.finish()

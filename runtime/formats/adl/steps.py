@@ -1,12 +1,13 @@
 """Steps and members of every generation, put under `orchestration` as the newest has them."""
 
+import copy
 from typing import Any, get_args
 
 from pydantic import BaseModel
 
 from runtime.formats.adl.values import choice, text
 from runtime.spec.fields import fields_of
-from runtime.spec.orchestration import SHAPES, Step
+from runtime.spec.orchestration import SHAPES, Question, Step
 from runtime.spec.translation import Origin, Section, Translation
 
 HERE = ("orchestration",)
@@ -60,8 +61,8 @@ def _steps(out: Translation, parent: Section) -> None:
         tools.finish()
         if choice(section, "approval", ("required", "none")) == "required":
             _gate_before(out, step, section)
-        if limit := text(section, "approvalTimeout"):
-            section.report("needs", "approvalTimeout", f"The step's approval would not lapse after {limit}.")
+        elif text(section, "approvalTimeout"):
+            section.report("warning", "approvalTimeout", "This step asks for no approval, so this is not used.")
         section.keep("policy")
         section.finish()
         _add(out, step, section.origin)
@@ -69,8 +70,10 @@ def _steps(out: Translation, parent: Section) -> None:
 
 def _gate_before(out: Translation, step: dict[str, Any], section: Section) -> None:
     name = text(section, "name")
-    gate = {"name": f"{name}-approval", "type": "hitl", "hitl": {"kind": "approval", "title": f"Run {name}?"}}
-    _add(out, gate | {key: step[key] for key in ("dependsOn",) if key in step}, section.origin)
+    asks = {"kind": "approval", "title": f"Run {name}?"}
+    asks |= {"timeout": limit} if (limit := text(section, "approvalTimeout")) else {}
+    gate = {"name": f"{name}-approval", "type": "hitl", "hitl": asks}
+    _add(out, gate | {key: copy.deepcopy(step[key]) for key in ("dependsOn", "inputs") if key in step}, section.origin)
     step["dependsOn"] = [*(section.get("dependsOn", list) or ()), gate["name"]]
     out.mapped.append(f"The approval of the step {name} is a step before it, {gate['name']}.")
 
@@ -86,6 +89,7 @@ def _known(section: Section, shape: type[BaseModel]) -> dict[str, Any]:
         if (value := section.get(key)) in (None, ""):
             continue
         inner = next((arg for arg in get_args(info.annotation) if isinstance(arg, type(BaseModel))), None)
+        inner = None if inner is Question else inner
         if inner and isinstance(value, list):
             value = [_finished(each, inner) for each in section.sections(key)]
         elif inner and isinstance(value, dict):

@@ -16,8 +16,10 @@ from runtime.policies.builtins import rules_of
 from runtime.policies.fixed import FixedAction
 from runtime.policies.verdict import Rule
 from runtime.spec.base import VARIABLE
+from runtime.spec.cast import Cast
 from runtime.spec.evals import EvalCase
 from runtime.spec.os_env import OS_TOOLS
+from runtime.spec.own_files import Given, OwnFiles
 from runtime.spec.reader import Package
 from runtime.spec.schema import AgentSpec
 from runtime.spec.skills import skill_folders, skills_of
@@ -207,8 +209,20 @@ class _Writer:
             self._lose("allowedHarnesses lists only CLI harnesses, and only for an agent that runs on one.", not listed)
         return list(dict.fromkeys(listed))
 
+    def _implied(self) -> set[str]:
+        """The sub-agents that the orchestration brings back by itself. The files that define them are kept."""
+        if not self.spec.orchestration:
+            return set()
+        cast = Cast({"orchestration": self.spec.orchestration}, OwnFiles({}, Given(self.spec.files)))
+        names = set(cast.gather())
+        self.files |= cast.files.taken
+        return names
+
     def _servers(self) -> Iterator[Data]:
+        implied = self._implied()
         for name, tool in self.spec.tools.items():
+            if name in implied:
+                continue
             if not isinstance(tool, McpSpec):
                 is_agent = tool.type in ("agent", "handoff")
                 self._lose(f'ADL cannot define the {"sub-agent" if is_agent else "tool"} "{name}".')

@@ -32,7 +32,7 @@ def check_top(spec: AgentSpec) -> Iterator[Finding]:
 
 
 def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding]:
-    if not agent.base_prompt.strip() and (agent is top or not agent.description):
+    if not (agent.base_prompt.strip() or agent.runs_steps) and (agent is top or not agent.description):
         yield Finding("error", ("prompt",), 'The agent has no prompt. Add "prompt" or "instructions".')
     elif agent.prompt and agent.instructions:
         yield Finding("warning", ("prompt",), '"instructions" wins, so this prompt is not used.')

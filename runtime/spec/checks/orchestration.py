@@ -1,4 +1,4 @@
-"""Steps and members cannot run yet, but a mistake in them is still a mistake."""
+"""The shape of an orchestration, and how its steps fit together. `cast` finds the agents that it names."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from pydantic import ValidationError
 
 from runtime.spec.explain import explain
-from runtime.spec.orchestration import SHAPES, Council, Step, Team, Workflow
+from runtime.spec.orchestration import OWN_CHANNELS, SHAPES, Council, Step, Team, Workflow
 from runtime.spec.problems import Finding, Location, did_you_mean
 
 MOST_FINDINGS = 50
@@ -29,6 +29,19 @@ def _check(value: object) -> Iterator[Finding]:
         yield from explain(error, SHAPES[kind])
         return
     yield from _check_steps(plan.steps) if isinstance(plan, Workflow) else _check_members(plan)
+    if isinstance(plan, Council):
+        yield Finding("needs", (), 'Greenroom does not run a council. Use the type "subAgents" or "workflow".')
+
+
+def _unheeded(step: Step) -> Iterator[tuple[Location, str]]:
+    gate = step.hitl
+    for place, inputs in ((("inputs",), step.inputs), (("hitl", "display"), gate.display if gate else [])):
+        for index in (index for index, each in enumerate(inputs) if each.filter):
+            yield (*place, index, "filter"), "A filter is not applied, so the whole output is passed on."
+    if gate and (step.agent or step.overrides):
+        yield (), "A person does this step, so its agent, prompt, harness and assets are not used."
+    if gate and (others := [name for name in gate.channels if name not in OWN_CHANNELS]):
+        yield ("hitl", "channels"), f"It is asked in the conversation and the inbox, not on {', '.join(others)}."
 
 
 def _check_members(team: Team) -> Iterator[Finding]:
@@ -49,7 +62,8 @@ def _check_steps(steps: list[Step]) -> Iterator[Finding]:
             yield Finding("error", ("steps", index, "name"), f'Another step is called "{step.name}". Rename this one.')
         if (step.type == "hitl") != (step.hitl is not None):
             yield Finding("error", ("steps", index), 'A step that asks a person has "type: hitl" and a "hitl" block.')
-        for inner, reference in _references(step):
+        yield from (Finding("warning", ("steps", index, *inner), message) for inner, message in _unheeded(step))
+        for inner, reference in step.references():
             here = ("steps", index, *inner)
             name = reference if reference in by_name or inner[0] == "dependsOn" else reference.rpartition(".")[0]
             if name not in by_name:
@@ -67,10 +81,3 @@ def _check_steps(steps: list[Step]) -> Iterator[Finding]:
         start = ring.index(steps[first].name)
         cycle = [*ring[start:], *ring[: start + 1]]
         yield Finding("error", ("steps", first), f"These steps wait for each other in a cycle: {' → '.join(cycle)}.")
-
-
-def _references(step: Step) -> Iterator[tuple[Location, str]]:
-    yield from ((("dependsOn", index), name) for index, name in enumerate(step.depends_on))
-    yield from ((("inputs", index, "from"), each.from_) for index, each in enumerate(step.inputs))
-    for index, shown in enumerate(step.hitl.display if step.hitl else ()):
-        yield ("hitl", "display", index, "from"), shown.from_

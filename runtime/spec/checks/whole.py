@@ -5,7 +5,6 @@ Each check takes one agent or sub-agent, and gives places relative to it. A file
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from runtime.spec.checks import (
     agents,
@@ -14,7 +13,6 @@ from runtime.spec.checks import (
     executor,
     knowledge,
     mcp,
-    orchestration,
     outside,
     policies,
     python,
@@ -28,19 +26,6 @@ from runtime.spec.problems import Finding
 from runtime.spec.schema import AgentSpec
 
 CHECKS = (agents, executor, sandbox, mcp, python, skills, web, policies)
-# Keys of the format that this version cannot enforce. A file that uses one does not run.
-UNSUPPORTED = ("orchestration",)
-
-
-def set_aside_unsupported(data: dict[str, Any]) -> tuple[dict[str, Any], list[Finding]]:
-    findings = [
-        Finding("needs", (key,), f'This version of Greenroom cannot run an agent that uses "{key}".')
-        for key in UNSUPPORTED
-        if key in data
-    ]
-    if "orchestration" in data:
-        findings += orchestration.check(data["orchestration"])
-    return data, findings
 
 
 def check(spec: AgentSpec, files: OwnFiles) -> Iterator[Finding]:
