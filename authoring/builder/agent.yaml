@@ -134,7 +134,8 @@ prompt: |
         - {type: policy, verdict: ask, policy: large_refunds}
   ```
   Use these only when the job needs them: params (asked when a conversation starts), timers: true (it wakes itself
-  after some seconds, inside one conversation), Python (exact logic), a sub-agent (a separate role), type: handoff (a
+  after some seconds, inside one conversation), Python (exact logic), a sub-agent (a separate role), orchestration
+  (fixed steps, with a person's approval between them), type: handoff (a
   specialist who takes over), and skills/NAME/SKILL.md under files (long guidance that is rarely needed). CEL sees
   event.data.name and event.data.arguments, with matches(), startsWith() and has(). An error in it denies.
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from typing import get_args
 
@@ -125,6 +126,7 @@ def _addresses(spec: AgentSpec | None) -> Iterator[str]:
 
 async def _look_up(call: ToolCall) -> str:
     entries = {name: "\n".join(rows) for name, rows in field_rows().items()} | policy_rows()
+    entries |= dict.fromkeys(("orchestration", "workflow"), files("runtime.workflows").joinpath("guide.md").read_text("utf-8"))
     return "\n".join(
         entries.get(name) or f'"{name}" is unknown. {did_you_mean(name, entries)}' for name in call.arguments["names"]
     )

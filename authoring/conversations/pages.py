@@ -112,10 +112,12 @@ def inbox_count(request: SignedIn) -> HttpResponse:
 
 @require_POST
 def answer_approval(request: SignedIn, conversation_id: UUID, approval_id: str) -> HttpResponse:
-    conversation, allow = find_conversation(request.user, conversation_id), request.POST.get("answer") == "allow"
+    conversation, form = find_conversation(request.user, conversation_id), request.POST
+    allow = form.get("answer") == "allow" or "choice" in form
+    words = "\n".join(filter(None, (form.get("choice"), form.get("text"))))
     try:
         check_may_talk(conversation)
-        if not async_to_sync(live.answer)(conversation, approval_id, allow):
+        if not async_to_sync(live.answer)(conversation, approval_id, allow, text=words):
             raise Refused("There is no such question in that conversation.")
         messages.success(request, f"{'Allowed' if allow else 'Refused'} in “{conversation.name}”.")
     except Refused as refusal:

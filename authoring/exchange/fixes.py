@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -11,6 +11,8 @@ from authoring import home
 from authoring.accounts.models import Person
 from authoring.agents import drafts
 from authoring.agents.models import Agent
+from authoring.exchange import named_agents
+from authoring.exchange.named_agents import Offer
 from authoring.installation.catalog import catalog, server_settings
 from authoring.refusals import Conflict, Refused
 from runtime.harnesses.choices import awaits_install
@@ -25,6 +27,7 @@ from runtime.spec.patches import NOT_HERE, Edit, patched, remove, set_to
 from runtime.spec.problems import Location, Problem, dotted
 from runtime.spec.reader import Reading
 from runtime.spec.schema import AgentSpec
+from runtime.spec.spelling_out import spelling_out
 from runtime.spec.tool_specs import McpSpec
 from runtime.spec.wants import outside_paths
 
@@ -47,6 +50,8 @@ class Fix:
     """Of the version that it makes."""
     edits: tuple[tuple[Location, Edit], ...]
     caution: str = ""
+    offer: Offer | None = None
+    """An agent to copy in, in place of edits."""
 
 
 @dataclass(frozen=True)
@@ -70,8 +75,9 @@ class Need:
         return next(((page, words) for at, page, words in ADMIN_PAGES if at.search(self.problem.path)), None)
 
 
-def needs_of(reading: Reading) -> list[Need]:
+def needs_of(reading: Reading, offers: Mapping[str, Offer] = {}) -> list[Need]:
     fixes = {dotted(location): fix for location, fix in _fixes(reading.spec)} if reading.spec else {}
+    fixes |= {path: Fix(offer.label, "", (), offer=offer) for path, offer in offers.items()}
     vendors = {
         dotted((*place, "executor", "harness")): name
         for place, agent in (reading.spec.family() if reading.spec else ())
@@ -80,16 +86,27 @@ def needs_of(reading: Reading) -> list[Need]:
     return [Need(problem, fixes.get(problem.path), vendors.get(problem.path)) for problem in reading.blocking]
 
 
+def needs_for(agent: Agent, person: Person) -> list[Need]:
+    """Of the draft, with what this person could copy in from the library."""
+    if agent.draft is None:
+        return []
+    reading = drafts.read_version(agent, agent.draft)
+    return needs_of(reading, named_agents.offers(agent, reading.spec, person) if reading.spec else {})
+
+
 @transaction.atomic
 def apply(agent: Agent, person: Person, path: str, version: int) -> str:
     """Of the version that the person saw. Gives what was done."""
-    needs = needs_of(drafts.read_version(agent, agent.draft)) if agent.draft and agent.version == version else []
+    needs = needs_for(agent, person) if agent.version == version else []
     if not (need := next((need for need in needs if need.problem.path == path), None)) or not (fix := need.fix):
         raise Conflict(CHANGED)
+    if fix.offer:
+        return named_agents.copy_in(agent, person, fix.offer)
     drafts.make_ours(agent, person)
     before = package = drafts.package_of(agent.draft)
+    reading = drafts.read(agent, package.source, package.files, package.filename)
     try:
-        for location, edit in fix.edits:
+        for location, edit in (*spelling_out(reading, fix.edits[0][0]), *fix.edits):
             package = patched(package, location, edit)
     except CannotRewrite as error:
         raise Refused(str(error)) from error

@@ -71,7 +71,7 @@ def setup(request: SignedIn, agent_id: UUID) -> HttpResponse:
         shown
         | {
             # Secrets have a panel of their own, so they are not in this reading.
-            "needs": fixes.needs_of(drafts.read_version(agent, agent.draft)),
+            "needs": fixes.needs_for(agent, request.user),
             "warnings": [problem for problem in shown["reading"].problems if problem.severity == "warning"],
             "original": original,
             "with_others": str(agent.id) in request.session.get("imported", []),

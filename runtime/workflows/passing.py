@@ -23,7 +23,9 @@ class Passing:
             said = "\n\n".join(f"Request: {request}\nReply: {reply}" for request, reply in self.run.earlier)
             parts.append(f"<earlier>\n{said[-EARLIER_CHARACTERS:]}\n</earlier>")
         parts += _how_to_answer(step)
-        return "\n\n".join([f"<request>\n{self.run.request}\n</request>", *parts]) if parts else self.run.request
+        if self.run.request.strip() and not parts:
+            return self.run.request
+        return "\n\n".join([f"<request>\n{self.run.request}\n</request>", *parts])
 
     def given(self, step: Step, named: list[Input]) -> dict[str, str]:
         """What it names, and what was said at the gates before it. If it names nothing, all that comes before it."""

@@ -50,7 +50,7 @@ class Runner(SubAgents):
         if self.pause:
             raise EndTurn(self.pause.status, self.pause.reason, self.pause.limit)
         self._end_if_any_failed()
-        await self.turn.gate.release(self.passing.reply(), f"reply-{self.log.session}-workflow")
+        await self.turn.gate.release(self.passing.reply(), f"reply-{self.log.session}-run-{len(self.run.earlier)}")
         await self.log.flush()
 
     async def _run_steps(self) -> None:

@@ -18,7 +18,7 @@ AT_HARNESS = ("executor", "harness")
 REQUIRED: dict[Kind, tuple[str, ...]] = {"remote": ("host", "port"), "docker": ("image", "port")}
 TAKEN: dict[Kind, tuple[str, ...]] = REQUIRED | {"devcontainer": ("image", "port", "inner_harness")}
 OWN_KEYS = ("host", "port", "image", "inner_harness")
-OF_OUR_LOOP = ("model_tier", "temperature", "reasoning_effort", "max_output_tokens", "max_iterations", "context_window")
+OF_OUR_LOOP = ("model_tier", "temperature", "reasoning_effort", "max_output_tokens", "max_iterations", "context_window", "max_turn_tokens")
 
 
 def check_top(spec: AgentSpec) -> Iterator[Finding]:
@@ -90,7 +90,7 @@ def _of_executor(executor: Executor, kind: Kind) -> Iterator[Finding]:
 
 
 def _caps_from_above(agent: AgentBody, above: list[AgentBody]) -> Iterator[Finding]:
-    for key in CAPS:
+    for key in (*CAPS, "max_turn_tokens"):
         if any(key in owner.executor.model_fields_set for owner in above):
             message = f'The {key} of an agent above this one has no effect inside "{agent.executor.harness}".'
             yield Finding("warning", AT_HARNESS, f"{message} Use timeout_seconds to bound its turn.")
