@@ -63,7 +63,8 @@ class Agent:
         if not turn.handed_over:
             await turn.gate.admit()
             if isinstance(plan := self.spec.plan, orchestration.Workflow):
-                return await Runner(turn, self._child, plan).reply()
+                await Runner(turn, self._child, plan).reply()
+                return
             await self._equip(turn)
             try:
                 await choosing.run(turn)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal
 
 from runtime.spec.family import as_child, reachable
@@ -53,7 +54,7 @@ def figures(spec: AgentSpec) -> list[Figure]:
 def _figures(name: str, agent: AgentBody) -> Iterator[Figure]:
     plan = agent.plan
     rows = _steps(agent, plan) if isinstance(plan, Workflow) else _helpers(name, agent)
-    for above, row in zip(rows, rows[1:], strict=False):
+    for above, row in pairwise(rows):
         _join(above, row)
     yield Figure(name, rows, isinstance(plan, Workflow))
     for key, child in reachable(agent).items():
@@ -100,7 +101,8 @@ def _sub_agent(parent: AgentBody, key: str, name: str, role: str) -> Node:
 def _runs_on(agent: AgentBody, role: str) -> str:
     executor = agent.executor
     tier = f"{executor.model_tier} model" if "model_tier" in executor.model_fields_set else None
-    return " · ".join(filter(None, (role, executor.harness != "api" and executor.harness, executor.model or tier)))
+    harness = None if executor.harness == "api" else executor.harness
+    return " · ".join(filter(None, (role, harness, executor.model or tier)))
 
 
 def _tools(agent: AgentBody) -> Iterator[tuple[str, str]]:

@@ -126,7 +126,9 @@ def _addresses(spec: AgentSpec | None) -> Iterator[str]:
 
 async def _look_up(call: ToolCall) -> str:
     entries = {name: "\n".join(rows) for name, rows in field_rows().items()} | policy_rows()
-    entries |= dict.fromkeys(("orchestration", "workflow"), files("runtime.workflows").joinpath("guide.md").read_text("utf-8"))
+    entries |= dict.fromkeys(
+        ("orchestration", "workflow"), files("runtime.workflows").joinpath("guide.md").read_text("utf-8")
+    )
     return "\n".join(
         entries.get(name) or f'"{name}" is unknown. {did_you_mean(name, entries)}' for name in call.arguments["names"]
     )

@@ -19,7 +19,6 @@ from runtime.harnesses.choices import awaits_install
 from runtime.harnesses.names import canonical
 from runtime.models.auth import fallback_model
 from runtime.spec.checks.mcp import lacks_network
-from runtime.spec.checks.whole import UNSUPPORTED
 from runtime.spec.edits import CannotRewrite, grant_network
 from runtime.spec.family import executors
 from runtime.spec.own_files import is_path
@@ -117,7 +116,7 @@ def apply(agent: Agent, person: Person, path: str, version: int) -> str:
 
 
 def _fixes(spec: AgentSpec) -> Iterator[tuple[Location, Fix]]:
-    for gone in (*(("unsupported", label) for label in spec.unsupported), *((key,) for key in UNSUPPORTED)):
+    for gone in (*(("unsupported", label) for label in spec.unsupported), ("orchestration",)):
         yield gone, Fix("Go without it", f"Went without {gone[-1]}", ((gone, remove),), MAY_RESTRICT)
     running = {place: executor for place, _, executor in executors(spec)}
     for place, agent in spec.family():

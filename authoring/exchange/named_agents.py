@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from authoring.accounts.models import Person
 from authoring.agents import drafts
-from authoring.agents.models import Agent, Role
+from authoring.agents.models import Agent
 from runtime.knowledge.pointer import pointers_in
 from runtime.spec.orchestration import SubAgents, Workflow, tool_name
 from runtime.spec.own_files import is_path
@@ -30,8 +30,8 @@ def offers(agent: Agent, spec: AgentSpec, person: Person) -> dict[str, Offer]:
     missing = dict(_missing(spec))
     names = set(missing.values())
     named = Agent.objects.visible_to(person).filter(Q(draft__name__in=names) | Q(published__name__in=names))
-    viewable = named.filter(role__gte=Role.VIEW).exclude(id=agent.id).without_texts().order_by("role", "updated")
-    found = {each.name: each for each in viewable}
+    ranked = sorted(named.exclude(id=agent.id).without_texts(), key=lambda each: (each.role, each.updated))
+    found = {each.name: each for each in ranked if each.can_view}
     return {path: Offer(name, found[name]) for path, name in missing.items() if name in found}
 
 

@@ -52,9 +52,10 @@ class Cast:
             return {}
         match plan := plan_of(self.owner["orchestration"]):
             case Workflow():
-                for index, step in enumerate(plan.steps):
-                    if not step.hitl:
-                        self._step(step, ("orchestration", "steps", index))
+                # Named agents come first, so that it is always a step whose name is found to be taken.
+                steps = sorted(enumerate(plan.steps), key=lambda each: each[1].overrides or not each[1].agent)
+                for index, step in (each for each in steps if not each[1].hitl):
+                    self._step(step, ("orchestration", "steps", index))
                 named = {name for step in plan.steps for name in (step.sub_agent, tool_name(step.agent or ""))}
                 for name in (name for name, tool in self._tools.items() if is_agent(tool) and name not in named):
                     self._report("warning", ("tools", name), "No step names this sub-agent, so it is not used.")

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from runtime.events import EndTurn
 from runtime.formats.detect import translate
 from runtime.knowledge.pointer import Pointer, pointers_in
-from runtime.spec.checks.whole import check, set_aside_unsupported
+from runtime.spec.checks.whole import check
 from runtime.spec.explain import explain
 from runtime.spec.own_files import Given, OwnFiles, Recorded, Source
 from runtime.spec.problems import Finding, Problem, dotted
@@ -107,7 +107,7 @@ def read_agent(
 
 
 def _checked(out: Translation, executor: dict[str, str] | None) -> tuple[AgentSpec | None, list[Finding]]:
-    data, findings = set_aside_unsupported(out.data)
+    data, findings = out.data, list[Finding]()
     inline = data["files"].items() if isinstance(data.get("files"), dict) else ()
     files = OwnFiles({path: text for path, text in inline if isinstance(text, str)}, out.beside)
     # Whoever stores an agent checks its right to the pointers among its files, and would not see these.

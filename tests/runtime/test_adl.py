@@ -113,7 +113,7 @@ def test_how_it_was_saved_makes_no_difference():
         (HEAD + "blockedPaths: [a]\n", "needs", 4, "may be a restriction"),
         (HEAD + "colour: red\n", "warning", 4, "kept as metadata"),
         (HEAD + "hitl:\n  mode: off\n  required: true\n", "error", 6, "interactive"),
-        (HEAD + "constraints:\n  maxTokens: 5000\n", "needs", 5, "5,000 tokens"),
+        (HEAD + "constraints:\n  maxConcurrency: 5\n", "needs", 5, "5 at a time"),
         (HEAD + "constraints:\n  timeout: soon\n", "error", 5, "length of time"),
         (HEAD + "env:\n  HTTPS_PROXY: http://proxy.example\n", "needs", 5, "would not be set"),
         (HEAD + "env:\n  LOG_LEVEL: debug\n", "warning", 5, "is not set"),
@@ -141,12 +141,13 @@ def test_problems_name_their_line(source, severity, line, says):
 
 def test_the_earliest_generation_takes_the_newest_shape():
     steps = "steps:\n- {name: a, policy: react}\n"
-    steps += "- {name: b, dependsOn: [a], approval: required, tools: {mcp: [{name: m}]}}\n"
-    spec = read_agent(HEAD + "constraints: {timeout: 1h30m, retries: 0}\n" + steps).spec
+    steps += "- {name: b, dependsOn: [a], approval: required, approvalTimeout: 5m, tools: {mcp: [{name: m, command: m}]}}\n"
+    spec = read_agent(HEAD + "constraints: {timeout: 1h30m, retries: 0, maxTokens: 9}\n" + steps).spec
     assert (spec.executor.timeout_seconds, spec.executor.retry_on_error) == (5400, False)
+    assert spec.executor.max_turn_tokens == 9
     _, gate, last = spec.orchestration["steps"]
     assert (gate["type"], gate["dependsOn"], last["dependsOn"]) == ("hitl", ["a"], ["a", gate["name"]])
-    assert last["aiAssets"] == {"mcpServers": [{"name": "m"}]}
+    assert last["aiAssets"] == {"mcpServers": [{"name": "m", "command": "m"}]} and gate["hitl"]["timeout"] == "5m"
 
 
 @pytest.mark.parametrize(

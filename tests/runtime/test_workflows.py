@@ -157,7 +157,7 @@ async def test_a_budget_pause_repeats_no_finished_step_and_asks_its_gate_again(t
 
 
 async def test_policies_judge_each_step_and_the_reply(talk, model):
-    policy = "policies: {p: {handler: cel_policy, factory_params: {expression: '%s ? {\"result\": \"DENY\"} : {\"result\": \"ALLOW\"}'}}}\n"  # noqa: E501
+    policy = 'policies: {p: {handler: cel_policy, factory_params: {expression: \'%s ? {"result": "DENY"} : {"result": "ALLOW"}\'}}}\n'  # noqa: E501
     chat = talk(DIAMOND + policy % 'event.type == "tool_call" && event.data.arguments.agent == "c"')
     assert (await chat.turn()).status == "denied" and ran(model) == {"a": 1, "b": 1}
     chat = talk(flow(step("a"), step("b")) + policy % 'event.type == "response" && event.data.contains("## a")')
@@ -234,7 +234,9 @@ def test_a_steps_harness_and_assets_are_on_the_card_and_follow_an_override():
     first = spec.tools["first-step"]
     assert (first.executor.harness, first.skills, first.rules[0].id) == ("codex", ["sort"], "tone")
     assert "post.example" in card_text(spec)
-    assert read_agent(ADL, beside=HELPER, executor={"harness": "api"}).spec.tools["first-step"].executor.harness == "api"
+    assert (
+        read_agent(ADL, beside=HELPER, executor={"harness": "api"}).spec.tools["first-step"].executor.harness == "api"
+    )
     assert "may run only on" in said(read_agent(ADL + "allowedHarnesses: [pi]\n", beside=HELPER))[0]
 
 
@@ -254,7 +256,7 @@ def test_it_converts_without_loss(to):
         ("  - {name: c, inputs: [{from: second, filter: x}]}\n", "warning 14: A filter is not applied"),
         ("  - {name: c, type: hitl, hitl: {channels: [slack]}}\n", "warning 14: It is asked in"),
         ("  - {name: c, type: hitl, hitl: {timeout: 0s}}\n", "error 14: "),
-        ("  - {name: c, agent: ../helper, systemPrompt: x}\n", "needs 14: There is no agent"),
+        ("  - {name: c, agent: ../../helper, systemPrompt: x}\n", "needs 14: There is no agent"),
     ],
 )
 def test_a_step_is_honoured_or_reported_at_its_line(more, expected):

@@ -8,7 +8,6 @@ from runtime.formats.omnigent.agent import Above, finish, give_plain_prompt, hol
 from runtime.formats.omnigent.part import Data, Part
 from runtime.formats.omnigent.tools import read_builtins, read_server
 from runtime.spec import yaml_text
-from runtime.spec.checks.whole import UNSUPPORTED
 from runtime.spec.own_files import MOST_FILES
 from runtime.spec.problems import Location, did_you_mean
 from runtime.spec.references import DEEPEST, FILE_NAME, MOST_AGENTS, TOP_ONLY
@@ -28,7 +27,7 @@ def read(out: Translation, top: Section) -> None:
         out.mapped.append('The bundle has no name, so it is called "agent".')
     Bundle(out).agent(agent, "", above)
     above.labels.add_to(agent)
-    finish(agent, agent.done(AgentSpec, *UNSUPPORTED))
+    finish(agent, agent.done(AgentSpec))
 
 
 @dataclass

@@ -18,7 +18,15 @@ AT_HARNESS = ("executor", "harness")
 REQUIRED: dict[Kind, tuple[str, ...]] = {"remote": ("host", "port"), "docker": ("image", "port")}
 TAKEN: dict[Kind, tuple[str, ...]] = REQUIRED | {"devcontainer": ("image", "port", "inner_harness")}
 OWN_KEYS = ("host", "port", "image", "inner_harness")
-OF_OUR_LOOP = ("model_tier", "temperature", "reasoning_effort", "max_output_tokens", "max_iterations", "context_window", "max_turn_tokens")
+OF_OUR_LOOP = (
+    "model_tier",
+    "temperature",
+    "reasoning_effort",
+    "max_output_tokens",
+    "max_iterations",
+    "context_window",
+    "max_turn_tokens",
+)
 
 
 def check_top(spec: AgentSpec) -> Iterator[Finding]:
