@@ -141,7 +141,9 @@ def test_problems_name_their_line(source, severity, line, says):
 
 def test_the_earliest_generation_takes_the_newest_shape():
     steps = "steps:\n- {name: a, policy: react}\n"
-    steps += "- {name: b, dependsOn: [a], approval: required, approvalTimeout: 5m, tools: {mcp: [{name: m, command: m}]}}\n"
+    steps += (
+        "- {name: b, dependsOn: [a], approval: required, approvalTimeout: 5m, tools: {mcp: [{name: m, command: m}]}}\n"
+    )
     spec = read_agent(HEAD + "constraints: {timeout: 1h30m, retries: 0, maxTokens: 9}\n" + steps).spec
     assert (spec.executor.timeout_seconds, spec.executor.retry_on_error) == (5400, False)
     assert spec.executor.max_turn_tokens == 9
