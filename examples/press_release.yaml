@@ -1,6 +1,7 @@
 # A workflow: two steps side by side, a draft, a person's review, and the final text.
 name: press_release
 description: Turns an announcement into a press release, which you review before it is finished.
+prompt: Write a press release of at most 150 words, under the best of the headlines.
 rules:
   - {id: R001, rule: "Use only facts from the request. Never invent a quote, a number or a date."}
 orchestration:
@@ -13,8 +14,7 @@ orchestration:
       harness: {model: haiku}
       systemPrompt: Suggest three plain headlines of at most ten words.
     - name: draft
-      dependsOn: [facts, headlines]
-      systemPrompt: Write a press release of at most 150 words, under the best of the headlines.
+      dependsOn: [facts, headlines]  # With no systemPrompt, it has the prompt above.
     - name: review
       type: hitl
       dependsOn: [draft]

@@ -56,9 +56,7 @@ class Cast:
                 steps = sorted(enumerate(plan.steps), key=lambda each: each[1].overrides or not each[1].agent)
                 for index, step in (each for each in steps if not each[1].hitl):
                     self._step(step, ("orchestration", "steps", index))
-                named = {name for step in plan.steps for name in (step.sub_agent, tool_name(step.agent or ""))}
-                for name in (name for name, tool in self._tools.items() if is_agent(tool) and name not in named):
-                    self._report("warning", ("tools", name), "No step names this sub-agent, so it is not used.")
+                self._report_unused([step for step in plan.steps if not step.hitl])
             case SubAgents():
                 for index, member in enumerate(plan.members):
                     self._named(member.agent, ("orchestration", "members", index, "agent"))
@@ -67,6 +65,21 @@ class Cast:
     @property
     def _tools(self) -> Data:
         return _map(self.owner.get("tools"))
+
+    def _report_unused(self, steps: list[Step]) -> None:
+        """A workflow calls no model itself, so what it has counts only through its steps."""
+        named = {tool_name(step.agent) for step in steps if step.agent}
+        own = [step for step in steps if not step.agent]
+        for name, tool in self._tools.items():
+            if name not in named and (is_agent(tool) or not own):
+                self._report("warning", ("tools", name), "No step has this, so it is not used.")
+        if all(step.system_prompt.strip() for step in own):
+            for key in (
+                key for key in ("prompt", "instructions") if self.owner.get(key) not in (None, "", PLAIN_PROMPT)
+            ):
+                self._report("warning", (key,), "Every step has a prompt of its own, so this one is not used.")
+        for key in filter(self.owner.get, ("timers", *(() if own else ("rules", "knowledge", "terminals")))):
+            self._report("warning", (key,), "No step has this, so it is not used.")
 
     def _step(self, step: Step, at: Location) -> None:
         key = step.sub_agent

@@ -18,6 +18,7 @@ JOBS = {
     "order_lookup": ([calls("shop__find_order", number="7731")], "Two kettles"),
     "house_writer": ([calls("load_skill", name="incident-report")], "Give times in UTC"),
     "staff_handbook": ([calls("search_knowledge", query="reimbursing travel")], "within 30 days"),
+    "press_release": ([*[says("Notes.")] * 3, says("Fernhill opens.")], "Fernhill opens."),
     "shell_coach": (
         [calls("sys_terminal_launch", **SESSION), calls("sys_timer_set", seconds=3600)],
         "timer_id",
@@ -30,7 +31,11 @@ def test_an_example_does_its_job(name, ada, model):
     steps, expected = JOBS[name]
     assert read_agent(examples()[name].source).problems == ()
     model.will(*steps)
-    events = ada.talk_to(examples()[name].source).turn()
+    chat = ada.talk_to(examples()[name].source)
+    chat.send()
+    if "type: hitl" in examples()[name].source:
+        chat.post(f"approvals/{chat.wait_for('approval_requested')[0]['id']}", allow=True)
+    events = chat.finish()
     results = of_kind("tool_result", events)
     assert events[-1]["status"] == "done", events[-1]
     assert not any(result["is_error"] for result in results) and expected in results[-1]["output"], results

@@ -1,14 +1,18 @@
 """Workflows and teams: steps are sub-agents, gates are approvals, and all progress is in the log."""
 
+import json
 import threading
 from collections import Counter
 from dataclasses import replace
 from importlib.resources import files
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from runtime.events import Resumed
 from runtime.formats.convert import convert
+from runtime.knowledge.store import Store
 from runtime.ledger import Limit
 from runtime.running import Running
 from runtime.spec.card import card_text
@@ -34,9 +38,10 @@ def said(reading):
     return [f"{problem.severity} {problem.line}: {problem.message}" for problem in reading.problems]
 
 
-@pytest.fixture(autouse=True)
-def each_step_names_itself(model):
+@pytest.fixture
+def model(model):
     model.otherwise = by_prompt()
+    return model
 
 
 async def test_steps_get_what_came_before_and_the_last_one_is_the_reply(talk, model):
@@ -262,6 +267,39 @@ def test_it_converts_without_loss(to):
 def test_a_step_is_honoured_or_reported_at_its_line(more, expected):
     problems = said(read_agent(ADL + more, beside=HELPER))
     assert any(problem.startswith(expected) for problem in problems), problems
+
+
+def test_what_no_step_or_member_gets_is_reported():
+    assert "this one is not used" in said(read_agent(DIAMOND + "prompt: Unused.\n"))[0]
+    assert "gets no task" in said(read_agent(team() + "allowed_tools: []\n"))[0]
+
+
+WORDS = "type model sandbox env api codex remote host port name url command skills rules mcpServers content path a b"
+WORD = st.sampled_from(WORDS.split())
+JUNK = st.recursive(
+    st.none() | st.booleans() | st.integers(0, 9) | WORD,
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(WORD, inner, max_size=3),
+    max_leaves=8,
+)
+STEP = st.fixed_dictionaries(
+    {"name": WORD}, optional={"agent": WORD, **dict.fromkeys(("harness", "aiAssets"), st.dictionaries(WORD, JUNK))}
+)
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.lists(STEP, min_size=1, max_size=2), JUNK)
+def test_any_steps_give_a_spec_or_problems(steps, other):
+    beside = Given({"a.yaml": json.dumps({"name": "a", "prompt": "A", "executor": other, "tools": other})})
+    reading = read_agent(flow(*steps), beside=beside)
+    assert reading.spec or reading.blocking
+
+
+async def test_a_step_searches_the_agents_documents(talk, model, tmp_path):
+    model.otherwise = by_prompt(a=[calls("search_knowledge", query="kettle")])
+    chat = talk(flow(step("a")) + "knowledge: [a.txt]\nfiles: {a.txt: Kettles take 17 days.}\n")
+    chat.host = replace(chat.host, documents=Store(tmp_path / "documents"))
+    await chat.turn()
+    assert "17 days" in model.sent()
 
 
 def test_a_file_that_names_itself_is_an_error():

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from runtime.spec.family import widenings
+from runtime.spec.family import reachable, widenings
 from runtime.spec.os_env import OS_TOOLS
 from runtime.spec.own_files import OwnFiles, is_path
 from runtime.spec.params import parse_value
@@ -47,6 +47,8 @@ def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding
             yield Finding("error", ("tools", name, "pass_history"), message)
         if child.type == "handoff" and "max_sessions" in child.model_fields_set:
             yield Finding("warning", ("tools", name, "max_sessions"), "A handoff happens once, so this is not used.")
+        if agent.orchestration and name not in reachable(agent):
+            yield Finding("warning", ("tools", name), f"allowed_tools does not keep {name}, so it gets no task.")
         for location, message in widenings(agent, child):
             yield Finding("error", ("tools", name, *location), message)
 
