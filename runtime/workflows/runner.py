@@ -72,7 +72,7 @@ class Runner(SubAgents):
             return False
         if not all(name in results and not results[name].is_error for name in self.plan.waits[step.name]):
             return False
-        agents = self._busy_agents()
+        agents = [other.sub_agent for other in busy if not other.hitl]
         return bool(step.hitl) or (
             len(agents) < MOST_AT_ONCE and agents.count(step.sub_agent) < self.declared[step.sub_agent].max_sessions
         )
@@ -101,11 +101,11 @@ class Runner(SubAgents):
         self.run.results[step.name] = result
         self.pause = self.pause or paused_by(result, self.log)
         # A long workflow would otherwise hold every step's sandbox, servers and harness at once.
-        if not step.hitl and self._busy_agents().count(step.sub_agent) == 1:
+        at_work = (
+            each.opened.agent for each in self.log.transcript.tree.sessions.values() if each.busy and each.opened
+        )
+        if not step.hitl and step.sub_agent not in at_work:
             await asyncio.shield(self.agent_named(step.sub_agent).close())
-
-    def _busy_agents(self) -> list[str]:
-        return [step.sub_agent for step in self.working.values() if not step.hitl]
 
     def _open(self, call: ToolCall) -> Branch:
         """A step that was cut short carries on in its session, so that its own calls are not repeated either."""
