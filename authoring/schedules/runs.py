@@ -117,7 +117,8 @@ def _queue_due(schedule: Schedule, first: datetime, now: datetime) -> None:
         fields = {"cause": cause, "due": due, "status": status, "detail": detail}
         schedule.runs.get_or_create(key=f"{cause} {due.timestamp():.0f}", defaults=fields)
 
-    on_time = max(times_after(max(first - timedelta(seconds=1), now - ON_TIME)), default=None)
+    recent = now - ON_TIME
+    on_time = max(times_after(max(first, recent)), default=first if first > recent else None)
     missed = [due for due in (first, *itertools.islice(times_after(first), MISSES_LISTED + 1)) if due != on_time]
     for count, due in enumerate(missed[:MISSES_LISTED], 1):
         more = " Later times were missed too, and are not listed." if count == MISSES_LISTED < len(missed) else ""

@@ -13,7 +13,7 @@ def test_every_weekday_at_nine_without_cron(signed_in, ada, model):
     page.get_by_label("Time zone").select_option("Asia/Tokyo")
     times = page.get_by_role("list", name="The next three runs").get_by_role("listitem")
     expect(times).to_have_text([re.compile(r"(Mon|Tue|Wed|Thu|Fri) .*, 09:00 JST")] * 3)
-    expect(page.get_by_label("Expression")).to_be_hidden()
+    expect(page.get_by_label("Expression", exact=True)).to_be_hidden()
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("Every weekday at 09:00, Asia/Tokyo")).to_be_visible()
 
