@@ -18,7 +18,7 @@ from authoring.refusals import Conflict, Invalid, Refused
 from authoring.schedules import runs, signatures
 from authoring.schedules.access import agent_to_run, as_of, pinnable
 from authoring.schedules.models import HELD, LONGEST_NAME, Schedule
-from authoring.schedules.timetable import Timetable
+from authoring.schedules.timetable import Timetable, check_zone
 from authoring.secrets.store import sealed
 from runtime.spec.params import parse_params
 
@@ -119,13 +119,13 @@ def _apply(schedule: Schedule, agent: Agent, plan: Plan) -> None:
         raise Refused('Give one of "cron", "every_minutes" and "webhook".')
     if "\0" in plan.message or not one_line(plan.name):
         raise Refused("The name and the message must be text.")
-    Timetable(cron, 1 if plan.webhook else plan.every_minutes, plan.time_zone, now).check()
+    timetable = Timetable(cron, plan.every_minutes, plan.time_zone, now)
+    if plan.webhook:
+        check_zone(plan.time_zone)
+    else:
+        timetable.check()
     _choose_version(schedule, agent, plan)
-    if schedule._state.adding or (cron, plan.every_minutes, plan.time_zone) != (
-        schedule.cron,
-        schedule.every_minutes,
-        schedule.time_zone,
-    ):
+    if timetable != schedule.timetable:
         schedule.cron, schedule.every_minutes, schedule.time_zone = cron, plan.every_minutes, plan.time_zone
         schedule.since, schedule.next_at = now, None
     schedule.name, schedule.message, schedule.missed = one_line(plan.name), plan.message, plan.missed

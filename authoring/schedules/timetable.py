@@ -4,7 +4,7 @@ import calendar
 import itertools
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
@@ -25,17 +25,21 @@ def zones() -> list[str]:
     return sorted(available_timezones() - {"localtime", "Factory"})
 
 
+def check_zone(name: str) -> None:
+    if name not in zones():
+        raise Refused(f'There is no time zone "{name}". Give a name such as Europe/Paris.')
+
+
 @dataclass(frozen=True)
 class Timetable:
     cron: str
     every_minutes: int | None
     time_zone: str
-    since: datetime
-    """An interval counts from here, so that late runs do not make it drift."""
+    since: datetime = field(compare=False)
+    """An interval counts from here, so that late runs do not make it drift. Saving the same one keeps this."""
 
     def check(self) -> None:
-        if self.time_zone not in zones():
-            raise Refused(f'There is no time zone "{self.time_zone}". Give a name such as Europe/Paris.')
+        check_zone(self.time_zone)
         if self.every_minutes is not None:
             if not 1 <= self.every_minutes <= LONGEST_INTERVAL:
                 raise Refused("An interval is between one minute and one year.")

@@ -71,7 +71,10 @@ def edit(request: SignedIn, schedule_id: UUID) -> HttpResponse:
 
 @require_GET
 def preview(request: SignedIn) -> HttpResponse:
-    return render(request, "schedules/preview.html", _preview(request.GET))
+    schedule = None
+    with contextlib.suppress(ValueError):
+        schedule = find_schedule(request.user, UUID(request.GET.get("schedule", "")))
+    return render(request, "schedules/preview.html", _preview(request.GET, schedule))
 
 
 @require_GET
@@ -153,7 +156,7 @@ def _edit(request: SignedIn, agent: Agent, schedule: Schedule | None) -> HttpRes
         "time_zone": {zone: zone.replace("_", " ") for zone in zones()},
     }
     context |= {"schedule": schedule, "fields": fields.dict(), "choices": choices, "error": error}
-    context |= {"params": param_fields(context["reading"], fields), "preview": _preview(fields)}
+    context |= {"params": param_fields(context["reading"], fields), "preview": _preview(fields, schedule)}
     return render(request, "schedules/form.html", context)
 
 
@@ -180,7 +183,7 @@ def _choices(schedule: Schedule | None) -> dict[str, dict[str, str]]:
     return form.CHOICES | {"repeat": repeats, "approval_wait_seconds": waits}
 
 
-def _preview(fields: QueryDict) -> dict[str, Any]:
+def _preview(fields: QueryDict, schedule: Schedule | None) -> dict[str, Any]:
     if fields.get("repeat") == "webhook":
         return {}
     try:
@@ -188,4 +191,5 @@ def _preview(fields: QueryDict) -> dict[str, Any]:
         timetable.check()
     except Refused as refusal:
         return {"fault": str(refusal)}
-    return {"times": timetable.next_three(timetable.since), "zone": timetable.time_zone}
+    kept = schedule.timetable if schedule and schedule.timetable == timetable else timetable
+    return {"times": kept.next_three(timetable.since), "zone": timetable.time_zone}

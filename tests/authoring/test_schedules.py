@@ -143,6 +143,14 @@ def test_losing_the_share_or_the_account_stops_it(hourly, colleague, owner, clie
     assert not Schedule.objects.exists()
 
 
+def test_deleting_the_agent_or_a_runs_conversation_leaves_nothing_running(hourly, agent, owners):
+    schedule = hourly(version=1)
+    at(schedule, 1)[0].conversation.delete()
+    assert len(at(schedule, 2)) == 1 and history(schedule) == ["cancelled", "running"]
+    owners.post(f"/agents/{agent.id}/delete/")
+    assert not Schedule.objects.exists() and at(schedule, 3) == []
+
+
 def test_five_failures_in_a_row_pause_it_and_a_halt_is_none(hourly):
     schedule = hourly()
     endings = [("failed", "No.")] * 4 + [("done", "")] + [("denied", ALL_STOPPED)] * 2 + [("over_budget", "Broke.")] * 5
@@ -209,6 +217,12 @@ def test_a_change_keeps_the_next_time_unless_it_is_to_the_timetable(hourly, owne
     assert change(message="New").next_at == schedule.since
     changed = change(cron="7 9 * * *")
     assert (changed.next_at.minute, changed.every_minutes, changed.message) == (7, None, "New")
+
+
+def test_the_form_shows_the_times_that_an_unchanged_interval_keeps(hourly, owners):
+    schedule = hourly()
+    Schedule.objects.update(since=(since := schedule.since - timedelta(minutes=20)))
+    assert f"{since + HOUR:%H:%M} UTC" in owners.get(f"/schedules/{schedule.id}/edit/").text
 
 
 def test_an_adl_agent_that_starts_itself_fills_the_form(owner, owners):
