@@ -13,7 +13,7 @@ from authoring.agents import drafts
 from authoring.agents.access import find_agent
 from authoring.agents.forms import AgentForm
 from authoring.agents.history import diffs_between
-from authoring.agents.models import Agent, Role
+from authoring.agents.models import Agent, Role, Version
 from authoring.exchange.exporting import export
 from authoring.refusals import Invalid, Refused
 from authoring.toasts import agent_changed
@@ -50,14 +50,21 @@ def form(request: SignedIn, agent_id: UUID) -> HttpResponse:
 
 @require_GET
 def download(request: SignedIn, agent_id: UUID) -> HttpResponse:
-    return export(find_agent(request, agent_id, Role.VIEW).current).response()
+    return _as_it_is(find_agent(request, agent_id, Role.VIEW).current)
 
 
 @login_not_required
 @require_GET
 @never_cache
 def download_by_link(request: HttpRequest, link: str) -> HttpResponse:
-    return export(get_object_or_404(Agent, link=link).published).response()
+    return _as_it_is(get_object_or_404(Agent, link=link).published)
+
+
+def _as_it_is(version: Version | None) -> HttpResponse:
+    try:
+        return export(version).response()
+    except Refused as refusal:
+        return HttpResponse(str(refusal), content_type="text/plain; charset=utf-8", status=refusal.status)
 
 
 @require_GET

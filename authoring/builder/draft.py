@@ -24,6 +24,7 @@ class Saved:
     knowledge: Sequence[str] = ()
     """The entries that name its documents. Before the first write, those that will."""
     documents: Mapping[str, str] = field(default_factory=dict)
+    may_search: bool = True
 
 
 class Stale(Exception):

@@ -122,7 +122,7 @@ class DraftTools:
         """Documents are the person's to remove, so no write loses them."""
         source = self._as_written(call, current)
         try:
-            return with_knowledge(source, current.knowledge) if current.knowledge else source
+            return with_knowledge(source, current.knowledge, current.may_search) if current.knowledge else source
         except CannotRewrite as error:
             raise ToolFailed(f"Not saved. {error}") from error
 

@@ -20,6 +20,7 @@ from authoring.secrets.models import Secret
 from runtime.evals.results import Result
 from runtime.events import Notice
 from runtime.host import Host
+from runtime.knowledge.citations import SEARCH
 from runtime.spec.knowledge_edits import FOLDER
 from runtime.spec.problems import did_you_mean
 from runtime.spec.reader import Package, Reading
@@ -100,7 +101,8 @@ class StoredDraft:
         documents = Shelf(Person(id=self.person_id), agent).documents()
         spec = drafts.read_version(agent, agent.draft).spec if documents and agent.draft else None
         knowledge = spec.knowledge if spec else [FOLDER] if documents else []
-        return Saved(agent.version, source, agent.published_id is not None, knowledge, documents)
+        may_search = spec is None or spec.allows(SEARCH)
+        return Saved(agent.version, source, agent.published_id is not None, knowledge, documents, may_search)
 
     def _agent_in_our_keys(self) -> tuple[Agent, Package | None]:
         agent = self._agent()

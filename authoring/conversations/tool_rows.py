@@ -35,7 +35,7 @@ TITLES = {
     "read_skill_file": "Read a skill's file",
     "web_fetch": "Fetch",
     "web_search": "Search the web",
-    "search_knowledge": "Search the documents",
+    "search_knowledge": "Search documents",
     "read_document": "Read a document",
     "write_agent": "Write the agent",
     "edit_agent": "Edit the agent",

@@ -13,13 +13,17 @@ FOLDER = "documents/"
 """Where uploaded documents go."""
 
 
-def with_knowledge(source: str, entries: Sequence[str]) -> str:
-    """With these entries too, and with leave to search them. Raises CannotRewrite."""
+def with_knowledge(source: str, entries: Sequence[str], may_search: bool = True) -> str:
+    """With these entries too, and unless told otherwise, leave to search them. Raises CannotRewrite."""
     data = data_of(source)
     listed = _names(data.get("knowledge"))
     known = set(map(posixpath.normpath, listed))
     if missing := [entry for entry in entries if posixpath.normpath(entry) not in known]:
         source = with_value(source, "knowledge", [*listed, *missing])
+    if not may_search:
+        return source
+    if data.get("tools") == []:  # It is another way to write `allowed_tools: []`.
+        return with_value(with_value(source, "tools", {}), "allowed_tools", [SEARCH])
     allowed = data.get("allowed_tools")
     if isinstance(allowed, list) and not any(fnmatch.fnmatchcase(SEARCH, pattern) for pattern in _names(allowed)):
         source = with_value(source, "allowed_tools", [*allowed, SEARCH])

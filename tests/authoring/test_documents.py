@@ -67,6 +67,27 @@ def test_a_document_that_the_file_names_or_holds_can_be_replaced_and_removed(own
     assert owners.get(f"/api/v1/agents/{agent.id}/documents").json() == {"documents": []}
 
 
+@pytest.mark.parametrize(
+    ("filename", "source"),
+    [("agent.yaml", PLAIN + "tools: []\n"), ("a.md", "---\nname: a\ndescription: b\ntools: Read\n---\nBe brief.\n")],
+)
+def test_an_agent_with_few_tools_may_search_what_it_is_given(owners, owner, filename, source):
+    agent = drafts.create(owner, source, filename, {})
+    before = drafts.read_version(agent, agent.draft).spec
+    assert "Ready" in drop(owners, agent)
+    spec = drafts.read_version(agent, agent.draft).spec
+    assert spec.knowledge and spec.allows("search_knowledge") and not spec.allows("sys_os_shell")
+    assert spec.os_tool_names == before.os_tool_names
+
+
+def test_an_imported_document_is_read_when_its_list_is_shown(owners):
+    files = [SimpleUploadedFile("agent.yaml", KNOWING.encode()), SimpleUploadedFile("a.txt", b"Came by import.")]
+    made = owners.post("/api/v1/agents/import", {"files": files, "paths": ["agent.yaml", "documents/a.txt"]})
+    address = f"/agents/{made.json()['agents'][0]['id']}/documents/"
+    assert f'hx-get="{address}?read"' in owners.get(address).text
+    assert "Ready" in owners.get(f"{address}?read").text and "?read" not in owners.get(address).text
+
+
 def test_documents_from_home_wait_for_the_first_version(owners, owner, client_of):
     drop(owners, None)
     assert "returns.txt" not in client_of(Person.objects.create(name="other")).get("/documents/").text
