@@ -1,8 +1,8 @@
 import asyncio
-import contextlib
 import os
 from typing import Any
 
+from django.conf import settings
 from django.core.asgi import get_asgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "authoring.settings")
@@ -12,12 +12,12 @@ from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402  # Thes
 from channels.sessions import CookieMiddleware  # noqa: E402
 
 from authoring.calling.mcp_endpoint import with_mcp  # noqa: E402
-from authoring.conversations.live import interrupt_all, recover_all  # noqa: E402
+from authoring.cluster import changes  # noqa: E402
+from authoring.conversations.live import recover_all, wind_down  # noqa: E402
 from authoring.conversations.urls import socket_patterns  # noqa: E402
-from authoring.installation.catalog import current_catalog  # noqa: E402
+from authoring.installation.catalog import warm_up  # noqa: E402
 from authoring.installation.health import sandbox_health  # noqa: E402
 from authoring.schedules.ticking import clock  # noqa: E402
-from runtime.events import EndTurn  # noqa: E402
 
 
 class Application:
@@ -33,17 +33,18 @@ class Application:
 
     def start(self) -> asyncio.Future[Any]:
         if self.started is None:
-            self.started = asyncio.gather(recover_all(), sandbox_health.check())
+            catching_up = changes.catch_up() if settings.SEVERAL_MACHINES else recover_all()
+            self.started = asyncio.gather(catching_up, sandbox_health.check())
             self.ticking = asyncio.create_task(keep_time(self.started))
         return self.started
 
     async def stop(self) -> None:
         if self.ticking:
             self.ticking.cancel()
-        await interrupt_all()
+        await wind_down()
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        self.warming = self.warming or asyncio.create_task(warm_up())
+        self.warming = self.warming or asyncio.create_task(warm_later())
         if not (started := self.start()).done():
             await asyncio.wait([started])
         await self.router(scope, receive, send)
@@ -51,14 +52,14 @@ class Application:
 
 async def keep_time(started: asyncio.Future[Any]) -> None:
     await asyncio.wait([started])
-    await clock.run()
+    await (changes.follow() if settings.SEVERAL_MACHINES else clock.run())
 
 
-async def warm_up() -> None:
-    """Load the model's SDK and prices once the first page is out, so that the first message need not."""
+async def warm_later() -> None:
+    """Once the first page is out. A process that leaves turns to workers needs no model."""
     await asyncio.sleep(0.2)
-    with contextlib.suppress(EndTurn):
-        await (await (await current_catalog()).model(None)).prepare()
+    if not settings.SEVERAL_MACHINES:
+        await warm_up()
 
 
 application = Application()

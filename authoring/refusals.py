@@ -23,6 +23,10 @@ class Conflict(Refused):
     status = 409
 
 
+class Unavailable(Refused):
+    status = 503
+
+
 class Invalid(Refused):
     """An agent file with errors. Nothing was saved."""
 

@@ -1,8 +1,10 @@
 import os
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from authoring import home
+from authoring.environment import refuse, whole_number
 
 PACKAGE = Path(__file__).parent
 # A wheel carries templates and static files inside the package, and a checkout keeps them at its top.
@@ -10,9 +12,16 @@ ASSETS = PACKAGE.parent if (PACKAGE.parent / "manage.py").exists() else PACKAGE
 
 PUBLIC_URL = os.environ.get("GREENROOM_URL", "").rstrip("/")
 PRIVATE_HOSTS = os.environ.get("GREENROOM_PRIVATE_HOSTS", "").replace(",", " ").split()
-PROXIES = os.environ.get("GREENROOM_PROXIES") or "0"
-if not PROXIES.isdecimal():
-    raise SystemExit("GREENROOM_PROXIES must be the number of reverse proxies in front of Greenroom, such as 1.")
+PROXIES = whole_number("GREENROOM_PROXIES", 0, "the number of reverse proxies in front of Greenroom")
+STOP_SECONDS = whole_number("GREENROOM_STOP_SECONDS", 30, "the seconds that running turns get to finish")
+WORKER_TIMEOUT_SECONDS = whole_number(
+    "GREENROOM_WORKER_TIMEOUT", 15, "the seconds of silence that mean a worker is dead", 1
+)
+
+DATABASE_URL, REDIS_URL = os.environ.get("DATABASE_URL", ""), os.environ.get("REDIS_URL", "")
+SEVERAL_MACHINES = bool(REDIS_URL)
+if (DATABASE_URL or REDIS_URL) and not DATABASE_URL.startswith(("postgres://", "postgresql://")):
+    refuse("DATABASE_URL must name a PostgreSQL database, as postgres://USER:PASSWORD@HOST/NAME. REDIS_URL needs it.")
 
 DEBUG = False
 SECRET_KEY = home.secret_key()
@@ -27,6 +36,7 @@ INSTALLED_APPS = [
     "authoring.agents",
     "authoring.audit",
     "authoring.budgets",
+    "authoring.cluster",
     "authoring.connections",
     "authoring.conversations",
     "authoring.documents",
@@ -60,7 +70,7 @@ ROOT_URLCONF = "authoring.urls"
 ASGI_APPLICATION = "authoring.asgi.application"
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-DATABASES = {
+DATABASES: dict[str, Any] = {
     "default": {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": home.database(),
@@ -71,6 +81,18 @@ DATABASES = {
         },
     }
 }
+if DATABASE_URL:
+    import dj_database_url
+
+    DATABASES["default"] = dj_database_url.parse(DATABASE_URL, conn_health_checks=True)
+    # Django gives each request a thread of its own, which would otherwise open a connection of its own.
+    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 16, "timeout": 10}
+if SEVERAL_MACHINES:
+    INSTALLED_APPS.append("procrastinate.contrib.django")
+    PROCRASTINATE_AUTODISCOVER_MODULE_NAME = ""
+    CHANNEL_LAYERS = {
+        "default": {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [REDIS_URL]}}
+    }
 
 AUTH_USER_MODEL = "accounts.Person"
 AUTH_PASSWORD_VALIDATORS = [
@@ -81,7 +103,7 @@ ACCOUNT_ADAPTER = "authoring.accounts.signing_in.Limits"
 ACCOUNT_USER_MODEL_USERNAME_FIELD = "name"
 ACCOUNT_USER_MODEL_EMAIL_FIELD = None
 ACCOUNT_RATE_LIMITS = {"login_failed": "30/10m/ip,10/10m/key", "login": "120/m/ip"}
-ALLAUTH_TRUSTED_PROXY_COUNT = int(PROXIES)
+ALLAUTH_TRUSTED_PROXY_COUNT = PROXIES
 SOCIALACCOUNT_ADAPTER = "authoring.accounts.oidc.Outcomes"
 CACHES = {
     "default": {

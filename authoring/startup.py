@@ -1,6 +1,8 @@
 """What happens before the app takes its first request."""
 
+import contextlib
 import os
+from collections.abc import Iterator
 
 import django
 from filelock import FileLock, Timeout
@@ -22,30 +24,37 @@ def open_database() -> None:
 
     with FileLock(home.folder() / "migrate.lock"):
         # The database holds private conversations, whatever the mode of a folder that someone else made.
-        home.database().touch(mode=0o600)
+        if connection.vendor == "sqlite":
+            home.database().touch(mode=0o600)
+        home.workspaces().mkdir(mode=0o700, exist_ok=True)
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)
 
 
-def take_over() -> FileLock:
-    """Become the one server of this data folder, and clear up after the last. Keep the lock while serving."""
-    lock = FileLock(home.create() / "serve.lock", thread_local=False)
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        raise AlreadyServing(f"Greenroom is already running on this data folder, at {home.address()}") from None
-    open_database()
-    home.workspaces().mkdir(mode=0o700, exist_ok=True)
-    from django.core.management import call_command
+@contextlib.contextmanager
+def taking_over() -> Iterator[None]:
+    """On one machine, become the one server of this data folder, and clear up after the last."""
+    os.environ["DJANGO_SETTINGS_MODULE"] = "authoring.settings"
+    from django.conf import settings
+    from django.db.models import Q
 
-    from authoring.budgets.ledger import settle_abandoned
-    from authoring.evals.records import close_abandoned
+    with contextlib.ExitStack() as held:
+        if alone := not settings.SEVERAL_MACHINES:
+            try:
+                held.enter_context(FileLock(home.create() / "serve.lock", thread_local=False).acquire(timeout=0))
+            except Timeout:
+                raise AlreadyServing(f"Greenroom is already running on this data folder, at {home.address()}") from None
+        open_database()
+        from authoring.assets import collect
+        from authoring.budgets.ledger import settle_abandoned
+        from authoring.evals.records import close_abandoned
 
-    call_command("collectstatic", interactive=False, clear=True, verbosity=0, skip_checks=True)
-    settle_abandoned()
-    close_abandoned()
-    return lock
+        collect()
+        if alone:
+            settle_abandoned(Q())
+            close_abandoned(Q())
+        yield
 
 
 def greeting(url: str) -> tuple[str, str]:

@@ -91,16 +91,23 @@ class Branch:
 class Log(Branch):
     def __init__(self, name: str, stored: Iterable[Event] = (), store: Store | None = None) -> None:
         super().__init__(self, Transcript(), name)
-        self.events = list(stored)
-        for event in self.events:
-            self.transcript.apply(event)
+        self.events: list[Event] = []
         self.failure: Exception | None = None
         self.advanced, self.deciding = Signal(), asyncio.Lock()
         self._store = store
-        self._stored = len(self.events)
+        self._stored = 0
         self._pieces: dict[str, list[str]] = {}
         self._writer: asyncio.Task[None] | None = None
         self._urgent = asyncio.Event()
+        self.take_stored(stored)
+
+    def take_stored(self, events: Iterable[Event]) -> None:
+        """Those that were stored earlier, or by another process."""
+        for event in events:
+            self.transcript.apply(event)
+            self.events.append(event)
+        self._stored = len(self.events)
+        self.advanced.send()
 
     def add(self, event: Event) -> None:
         self._close_text()

@@ -3,6 +3,7 @@ from hypothesis import settings
 
 from tests.support.scripted_model import ScriptedModel
 from tests.support.server import Installation
+from tests.support.services import Services
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
@@ -19,6 +20,12 @@ def model_server():
 def model(model_server):
     model_server.reset()
     return model_server
+
+
+@pytest.fixture(scope="session")
+def services():
+    with Services() as started:
+        yield started
 
 
 @pytest.fixture(scope="session")

@@ -7,12 +7,14 @@ from datetime import date, timedelta
 from uuid import UUID
 
 from django.db import connection, transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from authoring.accounts.models import Person
 from authoring.budgets import tallies
 from authoring.budgets.limits import PERIODS, Limits, agent_holder, limits_on, person_holder, standings
 from authoring.budgets.models import Budget, Charge
+from authoring.cluster import here
 from authoring.database import in_database
 from runtime import ledger
 from runtime.ledger import Bill, Claim, Hold, Period, Tally
@@ -59,7 +61,13 @@ def hold(payer_id: int, agent_id: UUID | None, claim: Claim) -> Hold | None:
     keys += [tallies.key_of(holder, period, today) for holder in holders for period in PERIODS]
     tallies.add(keys, held=granted.amount)
     charge = Charge.objects.create(
-        payer_id=payer_id, agent_id=agent_id, day=today, model=claim.model, keys=keys, held=granted.amount
+        payer_id=payer_id,
+        agent_id=agent_id,
+        day=today,
+        model=claim.model,
+        keys=keys,
+        held=granted.amount,
+        worker=here.worker_id,
     )
     return Hold(granted.amount, keys, granted.lowered_by, charge.id)
 
@@ -89,9 +97,9 @@ def settle(hold: Hold, bill: Bill) -> None:
         tallies.add_to_totals(payer_id, UUID(str(agent)) if agent else None, model, day, bill.cost)
 
 
-def settle_abandoned() -> None:
+def settle_abandoned(of_the_dead: Q) -> None:
     """A call whose process died may have been billed in full."""
-    for charge in Charge.objects.filter(cost=None):
+    for charge in Charge.objects.filter(of_the_dead, cost=None):
         settle(Hold(charge.held, charge.keys, id=charge.id), Bill(charge.held, estimated=True))
 
 

@@ -32,6 +32,7 @@ class Charge(models.Model):
     model = models.TextField()
     keys = models.JSONField()
     held = models.BigIntegerField()
+    worker = models.BigIntegerField(null=True)
     cost = models.BigIntegerField(null=True)
     tokens = models.JSONField(default=dict)
     price = models.TextField(default="")

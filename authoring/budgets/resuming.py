@@ -4,6 +4,7 @@ from authoring.conversations import live
 from authoring.conversations.access import check_may_talk
 from authoring.conversations.models import Conversation
 from authoring.conversations.records import events_after
+from authoring.conversations.routing import where_it_runs
 from authoring.database import in_database
 from authoring.installation.halts import refuse_if_halted
 from authoring.refusals import Conflict
@@ -22,6 +23,7 @@ def pause_of(conversation: Conversation) -> TurnEnded | None:
     return None
 
 
+@where_it_runs
 async def resume(conversation: Conversation) -> None:
     await in_database(check_may_talk, conversation)
     try:

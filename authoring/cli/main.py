@@ -105,6 +105,7 @@ def parser() -> argparse.ArgumentParser:
     actions.add_parser("install", help="install one into the data folder").add_argument("name", metavar="NAME")
     actions.add_parser("remove", help="delete one from the data folder").add_argument("name", metavar="NAME")
 
+    commands.add_parser("worker", help="run turns, evals and schedules, on several machines")
     commands.add_parser("schema", help="print the JSON Schema of an agent file, for editors")
     commands.add_parser("doctor", help="check this installation")
 

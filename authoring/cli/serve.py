@@ -14,11 +14,10 @@ from authoring.cli.exits import SUCCESS, SetupError
 
 def main(arguments: argparse.Namespace) -> int:
     try:
-        lock = startup.take_over()
+        with startup.taking_over():
+            serve(listen(arguments.host, arguments.port), open_browser=not arguments.no_open)
     except startup.AlreadyServing as error:
         raise SetupError(str(error)) from error
-    with lock:
-        serve(listen(arguments.host, arguments.port), open_browser=not arguments.no_open)
     return SUCCESS
 
 

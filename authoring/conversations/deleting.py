@@ -4,7 +4,7 @@ from asgiref.sync import async_to_sync
 
 from authoring.agents.drafts import read_version
 from authoring.agents.models import Agent
-from authoring.conversations import live, workspace
+from authoring.conversations import stopping, workspace
 from authoring.conversations.models import Conversation
 from authoring.conversations.revoking import rights_changed
 from authoring.refusals import Conflict
@@ -21,10 +21,10 @@ def delete_own(conversation: Conversation) -> None:
 
 def delete_conversations(conversations: list[Conversation]) -> None:
     ids = {each.id for each in conversations}
-    async_to_sync(live.close_all)(lambda each: each.id in ids)
+    async_to_sync(stopping.close_all)(ids)
     Conversation.objects.filter(id__in=ids).delete()
     # A message or a socket that arrived meanwhile has loaded it again.
-    async_to_sync(live.close_all)(lambda each: each.id in ids)
+    async_to_sync(stopping.close_all)(ids)
     Agent.objects.filter(id__in={each.agent_id for each in conversations}, deleted=True, conversations=None).delete()
     for each in conversations:
         remove_folders(each)

@@ -6,18 +6,22 @@ import contextvars
 import logging
 import math
 import time
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from uuid import UUID
 
+from django.conf import settings
+
 from authoring.builder.draft import briefing
+from authoring.cluster import bells, mirror
 from authoring.conversations import attaching
 from authoring.conversations.access import check_may_talk
 from authoring.conversations.models import Conversation
 from authoring.conversations.records import load_events, store_events
+from authoring.conversations.routing import where_it_runs
 from authoring.conversations.work import Work
 from authoring.database import in_database
 from authoring.evals import running as evals
-from authoring.refusals import Conflict, Forbidden, Refused
+from authoring.refusals import Conflict, Forbidden, Refused, Unavailable
 from authoring.secrets.pasted import keep_out_of_message
 from runtime.events import Context, Earlier, Event, Message, PolicyAdded
 from runtime.log import Log, LogBroken
@@ -33,6 +37,7 @@ RELOAD_SECONDS = 1
 SHUTDOWN_SECONDS = 10
 
 _live: dict[UUID, "Live"] = {}
+_winding_down = asyncio.Event()
 
 
 class Live:
@@ -44,7 +49,7 @@ class Live:
         self.followers = 0
         self.rights_changes, self._rights_checked = 0, -1
         self.used = time.monotonic()
-        self._awake = self._has_something_ahead
+        self._awake = self.has_something_ahead
         self._nudge = asyncio.Event()
         self._keeper = asyncio.create_task(self._keep(), context=contextvars.Context())
         recover(self.log)
@@ -53,13 +58,20 @@ class Live:
     def working(self) -> bool:
         return self.running is not None and not self.running.ended.done()
 
+    @property
+    def under_way(self) -> bool:
+        """A turn that only waits for a person is not: it can wait through a restart."""
+        transcript = self.log.transcript
+        return self.working and (not transcript.waiting or "running" in transcript.tree.stages.values())
+
     def start(self) -> None:
         # A fresh context, so that the turn holds on to nothing of the request that began it.
         self.running = contextvars.Context().run(Running, self.log, self.work.run())
         self.running.ended.add_done_callback(lambda _: self._nudge.set())
 
     async def check_rights(self) -> None:
-        """The database is asked once, and again only after `revoking` has counted a change."""
+        """On one machine the database is asked once, and again only after `revoking` has counted a change."""
+        self.rights_changes += settings.SEVERAL_MACHINES
         while self._rights_checked != (changes := self.rights_changes):
             await in_database(check_may_talk, self.conversation)
             self._rights_checked = changes
@@ -82,17 +94,26 @@ class Live:
                 await asyncio.shield(self.running.ended)
         await self.work.rest()
 
+    async def abandon(self) -> None:
+        """Stop, and store nothing more. Whoever loads the log next takes it up as after a crash."""
+        with contextlib.suppress(LogBroken, TimeoutError):
+            async with asyncio.timeout(RELOAD_SECONDS):
+                await self.log.flush()
+        self.log.failure = self.log.failure or Conflict("This process has given the conversation up.")
+        await self.close()
+
     @property
-    def _has_something_ahead(self) -> bool:
+    def has_something_ahead(self) -> bool:
         return self.log.transcript.busy or bool(self.log.transcript.tree.timers)
 
     async def _store(self, batch: list[Event]) -> None:
-        was, self._awake = self._awake, self._has_something_ahead
+        was, self._awake = self._awake, self.has_something_ahead
         try:
             await in_database(store_events, self.conversation.id, batch, None if self._awake == was else self._awake)
         except Exception:
             self._nudge.set()
             raise
+        bells.ring(mirror.bell_of(self.conversation.id))
 
     async def _keep(self) -> None:
         """Wake the agent on time, reload a broken log, and give back what a conversation that nobody uses holds."""
@@ -106,16 +127,17 @@ class Live:
             if self.log.failure:
                 logger.error("Events of %s could not be stored", self.conversation.id, exc_info=self.log.failure)
                 await asyncio.sleep(RELOAD_SECONDS)
-                await get(self.conversation)
+                # Another worker may have taken over, and the queue decides who goes on.
+                await (self.close() if settings.SEVERAL_MACHINES else get(self.conversation))
             elif self.working:
                 self.used = time.monotonic()
             elif self._next_wake() <= time.time():
                 self._wake()
             elif time.monotonic() - self.used > IDLE_SECONDS:
-                await (self.work.rest() if self.followers or self._has_something_ahead else self.close())
+                await (self.work.rest() if self.followers or self.has_something_ahead else self.close())
 
     def _next_wake(self) -> float:
-        if self.working:
+        if self.working or _winding_down.is_set():
             return math.inf
         # A question that has waited through a restart has no task to see it expire.
         expiries = [approval.expires_at for approval in self.log.transcript.waiting]
@@ -147,6 +169,7 @@ def check_message(text: str, has_files: bool = False) -> None:
         raise Refused(f"A message can hold {LONGEST_MESSAGE:,} characters. Attach longer text as a file.")
 
 
+@where_it_runs
 async def send(
     conversation: Conversation,
     text: str,
@@ -156,6 +179,8 @@ async def send(
 ) -> None:
     """`about` is shown to the model along with the text. `attachments` are ids from `attaching.add`."""
     check_message(text, bool(attachments))
+    if _winding_down.is_set() and not settings.SEVERAL_MACHINES:
+        raise Unavailable("Greenroom is stopping. Send it again in a moment.")
     live, saved = await get(conversation), None
     if live.work.draft:
         text = await in_database(keep_out_of_message, conversation.person_id, text)
@@ -174,6 +199,7 @@ async def send(
     await live.log.flush()
 
 
+@where_it_runs
 async def answer(
     conversation: Conversation, approval_id: str, allow: bool, for_conversation: bool = False, text: str = ""
 ) -> bool:
@@ -196,6 +222,7 @@ async def answer(
     return True
 
 
+@where_it_runs
 async def add_policy(conversation: Conversation, event: PolicyAdded) -> None:
     live = await get(conversation)
     if (count := len(live.log.transcript.tree.policies)) >= MOST_POLICIES:
@@ -204,6 +231,7 @@ async def add_policy(conversation: Conversation, event: PolicyAdded) -> None:
     await live.log.flush()
 
 
+@where_it_runs
 async def stop(conversation: Conversation, by_admin: bool) -> None:
     live = await get(conversation)
     reading = await live.work.reading()
@@ -212,6 +240,7 @@ async def stop(conversation: Conversation, by_admin: bool) -> None:
     live.stop("Stopped.")
 
 
+@where_it_runs
 async def rest(conversation: Conversation) -> None:
     """Give back its sandboxes and servers now, when no next message is expected."""
     if (live := _live.get(conversation.id)) and not live.log.transcript.busy:
@@ -220,6 +249,11 @@ async def rest(conversation: Conversation) -> None:
 
 @contextlib.asynccontextmanager
 async def watching(conversation: Conversation) -> AsyncIterator[Log]:
+    """Its log, to read."""
+    if settings.SEVERAL_MACHINES:
+        async with mirror.mirrored(conversation.id) as log:
+            yield log
+        return
     live = await get(conversation)
     live.followers += 1
     try:
@@ -228,37 +262,61 @@ async def watching(conversation: Conversation) -> AsyncIterator[Log]:
         live.followers -= 1
 
 
-def in_memory() -> list[Live]:
-    """Among them is every conversation that works, waits for an answer or has a timer."""
-    return list(_live.values())
+def in_memory() -> list[Conversation]:
+    return [live.conversation for live in list(_live.values())]
 
 
-async def stop_all(chosen: Callable[[Conversation], bool], reason: str) -> None:
-    """Returns once their turns have ended, and their sandboxes and servers are gone."""
+def holds(conversation_id: UUID) -> bool:
+    return conversation_id in _live
 
-    async def stop_one(live: Live) -> None:
-        live.stop(reason)
+
+def rights_may_have_changed(person_id: int | None) -> None:
+    for live in _live.values():
+        live.rights_changes += person_id in (None, live.conversation.person_id)
+
+
+async def put_down(conversation_id: UUID, reason: str) -> None:
+    if live := _live.get(conversation_id):
+        live.rights_changes += 1
         with contextlib.suppress(LogBroken):
+            live.stop(reason)
             await asyncio.shield(live.running.ended if live.running and live.working else live.log.flush())
         await live.work.rest()
 
-    turns = [stop_one(live) for live in in_memory() if chosen(live.conversation)]
-    await asyncio.gather(*turns, evals.stop_all(chosen, reason))
+
+async def forget(conversation_id: UUID) -> None:
+    if live := _live.get(conversation_id):
+        await live.close()
 
 
-async def close_all(chosen: Callable[[Conversation], bool]) -> None:
-    """Before they are deleted."""
-    await asyncio.gather(*(live.close() for live in in_memory() if chosen(live.conversation)))
-
-
-async def interrupt_all() -> None:
-    """End the turns in flight, so that each is billed for what it used. One that waits for a person stays."""
-    turns = [live.running for live in _live.values() if live.running and not live.log.transcript.waiting]
-    for running in turns:
+async def wind_down() -> None:
+    """Give running turns time to finish. End the rest, so that each is billed for what it used."""
+    _winding_down.set()
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(settings.STOP_SECONDS):
+            while _under_way() or evals.going():
+                await asyncio.sleep(0.05)
+    for running in (turns := _under_way()):
         running.stop("interrupted", INTERRUPTED)
-    await asyncio.wait([asyncio.create_task(evals.interrupt_all())], timeout=SHUTDOWN_SECONDS)
-    if turns:
-        await asyncio.wait([running.ended for running in turns], timeout=SHUTDOWN_SECONDS)
+    ends = [asyncio.create_task(evals.interrupt_all()), *(running.ended for running in turns)]
+    await asyncio.wait(ends, timeout=SHUTDOWN_SECONDS)
+
+
+async def hand_back(conversation_id: UUID) -> bool:
+    """Let another worker have it, unless its turn is under way. True if it has a question or a timer to see to."""
+    live = _live.get(conversation_id)
+    if live is None or live.under_way:
+        return False
+    await live.abandon()
+    return live.has_something_ahead
+
+
+async def abandon_all() -> None:
+    await asyncio.gather(evals.interrupt_all(), *(live.abandon() for live in list(_live.values())))
+
+
+def _under_way() -> list[Running]:
+    return [live.running for live in _live.values() if live.running and live.under_way]
 
 
 async def recover_all() -> None:

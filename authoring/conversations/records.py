@@ -21,8 +21,8 @@ def events_after(conversation_id: UUID, seq: int) -> "QuerySet[StoredEvent, str]
     return rows.order_by("seq").values_list("json", flat=True)
 
 
-def load_events(conversation_id: UUID) -> list[Event]:
-    return [EVENT.validate_json(text) for text in events_after(conversation_id, 0)]
+def load_events(conversation_id: UUID, after: int = 0) -> list[Event]:
+    return [EVENT.validate_json(text) for text in events_after(conversation_id, after)]
 
 
 @transaction.atomic

@@ -34,6 +34,7 @@ class Run(models.Model):
     on_own_model = models.BooleanField()
     """And on its own harness, when it began. An admin may have changed the installation's model since."""
     by_builder = models.BooleanField()
+    worker = models.BigIntegerField(null=True)
     created = models.DateTimeField(auto_now_add=True)
     ended = models.DateTimeField(null=True, db_index=True)
     stopped = models.TextField(default="")

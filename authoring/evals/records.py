@@ -9,6 +9,7 @@ from django.utils import timezone
 from authoring.accounts.models import Person
 from authoring.agents.models import Agent
 from authoring.audit.trail import record
+from authoring.cluster import here
 from authoring.evals import transcripts
 from authoring.evals.models import RUNNING, Outcome, Run
 from authoring.evals.planning import Plan
@@ -40,6 +41,7 @@ def open_run(run_id: UUID, plan: Plan) -> None:
         on_own_model=plan.on_own_model,
         by_builder=plan.by_builder,
         batch=plan.batch,
+        worker=here.worker_id,
         **shared,
     )
     Outcome.objects.bulk_create(
@@ -92,9 +94,8 @@ def close_run(run_id: UUID, reason: str, spent: int | None = None) -> None:
         run.update(stopped=reason if cut_short else "")
 
 
-def close_abandoned() -> None:
-    """Those of a process that died."""
-    for run_id in Run.objects.filter(ended=None).values_list("id", flat=True):
+def close_abandoned(of_the_dead: Q) -> None:
+    for run_id in Run.objects.filter(of_the_dead, ended=None).values_list("id", flat=True):
         close_run(run_id, INTERRUPTED)
 
 

@@ -8,11 +8,17 @@ from dataclasses import replace
 from pathlib import Path
 from uuid import UUID, uuid4
 
+from django.conf import settings
+
+from authoring.agents.models import Version
 from authoring.budgets.ledger import DatabaseLedger
+from authoring.cluster import changes, here
+from authoring.cluster.orders import order
 from authoring.conversations.hosting import host_for
 from authoring.conversations.models import Conversation
 from authoring.database import in_database
 from authoring.evals import records
+from authoring.evals.models import Run
 from authoring.evals.planning import Plan, check_may_run, plan_for
 from authoring.installation.halts import refuse_if_halted
 from authoring.refusals import Conflict, Refused
@@ -47,10 +53,7 @@ class CountingLedger(DatabaseLedger):
 class Going:
     def __init__(self, plan: Plan, limits: Limits = list, turns: asyncio.Lock | None = None) -> None:
         self.id, self.plan, self.limits = uuid4(), plan, limits
-        self.conversation = Conversation(
-            id=self.id, person_id=plan.person_id, agent=plan.version.agent, version=plan.version
-        )
-        """Never stored. Whatever would stop such a conversation stops the run."""
+        self.conversation = _standing_for(self.id, plan.person_id, plan.version)
         self.ledger = CountingLedger(plan.person_id, plan.version.agent_id)
         self.results: dict[str, Result] = {}
         self.reason = ""
@@ -129,6 +132,8 @@ class Going:
 
 async def start(*plans: Plan) -> list[UUID]:
     """Returns once the runs are stored. They take turns, so that none slows another. One refusal stops them all."""
+    if settings.SEVERAL_MACHINES and here.worker_id is None:
+        return await order(uuid4(), start, *plans)
     # To store a run sets earlier results aside, so the first waits until the others are known to be free.
     for plan in plans[1:]:
         await in_database(records.check_idle, plan)
@@ -169,15 +174,38 @@ async def stop(run_id: UUID, reason: str) -> None:
         await going.stop(reason)
     else:
         await in_database(records.close_run, run_id, reason)
+        await in_database(changes.announce, "runs")
 
 
-def conversations() -> list[Conversation]:
-    return [going.conversation for going in list(_going.values())]
+@changes.reacts_to("runs")
+async def _cancel_closed() -> None:
+    closed = Run.objects.filter(id__in=list(_going), ended__isnull=False).values_list("id", "stopped")
+    for run_id, reason in await in_database(lambda: list(closed)):
+        if going := _going.get(run_id):
+            going.cancel(reason or STOPPED)
+
+
+def going() -> bool:
+    return bool(_going)
+
+
+async def conversations() -> list[Conversation]:
+    """One for each run, in any process."""
+    found = {going.id: going.conversation for going in list(_going.values())}
+    if settings.SEVERAL_MACHINES:
+        runs = await in_database(lambda: list(Run.objects.filter(ended=None).select_related("version__agent")))
+        found |= {run.id: _standing_for(run.id, run.person_id, run.version) for run in runs}
+    return list(found.values())
 
 
 async def stop_all(chosen: Callable[[Conversation], bool], reason: str) -> None:
-    await asyncio.gather(*(going.stop(reason) for going in list(_going.values()) if chosen(going.conversation)))
+    await asyncio.gather(*(stop(each.id, reason) for each in await conversations() if chosen(each)))
 
 
 async def interrupt_all() -> None:
-    await stop_all(lambda conversation: True, records.INTERRUPTED)
+    await asyncio.gather(*(going.stop(records.INTERRUPTED) for going in list(_going.values())))
+
+
+def _standing_for(run_id: UUID, person_id: int, version: Version) -> Conversation:
+    """It is never stored. Whatever would stop such a conversation stops the run."""
+    return Conversation(id=run_id, person_id=person_id, agent=version.agent, version=version)

@@ -14,8 +14,9 @@ from authoring.accounts.access import admins_only
 from authoring.accounts.middleware import SignedIn
 from authoring.accounts.models import Person
 from authoring.audit.names import GONE, agent_choices, agent_names
-from authoring.conversations import live
+from authoring.conversations import live, stopping
 from authoring.conversations.models import Conversation
+from authoring.database import in_database
 from authoring.evals import running
 from authoring.evals.models import Run
 from authoring.evals.records import open_runs
@@ -65,8 +66,10 @@ def page(request: SignedIn) -> HttpResponse:
 async def _rows() -> list[Row]:
     """On the event loop, which alone may read a log."""
     rows = []
-    for held in live.in_memory():
-        transcript, each = held.log.transcript, held.conversation
+    awake = Conversation.objects.filter(awake=True).select_related("agent", "version")
+    for each in await in_database(lambda: list(awake)):
+        async with live.watching(each) as log:
+            transcript = log.transcript
         if transcript.waiting:
             state, since = "Waits for an answer", min(approval.at for approval in transcript.waiting)
         elif transcript.message:
@@ -96,7 +99,7 @@ def stop_conversation(request: SignedIn) -> Done:
     found = Conversation.objects.filter(id=id).select_related("person").first()
     if found is None:
         raise Refused("That conversation has been deleted.")
-    async_to_sync(live.stop_all)(lambda conversation: conversation.id == id, "Stopped by an admin.")
+    async_to_sync(stopping.stop_all)(lambda conversation: conversation.id == id, "Stopped by an admin.")
     return f"stopped a conversation of {found.person.name}", found.agent_id
 
 
@@ -106,7 +109,7 @@ def halt_agent(request: SignedIn) -> Done:
     if not (name := agent_names([id]).get(str(id))):
         raise Refused("That agent has been deleted.")
     _set_halt(str(id), True)
-    async_to_sync(live.stop_all)(lambda conversation: conversation.agent_id == id, AGENT_STOPPED)
+    async_to_sync(stopping.stop_all)(lambda conversation: conversation.agent_id == id, AGENT_STOPPED)
     return f"stopped the agent {name}", id
 
 
@@ -120,7 +123,7 @@ def lift_agent(request: SignedIn) -> Done:
 @change("activity", "stop")
 def halt_everything(request: SignedIn) -> Done:
     _set_halt(EVERYTHING, True)
-    async_to_sync(live.stop_all)(lambda conversation: True, ALL_STOPPED)
+    async_to_sync(stopping.stop_all)(lambda conversation: True, ALL_STOPPED)
     return "stopped everything"
 
 

@@ -1,5 +1,6 @@
 """The server's current models and settings, and changes to them."""
 
+import contextlib
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -10,10 +11,12 @@ from typing import Any
 from cryptography.fernet import InvalidToken
 from django.db import connections, transaction
 
+from authoring.cluster import changes
 from authoring.database import in_database
 from authoring.installation.environment import Stored, build_catalog
 from authoring.installation.models import ModelChoice, ModelPrice, StoredProvider, StoredSettings, cipher
 from authoring.installation.stored_settings import Settings
+from runtime.events import EndTurn
 from runtime.models.catalog import Catalog
 from runtime.models.provider import Provider
 
@@ -64,37 +67,36 @@ def choose(model: str, provider: Provider | None = None, guided: bool = False, l
             forget_provider(name)
         source = {"local_source": local_source} if local_source else {}
         ModelChoice.objects.update_or_create(id=1, defaults={"model": model, "guided": guided, **source})
-    catalog.cache_clear()
+    _models_changed()
 
 
 def store_price(price: ModelPrice) -> None:
     price.save()
-    catalog.cache_clear()
+    _models_changed()
 
 
 def forget_price(model: str) -> bool:
     deleted, _ = ModelPrice.objects.filter(model=model).delete()
-    catalog.cache_clear()
+    _models_changed()
     return bool(deleted)
 
 
 def store_provider(name: str, base_url: str, key: str) -> None:
     encrypted = cipher().encrypt(key.encode()).decode()
     StoredProvider.objects.update_or_create(name=name, defaults={"base_url": base_url, "encrypted_key": encrypted})
-    catalog.cache_clear()
+    _models_changed()
 
 
 def forget_provider(name: str) -> bool:
     deleted, _ = StoredProvider.objects.filter(name=name).delete()
-    catalog.cache_clear()
+    _models_changed()
     return bool(deleted)
 
 
 def server_settings() -> Settings:
     """Kept in memory, since every verdict asks."""
     if not _settings:
-        with _changing:
-            _settings[:] = [Settings.from_stored((StoredSettings.objects.first() or StoredSettings()).data)]
+        _load_settings()
     return _settings[0]
 
 
@@ -120,3 +122,30 @@ def changing_settings() -> Iterator[dict[str, Any]]:
             row.data = changed.to_store(row.data)
             row.save()
         _settings[:] = [changed]
+    changes.announce("settings")
+
+
+async def warm_up() -> None:
+    """Load the model's SDK and prices, so that the first message need not."""
+    with contextlib.suppress(EndTurn):
+        await (await (await current_catalog()).model(None)).prepare()
+
+
+def _load_settings() -> None:
+    with _changing:
+        _settings[:] = [Settings.from_stored((StoredSettings.objects.first() or StoredSettings()).data)]
+
+
+def _models_changed() -> None:
+    catalog.cache_clear()
+    changes.announce("models")
+
+
+@changes.reacts_to("models")
+async def _forget_models() -> None:
+    catalog.cache_clear()
+
+
+@changes.reacts_to("settings")
+async def _reload_settings() -> None:
+    await in_database(_load_settings)

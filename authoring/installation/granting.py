@@ -18,7 +18,7 @@ from authoring.accounts.access import admins_only
 from authoring.accounts.middleware import SignedIn
 from authoring.agents.drafts import read_version
 from authoring.audit.names import GONE, agent_choices, agent_names
-from authoring.conversations import live
+from authoring.conversations import stopping
 from authoring.evals import running
 from authoring.installation.catalog import changing_settings, server_settings
 from authoring.installation.changes import change, cleaned
@@ -136,8 +136,8 @@ def stop_holders(holds: Callable[[AgentSpec, UUID], bool], what: str) -> None:
     """Idle conversations too: a terminal or a server keeps its sandbox between turns."""
     holders = {
         each.id
-        for each in (*(held.conversation for held in live.in_memory()), *running.conversations())
+        for each in (*async_to_sync(stopping.active)(), *async_to_sync(running.conversations)())
         if each.version and (spec := read_version(each.agent, each.version).spec) and holds(spec, each.agent_id)
     }
     reason = f"Stopped: an admin took back {what} that this agent could use."
-    async_to_sync(live.stop_all)(lambda conversation: conversation.id in holders, reason)
+    async_to_sync(stopping.stop_all)(lambda conversation: conversation.id in holders, reason)

@@ -10,6 +10,7 @@ from asgiref.sync import async_to_sync
 from django.db.models import Min
 from django.utils import timezone
 
+from authoring.cluster import changes
 from authoring.conversations import live
 from authoring.database import in_database
 from authoring.refusals import Refused
@@ -52,7 +53,7 @@ def run_now(schedule_id: UUID, cause: Cause, key: str, data: str = "") -> tuple[
 
 
 class Clock:
-    """Calls `tick` on one machine: often while a run is open, and otherwise when the next is due."""
+    """Calls `tick` in each process that runs turns: often while a run is open, and otherwise when the next is due."""
 
     def __init__(self) -> None:
         self._loop: asyncio.AbstractEventLoop | None = None
@@ -60,8 +61,12 @@ class Clock:
 
     def wake(self) -> None:
         """From any thread, once a change to a schedule is committed."""
+        changes.announce("schedules")
         if self._loop:
             self._loop.call_soon_threadsafe(self._woken.set)
+
+    async def wake_here(self) -> None:
+        self._woken.set()
 
     async def run(self) -> None:
         self._loop = asyncio.get_running_loop()
@@ -76,6 +81,7 @@ class Clock:
 
 
 clock = Clock()
+changes.reacts_to("schedules")(clock.wake_here)
 
 
 def _seconds_to_rest() -> float:

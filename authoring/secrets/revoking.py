@@ -4,7 +4,7 @@ from asgiref.sync import async_to_sync
 from django.db.models import QuerySet
 
 from authoring.audit.trail import record
-from authoring.conversations import live
+from authoring.conversations import stopping
 from authoring.secrets.models import Grant, Secret, Use
 
 
@@ -31,7 +31,7 @@ def _holders(uses: QuerySet[Use]) -> set[object]:
 
 
 def _stop(holders: set[object], secret: Secret) -> None:
-    async_to_sync(live.stop_all)(
+    async_to_sync(stopping.stop_all)(
         lambda each: each.version_id is not None and (each.person_id, each.agent_id) in holders,
         f"Stopped: {secret} was taken back.",
     )

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from django.db.models import Q
 
 from authoring.budgets import ledger
 from authoring.budgets.limits import FIRST_DAILY_LIMIT
@@ -164,8 +165,8 @@ def test_a_call_belongs_to_the_day_on_which_it_began(owner, settings, monkeypatc
 
 def test_an_abandoned_hold_is_settled_once(owner):
     hold = ledger.hold(owner.id, None, Claim("m", 5, 70))
-    ledger.settle_abandoned()
-    ledger.settle_abandoned()
+    ledger.settle_abandoned(Q())
+    ledger.settle_abandoned(Q())
     ledger.settle(hold, Bill(3))
     assert set(Tally.objects.values_list("spent", "held")) == {(70, 0)}
     assert list(Charge.objects.values_list("cost", "estimated")) == [(70, True)]
@@ -176,5 +177,5 @@ def test_yesterdays_abandoned_hold_does_not_block_today(owner, monkeypatch):
     assert ledger.hold(owner.id, None, everything) and not ledger.hold(owner.id, None, everything)
     tomorrow = datetime.now(UTC) + timedelta(days=1)
     monkeypatch.setattr("django.utils.timezone.now", lambda: tomorrow)
-    ledger.settle_abandoned()
+    ledger.settle_abandoned(Q())
     assert ledger.hold(owner.id, None, everything)

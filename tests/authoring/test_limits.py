@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 from django.db import transaction
-from django.db.models import Sum
+from django.db.models import Q, Sum
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -181,7 +181,7 @@ def test_no_order_of_holds_and_settlements_passes_a_limit_or_loses_a_unit(db, am
                     under_way.append((hold, Bill(int(hold.amount * share))))
             if settles and under_way:
                 ledger.settle(*under_way.pop(0))
-        ledger.settle_abandoned()
+        ledger.settle_abandoned(Q())
 
         def cost(rows):
             return rows.aggregate(all=Sum("cost", default=0))["all"]

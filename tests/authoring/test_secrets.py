@@ -175,7 +175,7 @@ def test_a_team_secret_serves_members_in_granted_agents(team, owner, agent, clie
 
 
 def test_revoking_stops_only_the_conversations_that_got_the_value(team, owner, agent, client_of, monkeypatch):
-    monkeypatch.setattr("authoring.conversations.live.stop_all", stop_all := AsyncMock())
+    monkeypatch.setattr("authoring.conversations.stopping.stop_all", stop_all := AsyncMock())
     grants.grant(team.admin, team.secret, agent, "1")
     store.store(team.admin.id, "TOKEN", MINE)
     people = (team.member, team.admin, owner)

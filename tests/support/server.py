@@ -6,33 +6,31 @@ import re
 import sqlite3
 import subprocess
 import sys
-import time
 from contextlib import closing
 from pathlib import Path
 
 import httpx2
+import psycopg
 from websockets.sync.client import connect
+
+from tests.support.waiting import until
 
 GREENROOM = str(Path(sys.executable).with_name("greenroom"))
 
 
-def until(condition, seconds=20):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.01)
-    return result
-
-
 class Installation:
-    def __init__(self, home, environment=None, program=GREENROOM):
+    def __init__(self, home, environment=None, program=GREENROOM, workers=1):
+        """`workers` start and end with it, if the environment asks for several machines."""
         self.home, self.program, self.port = Path(home), program, 0
         inherited = {
-            k: v for k, v in os.environ.items() if not k.startswith(("ANTHROPIC_", "OPENAI_", "GREENROOM_", "DJANGO_"))
+            k: v
+            for k, v in os.environ.items()
+            if not k.startswith(("ANTHROPIC_", "OPENAI_", "GREENROOM_", "DJANGO_", "DATABASE_URL", "REDIS_URL"))
         }
-        self.environment = inherited | {"GREENROOM_HOME": str(home)} | (environment or {})
+        self.environment = inherited | {"GREENROOM_HOME": str(home), "GREENROOM_STOP_SECONDS": "1"} | (environment or {})
         self.errors = self.home.with_name(f"{self.home.name}.log")
-        self.process = None
+        self.process, self.workers = None, []
+        self._workers_wanted = workers if "REDIS_URL" in self.environment else 0
 
     def command(self, *arguments, **options):
         options = {"input": "", "cwd": self.home.parent, "timeout": 120} | options
@@ -48,16 +46,25 @@ class Installation:
         found = re.search(r"http://127.0.0.1:(\d+)", self.process.stdout.readline())
         assert found, self.errors.read_text()
         self.url, self.port = found[0], int(found[1])
+        self.workers = [self.new_worker() for _ in range(self._workers_wanted)]
         return self
+
+    def new_worker(self):
+        with self.errors.open("a") as errors:
+            worker = subprocess.Popen(
+                [self.program, "worker"], env=self.environment, stdout=subprocess.PIPE, stderr=errors, text=True
+            )
+        assert "ready" in worker.stdout.readline(), self.errors.read_text()
+        return worker
 
     def first_link(self):
         return next(line.strip() for line in self.process.stdout if "/welcome/" in line)
 
     def kill(self):
-        if self.process:
-            self.process.kill()
-            self.process.wait()
-            self.process.stdout.close()
+        for process in filter(None, [self.process, *self.workers]):
+            process.kill()
+            process.wait()
+            process.stdout.close()
 
     def restart(self):
         self.kill()
@@ -69,6 +76,10 @@ class Installation:
         return Person(self, self.command("user", "token", name).stdout.strip(), added.stdout.strip())
 
     def query(self, sql, *values):
+        if url := self.environment.get("DATABASE_URL"):
+            with psycopg.connect(url) as database:
+                rows = database.execute(sql.replace("%", "%%").replace("?", "%s"), values)
+                return rows.fetchall() if rows.description else []
         with closing(sqlite3.connect(self.home / "greenroom.sqlite3", timeout=20)) as database, database:
             return database.execute(sql, values).fetchall()
 

@@ -68,6 +68,7 @@ class Migration(migrations.Migration):
                 ("model", models.TextField()),
                 ("keys", models.JSONField()),
                 ("held", models.BigIntegerField()),
+                ("worker", models.BigIntegerField(null=True)),
                 ("cost", models.BigIntegerField(null=True)),
                 ("tokens", models.JSONField(default=dict)),
                 ("price", models.TextField(default="")),

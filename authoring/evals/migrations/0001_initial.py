@@ -44,6 +44,7 @@ class Migration(migrations.Migration):
                 ("batch", models.UUIDField(default=uuid.uuid4)),
                 ("on_own_model", models.BooleanField()),
                 ("by_builder", models.BooleanField()),
+                ("worker", models.BigIntegerField(null=True)),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 ("ended", models.DateTimeField(db_index=True, null=True)),
                 ("stopped", models.TextField(default="")),

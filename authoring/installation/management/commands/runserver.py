@@ -8,16 +8,14 @@ from authoring import startup
 class Command(DaphneCommand):  # type: ignore[misc]
     def inner_run(self, *args: Any, **options: Any) -> None:
         try:
-            lock = startup.take_over()
+            with startup.taking_over():
+                print(startup.greeting(f"http://{self.addr}:{self.port}")[0], flush=True)
+                from twisted.internet import reactor
+
+                from authoring.asgi import application
+
+                twisted: Any = reactor
+                twisted.callLater(0, application.start)
+                super().inner_run(*args, **options)
         except startup.AlreadyServing as error:
             self.stderr.write(str(error))
-            return
-        with lock:
-            print(startup.greeting(f"http://{self.addr}:{self.port}")[0], flush=True)
-            from twisted.internet import reactor
-
-            from authoring.asgi import application
-
-            twisted: Any = reactor
-            twisted.callLater(0, application.start)
-            super().inner_run(*args, **options)

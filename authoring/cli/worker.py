@@ -1,0 +1,42 @@
+import argparse
+import asyncio
+import logging
+import signal
+
+from authoring import startup
+from authoring.cli.exits import SUCCESS, SetupError
+
+logger = logging.getLogger(__name__)
+
+RETRY_SECONDS = 1
+
+
+def main(arguments: argparse.Namespace) -> int:
+    startup.open_database()
+    from django.conf import settings
+
+    if not settings.SEVERAL_MACHINES:
+        raise SetupError("A worker needs DATABASE_URL and REDIS_URL. On one machine, `greenroom serve` does it all.")
+    asyncio.run(work())
+    return SUCCESS
+
+
+async def work() -> None:
+    from authoring.cluster import changes
+    from authoring.cluster.jobs import worker_app
+    from authoring.cluster.worker import Worker
+    from authoring.installation.catalog import warm_up
+
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    following = asyncio.create_task(changes.follow())
+    await warm_up()
+    while not stop.is_set():
+        try:
+            async with worker_app().open_async() as app:
+                await Worker(app).work(stop, lambda: print("The worker is ready.", flush=True))
+        except Exception:
+            logger.exception("The worker cannot reach the database, and tries again")
+        await asyncio.sleep(0 if stop.is_set() else RETRY_SECONDS)
+    following.cancel()

@@ -1,0 +1,18 @@
+"""The jobs that workers take from the queue."""
+
+from uuid import UUID
+
+from procrastinate import App, JobContext, PsycopgConnector
+from procrastinate.contrib.django import connector_params
+
+from authoring.cluster.queue import ATTEND
+
+
+def worker_app() -> App:
+    app = App(connector=PsycopgConnector(kwargs=connector_params(), min_size=1, max_size=4))
+    app.task(name=ATTEND, pass_context=True)(attend)
+    return app
+
+
+async def attend(context: JobContext, subject: str) -> None:
+    await context.additional_context["worker"].attend(UUID(subject))

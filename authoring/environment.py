@@ -1,0 +1,17 @@
+"""Settings from the environment. A wrong one stops the command, as a broken set-up."""
+
+import os
+import sys
+from typing import NoReturn
+
+
+def whole_number(name: str, usual: int, meaning: str, least: int = 0) -> int:
+    text = os.environ.get(name) or str(usual)
+    if not (text.isdecimal() and len(text) < 16 and int(text) >= least):
+        refuse(f"{name} must be {meaning}, such as {usual or 1}.")
+    return int(text)
+
+
+def refuse(reason: str) -> NoReturn:
+    print(f"greenroom: {reason}", file=sys.stderr)
+    raise SystemExit(2)
