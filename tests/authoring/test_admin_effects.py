@@ -1,6 +1,7 @@
 """What an admin sets takes hold in a running server."""
 
 import html
+import json
 import shutil
 import subprocess
 import sys
@@ -34,7 +35,8 @@ class Admin:
         return html.unescape(self.http.get(address).text)
 
     def take_back_a_folder(self):
-        ((id,),) = self.installation.query("select key from installation_storedsettings, json_each(data, '$.folders')")
+        ((stored,),) = self.installation.query("select cast(data as text) from installation_storedsettings")
+        (id,) = json.loads(stored)["folders"]
         self.does("access/folders/remove", id=id)
 
 
@@ -169,7 +171,7 @@ def test_providers_tiers_and_prices_decide_what_is_called(admin, bea, model):
     assert "rejected the API key" in named.turn()[-1]["reason"]
     assert KEY not in admin.does("model/providers/key", name="gateway", key=KEY) + admin.sees("/audit/")
     assert reply(named.turn()) == "Hello there."
-    assert not any(KEY.encode() in path.read_bytes() for path in admin.installation.home.glob("greenroom.sqlite3*"))
+    assert KEY.encode() not in admin.installation.stored_bytes()
     admin.does("model/providers/remove", name="gateway")
     assert "not set up" in named.turn()[-1]["reason"]
 

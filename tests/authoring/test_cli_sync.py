@@ -156,7 +156,7 @@ def test_errors_and_keys_stop_only_their_own_agent(pair):
 
 
 def test_an_agent_that_the_server_lacks_keeps_its_files_until_forced(pair, server):
-    server.query("update agents_agent set deleted = 1 where id = ?", pair.id.replace("-", ""))
+    server.query("update agents_agent set deleted = true where id = ?", pair.id.replace("-", ""))
     assert "files stay" in pair.b("pull", pair.name, status=1)
     pair.b[pair.notes] = "Mine."
     pair.b("pull", "--force", pair.name)

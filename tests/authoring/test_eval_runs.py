@@ -170,7 +170,7 @@ def test_taking_back_a_folder_ends_a_run_that_has_it(model, cast, held, tmp_path
         agent = cast.owner.agent(f"{PLAIN}os_env: {{sandbox: {{read_paths: [{tmp_path}]}}}}\n{CASE}")
         run = start(cast.owner, agent)
         until(lambda: model.requests)
-        ((stored,),) = cast.owner.installation.query("SELECT data FROM installation_storedsettings")
+        ((stored,),) = cast.owner.installation.query("SELECT CAST(data AS text) FROM installation_storedsettings")
         (id,) = (id for id, grant in json.loads(stored)["folders"].items() if grant["path"] == str(tmp_path))
         submit(admin, reverse("take_back_folder"), reverse("access"), id=id)
     assert "took back a folder" in cast.owner.http.get(run).json()["reason"]

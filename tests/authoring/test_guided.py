@@ -26,7 +26,7 @@ def draft(conversation):
 def guided(fresh, model):
     del fresh.environment["GREENROOM_MODEL"]
     fresh.command("user", "add", "first")
-    fresh.query("insert into installation_modelchoice values (1, 'anthropic/claude-sonnet-4-6', 1, '')")
+    fresh.query("insert into installation_modelchoice values (1, 'anthropic/claude-sonnet-4-6', true, '')")
     return fresh.start().person("ada").open(build=None)
 
 

@@ -72,7 +72,7 @@ def test_a_secret_is_the_persons_own_and_never_the_servers(fresh, model):
         model.will(shell("echo $DEMO_CANARY | tee seen"))
         assert of_kind("tool_result", conversation.turn())[0]["output"] == "[secret DEMO_CANARY]\n"
         assert (conversation.workspace / "seen").read_text() == f"{value}\n"
-    stored = b"".join(path.read_bytes() for path in fresh.home.glob("greenroom.sqlite3*"))
+    stored = fresh.stored_bytes()
     assert not any(value in model.sent() or value.encode() in stored for value in ("plum-", "pear-", "fig-3", "bobs-"))
 
 

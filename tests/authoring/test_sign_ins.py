@@ -6,7 +6,6 @@ import socket
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import httpx2
 import pytest
@@ -193,7 +192,7 @@ def test_tokens_reach_no_model_event_or_file(shop, ann, app, model):
     talk = ann.signed_in()
     assert ann.use(talk, "leak") == '["[secret of your sign-in]", "[secret of your sign-in]"]'
     assert "bad [secret of your sign-in]" in ann.use(talk, "leak_in_error")
-    stored = b"".join(path.read_bytes() for path in Path(app.home).glob("greenroom.sqlite3*"))
+    stored = app.stored_bytes()
     assert not [token for token in shop.issued if token in model.sent() or token.encode() in stored]
 
 

@@ -41,10 +41,8 @@ class Scheduled:
 
     def age(self, minutes):
         """As if it had been made that long ago, and nothing had ticked since."""
-        shift = f"-{minutes} minutes"
-        self.person.installation.query(
-            "UPDATE schedules_schedule SET since = datetime(since, ?), next_at = datetime(next_at, ?) WHERE id = ?",
-            shift,
-            shift,
-            self.made["id"].replace("-", ""),
-        )
+        installation = self.person.installation
+        earlier = "{} + CAST(? AS interval)" if "DATABASE_URL" in installation.environment else "datetime({}, ?)"
+        times = ", ".join(f"{column} = {earlier.format(column)}" for column in ("since", "next_at"))
+        shift, key = f"-{minutes} minutes", self.made["id"].replace("-", "")
+        installation.query(f"UPDATE schedules_schedule SET {times} WHERE id = ?", shift, shift, key)

@@ -11,14 +11,24 @@ from pathlib import Path
 
 import httpx2
 import psycopg
+from psycopg.adapt import Loader
 from websockets.sync.client import connect
 
+from tests.support.services import postgres_program
 from tests.support.waiting import until
 
 GREENROOM = str(Path(sys.executable).with_name("greenroom"))
 
 
+class AsSqliteKeepsIt(Loader):
+    def load(self, data):
+        return bytes(data).decode().replace("-", "")
+
+
 class Installation:
+    services = None
+    """With these, one that names no database is a web process and a worker on PostgreSQL and Redis."""
+
     def __init__(self, home, environment=None, program=GREENROOM, workers=1):
         """`workers` start and end with it, if the environment asks for several machines."""
         self.home, self.program, self.port = Path(home), program, 0
@@ -27,7 +37,11 @@ class Installation:
             for k, v in os.environ.items()
             if not k.startswith(("ANTHROPIC_", "OPENAI_", "GREENROOM_", "DJANGO_", "DATABASE_URL", "REDIS_URL"))
         }
-        self.environment = inherited | {"GREENROOM_HOME": str(home), "GREENROOM_STOP_SECONDS": "1"} | (environment or {})
+        self.environment = (
+            inherited | {"GREENROOM_HOME": str(home), "GREENROOM_STOP_SECONDS": "1"} | (environment or {})
+        )
+        if self.services and "DATABASE_URL" not in self.environment:
+            self.environment |= self.services.environment()
         self.errors = self.home.with_name(f"{self.home.name}.log")
         self.process, self.workers = None, []
         self._workers_wanted = workers if "REDIS_URL" in self.environment else 0
@@ -43,17 +57,24 @@ class Installation:
             self.process = subprocess.Popen(
                 command, env=self.environment, cwd=self.home.parent, stdout=subprocess.PIPE, stderr=errors, text=True
             )
+        self.workers = [self._launch_worker() for _ in range(self._workers_wanted)]
         found = re.search(r"http://127.0.0.1:(\d+)", self.process.stdout.readline())
         assert found, self.errors.read_text()
         self.url, self.port = found[0], int(found[1])
-        self.workers = [self.new_worker() for _ in range(self._workers_wanted)]
+        for worker in self.workers:
+            self._once_ready(worker)
         return self
 
     def new_worker(self):
+        return self._once_ready(self._launch_worker())
+
+    def _launch_worker(self):
         with self.errors.open("a") as errors:
-            worker = subprocess.Popen(
+            return subprocess.Popen(
                 [self.program, "worker"], env=self.environment, stdout=subprocess.PIPE, stderr=errors, text=True
             )
+
+    def _once_ready(self, worker):
         assert "ready" in worker.stdout.readline(), self.errors.read_text()
         return worker
 
@@ -78,10 +99,17 @@ class Installation:
     def query(self, sql, *values):
         if url := self.environment.get("DATABASE_URL"):
             with psycopg.connect(url) as database:
+                database.adapters.register_loader("uuid", AsSqliteKeepsIt)
                 rows = database.execute(sql.replace("%", "%%").replace("?", "%s"), values)
                 return rows.fetchall() if rows.description else []
         with closing(sqlite3.connect(self.home / "greenroom.sqlite3", timeout=20)) as database, database:
             return database.execute(sql, values).fetchall()
+
+    def stored_bytes(self):
+        """All that someone with a copy of the database could read."""
+        if url := self.environment.get("DATABASE_URL"):
+            return subprocess.run([postgres_program("pg_dump"), url], capture_output=True, check=True).stdout
+        return b"".join(path.read_bytes() for path in self.home.glob("greenroom.sqlite3*"))
 
     def __enter__(self):
         return self.start()

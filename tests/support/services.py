@@ -6,7 +6,9 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
+from functools import cached_property
 from pathlib import Path
 
 import psycopg
@@ -62,10 +64,10 @@ class Postgres:
     def url(self, name):
         return f"postgres://greenroom@127.0.0.1:{self.port}/{name}"
 
-    def new_database(self):
+    def new_database(self, template="template0"):
         name = f"greenroom_{next(self.numbers)}"
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return self.url(name)
 
     def stop(self):
@@ -96,9 +98,19 @@ class Services:
         self.postgres, self.redis = Postgres(), Redis()
         return self
 
-    def environment(self):
+    def environment(self, migrated=True):
         """For one installation, with a database of its own."""
-        return {"DATABASE_URL": self.postgres.new_database(), "REDIS_URL": self.redis.url}
+        database = self.postgres.new_database(self._template) if migrated else self.postgres.new_database()
+        return {"DATABASE_URL": database, "REDIS_URL": self.redis.url}
+
+    @cached_property
+    def _template(self):
+        """Copying a database takes a small part of the time that migrating one does."""
+        empty = self.environment(migrated=False)
+        with tempfile.TemporaryDirectory() as home:
+            command = [sys.executable, "-c", "from authoring.startup import open_database; open_database()"]
+            subprocess.run(command, env=os.environ | empty | {"GREENROOM_HOME": home}, check=True)
+        return empty["DATABASE_URL"].rpartition("/")[2]
 
     def __exit__(self, *error):
         self.redis.stop()
