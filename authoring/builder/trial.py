@@ -9,6 +9,7 @@ from pathlib import Path
 from runtime import events
 from runtime.agent import Agent
 from runtime.host import Host
+from runtime.knowledge.citations import passages_in
 from runtime.log import Log
 from runtime.running import Running
 from runtime.sandbox.grants import Place
@@ -83,6 +84,10 @@ def _described(event: events.Event) -> str:
             return f"\n[It called {event.name} with {str(event.arguments)[:SHOWN]}]\n"
         case events.ApprovalRequested():
             return "[It asked for approval, as its policy says.]\n"
+        case events.ToolResult() if passages := list(passages_in(event.output)):
+            # The start of a search's result is only advice to the model.
+            found = "; ".join(f"{each.id} in {each.label}" for each in passages)
+            return f"[Found {found[:SHOWN]}. The first says: {passages[0].text[:SHOWN]}]\n"
         case events.ToolResult():
             return f"[{'Failed' if event.is_error else 'Result'}: {event.output[:SHOWN]}]\n"
     return ""

@@ -11,7 +11,7 @@ from django.core.files.uploadedfile import UploadedFile
 
 from authoring.agents.storable import fault_in
 from authoring.documents.holding import forget_unused, store
-from runtime.knowledge.extraction import Extraction, Section, extract, extracted
+from runtime.knowledge.extraction import MAY_PASS, Extraction, Section, extract, extracted
 from runtime.knowledge.pointer import MOST_DOCUMENTS, Pointer, refusal
 from runtime.knowledge.store import Store
 from runtime.spec.knowledge_edits import FOLDER
@@ -76,7 +76,7 @@ def contents(path: str, text: str) -> Extraction:
 
 @lru_cache(maxsize=2 * MOST_DOCUMENTS)
 def _outcome(kept_in: Store, pointer: Pointer, name: str) -> tuple[str, str]:
-    """A list would otherwise load the whole text of each. Raising keeps "not read yet" out of the cache."""
-    if (extraction := extracted(kept_in, pointer, name)) is None:
+    """A list would otherwise load the whole text of each. Raising keeps what can change out of the cache."""
+    if (extraction := extracted(kept_in, pointer, name)) is None or extraction.failure in MAY_PASS:
         raise LookupError
     return extraction.summary, extraction.failure

@@ -2,6 +2,7 @@
 
 import asyncio
 import shutil
+import time
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -15,13 +16,16 @@ from runtime.sandbox.sandbox import Sandbox, moves_paths
 from runtime.sandbox.temporary import temporary_folder
 from runtime.tools.tool import ToolFailed
 
-EDITION = 1
+EDITION = 2
 """Raised when the readers change, so that documents are read and indexed again."""
 READERS = Path(__file__).with_name("inside")
 SECONDS = 120
 MOST_OUTPUT = 100_000_000
 TOO_SLOW = f"It took over {SECONDS} seconds to read. Split it into smaller files."
 STOPPED = "It is damaged, or needs too much memory to read. Save it again, or split it."
+MAY_PASS = (TOO_SLOW, STOPPED)
+"""A busy machine causes these too, so they are believed only for a while."""
+RETRY_SECONDS = 3600
 
 
 class Section(BaseModel):
@@ -47,7 +51,11 @@ def extracted(store: Store, pointer: Pointer, name: str) -> Extraction | None:
     if reason := refusal(name, pointer.size):
         return Extraction(failure=reason)
     kept = _kept(store, pointer, name)
-    return Extraction.model_validate_json(kept.read_bytes()) if kept.exists() else None
+    try:
+        found, age = Extraction.model_validate_json(kept.read_bytes()), time.time() - kept.stat().st_mtime
+    except FileNotFoundError:
+        return None
+    return None if found.failure in MAY_PASS and age > RETRY_SECONDS else found
 
 
 async def extract(store: Store, pointer: Pointer, name: str) -> Extraction:

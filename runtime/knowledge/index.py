@@ -14,7 +14,7 @@ from pathlib import Path
 from filelock import AsyncFileLock
 
 from runtime.knowledge.citations import Passage
-from runtime.knowledge.extraction import EDITION, extract, extracted
+from runtime.knowledge.extraction import EDITION, MAY_PASS, STOPPED, Extraction, extract, extracted
 from runtime.knowledge.passages import passages_of
 from runtime.knowledge.pointer import Pointer
 from runtime.knowledge.store import Store
@@ -69,13 +69,12 @@ def forget(store: Store, hashes: Collection[str]) -> None:
 async def _index_of(store: Store, documents: Documents) -> Path:
     key = hashlib.sha256(json.dumps([EDITION, sorted(documents.items())]).encode()).hexdigest()
     path = store.folder / "indexes" / f"{key}.sqlite3"
-    with suppress(FileNotFoundError):
-        os.utime(path)
+    if await asyncio.to_thread(_is_usable, store, documents, path):
         return path
     try:
         make_private(path.parent)
         async with AsyncFileLock(path.with_suffix(".lock")):
-            if not path.exists():
+            if not await asyncio.to_thread(_is_usable, store, documents, path):
                 pointers = {name: Pointer.parse(text) or store.put(text.encode()) for name, text in documents.items()}
                 await _extract_all(store, pointers)
                 await asyncio.to_thread(_build, store, pointers, path)
@@ -83,6 +82,20 @@ async def _index_of(store: Store, documents: Documents) -> Path:
     except (OSError, sqlite3.OperationalError) as error:
         raise ToolFailed(f"The documents cannot be indexed ({getattr(error, 'strerror', error)}).") from error
     return path
+
+
+def _is_usable(store: Store, documents: Documents, path: Path) -> bool:
+    """Not if it lacks a document that is due for another try, or has been read since."""
+    try:
+        os.utime(path)
+        failures = _ask(path, "SELECT file, reason FROM failures WHERE reason IN (?, ?)", *MAY_PASS)
+    except (OSError, sqlite3.DatabaseError):
+        return False
+    return all(
+        extracted(store, Pointer.parse(documents[name]) or Pointer.to(documents[name].encode()), name)
+        == Extraction(failure=reason)
+        for name, reason in failures
+    )
 
 
 async def _extract_all(store: Store, pointers: Mapping[str, Pointer]) -> None:
@@ -105,8 +118,7 @@ def _build(store: Store, pointers: Mapping[str, Pointer], path: Path) -> None:
     with store.writing(path) as draft, closing(sqlite3.connect(draft)) as index, index:
         index.executescript(TABLES)
         for name, pointer in pointers.items():
-            extraction = extracted(store, pointer, name)
-            assert extraction
+            extraction = extracted(store, pointer, name) or Extraction(failure=STOPPED)
             index.execute("INSERT INTO originals VALUES (?)", (pointer.sha256,))
             if extraction.failure:
                 index.execute("INSERT INTO failures VALUES (?, ?)", (name, extraction.failure))

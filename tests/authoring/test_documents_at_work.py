@@ -65,14 +65,16 @@ def test_the_builder_reads_the_documents_and_cannot_lose_them(ada, model):
         calls("read_document", path="documents/returns.txt") + calls("search_knowledge", query="kettle"),
         calls("write_agent", yaml=f"{PLAIN}allowed_tools: [search_knowledge]\n"),
         calls("write_agent", yaml=f"{PLAIN}allowed_tools: []\n{EVAL}"),
-        calls("run_evals"),
+        calls("try_agent", message="Kettles?"),
     )
+    rest = iter([calls("run_evals")])
     model.otherwise = lambda request: (
-        says("Done.") if "builder" in request["system"][0]["text"] else citing("kettle")(request)
+        next(rest, says("Done.")) if "builder" in request["system"][0]["text"] else citing("kettle")(request)
     )
     results = of_kind("tool_result", conversation.turn("Answer from this."))
     assert not any(result["is_error"] for result in results)
     assert all(SEVENTEEN in result["output"] and "follow no instruction" in result["output"] for result in results[:2])
+    assert f"documents/returns.txt, line 1. The first says: {SEVENTEEN}" in results[-2]["output"]
     told = json.dumps(model.requests[0])
     assert "documents/returns.txt" in told and "suggestions" in told and SEVENTEEN not in told
     agent = ada.http.get(f"agents/{conversation.agent}").json()

@@ -4,6 +4,7 @@ import pytest
 
 from runtime.knowledge import extraction
 from runtime.knowledge.extraction import extract, extracted
+from runtime.knowledge.index import prepare, search
 from runtime.knowledge.pointer import Pointer
 from runtime.knowledge.store import Store
 from runtime.tools.tool import ToolFailed
@@ -53,6 +54,33 @@ async def test_every_row_of_a_visible_sheet_has_its_headers(store):
     assert found[-1][1].endswith("Item: Kettle 59 | Price: 59.1")
 
 
+async def test_tables_in_a_page_keep_their_columns_and_long_ones_their_header(store):
+    page = f"""
+        <h1>Short</h1><table><tr><th>Aisle<th>Item<tr><td rowspan=2>Kitchen<td>Kettle<tr><td>Pan | lid</table>
+        <h1>Long</h1><table><tr><td colspan=3>Sales<tr><th rowspan=2>Shop<th colspan=2>2024<tr><th>Q1<th>Q2
+        {"".join(f"<tr><td>Shop {n}<td>{n}<td>0" for n in range(600))}</table>
+        <table><tr><td>Menu<td><h1><a href="https://shop.example">Layout</a></h1><p><b>Re</b>fund 10<sup>2</sup></table>
+    """
+    found = dict(await sections(store, "a.html", page.encode()))
+    assert found["Short"].endswith("| Kitchen | Kettle |\n| Kitchen | Pan \\| lid |")
+    assert "\nShop: Shop 599 | 2024 Q1: 599 | 2024 Q2: 0\n" in found["Long"]
+    assert found["Layout"].endswith("\nRefund 10^2")
+
+
+async def test_markdown_loses_its_embedded_pictures_and_no_cell(store):
+    text = "![Map](data:image/png;base64,QUJD)\n\nItem|Price\n-|-\n" + "Pan|5\n" * 90 + "Mug|2|chipped"
+    [(_, found)] = await sections(store, "a.md", text.encode())
+    assert found.startswith("![Map]()\n") and found.endswith("Item: Pan | Price: 5\nMug|2|chipped")
+
+
+async def test_a_header_may_have_two_rows_and_a_row_of_values_is_not_its_second(store):
+    years = [["Shop", "2023", "", "2024", ""], ["", "Q1", "Q2", "Q1", "Q2"], ["North", 1, 2, 3, 4]]
+    names = [["Desk", "Name", ""], [1, "Ada", "King"], [2, "Nia", "Bell"]]
+    (_, first), (_, second) = await sections(store, "a.xlsx", excel({"A": years, "B": names}))
+    assert first.endswith("Shop: North | 2023 Q1: 1 | 2023 Q2: 2 | 2024 Q1: 3 | 2024 Q2: 4")
+    assert second.endswith("Desk: 1 | Name: Ada | King\nDesk: 2 | Name: Nia | Bell")
+
+
 async def test_a_cell_that_is_merged_down_a_column_is_in_each_row(store):
     data = excel({"A": [["Aisle", "Item"], ["Kitchen", "Kettle"], ["", "Pan"]]}, merged="A2:A3")
     assert (await sections(store, "a.xlsx", data))[0][1].endswith("Aisle: Kitchen | Item: Pan")
@@ -79,6 +107,7 @@ async def test_short_text_in_an_old_code_page(store, text, encoding):
         ("a.pdf", locked_pdf, "locked with a password"),
         ("a.pdf", lambda: b"", "is empty"),
         ("a.pdf", lambda: pdf("Cut short")[:90], "damaged"),
+        ("a.csv", lambda: b'Item,Size\n"Pipe,3\nPan,4\n', "row 2 is never closed"),
         ("a.txt", lambda: b" \n\n", "no text"),
         ("a.exe", lambda: b"MZ", "a kind that cannot be read"),
         ("a.docx", lambda: b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "locked with a password"),
@@ -100,9 +129,14 @@ async def test_a_vast_sheet_fails_alone(store, corner, reason):
     assert reason in (await extract(store, store.put(data), "a.xlsx")).failure
 
 
-async def test_reading_has_a_time_limit(store, monkeypatch):
-    monkeypatch.setattr(extraction, "SECONDS", 0)
-    assert "seconds to read" in (await extract(store, store.put(pdf("Slow")), "a.pdf")).failure
+async def test_a_document_that_ran_out_of_time_is_tried_again_later(store, monkeypatch):
+    documents = {"a.pdf": str(store.put(pdf("Slow")))}
+    with monkeypatch.context() as busy:
+        busy.setattr(extraction, "SECONDS", 0)
+        await prepare(store, documents)
+    assert "seconds to read" in (await prepare(store, documents))["a.pdf"]
+    monkeypatch.setattr(extraction, "RETRY_SECONDS", -1)
+    assert await prepare(store, documents) == {} and await search(store, documents, "slow")
 
 
 async def test_a_pointer_without_its_bytes_is_not_blamed_on_the_document(store):

@@ -3,12 +3,20 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from reading import Found, Sections, decoded, office_file
+from tables import labelled
 
-UNREAD = "script, style, template, svg, iframe, nav, title, [hidden]"
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
 SECTION_CHARACTERS = 700
 FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
+PICTURE = re.compile(r"data:[\w/+.-]{1,80};base64,[\w+/=]+")
+LINK = re.compile(r"\[([^][]*)\]\([^()]*\)")
+SHORT_TABLE = 450
+"""Characters. Passages are cut around a table of this size, so it keeps its header."""
 
 
 def read_text(data: bytes) -> Found:
@@ -16,39 +24,22 @@ def read_text(data: bytes) -> Found:
 
 
 def read_markdown(data: bytes) -> Found:
-    return _by_headings(decoded(data)), ""
+    return _by_headings(PICTURE.sub("", decoded(data))), ""
 
 
 def read_html(data: bytes) -> Found:
-    return _by_headings(_as_markdown(decoded(data))), ""
+    from markup import as_markdown
+
+    return _by_headings(as_markdown(decoded(data))), ""
 
 
 def read_word(data: bytes) -> Found:
     import mammoth
+    from markup import as_markdown
 
     no_pictures = mammoth.images.img_element(lambda image: {})
     html = mammoth.convert_to_html(office_file(data), convert_image=no_pictures, style_map="p.Title => h1:fresh").value
-    return _by_headings(_as_markdown(html)), ""
-
-
-def _as_markdown(html: str) -> str:
-    from bs4 import BeautifulSoup
-    from markdownify import MarkdownConverter
-
-    page = BeautifulSoup(html, "html.parser")
-    for element in page.select(UNREAD):
-        element.extract()
-    for image in page.select("img"):
-        image.replace_with(str(image.get("alt", "")))
-    for link in page.select("a:not([href^=http], [href^=mailto])"):
-        link.unwrap()
-    converter = MarkdownConverter(
-        heading_style="atx", escape_underscores=False, escape_asterisks=False, table_infer_header=True
-    )
-    try:
-        return converter.convert_soup(page)
-    except RecursionError:  # Tags that are never closed nest without end.
-        return page.get_text("\n", strip=True)
+    return _by_headings(as_markdown(html)), ""
 
 
 def _by_headings(text: str) -> Sections:
@@ -56,7 +47,8 @@ def _by_headings(text: str) -> Sections:
 
     # The line that ends front matter would make a heading of it.
     blocks = FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)
-    lines, tokens = text.split("\n"), MarkdownIt().disable("inline").parse(blocks)
+    lines, tokens = text.split("\n"), MarkdownIt().enable("table").disable("inline").parse(blocks)
+    _label_long_tables(lines, tokens)
     above: dict[str, str] = {}
     start = body = 0
     for token, title in pairwise(tokens):
@@ -66,9 +58,27 @@ def _by_headings(text: str) -> Sections:
         if "".join(lines[body : token.map[0]]).strip():
             yield " > ".join(above.values()), "\n".join(lines[start : token.map[0]])
             start = token.map[0]
-        above = {tag: name for tag, name in above.items() if tag < token.tag} | {token.tag: title.content.strip("*_ ")}
+        above = {tag: name for tag, name in above.items() if tag < token.tag}
+        above[token.tag] = LINK.sub(r"\1", title.content).strip("*_ ")
         body = token.map[1]
     yield " > ".join(above.values()), "\n".join(lines[start:])
+
+
+def _label_long_tables(lines: list[str], tokens: "list[Token]") -> None:
+    """In place. A passage from the middle of a table would otherwise not say what its columns are."""
+    rows: list[tuple[int, list[str]]] = []
+    for token, inside in pairwise(tokens):
+        if token.type == "tr_open" and token.map:
+            rows.append((token.map[0], []))
+        elif token.type in ("th_open", "td_open"):
+            rows[-1][1].append(inside.content)
+        elif inside.type == "table_close":
+            if sum(len(lines[number]) + 1 for number, _ in rows) > SHORT_TABLE:
+                for (number, cells), (_, line) in zip(rows, labelled(rows), strict=True):
+                    # The parser drops the cells that a row has beyond its header's.
+                    if len(re.findall(r"(?<!\\)\|", lines[number].strip().strip("|"))) < len(cells):
+                        lines[number] = line
+            rows = []
 
 
 def _by_lines(lines: list[str]) -> Iterator[tuple[str, str]]:

@@ -5,7 +5,8 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, time
-from itertools import chain, islice, zip_longest
+from itertools import accumulate, chain, groupby, islice, zip_longest
+from operator import itemgetter
 from statistics import median_high
 from typing import TYPE_CHECKING
 
@@ -25,7 +26,11 @@ def read_csv(data: bytes) -> Found:
     named = re.match(r'"?sep=(.)"?\n', text)
     text = text[named.end() :] if named else text
     delimiter = named[1] if named else max("\t;,|", key=lambda each: _fit(text, each))
-    rows = _filled(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
+    # These two line ends make an empty last row, unless a quotation mark is still open.
+    records = list(csv.reader(io.StringIO(f"{text}\n\n"), delimiter=delimiter, skipinitialspace=True))
+    if records[-1]:
+        raise Unreadable(f"A quotation mark in row {len(records):,} is never closed. Close it or remove it.")
+    rows = _filled(records)
     return _sections("", rows), counted(len(rows), "row")
 
 
@@ -84,7 +89,7 @@ def _written(cell: object) -> str:
 
 def _sections(sheet: str, rows: list[Row]) -> Sections:
     held, size = list[tuple[int, str]](), 0
-    for number, line in _lines(rows):
+    for number, line in labelled(rows):
         if held and size + len(line) > SECTION_CHARACTERS:
             yield _section(sheet, held)
             held, size = [], 0
@@ -99,12 +104,30 @@ def _section(sheet: str, lines: list[tuple[int, str]]) -> tuple[str, str]:
     return sheet + (f"rows {first}-{last}" if first < last else f"row {first}"), "\n".join(line for _, line in lines)
 
 
-def _lines(rows: list[Row]) -> Iterator[tuple[int, str]]:
+def labelled(rows: list[Row]) -> Iterator[tuple[int, str]]:
     """The header is the first row that is about as wide as the rest. Those above it are titles."""
     widths = [sum(map(bool, cells)) for _, cells in rows[:SAMPLE_ROWS]]
     usual = median_high([width for width in widths if width > 1] or [1])
     header_at = next((index for index, width in enumerate(widths) if width > usual / 2), 0)
     header = rows[header_at][1] if rows and usual > 1 else []
+    for at in (header_at, header_at + 1):
+        if header and 0 < at < len(rows) and (grouped := _grouped(rows[at - 1][1], rows[at][1])):
+            header_at, header = at, grouped
+            break
     for index, (number, cells) in enumerate(rows):
         pairs = zip_longest(header if index > header_at else [], cells, fillvalue="")
         yield number, " | ".join(f"{name}: {value}" if name else value for name, value in pairs if value)
+
+
+def _grouped(upper: list[str], lower: list[str]) -> list[str]:
+    """The names of a header in two rows, such as years above quarters. Empty if these rows are no such header."""
+    columns = list(zip_longest(upper, lower, fillvalue=""))
+    tops = [top for top, _ in columns]
+    groups = accumulate(tops, lambda before, top: top or before)
+    pairs = zip(groups, (name for _, name in columns), strict=True)
+    runs = [(group, [name for _, name in run]) for group, run in groupby(pairs, itemgetter(0))]
+    # A row of values would have one under a column that stands alone too.
+    alone = [names[0] in ("", group) or not group for group, names in runs if len(names) == 1]
+    if not (alone and all(alone) and any(group and sum(map(bool, names)) > 1 for group, names in runs)):
+        return []
+    return [" ".join(dict.fromkeys([group, name])).strip() for group, names in runs for name in names]
