@@ -123,7 +123,7 @@ def _grouped(upper: list[str], lower: list[str]) -> list[str]:
     """The names of a header in two rows, such as years above quarters. Empty if these rows are no such header."""
     columns = list(zip_longest(upper, lower, fillvalue=""))
     tops = [top for top, _ in columns]
-    groups = accumulate(tops, lambda before, top: top or before)
+    groups: Iterator[str] = accumulate(tops, lambda before, top: top or before)
     pairs = zip(groups, (name for _, name in columns), strict=True)
     runs = [(group, [name for _, name in run]) for group, run in groupby(pairs, itemgetter(0))]
     # A row of values would have one under a column that stands alone too.
