@@ -40,9 +40,18 @@ def workspaces() -> Path:
     return folder() / "workspaces"
 
 
+def unfinished_restore() -> Path:
+    return folder() / "restore.unfinished"
+
+
+def secret_key_file() -> Path:
+    return folder() / "secret_key"
+
+
 def secret_key() -> str:
     """Signs sessions and encrypts stored keys. It is made once, whole, however many processes race."""
-    path = create() / "secret_key"
+    create()
+    path = secret_key_file()
     if not path.exists():
         draft = path.with_name(f"secret_key.{os.getpid()}")
         draft.touch(mode=0o600)

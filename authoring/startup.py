@@ -8,6 +8,7 @@ import django
 from filelock import FileLock, Timeout
 
 from authoring import home
+from authoring.environment import refuse
 
 
 class AlreadyServing(Exception):
@@ -18,11 +19,15 @@ def open_database() -> None:
     """Load Django, and bring the database up to date."""
     os.environ["DJANGO_SETTINGS_MODULE"] = "authoring.settings"
     django.setup()
+    from django.conf import settings
     from django.core.management import call_command
     from django.db import connection
     from django.db.migrations.executor import MigrationExecutor
 
     with FileLock(home.folder() / "migrate.lock"):
+        refuse_half_restored()
+        if home.secret_key() != settings.SECRET_KEY:
+            refuse("A backup was restored while this was starting. Start it again.")
         # The database holds private conversations, whatever the mode of a folder that someone else made.
         if connection.vendor == "sqlite":
             home.database().touch(mode=0o600)
@@ -30,6 +35,11 @@ def open_database() -> None:
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def refuse_half_restored() -> None:
+    if home.unfinished_restore().exists():
+        refuse("A restore into this data folder has not finished. Run `greenroom restore FILE --replace` again.")
 
 
 @contextlib.contextmanager

@@ -105,6 +105,13 @@ def parser() -> argparse.ArgumentParser:
     actions.add_parser("install", help="install one into the data folder").add_argument("name", metavar="NAME")
     actions.add_parser("remove", help="delete one from the data folder").add_argument("name", metavar="NAME")
 
+    backup = commands.add_parser("backup", help="write the whole installation to one file, even while it runs")
+    backup.add_argument("file", nargs="?", default=".", metavar="FILE", help="a new file, a folder, or - for a pipe")
+    backup.add_argument("--no-workspaces", action="store_true", help="leave out the files that agents work on")
+    restore = commands.add_parser("restore", help="fill this data folder and database from a backup")
+    restore.add_argument("file", metavar="FILE", help="or - for a pipe")
+    restore.add_argument("--replace", action="store_true", help="if the installation is not empty, keep it aside")
+
     commands.add_parser("worker", help="run turns, evals and schedules, on several machines")
     commands.add_parser("schema", help="print the JSON Schema of an agent file, for editors")
     commands.add_parser("doctor", help="check this installation")

@@ -1,0 +1,86 @@
+"""Filling a new database from the tables of an unpacked backup."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import Error, connection, transaction
+from django.db.models import CharField, Field, IntegerField, JSONField, Model, TextField
+
+from authoring.backup.archive import BackupError, Damaged, End
+from authoring.backup.schema import Schema, fields_of
+
+Row = list[Any]
+JSON_ESCAPE = re.compile(r"\\(?:u0000|.)")
+
+
+def load(schema: Schema, folder: Path, end: End, warn: Callable[[str], None]) -> None:
+    schema.create()
+    with transaction.atomic(), connection.cursor() as cursor:
+        # A migration may have made rows of its own.
+        for table in schema.tables:
+            cursor.execute(f"DELETE FROM {connection.ops.quote_name(table)}")
+        for table, model in schema.tables.items():
+            try:
+                _insert(model, _rows(model, sorted(folder.glob(f"{table}.*.jsonl")), warn))
+            except (Error, ValueError, TypeError, LookupError, OverflowError, ValidationError) as error:
+                raise BackupError(f"The database does not take a row of {table}: {error}") from error
+            if model._base_manager.count() != end.rows.get(table):
+                raise Damaged(f"rows of {table} are missing")
+            if last := end.last_ids.get(table):
+                _continue_ids(model, last)
+        connection.check_constraints()
+
+
+def _rows(model: type[Model], parts: list[Path], warn: Callable[[str], None]) -> Iterator[Row]:
+    fields, database = fields_of(model), transaction.get_connection()
+    plain = (CharField, TextField, IntegerField, JSONField)
+    typed = [(place, field) for place, field in enumerate(fields) if not isinstance(field, plain)]
+    takes_nul, changed = database.vendor == "sqlite", 0
+    for part in parts:
+        with part.open(encoding="utf-8") as lines:
+            for line in lines:
+                row = json.loads(line)
+                if not takes_nul and "\\u0000" in line:
+                    row, before = list(map(_without_nul, fields, row)), row
+                    changed += row != before
+                for place, field in typed:
+                    row[place] = field.get_db_prep_save(field.to_python(row[place]), database)
+                yield row
+    if changed:
+        warn(f"PostgreSQL cannot store NUL characters. They are now U+FFFD in {changed} of {model._meta.db_table}.")
+
+
+def _without_nul(field: "Field[Any, Any]", value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    if isinstance(field, JSONField):
+        return JSON_ESCAPE.sub(lambda escape: escape[0].replace("u0000", "ufffd"), value)
+    return value.replace("\0", "\ufffd")
+
+
+def _insert(model: type[Model], rows: Iterator[Row]) -> None:
+    """Not through the ORM, which would give `auto_now` fields today's date."""
+    quote = connection.ops.quote_name
+    columns = [quote(str(field.column)) for field in fields_of(model)]
+    table = f"{quote(model._meta.db_table)} ({', '.join(columns)})"
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if connection.vendor == "sqlite":
+            cursor.cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(columns))})", rows)
+        else:
+            with cursor.copy(f"COPY {table} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+
+
+def _continue_ids(model: type[Model], last: int) -> None:
+    table = model._meta.db_table
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])
+            cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [table, last])
+        else:
+            cursor.execute("SELECT setval(pg_get_serial_sequence(%s, %s), %s)", [table, model._meta.pk.column, last])
