@@ -1,6 +1,8 @@
 """Whose documents are whose. Anyone can write a pointer, so a pointer alone is no right to read."""
 
+import time
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 
 from django.core import signing
 from django.db.models import QuerySet
@@ -48,6 +50,7 @@ def real_files(agent: Agent, files: Mapping[str, str]) -> dict[str, bytes]:
 
 def receipt_for(person: Person, pointer: Pointer) -> str:
     """Shows, in a later request, that this person has sent these bytes."""
+    _note_sent(pointer)
     return signing.dumps([pointer.sha256, pointer.size], salt=f"document {person.id}")
 
 
@@ -62,8 +65,9 @@ def files_in(waiting: QuerySet[Waiting]) -> dict[str, str]:
     return {each.path: str(Pointer(each.sha256, each.size)) for each in waiting.order_by("path", "id")}
 
 
-def let_go(agent: Agent) -> None:
-    hashes = [*_held_by(agent), *agent.waiting.values_list("sha256", flat=True)]
+def let_go(agent: Agent, inline: Iterable[Pointer]) -> None:
+    """`inline` are its documents that were written as text. A search puts those in the store too."""
+    hashes = [*(each.sha256 for each in inline), *_held_by(agent), *agent.waiting.values_list("sha256", flat=True)]
     agent.held.all().delete()
     agent.waiting.all().delete()
     forget_unused(hashes)
@@ -75,6 +79,20 @@ def forget_unused(hashes: Iterable[str]) -> None:
     users = (Held.objects, Waiting.objects)
     if unused := {each for each in hashes if not any(rows.filter(sha256=each).exists() for rows in users)}:
         forget(store(), unused)
+
+
+def _note_sent(pointer: Pointer) -> None:
+    """The save may never come, so those whose receipts have run out are removed here."""
+    folder = store().folder / "sent"
+    folder.mkdir(exist_ok=True)
+    (folder / pointer.sha256).touch()
+    expired = []
+    for mark in folder.iterdir():
+        with suppress(FileNotFoundError):  # Another request is at it too.
+            if time.time() - mark.stat().st_mtime > RECEIPT_SECONDS:
+                mark.unlink()
+                expired.append(mark.name)
+    forget_unused(expired)
 
 
 def _held_by(agent: Agent) -> set[str]:

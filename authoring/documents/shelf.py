@@ -17,7 +17,7 @@ from authoring.documents.models import Waiting
 from authoring.documents.reading import Document, take
 from authoring.refusals import Refused
 from runtime.knowledge.listed import documents_of
-from runtime.knowledge.pointer import Pointer, pointers_in
+from runtime.knowledge.pointer import Pointer, kind_of, pointers_in
 from runtime.spec.gains import listed
 from runtime.spec.knowledge_edits import FOLDER, with_documents_changed
 from runtime.spec.yaml_writing import CannotRewrite
@@ -98,6 +98,16 @@ class Shelf:
 def documents_in(agent: Agent, version: Version) -> dict[str, str]:
     spec = drafts.read_version(agent, version).spec
     return documents_of(spec.knowledge, spec.files) if spec else documents_of([FOLDER], version.files)
+
+
+def inline_documents(agent: Agent) -> set[Pointer]:
+    """Those of all its versions that are written as text, its sub-agents' included."""
+    texts = set[str]()
+    for version in agent.versions.iterator():
+        if any("knowledge" in text for text in (version.source, *version.files.values())):
+            spec = drafts.read_version(agent, version).spec
+            texts.update(text for path, text in (spec.files if spec else version.files).items() if kind_of(path))
+    return {Pointer.to(text.encode()) for text in texts if not Pointer.parse(text)}
 
 
 def _in_place_of(old: str, document: Document) -> Document:

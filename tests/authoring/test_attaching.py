@@ -82,6 +82,7 @@ def test_a_full_conversation_and_the_builder_take_no_file(owners, owner, agent, 
     assert "agent's documents" in post(owners, start_building(owner, agent), "a.txt", b"One").text
 
 
+@pytest.mark.slow
 def test_run_attaches_files(fresh, model, tmp_path):
     for name, data in {"a.yaml": PLAIN.encode(), "a.png": drawing(), "b.md": b"17 days"}.items():
         (tmp_path / name).write_bytes(data)

@@ -81,6 +81,10 @@ async def test_a_header_may_have_two_rows_and_a_row_of_values_is_not_its_second(
     assert second.endswith("Desk: 1 | Name: Ada | King\nDesk: 2 | Name: Nia | Bell")
 
 
+async def test_names_beside_their_values_have_no_header(store):
+    assert await sections(store, "a.csv", b"Pan,$5\nMug,$2") == [("rows 1-2", "Pan | $5\nMug | $2")]
+
+
 async def test_a_cell_that_is_merged_down_a_column_is_in_each_row(store):
     data = excel({"A": [["Aisle", "Item"], ["Kitchen", "Kettle"], ["", "Pan"]]}, merged="A2:A3")
     assert (await sections(store, "a.xlsx", data))[0][1].endswith("Aisle: Kitchen | Item: Pan")

@@ -18,6 +18,7 @@ from runtime.knowledge.index import forget, prepare, search
 from runtime.knowledge.passages import LONGEST, pieces
 from runtime.knowledge.pointer import Pointer, pointers_in
 from runtime.knowledge.store import Store
+from runtime.spec.card import card_text
 from runtime.spec.own_files import Given
 from runtime.spec.powers import powers_of
 from runtime.spec.reader import read_agent
@@ -140,6 +141,7 @@ def test_a_folder_and_its_zip_give_the_same_pointers_past_the_limits_on_text(tmp
         assert reading.problems == () and reading.spec.files == reading.package.files
         assert {name: reading.originals[each] for name, each in pointers_in(reading.spec.files).items()} == documents
     assert "Its 301 documents" in [power.line for power in powers_of(reading.spec)]
+    assert "no tools" not in card_text(reading.spec)
     for target in ("omnigent", "adl", "markdown"):
         assert any("knowledge" in loss.text for loss in convert(reading, target).losses)
 

@@ -1,9 +1,22 @@
+import re
+
 from django import template
 from django.utils.html import format_html
 
 from runtime.knowledge.pointer import KINDS, KINDS_IN_WORDS, LARGEST
 
 register = template.Library()
+
+HEADING = re.compile(r"#{1,6} +(.*)\n+")
+TABLE_RULE = re.compile(r"^\|(?: *:?-+:? *\|)+\n", re.MULTILINE)
+
+
+@register.filter
+def under(text: str, place: str) -> str:
+    """A passage as people read it below its place: without the headings that the place names, and tables' rules."""
+    while (heading := HEADING.match(text)) and heading[1] in place:
+        text = text[heading.end() :]
+    return TABLE_RULE.sub("", text)
 
 
 @register.simple_tag

@@ -10,7 +10,7 @@ UNREAD = "script, style, template, svg, iframe, nav, title, [hidden]"
 # Their marks would cut a word in two where only a part of it has them.
 EMPHASIS = ["b", "strong", "i", "em"]
 CELLS = ["td", "th"]
-MOST_SPANNED = 1000
+MOST_SPANNED = {"colspan": 50, "rowspan": 1000}
 
 _converter = MarkdownConverter(heading_style="atx", escape_underscores=False, escape_asterisks=False, strip=EMPHASIS)
 
@@ -19,14 +19,14 @@ def as_markdown(html: str) -> str:
     page = BeautifulSoup(html, "html.parser")
     for element in page.select(UNREAD):
         element.extract()
-    for image in page.select("img"):
+    for image in page.find_all("img"):
         image.replace_with(str(image.get("alt", "")))
     for link in page.select("a:not([href^=http], [href^=mailto])"):
         link.unwrap()
-    for raised in page.select("sup"):
+    for raised in page.find_all("sup"):
         if re.match(r"[-+\u2212]?\d", raised.get_text()):  # Ten squared is not 102.
             raised.insert(0, "^")
-    tables = [(table, _lays_out_the_page(table)) for table in page.select("table")]
+    tables = [(table, _lays_out_the_page(table)) for table in page.find_all("table")]
     for table, is_layout in reversed(tables):
         if not is_layout:
             _write_rows(page, table)
@@ -84,4 +84,4 @@ def _grid(table: Tag) -> list[list[str]]:
 
 def _span(cell: Tag, name: str) -> int:
     found = re.match(r"[1-9]\d{0,5}", str(cell.get(name, "")).strip())
-    return min(int(found[0]), MOST_SPANNED) if found else 1
+    return min(int(found[0]), MOST_SPANNED[name]) if found else 1

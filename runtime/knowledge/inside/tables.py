@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 SECTION_CHARACTERS = 900
 SAMPLE_ROWS = 50
+AMOUNT = re.compile(r"(?!(19|20)\d\d$)\W*\d[\W\d]*")
+"""A number that is not a year."""
 Row = tuple[int, list[str]]
 
 
@@ -110,6 +112,8 @@ def labelled(rows: list[Row]) -> Iterator[tuple[int, str]]:
     usual = median_high([width for width in widths if width > 1] or [1])
     header_at = next((index for index, width in enumerate(widths) if width > usual / 2), 0)
     header = rows[header_at][1] if rows and usual > 1 else []
+    if len(header) == 2 and AMOUNT.fullmatch(header[1]):  # Names beside their values have no header.
+        header = []
     for at in (header_at, header_at + 1):
         if header and 0 < at < len(rows) and (grouped := _grouped(rows[at - 1][1], rows[at][1])):
             header_at, header = at, grouped
