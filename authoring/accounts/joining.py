@@ -45,11 +45,17 @@ def accept(invite: Invite, person: Person) -> None:
 
 @transaction.atomic
 def use_link(link: SignInLink, person: Person) -> None:
-    _use_up(link)
     if link.person_id is None:
+        # Each web process may have printed one, and the first to be used ends them all.
+        first_links = SignInLink.objects.filter(person=None)
+        if link not in first_links.select_for_update().order_by("id"):
+            raise UsedUp
+        first_links.delete()
         add(person)
         record(person.id, "people", "became the first admin")
     else:
+        Person.objects.lock(link.person_id)  # Before the link, in the order in which an admin's reset takes them.
+        _use_up(link)
         person.save(update_fields=["password"])
         record(person.id, "people", "set their password with a sign-in link")
 

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.core.exceptions import ValidationError
-from django.db import models, transaction
+from django.db import connection, models, transaction
 from django.db.models.functions import Lower
 
 from authoring.accounts.names import LONGEST, called, check_person_name, normal
@@ -14,11 +14,20 @@ EVERYONE = "everyone"
 
 class People(BaseUserManager["Person"]):
     def get_by_natural_key(self, username: str | None) -> "Person":
-        return self.get(called(username or ""))
+        # Two names can match, because databases and their operators disagree on letters such as the dotless i.
+        if (person := self.named(username or "")) is None:
+            raise Person.DoesNotExist
+        return person
 
     def named(self, name: str) -> "Person | None":
         """Removed people too."""
         return self.filter(called(name)).first()
+
+    def lock(self, person_id: int) -> None:
+        """Until the transaction ends, others that ask for this person wait. SQLite has one writer anyway."""
+        if connection.features.has_select_for_update:
+            # A full lock would also hold up every row that refers to them, and could deadlock with its writer.
+            self.select_for_update(no_key=True).values_list("id").get(id=person_id)
 
 
 class Person(AbstractBaseUser):

@@ -90,13 +90,13 @@ def _shut_out(person: Person) -> None:
 
 
 def _lock_present(person: Person) -> None:
-    person.refresh_from_db(from_queryset=Person.objects.select_for_update())
+    person.refresh_from_db(from_queryset=Person.objects.select_for_update(no_key=True))
     if not person.is_active:
         raise Conflict(f"{person.name} has been removed.")
 
 
 def _keep_an_admin_besides(person: Person) -> None:
     # Locked, so that two admins cannot each step down because the other stays.
-    admins = Person.objects.select_for_update().filter(is_admin=True, is_active=True).order_by("id")
+    admins = Person.objects.select_for_update(no_key=True).filter(is_admin=True, is_active=True).order_by("id")
     if list(admins) == [person]:
         raise Conflict(f"{person.name} is the last admin. Make someone else an admin first.")

@@ -4,6 +4,7 @@ import hashlib
 import secrets
 from datetime import timedelta
 
+from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -16,7 +17,9 @@ LAST_USED_STEP = timedelta(minutes=10)
 
 def new_link(person: Person | None) -> str:
     token = secrets.token_urlsafe(24)
-    SignInLink.objects.filter(person=person).delete()
+    # A web process that starts must not end the first admin's link that another has just printed.
+    if person or not settings.SEVERAL_MACHINES:
+        SignInLink.objects.filter(person=person).delete()
     SignInLink.objects.create(digest=_digest(token), person=person, expires=timezone.now() + LINK_LIFE)
     return f"{home.address()}/welcome/{token}/"
 

@@ -163,7 +163,7 @@ def save(
     pasted.keep_out_of_file(source, files, filename)
     reading = read(agent, source, files, filename)
     with transaction.atomic():
-        agent.draft = before = Agent.objects.select_for_update().get(id=agent.id).draft
+        agent.draft = before = Agent.objects.select_for_update(no_key=True).get(id=agent.id).draft
         if agent.version != base:
             raise Conflict(f"The agent is at version {agent.version}, not {base}. Read it again and redo the change.")
         if (spec := reading.spec) is None:

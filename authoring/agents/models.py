@@ -5,6 +5,7 @@ from django.db import models
 from django.db.models import Case, OuterRef, Q, Subquery, When
 
 from authoring.accounts.models import Membership, Person, Team
+from authoring.postgres import JsonText
 
 
 class Role(models.IntegerChoices):
@@ -84,7 +85,7 @@ class Version(models.Model):
     """The name and description without case, which SQLite ignores only in ASCII."""
     filename = models.TextField(default="agent.yaml")
     source = models.TextField()
-    files: "models.JSONField[Any, dict[str, str]]" = models.JSONField(default=dict)
+    files: "models.JSONField[Any, dict[str, str]]" = JsonText(default=dict)
     author = models.ForeignKey(Person, models.PROTECT)
     note = models.TextField()
     created = models.DateTimeField(auto_now_add=True)
@@ -107,7 +108,7 @@ class Consent(models.Model):
 
     agent = models.ForeignKey(Agent, models.CASCADE)
     person = models.ForeignKey(Person, models.CASCADE)
-    powers: "models.JSONField[Any, list[dict[str, Any]]]" = models.JSONField()
+    powers: "models.JSONField[Any, list[dict[str, Any]]]" = JsonText()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["agent", "person"], name="one_consent")]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from uuid import UUID
 
-from authoring import home
+from authoring import background, home
 from authoring.agents import consent, drafts
 from authoring.agents.models import Agent
 from authoring.conversations.hosting import host_for
@@ -28,9 +28,6 @@ from runtime.tools.mcp.tools import server_of
 from runtime.tools.tool import Tool, ToolFailed
 
 TEST_SECONDS = 120
-
-_testing: set[int] = set()
-"""The people who have a test running. Each test starts a sandbox, so each person gets one at a time."""
 
 
 @dataclass(frozen=True)
@@ -74,9 +71,9 @@ async def try_server(
     by_builder: bool = False,
 ) -> list[Tool]:
     """`spec` comes from `cleared`."""
-    if person_id in _testing:
+    # Each test starts a sandbox, so each person gets one at a time.
+    if not (turn := background.claim(f"server-trial-{person_id}")):
         raise ToolFailed("Another test of yours is still running. Try again when it has ended.")
-    _testing.add(person_id)
     try:
         refuse_if_halted(agent_id)
         with temporary_folder(home.temporary()) as folder:
@@ -86,7 +83,7 @@ async def try_server(
     except EndTurn as halt:
         raise ToolFailed(halt.reason) from halt
     finally:
-        _testing.remove(person_id)
+        turn.release()
 
 
 def cleared(person_id: int, agent: Agent, server: Listed) -> AgentSpec:

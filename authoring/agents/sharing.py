@@ -98,5 +98,6 @@ def set_tags(agent: Agent, text: str) -> None:
     names = {" ".join(name.casefold().split()) for name in text.replace("\0", "").split(",")} - {""}
     if len(names) > MOST_TAGS or any(len(name) > LONGEST_TAG for name in names):
         raise Refused(f"An agent takes up to {MOST_TAGS} tags of up to {LONGEST_TAG} characters, between commas.")
+    Agent.objects.select_for_update(no_key=True).filter(id=agent.id).exists()
     agent.tags.all().delete()
     Tag.objects.bulk_create(Tag(agent=agent, name=name) for name in names)

@@ -75,7 +75,7 @@ def hold(payer_id: int, agent_id: UUID | None, claim: Claim) -> Hold | None:
 def _lock(payer_id: int, shared: Sequence[Limits]) -> None:
     """Put calls that share a limit in a line: by payer, then by budget in one order. SQLite has one writer anyway."""
     if connection.features.has_select_for_update:
-        Person.objects.select_for_update(no_key=True).values_list("id").get(id=payer_id)
+        Person.objects.lock(payer_id)
         list(Budget.objects.select_for_update().filter(holder__in=[each.holder for each in shared]).order_by("holder"))
 
 

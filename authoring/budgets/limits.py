@@ -153,7 +153,8 @@ def set_limits(holder: str, daily: int | None, monthly: int | None) -> None:
     if kind in ("team", "agent") and daily is None and monthly is None:
         Budget.objects.filter(holder=holder).delete()
     else:
-        Budget(holder=holder, team_id=int(number) if kind == "team" else None, daily=daily, monthly=monthly).save()
+        limits = {"team_id": int(number) if kind == "team" else None, "daily": daily, "monthly": monthly}
+        Budget.objects.update_or_create(holder=holder, defaults=limits)
 
 
 def set_daily(person_id: int, amount: int | None) -> None:

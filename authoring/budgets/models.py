@@ -1,6 +1,7 @@
 from django.db import models
 
 from authoring.accounts.models import Person, Team
+from authoring.postgres import JsonText
 
 
 class Budget(models.Model):
@@ -30,11 +31,11 @@ class Charge(models.Model):
     created = models.DateTimeField(auto_now_add=True)
     day = models.DateField(db_index=True)
     model = models.TextField()
-    keys = models.JSONField()
+    keys = JsonText()
     held = models.BigIntegerField()
     worker = models.BigIntegerField(null=True)
     cost = models.BigIntegerField(null=True)
-    tokens = models.JSONField(default=dict)
+    tokens = JsonText(default=dict)
     price = models.TextField(default="")
     estimated = models.BooleanField(default=False)
     first_cost = models.BigIntegerField(null=True)

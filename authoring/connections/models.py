@@ -6,6 +6,7 @@ from django.dispatch import receiver
 
 from authoring.accounts.models import Person
 from authoring.accounts.signals import person_removed
+from authoring.postgres import JsonText
 from runtime.spec.wants import host_of
 
 
@@ -25,7 +26,7 @@ class Connection(models.Model):
     agent_id = models.UUIDField()
     """The agent that asked last, whose name for the server is `name`."""
     wanted = models.BooleanField(default=True)
-    challenge: "models.JSONField[Any, dict[str, str]]" = models.JSONField(default=dict)
+    challenge: "models.JSONField[Any, dict[str, str]]" = JsonText(default=dict)
     signed_in = models.DateTimeField(null=True)
     encrypted_client = models.TextField(default="")
     """A client that the person registered with the provider by hand."""

@@ -65,7 +65,9 @@ class Shelf:
         with transaction.atomic():
             if self.agent:
                 # Reading took a while, and the builder may have saved meanwhile.
-                self.agent.draft = Agent.objects.select_for_update().get(id=self.agent.id).draft
+                self.agent.draft = Agent.objects.select_for_update(no_key=True).get(id=self.agent.id).draft
+            else:
+                Person.objects.lock(self.person.id)
             before = self.documents()
             if (gone or not added) and gone not in before:
                 raise Refused("The agent has no such document.")

@@ -26,7 +26,7 @@ INTERRUPTED = "Greenroom stopped during this run."
 @transaction.atomic
 def open_run(run_id: UUID, plan: Plan) -> None:
     version = plan.version
-    Person.objects.select_for_update(no_key=True).values_list("id").get(id=plan.person_id)
+    Person.objects.lock(plan.person_id)
     agent = Agent.objects.select_for_update(no_key=True).get(id=version.agent_id)
     others = Run.objects.filter(person=plan.person_id, ended=None).exclude(batch=plan.batch)
     if others.values("batch").distinct().count() >= MOST_AT_ONCE:

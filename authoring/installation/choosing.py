@@ -16,9 +16,8 @@ from authoring.accounts.access import admins_only
 from authoring.accounts.middleware import SignedIn
 from authoring.agents.models import Agent
 from authoring.audit.trail import record
-from authoring.installation import model_settings
+from authoring.installation import download, model_settings
 from authoring.installation.catalog import allowed_models, catalog, choose, load_stored, provider_named, store_price
-from authoring.installation.download import download
 from authoring.installation.environment import local_source
 from authoring.installation.forms import KeyForm, OllamaForm
 from authoring.installation.models import ModelChoice, ModelPrice, StoredProvider, StoredSettings
@@ -83,9 +82,10 @@ def use_local(request: SignedIn) -> HttpResponse:
     if request.method == "POST":
         download.start(request.POST.get("source", "").strip() or local_source(load_stored()))
         record(request.user.id, "settings", "chose the built-in model as the installation's model")
-    if download.source and not download.progress and not download.error:
+    shown = _local()
+    if (job := shown["download"]).subject and not job.progress and not job.error:
         return HttpResponseClientRedirect(reverse("home"))
-    return render(request, "installation/local.html", _local())
+    return render(request, "installation/local.html", shown)
 
 
 def _test(request: SignedIn, name: str, model: str, provider: Provider, price: ModelPrice | None = None) -> str | None:
@@ -95,10 +95,11 @@ def _test(request: SignedIn, name: str, model: str, provider: Provider, price: M
 
 
 def _local() -> dict[str, Any]:
-    source = download.source or local_source(load_stored())
+    job = download.latest()
+    source = job.subject if job.progress or job.error else local_source(load_stored())
     path = model_file(source, home.models())
     return {
-        "download": download,
+        "download": job,
         "source": source,
         "downloaded": path.is_file(),
         "interrupted": path.with_suffix(".download").exists(),

@@ -1,42 +1,22 @@
 """The local model's download, which goes on in the background while a page watches."""
 
-import threading
-
-from django.db import connection
-
 from authoring import home
+from authoring.background import Job, Report, State
 from authoring.installation.catalog import choose
 from runtime.models.catalog import LOCAL
-from runtime.models.local.install import InstallFailed, Progress, install
+from runtime.models.local.install import InstallFailed, install
+
+_job = Job("local-model", InstallFailed)
 
 
-class Download:
-    def __init__(self) -> None:
-        self.source = self.error = ""
-        self.progress: Progress | None = None
-        self._starting = threading.Lock()
-
-    def start(self, source: str) -> None:
-        with self._starting:
-            if self.progress is None:
-                self.source, self.error, self.progress = source, "", Progress("Connecting")
-                threading.Thread(target=self._run, daemon=True).start()
-
-    def _run(self) -> None:
-        try:
-            install(self.source, home.models(), self._report)
-            choose(LOCAL, guided=True, local_source=self.source)
-        except InstallFailed as error:
-            self.error = str(error)
-        except Exception:
-            self.error = "The download failed. The server's log has the details."
-            raise
-        finally:
-            self.progress = None
-            connection.close()
-
-    def _report(self, progress: Progress) -> None:
-        self.progress = progress
+def latest() -> State:
+    """Its subject is the model's source."""
+    return _job.state()
 
 
-download = Download()
+def start(source: str) -> None:
+    def work(report: Report) -> None:
+        install(source, home.models(), report)
+        choose(LOCAL, guided=True, local_source=source)
+
+    _job.start(work, source)

@@ -4,6 +4,8 @@ from cryptography.fernet import Fernet
 from django.db import models
 from django.utils.crypto import salted_hmac
 
+from authoring.postgres import JsonText
+
 
 def cipher() -> Fernet:
     return Fernet(base64.urlsafe_b64encode(salted_hmac("stored keys", "", algorithm="sha256").digest()))
@@ -36,4 +38,4 @@ class ModelPrice(models.Model):
 class StoredSettings(models.Model):
     """`Settings` as JSON, with its keys encrypted. There is at most one row."""
 
-    data = models.JSONField(default=dict)
+    data = JsonText(default=dict)

@@ -10,6 +10,7 @@ from authoring.accounts.models import Person
 from authoring.accounts.signals import person_removed
 from authoring.agents.models import Agent, Version
 from authoring.conversations.models import Conversation
+from authoring.postgres import JsonText
 from authoring.schedules.timetable import Timetable
 
 LONGEST_NAME = 80
@@ -27,7 +28,7 @@ class Schedule(models.Model):
     """A `Consent` holds only the last card. This keeps a version running after the payer has accepted another."""
     name = models.CharField(max_length=LONGEST_NAME)
     message = models.TextField()
-    params: "models.JSONField[Any, dict[str, Any]]" = models.JSONField(default=dict)
+    params: "models.JSONField[Any, dict[str, Any]]" = JsonText(default=dict)
     cron = models.TextField(default="")
     every_minutes = models.PositiveIntegerField(null=True)
     time_zone = models.TextField()

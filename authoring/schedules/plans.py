@@ -50,6 +50,7 @@ class Plan(BaseModel):
 @transaction.atomic
 def create(payer: Person, agent: Agent, plan: Plan) -> tuple[Schedule, str | None]:
     """With a webhook's secret. Whoever makes a schedule is its payer, so nobody pays without agreeing."""
+    Person.objects.lock(payer.id)
     if Schedule.objects.filter(payer=payer).count() >= MOST_SCHEDULES:
         raise Refused(f"A person can have {MOST_SCHEDULES} schedules. Delete one first.")
     secret = signatures.new_secret() if plan.webhook else None

@@ -47,7 +47,7 @@ class Claim:
 
 
 def lock(schedule_id: UUID) -> Schedule:
-    return get_object_or_404(Schedule.objects.select_for_update(), id=schedule_id)
+    return get_object_or_404(Schedule.objects.select_for_update(no_key=True), id=schedule_id)
 
 
 def save_state(schedule: Schedule) -> None:
@@ -84,7 +84,7 @@ def with_work(now: datetime) -> set[UUID]:
 @transaction.atomic
 def advance(schedule_id: UUID, now: datetime) -> list[Claim]:
     """Close the runs that have ended, queue what is due, and claim what may start."""
-    if not (schedule := Schedule.objects.select_for_update().filter(id=schedule_id).first()):
+    if not (schedule := Schedule.objects.select_for_update(no_key=True).filter(id=schedule_id).first()):
         return []
     for begun in schedule.runs.filter(status=Status.RUNNING).select_related("conversation").order_by("id"):
         _follow(schedule, begun, now)

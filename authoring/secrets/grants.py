@@ -45,7 +45,7 @@ def candidates(admin: Person, secret: Secret) -> Agents:
 @transaction.atomic
 def grant(admin: Person, secret: Secret, agent: Agent, number: str) -> None:
     """What was granted before stays only while the other version still needs it."""
-    versions = asking(agent, secret, secret.grants.select_for_update().filter(agent=agent).first())
+    versions = asking(agent, secret, secret.grants.select_for_update(no_key=True).filter(agent=agent).first())
     if not (seen := next((each for each in versions if str(each.version.number) == number), None)):
         raise Conflict("The agent has changed since you looked. Check where it sends the secret now.")
     kept = [destination for each in versions if each.need.met for destination in each.need.destinations]

@@ -7,6 +7,7 @@ from django.dispatch import receiver
 from authoring.accounts.models import Person, Team
 from authoring.accounts.signals import person_removed
 from authoring.agents.models import Agent
+from authoring.postgres import JsonText
 from runtime.spec.destinations import in_words
 
 
@@ -17,7 +18,7 @@ class Secret(models.Model):
     team = models.ForeignKey(Team, models.CASCADE, null=True)
     name = models.CharField(max_length=100)
     encrypted = models.TextField()
-    destinations: "models.JSONField[Any, list[str] | None]" = models.JSONField(null=True)
+    destinations: "models.JSONField[Any, list[str] | None]" = JsonText(null=True)
     """Where a person's may go. None until its first use, which decides. An empty list allows nowhere."""
 
     class Meta:
@@ -40,7 +41,7 @@ class Grant(models.Model):
 
     secret = models.ForeignKey(Secret, models.CASCADE, related_name="grants")
     agent = models.ForeignKey(Agent, models.CASCADE, related_name="+")
-    destinations: "models.JSONField[Any, list[str]]" = models.JSONField()
+    destinations: "models.JSONField[Any, list[str]]" = JsonText()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["secret", "agent"], name="one_grant_an_agent")]

@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from authoring.accounts.models import Person
 from authoring.refusals import Conflict, Invalid, Refused
 from authoring.secrets import store
 from authoring.secrets.models import PastedKey, Secret
@@ -34,8 +35,10 @@ class KeyInFile(Invalid):
 
 @transaction.atomic
 def keep_out_of_message(person_id: int, text: str) -> str:
-    stored = _stored(person_id)
     if keys := keys_in(text):
+        Person.objects.lock(person_id)  # Or two keys pasted at once could be given one name.
+    stored = _stored(person_id)
+    if keys:
         held = {store.opened(key.encrypted): key.name for key in waiting(person_id)}
         names = names_for(keys, held | stored, text)
         new = {value: names[value] for value in [value for value in names if value not in stored][:MOST_KEYS]}
@@ -62,6 +65,7 @@ def waiting(person_id: int) -> list[PastedKey]:
 
 @transaction.atomic
 def keep(person_id: int, name: str) -> None:
+    Person.objects.lock(person_id)
     if not (key := next((key for key in waiting(person_id) if key.name == name), None)):
         raise Conflict("That key is no longer kept. Paste it again, on the Secrets page.")
     if name in _stored(person_id).values():
@@ -92,6 +96,7 @@ def move_to_store(person_id: int, source: str) -> str:
     if len(source) > MAX_BYTES:
         raise Refused("The file is too large.")
     source = _quoted_in_braces(source, keys_in(source))
+    Person.objects.lock(person_id)
     keys, stored = keys_in(source), _stored(person_id)
     if len({key.value for key in keys}) > MOST_KEYS:
         raise Refused(f"The file has more than {MOST_KEYS} things that look like keys. Take some out first.")

@@ -134,7 +134,7 @@ def _note_use(person_id: int, agent_id: UUID, secrets: list[Secret]) -> None:
     noted = set(lately.filter(secret__in=secrets).values_list("secret_id", flat=True))
     for secret in (secret for secret in secrets if secret.id not in noted):
         with transaction.atomic():
-            if Secret.objects.select_for_update().filter(id=secret.id).exists():
+            if Secret.objects.select_for_update(no_key=True).filter(id=secret.id).exists():
                 Use.objects.update_or_create(
                     secret=secret, person_id=person_id, agent_id=agent_id, defaults={"at": now}
                 )
@@ -157,7 +157,9 @@ def bind(person_id: int, spec: AgentSpec, only: str | None = None) -> None:
 @transaction.atomic
 def _bind(person_id: int, need: Need, only_if_unused: bool = False) -> None:
     # Read again under a lock, so that of two first uses at once only one decides.
-    need.secret = secret = Secret.objects.select_for_update().filter(person_id=person_id, name=need.name).first()
+    need.secret = secret = (
+        Secret.objects.select_for_update(no_key=True).filter(person_id=person_id, name=need.name).first()
+    )
     if secret is None:
         return
     if secret.destinations is None or not only_if_unused:
@@ -171,7 +173,7 @@ def _bind(person_id: int, need: Need, only_if_unused: bool = False) -> None:
 
 @transaction.atomic
 def unbind(person_id: int, name: str, place: str) -> None:
-    secret = Secret.objects.select_for_update().filter(person_id=person_id, name=name).first()
+    secret = Secret.objects.select_for_update(no_key=True).filter(person_id=person_id, name=name).first()
     if secret and secret.destinations and place in secret.places:
         secret.destinations = [each for each in secret.destinations if plain(each) != place]
         secret.save(update_fields=["destinations"])

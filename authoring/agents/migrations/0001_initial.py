@@ -4,6 +4,8 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+from authoring.postgres import JsonText
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -34,7 +36,7 @@ class Migration(migrations.Migration):
                 ("keywords", models.TextField()),
                 ("filename", models.TextField(default="agent.yaml")),
                 ("source", models.TextField()),
-                ("files", models.JSONField(default=dict)),
+                ("files", JsonText(default=dict)),
                 ("note", models.TextField()),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 (
@@ -82,7 +84,7 @@ class Migration(migrations.Migration):
             name="Consent",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("powers", models.JSONField()),
+                ("powers", JsonText()),
                 ("agent", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="agents.agent")),
                 ("person", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL)),
             ],

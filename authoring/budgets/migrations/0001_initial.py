@@ -2,6 +2,8 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+from authoring.postgres import JsonText
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -66,11 +68,11 @@ class Migration(migrations.Migration):
                 ("created", models.DateTimeField(auto_now_add=True)),
                 ("day", models.DateField(db_index=True)),
                 ("model", models.TextField()),
-                ("keys", models.JSONField()),
+                ("keys", JsonText()),
                 ("held", models.BigIntegerField()),
                 ("worker", models.BigIntegerField(null=True)),
                 ("cost", models.BigIntegerField(null=True)),
-                ("tokens", models.JSONField(default=dict)),
+                ("tokens", JsonText(default=dict)),
                 ("price", models.TextField(default="")),
                 ("estimated", models.BooleanField(default=False)),
                 ("first_cost", models.BigIntegerField(null=True)),

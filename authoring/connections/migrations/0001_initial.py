@@ -2,6 +2,8 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+from authoring.postgres import JsonText
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -30,7 +32,7 @@ class Migration(migrations.Migration):
                 ("name", models.TextField()),
                 ("agent_id", models.UUIDField()),
                 ("wanted", models.BooleanField(default=True)),
-                ("challenge", models.JSONField(default=dict)),
+                ("challenge", JsonText(default=dict)),
                 ("signed_in", models.DateTimeField(null=True)),
                 ("encrypted_client", models.TextField(default="")),
                 ("person", models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL)),

@@ -1,5 +1,7 @@
 from django.db import migrations, models
 
+from authoring.postgres import JsonText
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -36,7 +38,7 @@ class Migration(migrations.Migration):
             name="StoredSettings",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("data", models.JSONField(default=dict)),
+                ("data", JsonText(default=dict)),
             ],
         ),
     ]

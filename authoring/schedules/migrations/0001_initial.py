@@ -4,6 +4,8 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+from authoring.postgres import JsonText
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -21,7 +23,7 @@ class Migration(migrations.Migration):
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ("name", models.CharField(max_length=80)),
                 ("message", models.TextField()),
-                ("params", models.JSONField(default=dict)),
+                ("params", JsonText(default=dict)),
                 ("cron", models.TextField(default="")),
                 ("every_minutes", models.PositiveIntegerField(null=True)),
                 ("time_zone", models.TextField()),

@@ -1,0 +1,110 @@
+"""Long work that goes on in one web process, while the pages of any of them watch.
+
+It is known by files in the data folder. One is locked while it runs, so the work of a killed process counts as over.
+"""
+
+import contextlib
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from django.db import connection
+from filelock import BaseFileLock, FileLock, Timeout
+from pydantic import BaseModel
+
+from authoring import home
+
+REPORT_SECONDS = 0.2
+
+Report = Callable[[Any], None]
+"""Takes a dataclass with a `step`."""
+
+
+class State(BaseModel):
+    subject: str = ""
+    progress: dict[str, Any] | None = None
+    """None unless it is under way."""
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    failure: type[Exception]
+    """Its text is fit to show."""
+
+    def state(self) -> State:
+        with _gate():
+            try:
+                state = State.model_validate_json(self._file.read_bytes())
+            except (FileNotFoundError, ValueError):
+                return State()
+            if state.progress and (free := claim(self.name)):
+                free.release()
+                return State(subject=state.subject, error="Greenroom stopped before this had finished. Try again.")
+            return state
+
+    def start(self, work: Callable[[Report], object], subject: str = "") -> bool:
+        """False if it is under way."""
+        with _gate(), contextlib.ExitStack() as undo:
+            if not (running := claim(self.name)):
+                return False
+            undo.callback(running.release)
+            self._write(State(subject=subject, progress={"step": "Starting"}))
+            threading.Thread(target=self._run, args=[work, subject, running], daemon=True).start()
+            undo.pop_all()
+            return True
+
+    @property
+    def _file(self) -> Path:
+        return _folder() / f"{self.name}.json"
+
+    def _run(self, work: Callable[[Report], object], subject: str, running: BaseFileLock) -> None:
+        step, due, error = "", 0.0, "It failed. The server's log has the details."
+
+        def report(progress: Any) -> None:
+            nonlocal step, due
+            if progress.step != step or time.monotonic() > due:
+                step, due = progress.step, time.monotonic() + REPORT_SECONDS
+                self._write(State(subject=subject, progress=vars(progress)))
+
+        try:
+            work(report)
+            error = ""
+        except self.failure as failure:
+            error = str(failure)
+        finally:
+            connection.close()
+            with _gate():
+                running.release()
+                self._write(State(subject=subject, error=error))
+
+    def _write(self, state: State) -> None:
+        draft = self._file.with_suffix(".draft")
+        draft.write_text(state.model_dump_json(), encoding="utf-8")
+        draft.replace(self._file)
+
+
+def claim(name: str) -> BaseFileLock | None:
+    """A lock for the caller to release, or None while any process has it."""
+    lock = FileLock(_folder() / f"{name}.lock", thread_local=False)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        return None
+    return lock
+
+
+@contextlib.contextmanager
+def _gate() -> Iterator[None]:
+    """Looking at a job's lock takes it for a moment, which must not make a start think that it runs."""
+    with FileLock(_folder() / "gate"):
+        yield
+
+
+def _folder() -> Path:
+    (folder := home.create() / "background").mkdir(mode=0o700, exist_ok=True)
+    return folder
