@@ -11,12 +11,14 @@ http = get_asgi_application()
 from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402  # These need Django loaded.
 from channels.sessions import CookieMiddleware  # noqa: E402
 
+from authoring import chores  # noqa: E402
 from authoring.calling.mcp_endpoint import with_mcp  # noqa: E402
 from authoring.cluster import changes  # noqa: E402
 from authoring.conversations.live import recover_all, wind_down  # noqa: E402
 from authoring.conversations.urls import socket_patterns  # noqa: E402
 from authoring.installation.catalog import warm_up  # noqa: E402
 from authoring.installation.health import sandbox_health  # noqa: E402
+from authoring.observing import metrics  # noqa: E402
 from authoring.schedules.ticking import clock  # noqa: E402
 
 
@@ -25,7 +27,7 @@ class Application:
 
     def __init__(self) -> None:
         self.router = ProtocolTypeRouter(
-            {"http": with_mcp(http), "websocket": CookieMiddleware(URLRouter(socket_patterns))}
+            {"http": metrics.timed(with_mcp(http)), "websocket": CookieMiddleware(URLRouter(socket_patterns))}
         )
         self.started: asyncio.Future[Any] | None = None
         self.warming: asyncio.Task[None] | None = None
@@ -52,7 +54,7 @@ class Application:
 
 async def keep_time(started: asyncio.Future[Any]) -> None:
     await asyncio.wait([started])
-    await (changes.follow() if settings.SEVERAL_MACHINES else clock.run())
+    await (changes.follow() if settings.SEVERAL_MACHINES else asyncio.gather(clock.run(), chores.keep_running()))
 
 
 async def warm_later() -> None:

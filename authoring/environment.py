@@ -12,6 +12,12 @@ def whole_number(name: str, usual: int, meaning: str, least: int = 0) -> int:
     return int(text)
 
 
+def one_of(name: str, usual: str, *choices: str) -> str:
+    if (text := (os.environ.get(name) or usual).lower()) not in choices:
+        refuse(f"{name} must be one of: {', '.join(choices)}.")
+    return text
+
+
 def refuse(reason: str) -> NoReturn:
     print(f"greenroom: {reason}", file=sys.stderr)
     raise SystemExit(2)

@@ -44,6 +44,10 @@ def unfinished_restore() -> Path:
     return folder() / "restore.unfinished"
 
 
+def results() -> Path:
+    return folder() / "results"
+
+
 def secret_key_file() -> Path:
     return folder() / "secret_key"
 

@@ -1,10 +1,11 @@
 import os
+import sys
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from authoring import home
-from authoring.environment import refuse, whole_number
+from authoring.environment import one_of, refuse, whole_number
 
 PACKAGE = Path(__file__).parent
 # A wheel carries templates and static files inside the package, and a checkout keeps them at its top.
@@ -17,6 +18,10 @@ STOP_SECONDS = whole_number("GREENROOM_STOP_SECONDS", 30, "the seconds that runn
 WORKER_TIMEOUT_SECONDS = whole_number(
     "GREENROOM_WORKER_TIMEOUT", 15, "the seconds of silence that mean a worker is dead", 1
 )
+METRICS_PORT = whole_number("GREENROOM_METRICS_PORT", 0, "the port on which this process offers metrics")
+METRICS_HOST = os.environ.get("GREENROOM_METRICS_HOST") or "127.0.0.1"
+LOG_LEVEL = one_of("GREENROOM_LOG_LEVEL", "error", "info", "warning", "error").upper()
+LOG_FORMAT = one_of("GREENROOM_LOG_FORMAT", "text" if sys.stderr.isatty() else "json", "json", "text")
 
 DATABASE_URL, REDIS_URL = os.environ.get("DATABASE_URL", ""), os.environ.get("REDIS_URL", "")
 SEVERAL_MACHINES = bool(REDIS_URL)
@@ -56,6 +61,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.security.SecurityMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -121,6 +127,14 @@ MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 CSRF_COOKIE_NAME = "greenroom_csrf"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
 CSRF_COOKIE_HTTPONLY = True
+if SESSION_COOKIE_SECURE and PROXIES:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT, SECURE_SSL_HOST = True, urlsplit(PUBLIC_URL).netloc
+    # Health checks and programs on the same machine do not pass the proxy, and carry no cookie.
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^(api/)?v1/"]
+    SECURE_HSTS_SECONDS = 365 * 86400
+# HSTS for subdomains, and its preloading, would bind hosts that are not Greenroom's.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         **{name: ["'none'"] for name in ("default-src", "base-uri", "frame-ancestors")},
@@ -157,6 +171,12 @@ STORAGES = {"staticfiles": {"BACKEND": "whitenoise.storage.CompressedStaticFiles
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"console": {"class": "logging.StreamHandler", "level": "ERROR"}},
-    "root": {"handlers": ["console"], "level": "ERROR"},
+    "formatters": {
+        "json": {"()": "authoring.observing.logs.JsonLines"},
+        "text": {"()": "authoring.observing.logs.PlainText"},
+    },
+    "handlers": {"console": {"class": "logging.StreamHandler", "level": LOG_LEVEL, "formatter": LOG_FORMAT}},
+    # Below warnings, libraries log addresses and bodies.
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {"authoring": {"level": LOG_LEVEL}, "runtime": {"level": LOG_LEVEL}, "django": {"level": "WARNING"}},
 }

@@ -61,10 +61,24 @@ def taking_over() -> Iterator[None]:
         from authoring.evals.records import close_abandoned
 
         collect()
+        offer_metrics()
         if alone:
             settle_abandoned(Q())
             close_abandoned(Q())
         yield
+
+
+def offer_metrics() -> None:
+    from django.conf import settings
+
+    if not settings.METRICS_PORT:
+        return
+    from authoring.observing import gauges, metrics
+
+    try:
+        metrics.offer(gauges.Gauges())
+    except (OSError, OverflowError) as error:
+        refuse(f"Cannot offer metrics ({error}). Each process on a machine needs a GREENROOM_METRICS_PORT of its own.")
 
 
 def greeting(url: str) -> tuple[str, str]:

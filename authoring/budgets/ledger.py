@@ -1,6 +1,7 @@
 """The ledger in the database. It adds the budgets of the payer, their teams and the agent to every call's limits."""
 
 import json
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date, timedelta
@@ -16,6 +17,7 @@ from authoring.budgets.limits import PERIODS, Limits, agent_holder, limits_on, p
 from authoring.budgets.models import Budget, Charge
 from authoring.cluster import here
 from authoring.database import in_database
+from authoring.observing import metrics
 from runtime import ledger
 from runtime.ledger import Bill, Claim, Hold, Period, Tally
 from runtime.signal import Signal
@@ -27,11 +29,16 @@ class DatabaseLedger(ledger.Ledger):
     def __init__(self, payer_id: int, agent_id: UUID | None = None) -> None:
         super().__init__(_settled[payer_id])
         self.payer_id, self.agent_id = payer_id, agent_id
+        self._calls: dict[int | None, tuple[str, float]] = {}
 
     async def try_hold(self, claim: Claim) -> Hold | None:
-        return await in_database(hold, self.payer_id, self.agent_id, claim)
+        if granted := await in_database(hold, self.payer_id, self.agent_id, claim):
+            self._calls[granted.id] = claim.model, time.monotonic()
+        return granted
 
     async def record(self, hold: Hold, bill: Bill) -> None:
+        if call := self._calls.pop(hold.id, None):
+            metrics.count_call(call[0], bill, time.monotonic() - call[1])
         await in_database(settle, hold, bill)
 
     async def spent_in(self, period: Period) -> tuple[date, int]:

@@ -1,5 +1,6 @@
 import argparse
 import asyncio
+import os
 import tempfile
 
 from authoring import home
@@ -14,19 +15,29 @@ from runtime.sandbox.sandbox import probe
 def main(arguments: argparse.Namespace) -> int:
     faults = [report("Data folder", str(home.folder()), folder_fault())]
     faults.append(report("Sandbox", "bubblewrap ran a command", asyncio.run(probe())))
-    if not faults[0]:
+    services = [] if faults[0] else report_services()
+    if not (faults[0] or any(services[:1])):
         catalog = build_catalog(stored_settings())
         if catalog.default:
             faults.append(report("Model", f"{catalog.default} (not called)", catalog.lacks(None)))
         else:
             print("todo  Model: none yet. Run greenroom serve and choose one, or set ANTHROPIC_API_KEY.")
     report_harnesses()
-    return WRONG_SETUP if any(faults) else SUCCESS
+    return WRONG_SETUP if any(faults + services) else SUCCESS
 
 
 def report(part: str, found: str, fault: str | None) -> str | None:
     print(plain(f"FAIL  {part}: {fault}" if fault else f"ok    {part}: {found}"))
     return fault
+
+
+def report_services() -> list[str | None]:
+    """The database comes first."""
+    if not (os.environ.get("DATABASE_URL") or os.environ.get("REDIS_URL")):
+        return []
+    from authoring.installation.services import findings
+
+    return [report(*finding) for finding in findings()]
 
 
 def report_harnesses() -> None:

@@ -17,8 +17,17 @@ def main(arguments: argparse.Namespace) -> int:
 
     if not settings.SEVERAL_MACHINES:
         raise SetupError("A worker needs DATABASE_URL and REDIS_URL. On one machine, `greenroom serve` does it all.")
+    startup.offer_metrics()
     asyncio.run(work())
+    logger.info("The worker has stopped")
     return SUCCESS
+
+
+def say_ready() -> None:
+    from authoring.cluster import here
+
+    print("The worker is ready.", flush=True)
+    logger.info("The worker takes jobs", extra={"fields": {"worker": here.worker_id}})
 
 
 async def work() -> None:
@@ -35,7 +44,7 @@ async def work() -> None:
     while not stop.is_set():
         try:
             async with worker_app().open_async() as app:
-                await Worker(app).work(stop, lambda: print("The worker is ready.", flush=True))
+                await Worker(app).work(stop, say_ready)
         except Exception:
             logger.exception("The worker cannot reach the database, and tries again")
         await asyncio.sleep(0 if stop.is_set() else RETRY_SECONDS)

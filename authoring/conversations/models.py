@@ -59,7 +59,7 @@ class Conversation(models.Model):
 
     @property
     def results(self) -> Path:
-        return home.folder() / "results" / self.id.hex
+        return home.results() / self.id.hex
 
 
 class StoredEvent(models.Model):

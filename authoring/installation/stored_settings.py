@@ -17,11 +17,21 @@ class Grant(Strict):
     """Their ids. Empty means every agent."""
 
 
+class Retention(Strict):
+    """In days. None is for ever."""
+
+    conversations: int | None = None
+    workspaces: int | None = None
+    automatic_runs: int | None = None
+    audit_entries: int | None = None
+
+
 class Settings(ServerSettings):
     """With what only a server has."""
 
     folders: dict[str, Grant] = {}
     private_hosts: list[str] = []
+    retention: Retention = Retention()
     halts: list[str] = []
     """The ids of stopped agents, and `halts.EVERYTHING`."""
 

@@ -1,6 +1,16 @@
 from django.urls import path
 
-from authoring.installation import activity, choosing, granting, harnesses, model_settings, outside, policies, views
+from authoring.installation import (
+    activity,
+    choosing,
+    granting,
+    harnesses,
+    keeping,
+    model_settings,
+    outside,
+    policies,
+    views,
+)
 
 urlpatterns = [
     path("healthz", views.healthz),
@@ -36,6 +46,9 @@ urlpatterns = [
     path("access/folders/remove/", granting.take_back_folder, name="take_back_folder"),
     path("access/hosts/", granting.allow_host, name="allow_host"),
     path("access/hosts/remove/", granting.take_back_host, name="take_back_host"),
+    path("retention/", keeping.page, name="retention"),
+    path("retention/save/", keeping.save, name="save_retention"),
+    path("retention/clean/", keeping.clean_up, name="clean_up"),
     path("activity/", activity.page, name="activity"),
     path("activity/conversation/stop/", activity.stop_conversation, name="admin_stop"),
     path("activity/agent/stop/", activity.halt_agent, name="halt_agent"),

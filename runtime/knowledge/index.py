@@ -58,12 +58,23 @@ async def prepare(store: Store, documents: Documents) -> dict[str, str]:
 
 def forget(store: Store, hashes: Collection[str]) -> None:
     """Remove these documents, what was extracted from them, and every index that holds their text."""
-    for path in store.folder.glob("indexes/*.sqlite3") if hashes else ():
-        with suppress(sqlite3.OperationalError):  # It was pruned just now.
-            if any(sha256 in hashes for (sha256,) in _ask(path, "SELECT sha256 FROM originals")):
-                _remove(path)
+    for path, originals in _contents(store).items() if hashes else ():
+        if not originals.isdisjoint(hashes):
+            _remove(path)
     for sha256 in hashes:
         shutil.rmtree(store.path(Pointer(sha256, 0)).parent, ignore_errors=True)
+
+
+def indexed_documents(store: Store) -> set[str]:
+    return set().union(*_contents(store).values())
+
+
+def _contents(store: Store) -> dict[Path, set[str]]:
+    found = {}
+    for path in store.folder.glob("indexes/*.sqlite3"):
+        with suppress(sqlite3.OperationalError):  # It was pruned just now.
+            found[path] = {sha256 for (sha256,) in _ask(path, "SELECT sha256 FROM originals")}
+    return found
 
 
 async def _index_of(store: Store, documents: Documents) -> Path:
@@ -78,7 +89,7 @@ async def _index_of(store: Store, documents: Documents) -> Path:
                 pointers = {name: Pointer.parse(text) or store.put(text.encode()) for name, text in documents.items()}
                 await _extract_all(store, pointers)
                 await asyncio.to_thread(_build, store, pointers, path)
-                await asyncio.to_thread(_prune, path.parent)
+                await asyncio.to_thread(prune, store)
     except (OSError, sqlite3.OperationalError) as error:
         raise ToolFailed(f"The documents cannot be indexed ({getattr(error, 'strerror', error)}).") from error
     return path
@@ -131,11 +142,11 @@ def _build(store: Store, pointers: Mapping[str, Pointer], path: Path) -> None:
         index.execute("INSERT INTO words (words) VALUES ('optimize')")
 
 
-def _prune(folder: Path) -> None:
+def prune(store: Store) -> None:
     """Any index can be made again, so those that were used longest ago go."""
     room = KEPT_BYTES
     with suppress(FileNotFoundError):  # Another process is at it too.
-        found = {path: path.stat() for path in folder.glob("*.sqlite3")}
+        found = {path: path.stat() for path in store.folder.glob("indexes/*.sqlite3")}
         for path in sorted(found, key=lambda path: -found[path].st_mtime):
             if room < 0 or time.time() - found[path].st_mtime > KEPT_SECONDS:
                 _remove(path)

@@ -8,6 +8,7 @@ CHANGES = {
     "access": "folders folders/remove hosts hosts/remove",
     "activity": "conversation/stop agent/stop agent/lift everything/stop everything/lift",
     "sandbox": "check",
+    "retention": "save",
 }
 
 
@@ -23,9 +24,10 @@ ROUTES = [
     Route("GET healthz", OPEN),
     *(
         Route(f"GET {path}/", ADMINS)
-        for path in ("model", "model/local", "harnesses", "policies", "access", "activity")
+        for path in ("model", "model/local", "harnesses", "policies", "access", "activity", "retention")
     ),
     *(Route(f"POST {page}/{part}/", ADMINS) for page, parts in CHANGES.items() for part in parts.split()),
+    Route("POST retention/clean/", ADMINS, needs_server=("authoring.chores.run",)),
     Route("POST model/local/", ADMINS, needs_server=("authoring.installation.choosing.download.start",)),
     Route("GET harnesses/install/<name>/", ADMINS, prepare=a_harness),
     Route(

@@ -1,0 +1,74 @@
+"""Removes what nothing refers to any more. Each chore returns how many things it removed."""
+
+import asyncio
+import contextlib
+import re
+import time
+from pathlib import Path
+from uuid import UUID
+
+from django.contrib.sessions.models import Session
+from django.db.migrations.recorder import MigrationRecorder
+from django.utils import timezone
+
+from authoring import home
+from authoring.accounts.models import Cached, Invite, SignInLink
+from authoring.connections.models import Record
+from authoring.conversations import workspace
+from authoring.conversations.models import Conversation
+from authoring.database import in_database
+from authoring.documents.holding import RECEIPT_SECONDS, forget_unused, store
+from authoring.documents.models import Held, Waiting
+from authoring.secrets.models import PastedKey
+
+GRACE_SECONDS = 2 * RECEIPT_SECONDS
+"""A file is written before the row that refers to it, and an upload's receipt may still be handed in."""
+
+
+async def delete_expired() -> int:
+    now = timezone.now()
+    expired = [kind.objects.filter(expires__lt=now) for kind in (SignInLink, Invite, Cached, Record, PastedKey)]
+    return sum(
+        [(await in_database(rows.delete))[0] for rows in (*expired, Session.objects.filter(expire_date__lt=now))]
+    )
+
+
+async def remove_unused_documents() -> int:
+    from runtime.knowledge import index
+
+    await asyncio.to_thread(index.prune, store())
+    old = await _left_behind(home.documents(), "[0-9a-f]{64}", "original")
+    # Text in an agent's file, and what the command line ran, have no row. They stay while an index has them.
+    kept = await asyncio.to_thread(index.indexed_documents, store()) | await in_database(_referred_to)
+    unused = {folder.name for folder in old} - kept
+    for sha256 in unused:
+        await in_database(forget_unused, [sha256])
+    return len(unused)
+
+
+async def remove_orphaned_folders() -> int:
+    old = [
+        each for parent in (home.workspaces(), home.results()) for each in await _left_behind(parent, "[0-9a-f]{32}")
+    ]
+    known = await in_database(lambda: set(Conversation.objects.values_list("id", flat=True))) if old else set()
+    orphans = [folder for folder in old if UUID(folder.name) not in known]
+    for folder in orphans:
+        await asyncio.to_thread(workspace.remove, folder)
+    return len(orphans)
+
+
+def _referred_to() -> set[str]:
+    return {sha256 for kind in (Held, Waiting) for sha256 in kind.objects.values_list("sha256", flat=True)}
+
+
+async def _left_behind(parent: Path, name: str, dated_by: str = "") -> list[Path]:
+    """What is older than the database belongs to another one. A wrong DATABASE_URL must not cost anyone their files."""
+    first = await in_database(MigrationRecorder.Migration.objects.earliest, "applied")
+
+    def is_old(folder: Path) -> bool:
+        with contextlib.suppress(FileNotFoundError):
+            return first.applied.timestamp() < (folder / dated_by).stat().st_mtime < time.time() - GRACE_SECONDS
+        return False
+
+    ours = (each for each in parent.glob("*") if re.fullmatch(name, each.name) and not each.is_symlink())
+    return await asyncio.to_thread(lambda: list(filter(is_old, ours)))
