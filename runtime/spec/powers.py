@@ -21,6 +21,7 @@ from runtime.policies.fixed import FixedAction
 from runtime.policies.verdict import Rule
 from runtime.spec.base import is_outside
 from runtime.spec.family import as_they_run, folders_at, reachable
+from runtime.spec.orchestration import Workflow
 from runtime.spec.os_env import READ_TOOLS, OsEnv
 from runtime.spec.own_files import seen_from
 from runtime.spec.schema import AgentBody, AgentSpec, SubAgentSpec
@@ -53,7 +54,7 @@ def powers_of(spec: AgentSpec) -> list[Power]:
     powers = [
         replace(power, holder=path)
         for path, agent in as_they_run(spec)
-        for kind in (_reads, _changes, _unmetered, _runs, _contacts, _sign_ins, _delegates)
+        for kind in (_reads, _changes, _unmetered, _runs, _contacts, _sign_ins, _delegates, _gates)
         for power in kind(agent)
     ]
     for place, agent in spec.family():
@@ -164,6 +165,20 @@ def _delegates(agent: AgentBody) -> Iterator[Power]:
         whom = "a copy of itself" if child.spec else name
         line = f"Hands the conversation to {whom}" if child.type == "handoff" else f"Gives tasks to {whom}"
         yield Power("Delegates", line, key=name)
+
+
+def _gates(agent: AgentBody) -> Iterator[Power]:
+    if not isinstance(plan := agent.plan, Workflow):
+        return
+    held: set[str] = set()
+    for step in map(plan.by_name.__getitem__, plan.order):
+        if step.hitl:
+            held.add(step.name)
+            yield Power("Checks", f"Asks you at the step {step.name}")
+        elif held.intersection(plan.waits[step.name]):
+            held.add(step.name)
+            words = f"act without its earlier check (Asks you before the step {step.name})"
+            yield Power("Checks", "", words, f"gate before {step.name}", guard=True)
 
 
 def _guards(rule: Rule, agent: AgentBody, path: str, spec: AgentSpec) -> Iterator[Power]:

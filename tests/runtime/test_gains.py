@@ -8,6 +8,7 @@ from runtime.spec.gains import gains, listed
 from runtime.spec.powers import powers_of
 from runtime.spec.reader import read_agent
 from tests.support.agents import ASKING, PLAIN, WORKER, with_policy
+from tests.support.workflows import GATED, REVIEW, flow, step
 
 
 def boxed(sandbox):
@@ -60,6 +61,8 @@ WIDER = [
     (OWN_POLICY % '"DENY"', OWN_POLICY % '"ALLOW"', "act without its earlier check"),
     (with_policy("cost_budget", max_cost_usd=1), with_policy("cost_budget", max_cost_usd=2), "spend past its limit"),
     (tools(HELPER), tools(HELPER, boxed("")), "run shell commands"),
+    (GATED, flow(step("a"), step("b", "a")), "Asks you before the step b"),
+    (GATED, flow(step("a"), REVIEW, step("b", "a")), "Asks you before the step b"),
     (PLAIN, PLAIN + "timers: true", "wake itself"),
     (PLAIN, PLAIN + "cancellable: false", "go on until an admin stops it"),
 ]
@@ -69,6 +72,8 @@ NO_WIDER = [
     (boxed("allow_network: true"), boxed(GITHUB)),
     (tools(SHOP + "}"), tools(SHOP + ", tools: [find]}")),
     (WORKER, ASKING),
+    (flow(step("a"), step("b", "a")), GATED),
+    (GATED, GATED.replace("check", "review").replace("Good?", "Fine?")),
     (policies(TAINT), policies(TAINT, GUARD)),
     (ASKING, ASKING.replace("  ask:", "  renamed:")),
     (with_policy("cost_budget", max_cost_usd=2), with_policy("cost_budget", max_cost_usd=1)),
