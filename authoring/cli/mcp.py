@@ -77,9 +77,13 @@ async def serve(agents: Agents) -> None:
 
 def local_address() -> str:
     """Only while its server runs, since another program may have the port by now."""
-    if home.database().exists():
+    if os.environ.get("REDIS_URL"):
+        if not os.environ.get("GREENROOM_URL"):
+            raise SetupError("This installation runs on several machines. Set GREENROOM_URL to its address.")
+        return home.address()
+    if (lock := home.folder() / "serve.lock").exists():
         try:
-            with FileLock(home.folder() / "serve.lock", timeout=0):
+            with FileLock(lock, timeout=0):
                 pass
         except Timeout:
             return (home.folder() / "address").read_text()

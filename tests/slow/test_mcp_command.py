@@ -17,7 +17,7 @@ from tests.support.agents import ASKING, PLAIN
 from tests.support.browser import sign_up
 from tests.support.calling import last_call, mcp_command, new_agent, token_of
 from tests.support.script import calls, says
-from tests.support.server import until
+from tests.support.server import Installation, until
 
 pytestmark = pytest.mark.slow
 
@@ -104,3 +104,11 @@ async def test_every_snippet_runs_as_it_is_copied(server, model):
     async with mcp_command(server, *shlex.split(copied["Command"])[2:], GREENROOM_TOKEN=token) as client:
         await call(client)
     assert len(model.requests) == 5 and token not in str(copied)
+
+
+async def test_the_local_installation_may_be_on_several_machines(model, services, tmp_path):
+    with Installation(tmp_path / "home", model.environment() | services.environment()) as several:
+        name = new_agent(several.person("bo"))
+        assert "Set GREENROOM_URL" in several.command("mcp").stderr
+        async with mcp_command(several, GREENROOM_URL=several.url) as client:
+            assert (await client.call_tool(name, {"message": "Hi"})).content[0].text == "Hello there."
