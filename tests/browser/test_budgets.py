@@ -41,3 +41,9 @@ def test_at_the_limit_she_asks_an_admin_grants_and_the_turn_resumes(server, mode
     expect(page.locator(".paused")).to_have_count(0)
     expect(page.locator("#today")).to_contain_text("of $5.03 today")
     assert (conversation.workspace / "x").read_text() == "once\n" and len(model.requests) == 3
+
+
+def test_a_phone_shows_all_of_todays_spending(signed_in, ada):
+    signed_in.set_viewport_size({"width": 375, "height": 700})
+    signed_in.goto(f"{ada.installation.url}/schedules/")
+    assert signed_in.locator("#today").evaluate("shown => shown.scrollWidth <= shown.clientWidth")
