@@ -45,9 +45,10 @@ class Gate:
 
     async def _admit_earlier(self, message: Message) -> list[Earlier]:
         """The caller wrote all of them, whatever their roles. Empty when they pass as they are."""
-        passed = []
+        # A step is given them as the policies above it have passed them, so those are not asked and paid again.
+        passed, judge = [], Judge(self.turn, self.log, only_its_own=self.turn.parent is not None)
         for number, each in enumerate(message.earlier, 1):
-            decision = await self.judge("request", f"earlier-{message.seq}-{number}", text=each.text)
+            decision = await judge("request", f"earlier-{message.seq}-{number}", text=each.text)
             if decision.denial:
                 raise EndTurn("denied", f"Earlier message {number} cannot be used. {decision.denial}")
             passed.append(Earlier(role=each.role, text=decision.check.text))

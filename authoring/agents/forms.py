@@ -3,7 +3,8 @@ from typing import Any, Self
 
 from django import forms
 
-from runtime.spec.edits import Choices
+from runtime.spec.edits import Choices, choices_of
+from runtime.spec.schema import AgentSpec
 
 LISTS = ("write_paths", "write_files", "rules")
 
@@ -28,10 +29,16 @@ class AgentForm(forms.Form):
     ask_first = forms.BooleanField(required=False)
     max_cost_usd = forms.FloatField(required=False, min_value=0)
 
+    def __init__(self, *given: Any, runs_steps: bool, **options: Any) -> None:
+        super().__init__(*given, **options)
+        self.runs_steps = runs_steps
+        self.fields["prompt"].required = not runs_steps
+
     @classmethod
-    def showing(cls, choices: Choices, version: int) -> Self:
+    def showing(cls, spec: AgentSpec, version: int) -> Self:
+        choices = choices_of(spec)
         lines = {name: "\n".join(getattr(choices, name)) for name in LISTS}
-        return cls(initial=asdict(choices) | lines | {"base": version})
+        return cls(initial=asdict(choices) | lines | {"base": version}, runs_steps=spec.runs_steps)
 
     def clean(self) -> dict[str, Any] | None:
         if self.cleaned_data.get("network") and not self.cleaned_data.get("shell"):

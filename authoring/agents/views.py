@@ -17,19 +17,20 @@ from authoring.agents.models import Agent, Role, Version
 from authoring.exchange.exporting import export
 from authoring.refusals import Invalid, Refused
 from authoring.toasts import agent_changed
-from runtime.spec.edits import CannotRewrite, choices_of, rewrite
+from runtime.spec.edits import CannotRewrite, rewrite
 
 
 def form_of(agent: Agent) -> AgentForm | None:
     spec = drafts.read_version(agent, agent.draft).spec if agent.draft else None
-    return AgentForm.showing(choices_of(spec), agent.version) if spec else None
+    return AgentForm.showing(spec, agent.version) if spec else None
 
 
 def form(request: SignedIn, agent_id: UUID) -> HttpResponse:
     agent = find_agent(request, agent_id)
     if request.method != "POST":
         return render(request, "agents/form.html", {"agent": agent, "form": form_of(agent)})
-    filled = AgentForm(request.POST)
+    shown = form_of(agent)
+    filled = AgentForm(request.POST, runs_steps=bool(shown and shown.runs_steps))
     if filled.is_valid():
         base = get_object_or_404(agent.versions, number=filled.cleaned_data["base"])
         try:

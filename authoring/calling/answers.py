@@ -7,6 +7,7 @@ from typing import Any, Literal
 from runtime import events
 from runtime.knowledge.citations import Passage, cited, retrieved
 from runtime.log import Log
+from runtime.workflows.progress import TO_GO_ON
 
 Approvals = Literal["refuse", "wait"]
 APPROVALS_HEADER = "Greenroom-Approvals"
@@ -39,8 +40,15 @@ class Answer:
 
     @property
     def failure(self) -> str:
-        advice = "Ask for more and resume it at" if self.status == "over_budget" else "The conversation is at"
-        return f"{self.reason}{f' {advice} {self.link}' if self.link else ''}{self.notes}"
+        if not self.link:
+            return self.reason + self.notes
+        reason, advice = self.reason, "The conversation is at"
+        if self.status == "over_budget":
+            advice = "Ask for more and resume it at"
+        elif reason.endswith(TO_GO_ON):
+            # Sent as another call, the word would begin a new run, or meet the same gate with nobody there.
+            reason, advice = reason.removesuffix(TO_GO_ON).strip(), 'To go on from here, open it and send "continue":'
+        return f"{reason} {advice} {self.link}{self.notes}"
 
     def details(self) -> dict[str, Any]:
         return {
@@ -70,7 +78,7 @@ async def follow(
                     await say(piece)
                 case events.ToolCall():
                     gap = "\n\n" if answer.text else ""
-                    await progress(f"Calling {event.name}")
+                    await progress(_doing(event))
                 case events.Nested(event=events.ToolCall() as call):
                     await progress(f"{event.session} is calling {call.name}")
                 case events.Usage():
@@ -85,6 +93,10 @@ async def follow(
                     answer.sources = cited(answer.text, retrieved(map(events.unwrapped, log.events)))
                     return answer
     raise AssertionError("A log is followed for ever.")
+
+
+def _doing(call: events.ToolCall) -> str:
+    return f"Step {call.progress}: {call.arguments['title']}" if call.progress else f"Calling {call.name}"
 
 
 def _asked(approval: events.ApprovalRequested) -> str:

@@ -17,6 +17,7 @@ from runtime.log import Log
 from runtime.running import Running
 from runtime.spec.params import parse_params
 from runtime.spec.schema import AgentSpec
+from runtime.workflows.gates import NOBODY_THERE
 
 KEPT_WARM = 4
 
@@ -64,7 +65,7 @@ class FileAgents:
         log, after = talk.log, len(talk.log.events)
 
         async def refuse(approval_id: str) -> bool:
-            log.answer(approval_id, allow=False)
+            log.answer(approval_id, allow=False, text=NOBODY_THERE)
             return True
 
         log.append(Message(text=call.message))

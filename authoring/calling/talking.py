@@ -18,6 +18,7 @@ from authoring.conversations.models import Conversation
 from authoring.conversations.starting import start_talking
 from authoring.refusals import Conflict, Forbidden, Refused
 from runtime.events import Earlier
+from runtime.workflows.gates import NOBODY_THERE
 
 
 class NotSignedIn(Refused):
@@ -75,7 +76,7 @@ async def ask(
     async def refuse(approval_id: str) -> bool:
         if approvals == "refuse":
             with contextlib.suppress(Conflict, Forbidden):
-                await live.answer(conversation, approval_id, allow=False)
+                await live.answer(conversation, approval_id, allow=False, text=NOBODY_THERE)
         return approvals == "refuse"
 
     answer = Answer(str(conversation.id), link("conversation", conversation.id))

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from authoring.agents.presenting import given_params
 from authoring.refusals import Refused
 from authoring.schedules.models import LONGEST_NAME, Schedule
-from authoring.schedules.plans import Plan
+from authoring.schedules.plans import LONGEST_WAIT, Plan
 from authoring.schedules.timetable import CRON_HELP, MONTH_DAYS, UNITS, WEEKDAYS, cron_of
 from runtime.spec.schema import AgentSpec
 
@@ -44,6 +44,8 @@ def blank(spec: AgentSpec | None, webhook: bool) -> dict[str, str]:
         "repeat": "webhook" if webhook else "weekdays",
         "time_zone": settings.TIME_ZONE,
         "overlap": "queue" if webhook else "skip",
+        # Refused at once, a gate would end every run.
+        "approval_wait_seconds": str(LONGEST_WAIT if spec and spec.has_gates else 0),
     }
 
 

@@ -16,6 +16,7 @@ from authoring.database import in_database
 from authoring.refusals import Refused
 from authoring.schedules import approvals, runs
 from authoring.schedules.models import OPEN, Cause, Run, Schedule
+from runtime.workflows.gates import NOBODY_THERE
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +32,7 @@ async def tick() -> None:
     for conversation, approval_id in await in_database(approvals.overdue):
         # The payer, or another process, may have answered first.
         with _logged(conversation.id), contextlib.suppress(Refused):
-            await live.answer(conversation, approval_id, allow=False)
+            await live.answer(conversation, approval_id, allow=False, text=NOBODY_THERE)
 
 
 async def advance(schedule_id: UUID) -> None:

@@ -102,7 +102,9 @@ def rewrite(source: str, spec: AgentSpec, wanted: Choices) -> str:
     if wanted.description != now.description:
         data.insert(list(data).index("name") + 1, "description", wanted.description)
     if wanted.prompt != now.prompt:
-        data["instructions" if spec.instructions else "prompt"] = _block(wanted.prompt)
+        data[key := "instructions" if spec.instructions else "prompt"] = _block(wanted.prompt)
+        if not wanted.prompt:
+            del data[key]
     if wanted.rules != now.rules:
         _set_rules(data, spec, wanted.rules)
     if wanted.model_tier != now.model_tier:

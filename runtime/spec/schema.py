@@ -103,6 +103,11 @@ class AgentBody(Strict):
         return self.orchestration is not None and self.orchestration.get("type") == "workflow"
 
     @property
+    def has_gates(self) -> bool:
+        plans = (member.plan for _, member in self.family())
+        return any(step.hitl for plan in plans if isinstance(plan, Workflow) for step in plan.steps)
+
+    @property
     def base_prompt(self) -> str:
         return self.instructions or self.prompt
 

@@ -8,6 +8,8 @@ from runtime.spec.orchestration import Gate, seconds_in
 from runtime.turn import Turn
 
 ASK_PERSON = "sys_ask_person"
+NOBODY_THERE = "Nobody was there to answer."
+"""The words of a refusal that no person made."""
 YES = ("approve", "allow", "accept", "yes", "ok", "continue", "submit")
 NO = ("reject", "deny", "refuse", "decline", "no", "cancel", "stop", "abort")
 
@@ -31,6 +33,8 @@ async def ask(turn: Turn, call: ToolCall, gate: Gate, shown: dict[str, str]) -> 
     answer = turn.log.transcript.tree.answers[approval.id]
     if answer.expired:
         output = "Nobody answered in time."
+    elif not allowed and answer.text == NOBODY_THERE:
+        output = NOBODY_THERE
     elif allowed and gate.kind == "question":
         output = f"{approval.reason}\nAnswer: {answer.text or '(none was given)'}"
     else:

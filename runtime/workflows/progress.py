@@ -7,13 +7,14 @@ from runtime import events
 from runtime.log import Branch
 
 CARRY_ON = ("continue", "resume", "carry on", "retry")
+TO_GO_ON = 'Send "continue" to go on from here. Finished steps are not repeated.'
 
 
 @dataclass
 class Progress:
     request: str = ""
     message: events.Message | None = None
-    """The one that began the run."""
+    """The one that began the run, with a caller's history as the policies passed it."""
     earlier: list[tuple[str, str]] = field(default_factory=list)
     """The requests and replies of the runs before."""
     calls: dict[str, events.ToolCall] = field(default_factory=dict)
@@ -37,7 +38,8 @@ def progress_of(log: Branch) -> Progress:
                 if unfinished and text.strip().rstrip(".!").lower() in CARRY_ON:
                     run.results = {name: result for name, result in run.results.items() if not result.is_error}
                 else:
-                    run = Progress(text, message, [*run.earlier, *([(run.request, run.reply)] if run.reply else ())])
+                    passed = message.model_copy(update={"earlier": event.earlier or message.earlier})
+                    run = Progress(text, passed, [*run.earlier, *([(run.request, run.reply)] if run.reply else ())])
                 unfinished = True
             case events.ToolCall() if event.progress:
                 name = steps[event.id] = event.arguments["title"]

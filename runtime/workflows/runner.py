@@ -14,14 +14,13 @@ from runtime.tools.sub_agents import SubAgents
 from runtime.turn import Turn
 from runtime.workflows import gates
 from runtime.workflows.passing import Passing
-from runtime.workflows.progress import paused_by, progress_of
+from runtime.workflows.progress import TO_GO_ON, paused_by, progress_of
 
 if TYPE_CHECKING:
     from runtime.agent import Agent
 
 MOST_AT_ONCE = 16
 REASON_CHARACTERS = 500
-TO_GO_ON = 'Send "continue" to go on from here. Finished steps are not repeated.'
 
 
 class Runner(SubAgents):

@@ -1,6 +1,7 @@
 """Workflows on the server: the diagram, the fixes and a gate's words."""
 
 import pytest
+from django.urls import reverse
 
 from authoring.accounts.models import Person
 from authoring.agents import consent, drafts
@@ -69,3 +70,21 @@ def test_a_gate_takes_words_through_the_api(ada, model):
     [asked] = chat.wait_for("approval_requested")
     assert chat.post(f"approvals/{asked['id']}", allow=True, text="More owls").status_code == 200
     assert reply(chat.finish()) == "From b." and "More owls" in model.sent()
+
+
+def test_the_settings_of_a_workflow_need_no_instructions(owner, owners):
+    agent, plain = (drafts.create(owner, source, "agent.yaml", {}) for source in (GATED, "name: a\nprompt: Hi.\n"))
+    for base, prompt in enumerate(("", "Be kind.", ""), 1):
+        fields = {"base": base, "name": "flow", "description": f"Try {base}", "prompt": prompt}
+        assert 'rows="5" required' not in owners.post(f"/agents/{agent.id}/form/", fields).text
+        agent.refresh_from_db()
+        assert agent.version == base + 1 and ("\nprompt:" in agent.draft.source) == bool(prompt)
+    assert "is required" in owners.post(f"/agents/{plain.id}/form/", {"base": 1, "name": "a"}).text
+
+
+@pytest.mark.parametrize(("source", "wait"), [(GATED, "86400"), (flow(step("a")), "0")])
+def test_a_new_schedule_waits_for_a_workflows_gate(owner, owners, source, wait):
+    agent = drafts.create(owner, source, "agent.yaml", {})
+    page = owners.get(reverse("new_schedule", args=[agent.id]))
+    assert page.context["fields"]["approval_wait_seconds"] == wait
+    assert ("a step that asks a person" in page.text) == (source == GATED)

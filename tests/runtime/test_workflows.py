@@ -1,5 +1,6 @@
 """Workflows and teams: steps are sub-agents, gates are approvals, and all progress is in the log."""
 
+import asyncio
 import json
 import threading
 from collections import Counter
@@ -10,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from runtime.events import Resumed
+from runtime.events import Earlier, Message, Resumed
 from runtime.formats.convert import convert
 from runtime.knowledge.store import Store
 from runtime.ledger import Limit
@@ -18,6 +19,7 @@ from runtime.running import Running
 from runtime.spec.card import card_text
 from runtime.spec.own_files import Given
 from runtime.spec.reader import read_agent
+from tests.support.policies import agent_with, cel
 from tests.support.script import calls, fails, says, shell
 from tests.support.workflows import GATED, by_prompt, flow, prompt_of, step, team
 
@@ -93,6 +95,7 @@ async def test_a_gate_waits_through_a_restart_and_passes_on_the_persons_words(ta
     chat.start()
     asked = await chat.wait_for("approval_requested")
     assert (asked.reason, asked.arguments, asked.form.words) == ("Good?", {"a": "From a."}, "optional")
+    assert "Asks you at the step check" in card_text(chat.spec)
     await chat.restart()
     assert chat.log.answer(asked.id, True, text="Say it louder")
     assert (await chat.running.ended).status == "done" and ran(model) == {"a": 1, "b": 1}
@@ -310,3 +313,19 @@ def test_a_file_that_names_itself_is_an_error():
 def test_the_builders_example_is_valid():
     example = files("runtime.workflows").joinpath("guide.md").read_text().split("```")[1].removeprefix("yaml")
     assert read_agent(example).problems == ()
+
+
+async def test_a_callers_history_passes_each_policy_once(talk, model):
+    def adding(mark):
+        return cel(f'{{"result": "ALLOW", "data": event.data + "{mark}"}}', "request")
+
+    ask = cel('{"result": event.data.startsWith("old") ? "ASK" : "ALLOW"}', "request")
+    own = agent_with("tools:\n  w:\n    type: agent\n    prompt: w\n    ", own=adding("-own"))
+    chat = talk(agent_with(flow(step("a"), {"name": "b", "agent": "w"}) + own, ask=ask, top=adding("-top")))
+    chat.begun = 0
+    chat.log.append(Message(text="Go", earlier=[Earlier(role="user", text="old")]))
+    running = Running(chat.log, chat.agent.run(chat.log, chat.host))
+    chat.log.answer((await chat.wait_for("approval_requested")).id, True)
+    assert (await asyncio.wait_for(running.ended, 5)).status == "done"
+    first = {prompt_of(request): request["messages"][0]["content"][0]["text"] for request in model.requests}
+    assert first == {"a": "old-top", "w": "old-top-own"}
