@@ -8,11 +8,12 @@ from collections.abc import Awaitable
 from runtime.events import EndTurn, Status, TimerEnded, ToolResult, TurnEnded
 from runtime.gate import refused
 from runtime.log import Branch, LogBroken
+from runtime.transcript import Transcript
 from runtime.unchecked import WITHHELD
 
 logger = logging.getLogger(__name__)
 
-INTERRUPTED = "Greenroom stopped during this turn. Resume it, or send a message to carry on."
+INTERRUPTED = "Greenroom stopped during this turn. Continue it, or send a message."
 
 
 class Running:
@@ -84,14 +85,25 @@ def end_turn(log: Branch, status: Status, reason: str, limit: str = "") -> TurnE
     return ended
 
 
-def recover(log: Branch) -> None:
+def only_waits(transcript: Transcript) -> bool:
+    """Whether it waits for a person, with no model or tool at work in it or in any session below it."""
+    tree = transcript.tree
+    running = (call for call in transcript.open_calls if tree.stages.get(call) == "running")
+    return (
+        bool(transcript.waiting)
+        and all(call in tree.session_of_call for call in running)
+        and all(only_waits(child) for child in transcript.children if child.busy)
+    )
+
+
+def recover(log: Branch, reason: str = INTERRUPTED) -> None:
     """Mend a log whose process died. Whatever waits for a person goes on waiting, and so does all that waits for it."""
     if log.transcript.waiting:
         for child in log.busy_children():
-            recover(child)
-        _close_calls(log, INTERRUPTED)
+            recover(child, reason)
+        _close_calls(log, reason)
     elif log.transcript.busy:
-        end_turn(log, "interrupted", INTERRUPTED)
+        end_turn(log, "interrupted", reason)
 
 
 def _close_calls(log: Branch, reason: str) -> None:

@@ -25,6 +25,7 @@ def pause_of(conversation: Conversation) -> TurnEnded | None:
 
 @where_it_runs
 async def resume(conversation: Conversation) -> None:
+    live.refuse_if_stopping()
     await in_database(check_may_talk, conversation)
     try:
         refuse_if_halted(conversation.agent_id)

@@ -98,8 +98,7 @@ class Worker:
 
     async def _take_orders(self) -> None:
         for subject in list(self._arriving):
-            if conversation := await in_database(_unfinished, subject):
-                await live.get(conversation)
+            await _take_up(subject)
             self._arriving.discard(subject)
         served = set(self._left) - self._arriving
         waiting = await in_database(_waiting, served) if served else []
@@ -133,6 +132,10 @@ class Worker:
 
     async def _drop_all(self) -> None:
         self._leaving = True
+        # An order that went on would load its conversation again, and run it while another worker has the lock.
+        if self._calls:
+            for call in (await asyncio.wait(list(self._calls), timeout=POLL_SECONDS))[1]:
+                call.cancel()
         await live.abandon_all()
         for subject in list(self._left):
             self._leave(subject)
@@ -142,8 +145,10 @@ class Worker:
         self._left.pop(subject).set()
 
 
-def _unfinished(subject: UUID) -> Conversation | None:
-    return Conversation.objects.filter(id=subject, awake=True).select_related("agent", "version").first()
+async def _take_up(subject: UUID) -> None:
+    unfinished = Conversation.objects.filter(id=subject, awake=True).select_related("agent", "version")
+    if conversation := await in_database(unfinished.first):
+        await live.take_up(conversation)
 
 
 def _waiting(subjects: set[UUID]) -> list[Order]:

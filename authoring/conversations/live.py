@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator, Sequence
 from uuid import UUID
 
 from django.conf import settings
+from django.db import Error
 
 from authoring.builder.draft import briefing
 from authoring.cluster import bells, mirror
@@ -25,7 +26,7 @@ from authoring.refusals import Conflict, Forbidden, Refused, Unavailable
 from authoring.secrets.pasted import keep_out_of_message
 from runtime.events import Context, Earlier, Event, Message, PolicyAdded
 from runtime.log import Log, LogBroken
-from runtime.running import INTERRUPTED, Running, end_turn, recover
+from runtime.running import INTERRUPTED, Running, end_turn, only_waits, recover
 from runtime.tools import timers
 
 logger = logging.getLogger(__name__)
@@ -35,13 +36,14 @@ MOST_POLICIES = 20
 IDLE_SECONDS = 300
 RELOAD_SECONDS = 1
 SHUTDOWN_SECONDS = 10
+NOT_STORED = "This turn was cut short, because Greenroom could not store it. Continue it, or send a message."
 
 _live: dict[UUID, "Live"] = {}
 _winding_down = asyncio.Event()
 
 
 class Live:
-    def __init__(self, conversation: Conversation, events: list[Event]) -> None:
+    def __init__(self, conversation: Conversation, events: list[Event], interruption: str = INTERRUPTED) -> None:
         self.conversation = conversation
         self.log = Log(conversation.id.hex, events, self._store)
         self.work = Work(conversation, self.log)
@@ -52,7 +54,7 @@ class Live:
         self._awake = self.has_something_ahead
         self._nudge = asyncio.Event()
         self._keeper = asyncio.create_task(self._keep(), context=contextvars.Context())
-        recover(self.log)
+        recover(self.log, interruption)
 
     @property
     def working(self) -> bool:
@@ -61,8 +63,7 @@ class Live:
     @property
     def under_way(self) -> bool:
         """A turn that only waits for a person is not: it can wait through a restart."""
-        transcript = self.log.transcript
-        return self.working and (not transcript.waiting or "running" in transcript.tree.stages.values())
+        return self.working and not only_waits(self.log.transcript)
 
     def start(self) -> None:
         # A fresh context, so that the turn holds on to nothing of the request that began it.
@@ -126,15 +127,21 @@ class Live:
                 return
             if self.log.failure:
                 logger.error("Events of %s could not be stored", self.conversation.id, exc_info=self.log.failure)
-                await asyncio.sleep(RELOAD_SECONDS)
-                # Another worker may have taken over, and the queue decides who goes on.
-                await (self.close() if settings.SEVERAL_MACHINES else get(self.conversation))
+                return await self._reload()
             elif self.working:
                 self.used = time.monotonic()
             elif self._next_wake() <= time.time():
                 self._wake()
             elif time.monotonic() - self.used > IDLE_SECONDS:
                 await (self.work.rest() if self.followers or self.has_something_ahead else self.close())
+
+    async def _reload(self) -> None:
+        while True:
+            await asyncio.sleep(RELOAD_SECONDS)
+            with contextlib.suppress(Error):
+                # Another worker may have taken over, and the queue decides who goes on.
+                await (self.close() if settings.SEVERAL_MACHINES else get(self.conversation, NOT_STORED))
+                return
 
     def _next_wake(self) -> float:
         if self.working or _winding_down.is_set():
@@ -150,16 +157,23 @@ class Live:
         self.start()
 
 
-async def get(conversation: Conversation) -> Live:
+async def get(conversation: Conversation, interruption: str = INTERRUPTED) -> Live:
+    """`interruption` is the reason to give, if the stored log ends in the middle of a turn."""
     if (broken := _live.get(conversation.id)) and broken.log.failure:
+        interruption = NOT_STORED
         await broken.close()
     if conversation.id not in _live:
         events = await in_database(load_events, conversation.id)
         if conversation.id not in _live:
-            _live[conversation.id] = Live(conversation, events)
+            _live[conversation.id] = Live(conversation, events, interruption)
     live = _live[conversation.id]
     live.used = time.monotonic()
     return live
+
+
+def refuse_if_stopping() -> None:
+    if _winding_down.is_set() and not settings.SEVERAL_MACHINES:
+        raise Unavailable("Greenroom is stopping. Send it again in a moment.")
 
 
 def check_message(text: str, has_files: bool = False) -> None:
@@ -179,8 +193,7 @@ async def send(
 ) -> None:
     """`about` is shown to the model along with the text. `attachments` are ids from `attaching.add`."""
     check_message(text, bool(attachments))
-    if _winding_down.is_set() and not settings.SEVERAL_MACHINES:
-        raise Unavailable("Greenroom is stopping. Send it again in a moment.")
+    refuse_if_stopping()
     live, saved = await get(conversation), None
     if live.work.draft:
         text = await in_database(keep_out_of_message, conversation.person_id, text)
@@ -323,4 +336,17 @@ async def recover_all() -> None:
     """End the turns that the last process left unfinished, and take up its timers."""
     unfinished = Conversation.objects.filter(awake=True).select_related("agent", "version")
     for conversation in await in_database(lambda: list(unfinished)):
+        await take_up(conversation)
+
+
+async def take_up(conversation: Conversation) -> None:
+    """One log that cannot be read or mended must not hold up the others."""
+    try:
         await (await get(conversation)).log.flush()
+    except Error:
+        raise
+    except LogBroken:
+        pass  # Its keeper reports it, and tries again.
+    except Exception:
+        logger.exception("The log of %s cannot be read", conversation.id)
+        await in_database(Conversation.objects.filter(id=conversation.id).update, awake=False)

@@ -11,6 +11,10 @@ class Cluster:
         self.workers, self._wanted = [], workers
         self.errors, self.query = self.webs[0].errors, self.webs[0].query
 
+    @property
+    def processes(self):
+        return [*(web.process for web in self.webs), *self.workers]
+
     def add_worker(self):
         self.workers.append(self.webs[0].new_worker())
         return self.workers[-1]
