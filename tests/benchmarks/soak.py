@@ -22,8 +22,8 @@ from tests.support.scripted_model import ScriptedModel
 from tests.support.server import ended, of_kind, receive_until, reply
 from tests.support.services import Services
 
-ROUND_SECONDS = 3
-WARM_UP_MINUTES = 8
+ROUND_SECONDS = 5
+WARM_UP_MINUTES = 7
 """A conversation keeps its sandbox for five idle minutes, so their number rises for that long."""
 MOST_GROWTH = {"memory, MB": 0.03, "file handles": 0.05, "threads": 0.15, "processes": 0.05}
 
@@ -68,7 +68,7 @@ def measure(cluster):
 def soak(name, cluster, model, minutes):
     people = cluster.person("ada", "--daily-budget", "10000")
     agents = {source: people[0].agent(source) for source in (ASKING, PLAIN)}
-    samples, began, shown = [], time.monotonic(), 0
+    samples, began, shown, lag = [], time.monotonic(), 0, 0
     with httpx2.Client(timeout=30) as browser:
         sign_up(browser, people[0].link)
         for rounds in itertools.count(1):
@@ -77,13 +77,14 @@ def soak(name, cluster, model, minutes):
             model.requests.clear()
             time.sleep(max(0, began + rounds * ROUND_SECONDS - time.monotonic()))
             minute, sample = (time.monotonic() - began) / 60, measure(cluster)
+            lag = max(lag, minute * 60 - rounds * ROUND_SECONDS)
             if minute > WARM_UP_MINUTES:
                 samples.append(sample)
             if minute >= shown:
                 print(f"{name}, minute {shown}:", {key: round(value) for key, value in sample.items()}, flush=True)
                 shown += 1
             if minute >= minutes:
-                return rounds, samples
+                return rounds, lag, samples
 
 
 def growth(samples, key):
@@ -92,9 +93,9 @@ def growth(samples, key):
     return [statistics.median(sample[key] for sample in part) for part in (samples[:quarter], samples[-quarter:])]
 
 
-def report(name, cluster, rounds, samples):
+def report(name, cluster, rounds, lag, samples):
     """True if all is flat, and nothing was logged."""
-    print(f"\n{name}: {rounds} rounds")
+    print(f"\n{name}: {rounds} rounds, at most {lag:.0f} s behind their timetable")
     flat = True
     for key, most in MOST_GROWTH.items():
         first, last = growth(samples, key)
