@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: harness-table run test test-full lint bench bench-builder docs pins
+.PHONY: harness-table run test test-full lint bench bench-builder crashes soak docs pins
 
 run: .venv/run-installed
 	@sh scripts/install-system.sh bubblewrap || echo "Going on without a sandbox: agents will have no file or shell tools."
@@ -29,6 +29,15 @@ bench: .venv/dev-installed
 bench-builder: .venv/dev-installed
 	@sh scripts/install-system.sh bubblewrap libgomp1
 	$(BIN)/python -m tests.benchmarks.builder.run $(ARGS)
+
+crashes: .venv/dev-installed
+	@sh scripts/install-system.sh bubblewrap SERVICES
+	$(BIN)/python -m tests.crashes.run one-machine $(ARGS)
+	$(BIN)/python -m tests.crashes.run cluster $(ARGS)
+
+soak: .venv/dev-installed
+	@sh scripts/install-system.sh bubblewrap SERVICES
+	$(BIN)/python -m tests.benchmarks.soak $(ARGS)
 
 docs: .venv/dev-installed
 	$(BIN)/python scripts/write_reference.py

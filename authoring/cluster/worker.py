@@ -113,7 +113,7 @@ class Worker:
         for subject in served - set(self._calls.values()):
             if self._leaving and await live.hand_back(subject):
                 await in_database(queue.call_for_worker, subject)
-            if not live.holds(subject):
+            if not (live.holds(subject) or subject in here.in_hand):
                 self._leave(subject)
 
     async def _watch(self) -> None:

@@ -21,7 +21,8 @@ def where_it_runs(
     @wraps(function)
     async def routed(conversation: Conversation, /, *args: P.args, **kwargs: P.kwargs) -> T:
         if here.runs(conversation.id):
-            return await function(conversation, *args, **kwargs)
+            with here.keeping(conversation.id):
+                return await function(conversation, *args, **kwargs)
         returned: T = await order(conversation.id, _call, routed, conversation.id, args, kwargs)
         return returned
 
