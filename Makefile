@@ -31,12 +31,12 @@ bench-builder: .venv/dev-installed
 	$(BIN)/python -m tests.benchmarks.builder.run $(ARGS)
 
 crashes: .venv/dev-installed
-	@sh scripts/install-system.sh bubblewrap SERVICES
+	@sh scripts/install-system.sh bubblewrap postgresql redis-server
 	$(BIN)/python -m tests.crashes.run one-machine $(ARGS)
 	$(BIN)/python -m tests.crashes.run cluster $(ARGS)
 
 soak: .venv/dev-installed
-	@sh scripts/install-system.sh bubblewrap SERVICES
+	@sh scripts/install-system.sh bubblewrap postgresql redis-server
 	$(BIN)/python -m tests.benchmarks.soak $(ARGS)
 
 docs: .venv/dev-installed

@@ -124,11 +124,11 @@ class Live:
                     await self._nudge.wait()
             self._nudge.clear()
             if _live.get(self.conversation.id) is not self:
-                return
+                return None
             if self.log.failure:
                 logger.error("Events of %s could not be stored", self.conversation.id, exc_info=self.log.failure)
                 return await self._reload()
-            elif self.working:
+            if self.working:
                 self.used = time.monotonic()
             elif self._next_wake() <= time.time():
                 self._wake()

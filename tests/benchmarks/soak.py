@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import itertools
 import json
 import statistics
 import sys
@@ -22,10 +21,11 @@ from tests.support.scripted_model import ScriptedModel
 from tests.support.server import ended, of_kind, receive_until, reply
 from tests.support.services import Services
 
-ROUND_SECONDS = 5
+ROUND_SECONDS = 3
+KEPT_SECONDS = 300
+"""How long an idle conversation keeps its sandbox, which is two processes and two file handles."""
 WARM_UP_MINUTES = 7
-"""A conversation keeps its sandbox for five idle minutes, so their number rises for that long."""
-MOST_GROWTH = {"memory, MB": 0.03, "file handles": 0.05, "threads": 0.15, "processes": 0.05}
+MOST_GROWTH = {"memory, MB": 8, "other file handles": 8, "other processes": 4, "threads": 6}
 
 
 def script(request):
@@ -34,7 +34,7 @@ def script(request):
 
 
 def use(people, browser, agents):
-    """One round. The two people are one, at two web processes if there are two."""
+    """One round, which returns when its sandbox fell idle. The people are one person, at each web process."""
     talk = people[0].open(agent=agents[ASKING])
     there = seen_by(people[-1], talk)
     with there.socket() as socket:
@@ -44,6 +44,7 @@ def use(people, browser, agents):
         there.post(f"approvals/{asked['id']}", allow=True).raise_for_status()
         assert receive_until(socket, ended)[-1]["status"] == "done"
     assert (talk.workspace / "x").read_text() == "x\n"
+    idle_since = time.monotonic()
 
     plain = people[-1].open(agent=agents[PLAIN])
     with plain.socket() as socket:
@@ -53,38 +54,39 @@ def use(people, browser, agents):
     assert plain.finish()[-1]["status"] == "done"
     for page in ("/", "/conversations/", f"/conversations/{talk.id}/", f"/agents/{talk.agent}/"):
         browser.get(people[0].installation.url + page).raise_for_status()
+    return idle_since
 
 
-def measure(cluster):
+def measure(cluster, recent):
+    """The sandboxes of `recent` conversations are left out, since their number follows the speed of the machine."""
     own = [psutil.Process(each.pid) for each in cluster.processes]
     return {
+        "recent conversations": recent,
         "memory, MB": sum(each.memory_info().rss for each in own) / 1e6,
-        "file handles": sum(each.num_fds() for each in own),
+        "other file handles": sum(each.num_fds() for each in own) - 2 * recent,
+        "other processes": sum(1 + len(each.children(recursive=True)) for each in own) - 2 * recent,
         "threads": sum(each.num_threads() for each in own),
-        "processes": sum(1 + len(each.children(recursive=True)) for each in own),
     }
 
 
 def soak(name, cluster, model, minutes):
     people = cluster.person("ada", "--daily-budget", "10000")
     agents = {source: people[0].agent(source) for source in (ASKING, PLAIN)}
-    samples, began, shown, lag = [], time.monotonic(), 0, 0
+    samples, began, shown, rounds = [], time.monotonic(), 0, []
     with httpx2.Client(timeout=30) as browser:
         sign_up(browser, people[0].link)
-        for rounds in itertools.count(1):
+        while (now := time.monotonic()) < began + 60 * minutes:
             people.reverse()
-            use(people, browser, agents)
+            rounds.append(use(people, browser, agents))
             model.requests.clear()
-            time.sleep(max(0, began + rounds * ROUND_SECONDS - time.monotonic()))
-            minute, sample = (time.monotonic() - began) / 60, measure(cluster)
-            lag = max(lag, minute * 60 - rounds * ROUND_SECONDS)
-            if minute > WARM_UP_MINUTES:
+            time.sleep(max(0, now + ROUND_SECONDS - time.monotonic()))
+            sample = measure(cluster, sum(time.monotonic() - each < KEPT_SECONDS for each in rounds))
+            if now > began + 60 * WARM_UP_MINUTES:
                 samples.append(sample)
-            if minute >= shown:
+            if now >= began + 60 * shown:
                 print(f"{name}, minute {shown}:", {key: round(value) for key, value in sample.items()}, flush=True)
                 shown += 1
-            if minute >= minutes:
-                return rounds, lag, samples
+    return len(rounds), samples
 
 
 def growth(samples, key):
@@ -93,14 +95,14 @@ def growth(samples, key):
     return [statistics.median(sample[key] for sample in part) for part in (samples[:quarter], samples[-quarter:])]
 
 
-def report(name, cluster, rounds, lag, samples):
+def report(name, cluster, rounds, samples):
     """True if all is flat, and nothing was logged."""
-    print(f"\n{name}: {rounds} rounds, at most {lag:.0f} s behind their timetable")
+    print(f"\n{name}: {rounds} rounds")
     flat = True
     for key, most in MOST_GROWTH.items():
         first, last = growth(samples, key)
-        within = last <= first * (1 + most)
-        print(f"  {key}: {first:.0f} to {last:.0f} ({last / first - 1:+.1%})", "" if within else f"GREW over {most:.0%}")
+        within = last - first <= most
+        print(f"  {key}: {first:.0f} to {last:.0f}", "" if within else f"GREW by over {most}")
         flat &= within
     print(errors := cluster.errors.read_text(), end="")
     return flat and not errors
@@ -125,7 +127,9 @@ def main():
         with ThreadPoolExecutor() as pool:
             runs = {name: pool.submit(soak, name, cluster, model, minutes) for name, cluster in set_ups.items()}
             for run in runs.values():
-                run.add_done_callback(lambda run: run.exception() and print("Failed:", repr(run.exception()), flush=True))
+                run.add_done_callback(
+                    lambda run: run.exception() and print("Failed:", repr(run.exception()), flush=True)
+                )
         flat = [report(name, set_ups[name], *run.result()) for name, run in runs.items()]
     return 0 if all(flat) else 1
 

@@ -119,7 +119,9 @@ def allow_all(talk):
         events = talk.events()
         for approval in unanswered(events):
             # An answer that was on its way at the kill may still arrive first.
-            assert (answer := talk.post(f"approvals/{approval['id']}", allow=True)).status_code in (200, 409), answer.text
+            assert (answer := talk.post(f"approvals/{approval['id']}", allow=True)).status_code in (200, 409), (
+                answer.text
+            )
         time.sleep(0.05)
         return events[-1]["kind"] == "turn_ended" and events[-1]
 

@@ -100,8 +100,6 @@ def test_an_open_page_offers_continue_after_a_crash(fresh, model, page):  # noqa
     button = page.get_by_role("button", name="Continue", exact=True)
     expect(button).to_be_visible()
     page.reload()
-    button.wait_for()
-    page.screenshot(path="/tmp/crash-1440.png"); page.set_viewport_size({"width": 375, "height": 700}); page.screenshot(path="/tmp/crash-375.png")
     button.click()
     expect(page.get_by_text("and the second.")).to_be_visible()
     expect(page.get_by_text("The first half")).to_have_count(1)
