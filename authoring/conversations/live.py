@@ -22,6 +22,7 @@ from authoring.conversations.routing import where_it_runs
 from authoring.conversations.work import Work
 from authoring.database import in_database
 from authoring.evals import running as evals
+from authoring.observing.turns import report_turns
 from authoring.refusals import Conflict, Forbidden, Refused, Unavailable
 from authoring.secrets.pasted import keep_out_of_message
 from runtime.events import Context, Earlier, Event, Message, PolicyAdded
@@ -115,6 +116,7 @@ class Live:
             self._nudge.set()
             raise
         bells.ring(mirror.bell_of(self.conversation.id))
+        report_turns(self.conversation, self.log.events, batch)
 
     async def _keep(self) -> None:
         """Wake the agent on time, reload a broken log, and give back what a conversation that nobody uses holds."""
