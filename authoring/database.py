@@ -1,28 +1,77 @@
 """Database work from the event loop."""
 
 import asyncio
+import os
+import sqlite3
+import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import ParamSpec, TypeVar
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
 
 from django.conf import settings
 from django.db import Error, connection
 
+from authoring import outages
+
 P = ParamSpec("P")
 T = TypeVar("T")
 
+LONG_WAIT_SECONDS = 5
+
 # SQLite has one writer at a time, so one thread with one lasting connection is the quickest way in.
 _threads = ThreadPoolExecutor(4 if settings.DATABASE_URL else 1, thread_name_prefix="database")
+_last_timeout: deque[tuple[float, Error]] = deque(maxlen=1)
 
 
 async def in_database(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    return await asyncio.get_running_loop().run_in_executor(_threads, _run, partial(work, *args, **kwargs))
+    call = partial(work, *args, **kwargs)
+    return await asyncio.get_running_loop().run_in_executor(_threads, _run, call, time.monotonic())
 
 
-def _run(work: Callable[[], T]) -> T:
+def _run(work: Callable[[], T], asked: float) -> T:
+    began = time.monotonic()
+    # Work that stood in line behind a timeout shares it. Otherwise the hundredth would wait for a hundred timeouts.
+    for when, timeout in list(_last_timeout):
+        if when - asked > LONG_WAIT_SECONDS:
+            raise type(timeout)(*timeout.args) from timeout.__cause__
     try:
+        if _OneFile.identity:
+            with connection.wrap_database_errors:
+                _OneFile.check()
         return work()
-    except Error:
-        connection.close()
+    except Error as error:
+        if time.monotonic() - began > LONG_WAIT_SECONDS and outages.cause_of(error):
+            _last_timeout.append((time.monotonic(), error))
+        # SQLite's stays open: it keeps the index file that readers need, and a full disk has no room for a new one.
+        if connection.vendor != "sqlite":
+            connection.close()
         raise
+
+
+def keep_to_this_file() -> None:
+    """SQLite would go on writing to a file that was deleted, and begin an empty one for each new connection."""
+    if connection.vendor == "sqlite":
+        _OneFile.path = Path(connection.settings_dict["NAME"])
+        _OneFile.identity = _OneFile.path.stat()
+        connection.settings_dict["OPTIONS"]["factory"] = _OneFile
+
+
+class _OneFile(sqlite3.Connection):
+    path: Path
+    identity: os.stat_result | None = None
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        self.check()
+        super().__init__(*args, **options)
+
+    @classmethod
+    def check(cls) -> None:
+        try:
+            same = cls.identity and os.path.samestat(cls.identity, cls.path.stat())
+        except OSError:
+            same = False
+        if not same:
+            raise outages.FileGone(f"{cls.path} was moved, deleted or replaced")

@@ -19,4 +19,5 @@ APPS = (
     "secrets",
 )
 
+handler500 = "authoring.error_pages.server_error"
 urlpatterns = [path("api/v1/", api_urls()), *(path("", include(f"authoring.{app}.urls")) for app in APPS)]

@@ -50,6 +50,8 @@ class Meter:
             attempt += 1
 
     async def _attempt(self, request: Request, reply: Reply) -> None:
+        # Nothing is spent on a turn whose events cannot be stored.
+        await self.log.flush()
         price, cap = self.model.price, request.max_output_tokens
         input_bound = self._input_bound(request)
         base, most = price.worst_case(input_bound, 0), price.worst_case(input_bound, cap)

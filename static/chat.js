@@ -5,6 +5,10 @@ import "./message-files.js";
 const NEAR_THE_END = 80;
 const LONGEST_RETRY_MS = 5000;
 const GONE = 4004;
+// The server sends a heartbeat every 15 seconds.
+const LONGEST_SILENCE_MS = 40_000;
+// After an outage, the server closes a new socket at once unless the outage is over.
+const OUTAGE_RETRY_MS = 2000;
 // Until then, htmx and the page's other scripts would miss the events that a conversation raises.
 const pageReady = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
 
@@ -65,17 +69,41 @@ class LiveChat extends HTMLElement {
     let opened = false;
     this.socket.onopen = () => {
       opened = true;
-      this.part("offline").hidden = true;
+      this.hiding = setTimeout(() => this.showOutage(""), this.part("outage").textContent ? OUTAGE_RETRY_MS : 0);
       for (const command of this.queued.splice(0)) this.send(command);
     };
-    this.socket.onmessage = (message) => this.receive(JSON.parse(message.data));
+    this.socket.onmessage = (message) => {
+      this.expectHeartbeat();
+      this.receive(JSON.parse(message.data));
+    };
     this.socket.onclose = async ({ code }) => {
+      clearTimeout(this.silence);
+      clearTimeout(this.hiding);
       this.giveBackUnsent();
       if (code === GONE || (!opened && (await this.isGone()))) return this.leave();
-      this.part("offline").hidden = false;
+      this.part("offline").hidden = Boolean(this.part("outage").textContent);
       setTimeout(() => this.connect(), this.retryMs);
       this.retryMs = Math.min(this.retryMs * 2, LONGEST_RETRY_MS);
     };
+    this.expectHeartbeat();
+  }
+
+  // A dead connection takes minutes to close, so its end is not waited for.
+  expectHeartbeat() {
+    clearTimeout(this.silence);
+    this.silence = setTimeout(() => {
+      const { socket } = this;
+      const closed = socket.onclose;
+      socket.onopen = socket.onmessage = socket.onclose = null;
+      socket.close();
+      closed({});
+    }, LONGEST_SILENCE_MS);
+  }
+
+  showOutage(reason) {
+    Object.assign(this.part("outage"), { textContent: reason, hidden: !reason });
+    this.part("offline").hidden = true;
+    if (reason === this.part("error").textContent) this.part("error").hidden = true;
   }
 
   // A browser does not say why a socket was turned away, so the page's own address is asked.
@@ -114,6 +142,8 @@ class LiveChat extends HTMLElement {
     if (this.unsent) this.box.value = this.unsent + this.box.value;
     this.unsent = null;
     this.queued = this.queued.filter((command) => command.kind !== "message");
+    // An answer that was not stored can be given again.
+    for (const choice of this.querySelectorAll("[data-approval]")) choice.disabled = false;
   }
 
   act(button) {
@@ -137,6 +167,11 @@ class LiveChat extends HTMLElement {
   }
 
   receive(frame) {
+    if (frame.kind === "heartbeat") return;
+    if (frame.reconnect) {
+      this.retryMs = OUTAGE_RETRY_MS;
+      return this.showOutage(frame.reason);
+    }
     if (frame.kind === "error") {
       Object.assign(this.part("error"), { textContent: frame.reason, hidden: false });
       return this.giveBackUnsent();

@@ -10,7 +10,10 @@ function toast(text) {
 
 document.addEventListener("toast", (event) => toast(event.detail.text));
 document.addEventListener("htmx:sendError", () => toast("Greenroom cannot be reached. Try again in a moment."));
-document.addEventListener("htmx:responseError", () => toast("That did not work. Reload the page and try again."));
+document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
+  const explained = xhr.getResponseHeader("Content-Type") === "application/json" && xhr.status === 503;
+  toast(explained ? JSON.parse(xhr.responseText).detail : "That did not work. Reload the page and try again.");
+});
 
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;

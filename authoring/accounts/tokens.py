@@ -1,10 +1,12 @@
 """Sign-in links, invites and API tokens. Only their digests are stored."""
 
+import contextlib
 import hashlib
 import secrets
 from datetime import timedelta
 
 from django.conf import settings
+from django.db import OperationalError
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -63,7 +65,9 @@ def person_for_token(token: str) -> Person | None:
         return None
     now = timezone.now()
     if found.last_used is None or now - found.last_used > LAST_USED_STEP:
-        ApiToken.objects.filter(id=found.id).update(last_used=now)
+        # Reading goes on when the disk is full.
+        with contextlib.suppress(OperationalError):
+            ApiToken.objects.filter(id=found.id).update(last_used=now)
     return found.person
 
 

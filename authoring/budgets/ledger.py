@@ -1,16 +1,21 @@
 """The ledger in the database. It adds the budgets of the payer, their teams and the agent to every call's limits."""
 
+import asyncio
+import contextlib
+import contextvars
 import json
+import logging
 import time
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date, timedelta
 from uuid import UUID
 
-from django.db import connection, transaction
+from django.db import Error, connection, transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from authoring import outages
 from authoring.accounts.models import Person
 from authoring.budgets import tallies
 from authoring.budgets.limits import PERIODS, Limits, agent_holder, limits_on, person_holder, standings
@@ -19,10 +24,16 @@ from authoring.cluster import here
 from authoring.database import in_database
 from authoring.observing import metrics
 from runtime import ledger
+from runtime.events import EndTurn
 from runtime.ledger import Bill, Claim, Hold, Period, Tally
 from runtime.signal import Signal
 
+logger = logging.getLogger(__name__)
+
+SETTLE_AGAIN_SECONDS = 1
+
 _settled: defaultdict[int, Signal] = defaultdict(Signal)
+_owed: set[asyncio.Task[None]] = set()
 
 
 class DatabaseLedger(ledger.Ledger):
@@ -32,19 +43,40 @@ class DatabaseLedger(ledger.Ledger):
         self._calls: dict[int | None, tuple[str, float]] = {}
 
     async def try_hold(self, claim: Claim) -> Hold | None:
-        if granted := await in_database(hold, self.payer_id, self.agent_id, claim):
+        try:
+            granted = await in_database(hold, self.payer_id, self.agent_id, claim)
+        except Error as error:
+            if cause := outages.cause_of(error):
+                raise EndTurn("interrupted", cause) from error
+            raise
+        if granted:
             self._calls[granted.id] = claim.model, time.monotonic()
         return granted
 
     async def record(self, hold: Hold, bill: Bill) -> None:
         if call := self._calls.pop(hold.id, None):
             metrics.count_call(call[0], bill, time.monotonic() - call[1])
-        await in_database(settle, hold, bill)
+        try:
+            await in_database(settle, hold, bill)
+        except Error as error:
+            if not outages.cause_of(error):
+                raise
+            logger.error("Charge %s will be settled when the database is back (%s).", hold.id, error)
+            _owed.add(task := asyncio.create_task(_settle_later(hold, bill), context=contextvars.Context()))
+            task.add_done_callback(_owed.discard)
 
     async def spent_in(self, period: Period) -> tuple[date, int]:
         today = timezone.localdate()
         tally = await in_database(_period_tally, self.payer_id, period, today)
         return ledger.first_day(period, today), tally.spent
+
+
+async def _settle_later(hold: Hold, bill: Bill) -> None:
+    """Until then the hold stands, so the budget is safe. Settling twice counts once."""
+    while True:
+        await asyncio.sleep(SETTLE_AGAIN_SECONDS)
+        with contextlib.suppress(Error):
+            return await in_database(settle, hold, bill)
 
 
 @transaction.atomic

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Any
 
+from authoring import outages
 from authoring.calling import talking
 from authoring.calling.answers import Answer, Approvals, Tell, nobody
 from authoring.calling.chat_request import ChatRequest
@@ -16,8 +17,21 @@ from authoring.refusals import Refused
 KEEP_ALIVE_SECONDS = 5
 # Clients retry after 408, 409, 429 and 5xx, and would pay for the turn again.
 STATUSES = {"denied": 403, "over_budget": 402}
-CODES = {401: "invalid_api_key", 403: "forbidden", 404: "model_not_found", 413: "too_large", 424: "agent_not_ready"}
-TYPES = {401: "authentication_error", 402: "insufficient_quota", 403: "permission_error", 424: "agent_error"}
+CODES = {
+    401: "invalid_api_key",
+    403: "forbidden",
+    404: "model_not_found",
+    413: "too_large",
+    424: "agent_not_ready",
+    503: "unavailable",
+}
+TYPES = {
+    401: "authentication_error",
+    402: "insufficient_quota",
+    403: "permission_error",
+    424: "agent_error",
+    503: "server_error",
+}
 
 
 class TurnFailed(Refused):
@@ -83,9 +97,10 @@ class Completion:
 
     async def _answer(self, say: Tell) -> Answer:
         request = self.request
-        answer = await talking.ask(
-            self.conversation, request.text, self.approvals, say, nobody, request.earlier(), self.attachments
-        )
+        with outages.as_refusals():
+            answer = await talking.ask(
+                self.conversation, request.text, self.approvals, say, nobody, request.earlier(), self.attachments
+            )
         # The client's next message begins another conversation, so nothing waits for these sandboxes.
         await live.rest(self.conversation)
         if answer.status != "done":

@@ -6,7 +6,7 @@ import json
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
-from authoring import home
+from authoring import home, outages
 from authoring.calling import talking
 from authoring.calling.answers import APPROVALS_HEADER
 from authoring.database import in_database
@@ -26,7 +26,8 @@ def with_mcp(app: Any) -> Any:
 async def endpoint(scope: Any, receive: Any, send: Any) -> None:
     headers = {name.decode("latin-1").lower(): value.decode("latin-1") for name, value in scope["headers"]}
     try:
-        person = await in_database(talking.caller, headers.get("authorization", ""))
+        with outages.as_refusals():
+            person = await in_database(talking.caller, headers.get("authorization", ""))
         origin = headers.get("origin")
         if origin and origin.partition("://")[2] not in (headers.get("host"), urlsplit(home.address()).netloc):
             raise Forbidden("A page of another site cannot call this endpoint.")

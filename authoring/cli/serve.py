@@ -34,12 +34,15 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def serve(listener: socket.socket, open_browser: bool) -> None:
-    from daphne.server import Server
+    # First, because it chooses Twisted's reactor.
+    from authoring.pacing import PacedServer  # isort: skip
     from django.conf import settings
     from twisted.internet import defer, reactor
 
     from authoring.asgi import application
+    from authoring.database import keep_to_this_file
 
+    keep_to_this_file()
     host, port = listener.getsockname()[:2]
     address = ipaddress.ip_address(host)
     shown = "127.0.0.1" if address.is_unspecified else f"[{host}]" if address.version == 6 else host
@@ -54,4 +57,4 @@ def serve(listener: socket.socket, open_browser: bool) -> None:
     twisted.addSystemEventTrigger(
         "before", "shutdown", lambda: defer.Deferred.fromFuture(asyncio.ensure_future(application.stop()))
     )
-    Server(application, endpoints=[f"fd:fileno={listener.detach()}"]).run()
+    PacedServer(application, endpoints=[f"fd:fileno={listener.detach()}"]).run()

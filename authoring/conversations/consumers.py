@@ -13,6 +13,7 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.http import Http404, HttpRequest, QueryDict
 from pydantic import BaseModel, Field, StrictBool, TypeAdapter, ValidationError
 
+from authoring import outages
 from authoring.accounts.models import Person
 from authoring.accounts.tokens import person_for_token
 from authoring.budgets.views import today_html
@@ -22,14 +23,15 @@ from authoring.conversations.feed import Cursor, Feed, state_of
 from authoring.conversations.models import Conversation
 from authoring.conversations.reading import for_reader
 from authoring.database import in_database
-from authoring.refusals import Refused
+from authoring.refusals import Refused, Unavailable
 from runtime.events import Event, TurnEnded, Usage
-from runtime.log import Log, LogBroken
+from runtime.log import Log
 
 logger = logging.getLogger(__name__)
 
 TRY_AGAIN = 4000
 GONE = 4004
+HEARTBEAT_SECONDS = 15
 
 open_sockets: set["EventSocket"] = set()
 
@@ -66,7 +68,13 @@ class EventSocket(AsyncWebsocketConsumer):
 
     async def connect(self) -> None:
         after = QueryDict(self.scope["query_string"]).get("after", "0")
-        conversation = await in_database(self._admit)
+        try:
+            with outages.as_refusals():
+                conversation = await in_database(self._admit)
+        except Unavailable as outage:
+            # A browser is told nothing of a socket that was turned away.
+            await self.accept()
+            return await self._come_back_later(str(outage))
         if conversation is None or not (after.isdecimal() and len(after) < 12):
             return await self.close()
         self.conversation = conversation
@@ -82,32 +90,39 @@ class EventSocket(AsyncWebsocketConsumer):
             self.follower.cancel()
 
     async def check_again(self) -> None:
-        if await in_database(self._admit) is None:
+        try:
+            with outages.as_refusals():
+                if await in_database(self._admit) is None:
+                    await self.disconnect(0)
+                    # A browser whose session has ended may have a newer one to come back with.
+                    await self.close(GONE if await in_database(self._person) else None)
+        except Unavailable as outage:
             await self.disconnect(0)
-            # A browser whose session has ended may have a newer one to come back with.
-            await self.close(GONE if await in_database(self._person) else None)
+            await self._come_back_later(str(outage))
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
-        if (person := await in_database(self._person)) is None:
-            await self.close()
-            return
         try:
-            if self.reader:
-                raise Refused(ONLY_READING)
-            match COMMAND.validate_json(text_data or bytes_data or ""):
-                case Say(text=text, attachments=attachments):
-                    await live.send(self.conversation, text, attachments=attachments)
-                case Answer(id=approval_id, allow=allow, for_conversation=lasting, text=text):
-                    if not await live.answer(self.conversation, approval_id, allow, lasting, text):
-                        raise Refused("There is no such question in this conversation.")
-                case Cancel():
-                    await live.stop(self.conversation, person.is_admin)
+            with outages.as_refusals():
+                await self._obey(text_data or bytes_data or "")
         except ValidationError:
             await self._refuse('Send {"kind": "message", "text": "..."}, an approval or a cancel.')
         except Refused as refusal:
             await self._refuse(str(refusal))
-        except LogBroken:
-            await self._refuse("Greenroom could not store that. Try again in a moment.")
+
+    async def _obey(self, command: str | bytes) -> None:
+        if (person := await in_database(self._person)) is None:
+            await self.close()
+            return
+        if self.reader:
+            raise Refused(ONLY_READING)
+        match COMMAND.validate_json(command):
+            case Say(text=text, attachments=attachments):
+                await live.send(self.conversation, text, attachments=attachments)
+            case Answer(id=approval_id, allow=allow, for_conversation=lasting, text=text):
+                if not await live.answer(self.conversation, approval_id, allow, lasting, text):
+                    raise Refused("There is no such question in this conversation.")
+            case Cancel():
+                await live.stop(self.conversation, person.is_admin)
 
     async def deliver(self, events: list[Event], log: Log) -> None:
         for event in events:
@@ -141,9 +156,15 @@ class EventSocket(AsyncWebsocketConsumer):
             async with live.watching(self.conversation) as log:
                 async for events in log.follow(after):
                     await self.deliver(events, log)
-        except Exception:
+        except Exception as error:
+            if cause := outages.cause_of(error):
+                return await self._come_back_later(cause)
             logger.exception("A socket of %s failed", self.conversation.id)
             await self.close(TRY_AGAIN)
+
+    async def _come_back_later(self, cause: str) -> None:
+        await self.send(json.dumps({"kind": "error", "reason": cause, "reconnect": True}))
+        await self.close(TRY_AGAIN)
 
     async def _refuse(self, reason: str) -> None:
         await self.send(json.dumps({"kind": "error", "reason": reason}))
@@ -158,6 +179,19 @@ class PageSocket(EventSocket):
         conversation = super()._admit()
         self.talks = conversation is not None and conversation.person_id == self.person_id and may_talk(conversation)
         return conversation
+
+    async def _follow(self, after: int) -> None:
+        beating = asyncio.create_task(self._beat())
+        try:
+            await super()._follow(after)
+        finally:
+            beating.cancel()
+
+    async def _beat(self) -> None:
+        """A page cannot see the protocol's pings, so it could not tell a quiet connection from a dead one."""
+        while True:
+            await asyncio.sleep(HEARTBEAT_SECONDS)
+            await self.send(json.dumps({"kind": "heartbeat"}))
 
     async def deliver(self, events: list[Event], log: Log) -> None:
         if self.feed is None:

@@ -19,7 +19,6 @@ from authoring.conversations.inbox import MOST_SHOWN, count_for, waiting_for
 from authoring.conversations.listing import page_of
 from authoring.conversations.renaming import rename
 from authoring.refusals import Refused
-from runtime.log import LogBroken
 
 
 @require_GET
@@ -122,8 +121,6 @@ def answer_approval(request: SignedIn, conversation_id: UUID, approval_id: str) 
         messages.success(request, f"{'Allowed' if allow else 'Refused'} in “{conversation.name}”.")
     except Refused as refusal:
         messages.error(request, str(refusal))
-    except LogBroken:
-        messages.error(request, "Greenroom could not store that. Try again in a moment.")
     return redirect("inbox")
 
 

@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from runtime.models import anthropic_messages, openai_chat, openai_responses
 from runtime.models.abilities import chat_refuses_tools
+from runtime.models.bounds import Bounds
 from runtime.models.calls import Json, ProviderError, RefusesImages, Reply, Request, TooLong, Wire
 from runtime.network import Reach
 
@@ -74,20 +75,24 @@ class Provider:
             body = relayed.body(request)
         else:
             body = json.dumps(wire.body(model_id, request, self.base_url), separators=(",", ":")).encode()
-        accepted = False
+        accepted, bounds = False, Bounds(self._host, reply, request.max_output_tokens)
         try:
-            # Given anything but bytes, the SDK copies every message, and its typed methods rebuild every piece.
-            stream = await self._client.post(
-                wire.PATH,
-                content=body,
-                options={"headers": relayed.headers} if relayed else {},
-                cast_to=object,
-                stream=True,
-                stream_cls=sdk.AsyncStream[object],
-            )
-            accepted = True
-            async with stream:
-                await wire.read(_recorded(stream, reply) if relayed else stream, reply)
+            async with bounds.deadline:
+                # Given anything but bytes, the SDK copies every message, and its typed methods rebuild every piece.
+                stream = await self._client.post(
+                    wire.PATH,
+                    content=body,
+                    options={"headers": relayed.headers} if relayed else {},
+                    cast_to=object,
+                    stream=True,
+                    stream_cls=sdk.AsyncStream[object],
+                )
+                accepted = True
+                bounds.watch(stream.response)
+                async with stream:
+                    await wire.read(_recorded(stream, reply) if relayed else stream, reply)
+        except TimeoutError as error:
+            raise bounds.overdue() from error
         except (sdk.APIError, httpx2.HTTPError) as error:
             if not accepted and isinstance(error, sdk.APIStatusError):
                 reply.billable = False
@@ -96,6 +101,9 @@ class Provider:
                 reply.billable = False
                 message = f"Cannot reach {self._host} ({error.__cause__}). Check the address and the network."
                 raise ProviderError(message, passing=True) from error
+            # Not tried again: each try would take as long, and be paid for.
+            if isinstance(error.__cause__, httpx2.ReadTimeout) or isinstance(error, httpx2.ReadTimeout):
+                raise bounds.overdue() from error
             reply.ending = None
         except (KeyError, TypeError, ValueError, AttributeError, IndexError) as error:
             raise ProviderError(f"{self._host} sent a reply that Greenroom cannot read.") from error

@@ -184,10 +184,10 @@ def reply(events):
     return "".join(event["text"] for event in of_kind("text", events))
 
 
-def receive_until(socket, condition):
+def receive_until(socket, condition, seconds=20):
     events = []
     while not (events and condition(events)):
-        events.append(json.loads(socket.recv(timeout=20)))
+        events.append(json.loads(socket.recv(timeout=seconds)))
     return events
 
 
