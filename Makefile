@@ -19,8 +19,9 @@ test: lint
 	$(BIN)/pytest -n 2 --dist loadfile
 
 test-full: test
-	@sh scripts/install-system.sh npm libgomp1 podman runc
-	$(BIN)/pytest -m slow
+	@sh scripts/install-system.sh npm libgomp1 podman runc postgresql redis-server
+	$(BIN)/pytest -n 2 --dist loadfile --on-postgres tests/authoring
+	$(BIN)/pytest -n 2 --dist loadfile -m slow
 
 bench: .venv/dev-installed
 	@sh scripts/install-system.sh bubblewrap

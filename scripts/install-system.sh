@@ -2,6 +2,8 @@
 # Install whichever of the named programs and libraries are missing.
 set -eu
 
+sudo=$([ "$(id -u)" = 0 ] || echo sudo)
+
 has() { command -v "$1" >/dev/null 2>&1; }
 
 apt_install() {
@@ -10,9 +12,15 @@ apt_install() {
         exit 1
     fi
     echo "Installing $1 with apt-get"
-    sudo=$([ "$(id -u)" = 0 ] || echo sudo)
     $sudo apt-get update -qq
     $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" ca-certificates >/dev/null
+}
+
+# Debian starts what it installs, now and at every boot. The tests start servers of their own.
+install_stopped() {
+    apt_install "$1"
+    $sudo service "$1" stop >/dev/null
+    $sudo update-rc.d "$1" disable >/dev/null 2>&1
 }
 
 install_chromium() {
@@ -32,6 +40,8 @@ for part; do
         apt_install "$("$PYTHON" -c 'import sys; print("python%d.%d-venv" % sys.version_info[:2])')" ;;
     bubblewrap) [ "$(uname)" != Linux ] || bwrap --help 2>&1 | grep -q -e --bind-fd || apt_install bubblewrap ;;
     chromium) [ -n "${CHROMIUM:-}" ] || has chromium || has google-chrome || install_chromium ;;
+    postgresql) has initdb || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || install_stopped postgresql ;;
+    redis-server) has redis-server || install_stopped redis-server ;;
     # Playwright's driver links against libatomic1, and the local model's server against libgomp1.
     lib*) ! has dpkg || dpkg -s "$part" >/dev/null 2>&1 || apt_install "$part" ;;
     *) has "$part" || apt_install "$part" ;;
