@@ -59,7 +59,7 @@ class Going:
         self.reason = ""
         self._turns = turns or asyncio.Lock()
         self._refusal: Refused | None = None
-        self._opened = False
+        self.opened = False
         self._decided = asyncio.Event()
         # Listed before anything is checked, so that no change of rights falls between the two.
         _going[self.id] = self
@@ -68,7 +68,7 @@ class Going:
 
     async def begun(self) -> None:
         await self._decided.wait()
-        if not self._opened:
+        if not self.opened:
             raise self._refusal or Conflict(self.reason)
 
     def cancel(self, reason: str) -> None:
@@ -86,7 +86,7 @@ class Going:
 
         plan, host = self.plan, await self._host()
         await in_database(records.open_run, self.id, plan)
-        self._opened = True
+        self.opened = True
         self._decided.set()
         async with self._turns:
             await run_cases(plan.spec, plan.cases, host, from_files(plan.version.files | plan.spec.files), self._store)
@@ -179,9 +179,13 @@ async def stop(run_id: UUID, reason: str) -> None:
 
 @changes.reacts_to("runs")
 async def _cancel_closed() -> None:
-    closed = Run.objects.filter(id__in=list(_going), ended__isnull=False).values_list("id", "stopped")
-    for run_id, reason in await in_database(lambda: list(closed)):
-        if going := _going.get(run_id):
+    """A run may also be gone, with its agent."""
+    stored = [going for going in _going.values() if going.opened]
+    rows = Run.objects.filter(id__in=list(_going)).values_list("id", "ended", "stopped")
+    found = {run_id: (bool(ended), reason) for run_id, ended, reason in await in_database(lambda: list(rows))}
+    for going in list(_going.values()):
+        over, reason = found.get(going.id, (going in stored, ""))
+        if over:
             going.cancel(reason or STOPPED)
 
 

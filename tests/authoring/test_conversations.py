@@ -113,8 +113,11 @@ def test_after_a_crash_nothing_shown_is_lost_and_nothing_runs_twice(fresh, model
 
 def test_a_conversation_recovers_from_a_database_that_refused_its_events(fresh, model):
     conversation = fresh.start().person("ada").talk_to(PLAIN)
-    refuse = "when new.json like '%Lost%' begin select raise(abort, 'disk full'); end"
-    fresh.query(f"create trigger refuse before insert on conversations_storedevent {refuse}")
+    if "DATABASE_URL" in fresh.environment:
+        fresh.query("""alter table conversations_storedevent add constraint "disk full" check ("json" !~ 'Lost')""")
+    else:
+        refuse = "when new.json like '%Lost%' begin select raise(abort, 'disk full'); end"
+        fresh.query(f"create trigger refuse before insert on conversations_storedevent {refuse}")
     model.will(says("Lost"))
     assert conversation.turn()[-1]["status"] == "interrupted"
     assert reply(conversation.turn()) == "Hello there." and "disk full" in fresh.errors.read_text()
@@ -126,8 +129,9 @@ def test_a_normal_stop_bills_only_what_was_used(fresh, model):
     conversation = fresh.start().person("ada").talk_to(PLAIN)
     conversation.send()
     conversation.wait_for("text")
-    fresh.process.terminate()
-    fresh.process.wait(20)
+    (running,) = fresh.workers or [fresh.process]
+    running.terminate()
+    running.wait(20)
     hold.set()
     fresh.restart()
     ((spent, held),) = fresh.query("select spent, held from budgets_tally where key like 'person/%'")

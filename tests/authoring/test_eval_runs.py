@@ -19,6 +19,10 @@ SUITE = PLAIN + CASE
 KEYED = PLAIN + "os_env: {sandbox: {env_passthrough: [EVAL_TOKEN]}}\n" + CASE
 
 
+def holds_on(server, agent):
+    return server.query("SELECT id FROM budgets_charge WHERE cost IS NULL AND agent_id = ?", agent.replace("-", ""))
+
+
 @pytest.fixture
 def cast(server):
     return cast_of(server)
@@ -152,8 +156,9 @@ def test_a_stopped_run_ends_in_errors_and_is_paid_for(how, server, model, cast, 
                 assert "An admin has stopped" in refused.json()["detail"]
     editor.http.delete("secrets/EVAL_TOKEN")
     read = cast.owner.http.get(run).json()
-    assert (read["status"], read["cases"][0]["status"]) == ("stopped", "error") and read["cost_usd"] > 0
-    assert not server.query("SELECT id FROM budgets_charge WHERE cost IS NULL AND agent_id = ?", agent.replace("-", ""))
+    assert (read["status"], read["cases"][0]["status"]) == ("stopped", "error")
+    assert until(lambda: cast.owner.http.get(run).json()["cost_usd"] > 0)
+    assert until(lambda: not holds_on(server, agent))
 
 
 def test_removing_a_person_ends_their_run(server, model, cast, held):
@@ -182,7 +187,7 @@ def test_deleting_the_agent_ends_its_run(server, model, cast, held):
     until(lambda: model.requests)
     with pages_of(cast.owner) as owner:
         assert submit(owner, f"/agents/{agent}/delete/", "/").status_code == 302
-    assert not server.query("SELECT id FROM budgets_charge WHERE cost IS NULL AND agent_id = ?", agent.replace("-", ""))
+    assert until(lambda: not holds_on(server, agent))
 
 
 def test_stopping_the_builder_stops_its_run(server, model, cast):

@@ -11,6 +11,7 @@ from tests.support.agents import PLAIN
 from tests.support.browser import PASSWORD, sign_up, submit
 from tests.support.scripted_model import KEY
 from tests.support.server import ended, receive_until, reply, until
+from tests.support.services import answers
 
 
 @pytest.fixture
@@ -23,6 +24,7 @@ def admin(fresh):
         yield client
 
 
+@pytest.mark.one_machine("It looks at SQLite's file, and at the refusal of a second server.")
 def test_the_first_start_is_private_and_its_link_works_once(fresh):
     link = fresh.start().first_link()
     assert [c.laddr.ip for c in psutil.Process(fresh.process.pid).net_connections()] == ["127.0.0.1"]
@@ -56,6 +58,7 @@ def test_a_pasted_key_is_tested_and_stored_encrypted(admin, fresh, model):
     assert paste().headers["HX-Redirect"] == "/"
     assert fresh.query("select sum(cost) from budgets_charge") == [(model.bill,)]
     assert not any(KEY.encode() in path.read_bytes() for path in fresh.home.iterdir() if path.is_file())
+    assert KEY.encode() not in fresh.stored_bytes()
     fresh.restart()
     assert reply(fresh.person("ada").talk_to(PLAIN).turn()) == "Hello there."
     assert fresh.command("run", "plain", "-p", "Hi").stdout == "Hello there.\n"
@@ -93,7 +96,7 @@ def test_runserver_works_with_its_sockets(fresh):
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
     fresh.start([sys.executable, Path(__file__).parents[2] / "manage.py", "runserver", "--noreload", str(port)])
-    until(lambda: psutil.Process(fresh.process.pid).net_connections())
+    until(lambda: answers(port))
     assert httpx2.get(f"{fresh.url}/static/greenroom.css").status_code == 200
     with fresh.person("ada").talk_to(PLAIN).socket() as connection:
         connection.send('{"kind": "message", "text": "Hi"}')
