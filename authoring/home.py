@@ -20,6 +20,11 @@ def database() -> Path:
     return folder() / "greenroom.sqlite3"
 
 
+def is_installation() -> bool:
+    """DATABASE_URL alone does not say so, because a shell may have it set for another program."""
+    return secret_key_file().exists() if os.environ.get("DATABASE_URL") else database().exists()
+
+
 def models() -> Path:
     return folder() / "models"
 

@@ -14,7 +14,7 @@ from authoring.cli.unmigrated import database_as_it_is
 def main(arguments: argparse.Namespace) -> int:
     startup.refuse_half_restored()
     # Loading the settings would make a new key, and a backup with that could not read its own secrets.
-    if not home.secret_key_file().exists() or not (os.environ.get("DATABASE_URL") or home.database().exists()):
+    if not home.secret_key_file().exists() or not home.is_installation():
         raise SetupError(
             f"There is no installation in {home.folder()}. Set GREENROOM_HOME and DATABASE_URL as it does."
         )

@@ -17,7 +17,7 @@ from runtime.spec.schema import AGENT_NAME
 
 
 def open_installation() -> bool:
-    if not (os.environ.get("DATABASE_URL") or home.database().exists()):
+    if not home.is_installation():
         return False
     if "authoring.settings" not in sys.modules:
         from authoring.startup import open_database
