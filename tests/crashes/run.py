@@ -142,9 +142,6 @@ def run(folder, seeds, services=None, worker_timeout=5):
             print(f"Seed {seed}", flush=True)
             crashes.crash(seed)
             crashes.counts["kills after which every check held"] += 1
-        [(crashes.counts["holds settled at their worst case"],)] = cluster.query(
-            "SELECT count(*) FROM budgets_charge WHERE estimated AND cost = held"
-        )
     return crashes.counts
 
 

@@ -22,12 +22,15 @@ def unanswered(events):
 
 
 def phase_of(events):
+    """Of a conversation that asks before each command."""
     if not events or events[-1]["kind"] == "turn_ended":
         return "finished" if events else "starting"
     finished = {event["id"] for event in of_kind("tool_result", unwrapped(events))}
-    running = {call["name"] for call in of_kind("tool_call", unwrapped(events)) if call["id"] not in finished}
-    who = "sub-agent's " if "sys_session_send" in running else ""
-    return who + ("approval" if unanswered(events) else "tool call" if "sys_os_shell" in running else "streaming")
+    open_calls = {call["name"] for call in of_kind("tool_call", events) if call["id"] not in finished}
+    waiting = unanswered(events)
+    allowed = {each["subject"] for each in of_kind("approval_requested", events) if each not in waiting}
+    who = "sub-agent's " if "sys_session_send" in open_calls else ""
+    return who + ("tool call" if allowed - finished else "approval" if waiting else "streaming")
 
 
 class Viewer:
