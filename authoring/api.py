@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI
 from ninja.security import HttpBearer
 
@@ -35,7 +35,7 @@ for router in (accounts, agents, budgets, conversations, documents, evals, excha
 
 @api.exception_handler(Refused)
 def refuse(request: HttpRequest, refusal: Refused) -> HttpResponse:
-    return api.create_response(request, refusal.body(), status=refusal.status)
+    return JsonResponse(refusal.body(), status=refusal.status, headers=refusal.headers)
 
 
 def api_urls() -> tuple[list[Any], str, str]:

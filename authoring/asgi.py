@@ -18,6 +18,8 @@ from authoring.conversations.live import recover_all, wind_down  # noqa: E402
 from authoring.conversations.urls import socket_patterns  # noqa: E402
 from authoring.installation.catalog import warm_up  # noqa: E402
 from authoring.installation.health import sandbox_health  # noqa: E402
+from authoring.limits.bodies import bound_bodies  # noqa: E402
+from authoring.limits.rate import Limited  # noqa: E402
 from authoring.observing import metrics  # noqa: E402
 from authoring.schedules.ticking import clock  # noqa: E402
 
@@ -26,9 +28,11 @@ class Application:
     """Daphne has no lifespan events. `greenroom serve` calls `start`, and under another server a connection does."""
 
     def __init__(self) -> None:
-        self.router = ProtocolTypeRouter(
+        router = ProtocolTypeRouter(
             {"http": metrics.timed(with_mcp(http)), "websocket": CookieMiddleware(URLRouter(socket_patterns))}
         )
+        self.router = Limited(router)
+        bound_bodies()
         self.started: asyncio.Future[Any] | None = None
         self.warming: asyncio.Task[None] | None = None
         self.ticking: asyncio.Task[None] | None = None

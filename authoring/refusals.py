@@ -1,5 +1,6 @@
 """Why a request cannot be done, in words for a person and a status for a program."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -10,6 +11,7 @@ from runtime.spec.reader import Reading
 
 class Refused(Exception):
     status = 422
+    headers: Mapping[str, str] = {}
 
     def body(self) -> dict[str, Any]:
         return {"detail": str(self)}
@@ -21,6 +23,15 @@ class Forbidden(Refused, PermissionDenied):
 
 class Conflict(Refused):
     status = 409
+
+
+class TooLarge(Refused):
+    status = 413
+
+
+class TooMany(Refused):
+    status = 429
+    headers = {"Retry-After": "1"}
 
 
 class Unavailable(Refused):

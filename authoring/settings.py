@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from authoring import home
 from authoring.environment import one_of, refuse, whole_number
+from authoring.limits.numbers import REQUEST_BYTES
 
 PACKAGE = Path(__file__).parent
 # A wheel carries templates and static files inside the package, and a checkout keeps them at its top.
@@ -71,6 +72,7 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "authoring.accounts.middleware.SignInRequired",
+    "authoring.limits.wire.AnswerTooMany",
 ]
 ROOT_URLCONF = "authoring.urls"
 ASGI_APPLICATION = "authoring.asgi.application"
@@ -143,7 +145,7 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
-DATA_UPLOAD_MAX_MEMORY_SIZE = 10_000_000
+DATA_UPLOAD_MAX_MEMORY_SIZE = REQUEST_BYTES
 
 TEMPLATES = [
     {

@@ -11,7 +11,7 @@ function toast(text) {
 document.addEventListener("toast", (event) => toast(event.detail.text));
 document.addEventListener("htmx:sendError", () => toast("Greenroom cannot be reached. Try again in a moment."));
 document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
-  const explained = xhr.getResponseHeader("Content-Type") === "application/json" && xhr.status === 503;
+  const explained = xhr.getResponseHeader("Content-Type") === "application/json" && [413, 429, 503].includes(xhr.status);
   toast(explained ? JSON.parse(xhr.responseText).detail : "That did not work. Reload the page and try again.");
 });
 

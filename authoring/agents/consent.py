@@ -7,11 +7,12 @@ from uuid import UUID
 from django.db import transaction
 
 from authoring.agents.models import Consent
+from authoring.installation.places import powers_here
 from authoring.refusals import Conflict
 from authoring.secrets import store
 from runtime.spec.destinations import CHANGED
 from runtime.spec.gains import gains, listed
-from runtime.spec.powers import Power, powers_of
+from runtime.spec.powers import UNCONFINED, Power
 from runtime.spec.reader import Reading
 from runtime.spec.schema import AgentSpec
 
@@ -42,7 +43,7 @@ class ConsentMissing(Conflict):
 def question_for(person_id: int, agent_id: UUID, version: int, spec: AgentSpec) -> Question | None:
     if (accepted := _accepted(person_id, agent_id)) is None:
         return Question(version, [])
-    found = [*gains(accepted, powers_of(spec)), *store.bound_elsewhere(person_id, spec)]
+    found = [*gains(accepted, powers_here(spec)), *store.bound_elsewhere(person_id, spec)]
     new = [words for words in dict.fromkeys(found) if words + CHANGED not in found]
     return Question(version, new) if new else None
 
@@ -50,6 +51,10 @@ def question_for(person_id: int, agent_id: UUID, version: int, spec: AgentSpec) 
 def check(person_id: int, agent_id: UUID, version: int, spec: AgentSpec) -> None:
     if question := question_for(person_id, agent_id, version, spec):
         raise ConsentMissing(question)
+
+
+def accepted_no_sandbox(person_id: int, agent_id: UUID) -> bool:
+    return any(power.key == UNCONFINED for power in _accepted(person_id, agent_id) or ())
 
 
 @transaction.atomic
@@ -61,7 +66,7 @@ def accept(person_id: int, agent_id: UUID, spec: AgentSpec) -> None:
 def follow_edit(person_id: int, agent_id: UUID, before: Reading | None, after: AgentSpec) -> None:
     """People accept what they write, but an edit does not accept what a colleague had added before it."""
     accepted = _accepted(person_id, agent_id) if before else None
-    if before is None or (before.spec and accepted is not None and not gains(accepted, powers_of(before.spec))):
+    if before is None or (before.spec and accepted is not None and not gains(accepted, powers_here(before.spec))):
         _remember(person_id, agent_id, after)
 
 
@@ -71,5 +76,5 @@ def _accepted(person_id: int, agent_id: UUID) -> list[Power] | None:
 
 
 def _remember(person_id: int, agent_id: UUID, spec: AgentSpec) -> None:
-    powers = [asdict(power) for power in powers_of(spec) if power.words]
+    powers = [asdict(power) for power in powers_here(spec) if power.words]
     Consent.objects.update_or_create(person_id=person_id, agent_id=agent_id, defaults={"powers": powers})

@@ -14,11 +14,11 @@ from authoring.accounts.middleware import SignedIn
 from authoring.agents import drafts, sharing
 from authoring.agents.access import find_agent, version_in
 from authoring.agents.models import Agent, Release, Role, Version
+from authoring.installation.places import powers_here
 from authoring.refusals import Refused
 from runtime.changes import diff
 from runtime.knowledge.pointer import Pointer
 from runtime.spec.gains import gains, listed
-from runtime.spec.powers import powers_of
 
 VERSIONS_A_PAGE = 30
 
@@ -31,7 +31,7 @@ def newest_first(agent: Agent) -> QuerySet[Version]:
 
 def gains_between(agent: Agent, before: Version, after: Version) -> str:
     old, new = (drafts.read_version(agent, version).spec for version in (before, after))
-    found = gains(powers_of(old), powers_of(new)) if old and new else []
+    found = gains(powers_here(old), powers_here(new)) if old and new else []
     return f"Version {after.number} can also {listed(found)}." if found else ""
 
 

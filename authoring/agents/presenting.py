@@ -27,7 +27,7 @@ def card_context(person: Person, agent: Agent) -> dict[str, Any]:
         "agent": agent,
         "reading": reading,
         "evals": state_with(version, reading.spec),
-        "card": card(reading.spec),
+        "card": card(reading.spec, server_settings().unsandboxed),
         "question": consent.question_for(person.id, agent.id, version.number, reading.spec),
         "metered": not is_outside(reading.spec.executor.harness),
         "model": _model_of(reading.spec.executor),

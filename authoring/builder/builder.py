@@ -29,7 +29,7 @@ def builder_spec() -> AgentSpec:
 
 
 async def build(draft: Draft, log: Log, host: Host) -> None:
-    spec, writer = builder_spec(), DraftTools(draft, log)
+    spec, writer = builder_spec(), DraftTools(draft, log, host.place.may_opt_out)
     guide = Guide(writer) if host.catalog.small_default else None
     rules = [*writer.rules(), *(guide.rules() if guide else ())]
     turn = Turn(spec.name, Kit(spec, spec.files, host), log, await host.catalog.model(None), extra_rules=rules)

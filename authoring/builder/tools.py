@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 from authoring.builder.draft import Draft, Saved, Stale, shown, version_seen
@@ -37,7 +38,8 @@ DECLARED = {
 
 
 class DraftTools:
-    def __init__(self, draft: Draft, log: Log) -> None:
+    def __init__(self, draft: Draft, log: Log, may_opt_out: bool) -> None:
+        self._card_text = partial(card_text, may_opt_out=may_opt_out)
         self.draft, self.log = draft, log
         self.seen = self._shown = version_seen(log)
         self.failed_writes = 0
@@ -79,8 +81,8 @@ class DraftTools:
         doubts = list(unknown_servers(before.spec, reading.spec, self.log))
         for doubt in doubts:
             self.log.append(Notice(text=doubt))
-        same = before.spec and card_text(before.spec) == card_text(reading.spec)
-        card = "Its permissions are as before." if same else f"Its permission card:\n{card_text(reading.spec)}"
+        same = before.spec and self._card_text(before.spec) == self._card_text(reading.spec)
+        card = "Its permissions are as before." if same else f"Its permission card:\n{self._card_text(reading.spec)}"
         return "\n".join([f"Saved as version {self.seen}. {card}", listed(reading), *doubts])
 
     def end_round(self) -> None:

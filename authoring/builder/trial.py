@@ -43,7 +43,9 @@ async def try_out(spec: AgentSpec, message: str, builder_log: Log, host: Host) -
     log.append(events.Started(params={name: _sample(param) for name, param in spec.params.items()}))
     log.append(events.Message(text=message))
     with temporary_folder(host.place.temporary) as folder:
-        place = Place(Path(folder, "workspace"), hidden=host.place.hidden, temporary=host.place.temporary)
+        place = Place(
+            Path(folder, "workspace"), hidden=host.place.hidden, temporary=host.place.temporary, most=host.place.most
+        )
         agent = Agent.of(spec)
         alone = replace(host, place=place, results=Path(folder), secrets={}, sign_ins=SignIns())
         running = Running(log, agent.run(log, alone))

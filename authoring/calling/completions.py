@@ -23,6 +23,7 @@ CODES = {
     404: "model_not_found",
     413: "too_large",
     424: "agent_not_ready",
+    429: "rate_limit_exceeded",
     503: "unavailable",
 }
 TYPES = {
@@ -30,6 +31,7 @@ TYPES = {
     402: "insufficient_quota",
     403: "permission_error",
     424: "agent_error",
+    429: "rate_limit_error",
     503: "server_error",
 }
 

@@ -20,17 +20,13 @@ from authoring.calling.completions import Completion, error_of
 from authoring.conversations import attaching, live
 from authoring.conversations.deleting import delete_conversations
 from authoring.conversations.models import Conversation
-from authoring.refusals import Refused
+from authoring.refusals import Refused, TooLarge
 
 View = Callable[..., HttpResponseBase]
 
 
 class WrongMethod(Refused):
     status = 405
-
-
-class TooLarge(Refused):
-    status = 413
 
 
 def route(method: str) -> Callable[[View], View]:
@@ -46,7 +42,7 @@ def route(method: str) -> Callable[[View], View]:
                 return view(request, person, **values)
             except Refused as refusal:
                 status, body = error_of(refusal)
-                return JsonResponse(body, status=status, headers={"X-Should-Retry": "false"})
+                return JsonResponse(body, status=status, headers=refusal.headers or {"X-Should-Retry": "false"})
 
         return csrf_exempt(login_not_required(guarded))
 

@@ -16,6 +16,7 @@ from authoring.calling.answers import APPROVALS_HEADER, Answer, Approvals, Tell,
 from authoring.conversations import live
 from authoring.conversations.models import Conversation
 from authoring.conversations.starting import start_talking
+from authoring.limits import turns
 from authoring.refusals import Conflict, Forbidden, Refused
 from runtime.events import Earlier
 from runtime.workflows.gates import NOBODY_THERE
@@ -59,6 +60,7 @@ def begin(person: Person, agent: Agent, params: Mapping[str, object] | None, ori
     if reading.blocking:
         lacking = " ".join(problem.message for problem in reading.blocking)
         raise NotReady(f"This agent cannot run yet. {lacking} Set it up at {page}")
+    turns.check_room(person.id)
     return start_talking(person, agent, params, origin)
 
 

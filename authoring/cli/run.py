@@ -28,7 +28,7 @@ def main(arguments: argparse.Namespace) -> int:
     if arguments.unsandboxed and not (spec.os_env and spec.os_env.sandbox.type == "none"):
         raise SetupError("--unsandboxed is only for a file that sets os_env.sandbox.type to none.")
     if not arguments.trust:
-        require_trust(spec, arguments.path, str(workspace))
+        require_trust(spec, arguments.path, str(workspace), unsandboxed=arguments.unsandboxed)
     params = ask_params(spec, arguments.param)
     with host_for(spec, workspace, arguments.unsandboxed) as host:
         return asyncio.run(converse(spec, params, host, arguments))

@@ -21,8 +21,10 @@ def reaches_outside(spec: AgentSpec) -> bool:
     return contacts or unmetered or any(secrets_of(spec)) or any(outside_paths(spec))
 
 
-def require_trust(spec: AgentSpec, filename: str, workspace: str, live_tools: Sequence[str] = ()) -> None:
-    card = card_text(spec)
+def require_trust(
+    spec: AgentSpec, filename: str, workspace: str, live_tools: Sequence[str] = (), unsandboxed: bool = False
+) -> None:
+    card = card_text(spec, unsandboxed)
     if live_tools:
         card += f"\nIts evals really run: {', '.join(live_tools)}"
     subject = "\0".join([str(Path(filename).resolve()), workspace, card])

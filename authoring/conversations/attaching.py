@@ -11,6 +11,7 @@ from authoring.accounts.models import Person
 from authoring.agents.drafts import read_version
 from authoring.conversations.access import check_may_talk
 from authoring.conversations.models import Conversation
+from authoring.limits import uploads
 from authoring.refusals import Conflict, Refused
 from runtime.attachments import taking
 from runtime.attachments.stored import Stored
@@ -34,6 +35,7 @@ async def add(conversation: Conversation, name: str, data: bytes) -> Attachment:
         # While it was read, other files may have come, or the conversation may have gone.
         await asyncio.to_thread(_check_room, conversation, 0, 0)
         await sync_to_async(check_may_talk)(conversation)
+        await sync_to_async(uploads.check_room)(conversation.person_id)
     except Refused:
         shutil.rmtree(Stored(conversation.results, attachment.id).folder, ignore_errors=True)
         raise
@@ -76,7 +78,10 @@ def mark_sent(conversation: Conversation, attachments: Sequence[Attachment]) -> 
 
 
 def copy(original: Conversation, fork: Conversation, sent: Sequence[Attachment], unsent: Sequence[Attachment]) -> None:
-    for attachment_id in {each.id for each in (*sent, *unsent)}:
+    sizes = {each.id: each.size for each in (*sent, *unsent)}
+    if sizes:
+        uploads.check_room(fork.person_id, sum(sizes.values()))
+    for attachment_id in sizes:
         source, target = Stored(original.results, attachment_id), Stored(fork.results, attachment_id)
         if source.attachment():
             shutil.copytree(source.folder, target.folder)

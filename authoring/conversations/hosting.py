@@ -1,9 +1,11 @@
 """What the server supplies to an agent that runs for one person."""
 
+from dataclasses import replace
 from pathlib import Path
 from uuid import UUID
 
 from authoring import home
+from authoring.agents.consent import accepted_no_sandbox
 from authoring.audit.verdicts import witness_for
 from authoring.budgets.ledger import DatabaseLedger
 from authoring.connections.sign_ins import sign_ins_of
@@ -23,10 +25,14 @@ async def host_for(
     secrets = {}
     if spec and any(secrets_of(spec)):
         secrets = await in_database(store.values_to_use, person_id, agent_id, spec, by_builder)
+    place = place_for(agent_id, workspace)
+    if spec and place.may_opt_out:
+        # The conversation may be older than the admin's switch.
+        place = replace(place, may_opt_out=await in_database(accepted_no_sandbox, person_id, agent_id))
     return Host(
         catalog=await current_catalog(),
         ledger=DatabaseLedger(person_id, agent_id),
-        place=place_for(agent_id, workspace),
+        place=place,
         results=results,
         secrets=secrets,
         settings=server_settings,

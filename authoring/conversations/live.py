@@ -22,6 +22,7 @@ from authoring.conversations.routing import where_it_runs
 from authoring.conversations.work import Work
 from authoring.database import in_database
 from authoring.evals import running as evals
+from authoring.limits import numbers, turns
 from authoring.observing.turns import report_turns
 from authoring.refusals import Conflict, Forbidden, Refused, Unavailable
 from authoring.secrets.pasted import keep_out_of_message
@@ -32,7 +33,6 @@ from runtime.tools import timers
 
 logger = logging.getLogger(__name__)
 
-LONGEST_MESSAGE = 100_000
 MOST_POLICIES = 20
 IDLE_SECONDS = 300
 RELOAD_SECONDS = 1
@@ -66,10 +66,16 @@ class Live:
         """A turn that only waits for a person is not: it can wait through a restart."""
         return self.working and not only_waits(self.log.transcript)
 
-    def start(self) -> None:
+    def start(self, seat: turns.Seat | None = None) -> None:
+        seat = seat or turns.Seat(self.conversation.person_id)
         # A fresh context, so that the turn holds on to nothing of the request that began it.
-        self.running = contextvars.Context().run(Running, self.log, self.work.run())
+        self.running = contextvars.Context().run(Running, self.log, self._work_in(seat))
+        seat.keep_until(self.running.ended)
         self.running.ended.add_done_callback(lambda _: self._nudge.set())
+
+    async def _work_in(self, seat: turns.Seat) -> None:
+        await seat.wait()
+        await self.work.run()
 
     async def check_rights(self) -> None:
         """On one machine the database is asked once, and again only after `revoking` has counted a change."""
@@ -181,8 +187,8 @@ def refuse_if_stopping() -> None:
 def check_message(text: str, has_files: bool = False) -> None:
     if not (text.strip() or has_files):
         raise Refused("The message is empty.")
-    if len(text) > LONGEST_MESSAGE:
-        raise Refused(f"A message can hold {LONGEST_MESSAGE:,} characters. Attach longer text as a file.")
+    if len(text) > numbers.MESSAGE_CHARACTERS:
+        raise Refused(f"A message can hold {numbers.MESSAGE_CHARACTERS:,} characters. Attach longer text as a file.")
 
 
 @where_it_runs
@@ -200,17 +206,18 @@ async def send(
     if live.work.draft:
         text = await in_database(keep_out_of_message, conversation.person_id, text)
         saved = await live.work.draft.load()
-    await live.check_rights()
-    if live.log.transcript.message:
-        raise Conflict("The agent is still working on the last message. Wait for it, or stop it.")
-    files = attaching.chosen(conversation, attachments)
-    attaching.mark_sent(conversation, files)
-    if saved and (context := briefing(live.log, saved)):
-        live.log.append(context)
-    if about:
-        live.log.append(about)
-    live.log.append(Message(text=text, attachments=files, earlier=list(earlier)))
-    live.start()
+    async with turns.admitted(conversation.person_id) as seat:
+        await live.check_rights()
+        if live.log.transcript.message:
+            raise Conflict("The agent is still working on the last message. Wait for it, or stop it.")
+        files = attaching.chosen(conversation, attachments)
+        attaching.mark_sent(conversation, files)
+        if saved and (context := briefing(live.log, saved)):
+            live.log.append(context)
+        if about:
+            live.log.append(about)
+        live.log.append(Message(text=text, attachments=files, earlier=list(earlier)))
+        live.start(seat)
     await live.log.flush()
 
 
@@ -311,9 +318,9 @@ async def wind_down() -> None:
         async with asyncio.timeout(settings.STOP_SECONDS):
             while _under_way() or evals.going():
                 await asyncio.sleep(0.05)
-    for running in (turns := _under_way()):
+    for running in (unfinished := _under_way()):
         running.stop("interrupted", INTERRUPTED)
-    ends = [asyncio.create_task(evals.interrupt_all()), *(running.ended for running in turns)]
+    ends = [asyncio.create_task(evals.interrupt_all()), *(running.ended for running in unfinished)]
     await asyncio.wait(ends, timeout=SHUTDOWN_SECONDS)
 
 

@@ -12,6 +12,7 @@ from authoring.documents.downloading import download_of
 from authoring.documents.holding import receipt_for
 from authoring.documents.reading import Document, described, take
 from authoring.documents.shelf import Shelf
+from authoring.limits import uploads
 from authoring.refusals import Refused
 
 DOCUMENT = AGENT + "/documents/{path:path}"
@@ -53,6 +54,7 @@ def remove_document(request: SignedIn, agent_id: UUID, path: str) -> Status[None
 @router.post("documents", response={201: dict})
 def send_document(request: SignedIn, file: File[UploadedFile]) -> Status[Any]:
     """For a later save, which has the pointer in its `files` and the receipt in its `receipts`."""
+    uploads.check_room(request.user.id, file.size or 0)
     document = take(file)
     if document.status != "ready" or document.pointer is None:
         raise Refused(document.reason)

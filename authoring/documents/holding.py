@@ -11,6 +11,7 @@ from authoring import home
 from authoring.accounts.models import Person
 from authoring.agents.models import Agent
 from authoring.documents.models import Held, Waiting
+from authoring.limits import uploads
 from authoring.refusals import Refused
 from runtime.knowledge.pointer import Pointer, pointers_in
 from runtime.knowledge.store import Store
@@ -33,7 +34,8 @@ def hold(agent: Agent, files: Mapping[str, str], read: Mapping[str, str], brough
         # One answer for both, so that nobody learns which documents others have.
         if not ((pointer.sha256 in had or pointer in came) and store().has(pointer)):
             raise _not_its_own(path)
-    Held.objects.bulk_create(Held(agent=agent, sha256=sha256) for sha256 in {p.sha256 for p in as_files} - had)
+    if Held.objects.bulk_create(Held(agent=agent, sha256=sha256) for sha256 in {p.sha256 for p in as_files} - had):
+        uploads.check_room(agent.owner_id)
 
 
 def real_files(agent: Agent, files: Mapping[str, str]) -> dict[str, bytes]:

@@ -15,6 +15,7 @@ from authoring.agents.storable import fault_in
 from authoring.documents.holding import files_in, forget_unused
 from authoring.documents.models import Waiting
 from authoring.documents.reading import Document, take
+from authoring.limits.uploads import check_room
 from authoring.refusals import Refused
 from runtime.knowledge.listed import documents_of
 from runtime.knowledge.pointer import Pointer, kind_of, pointers_in
@@ -84,6 +85,8 @@ class Shelf:
             )
         if fault := fault_in("agent.yaml", files_in(self._waiting())):
             raise Refused(fault)
+        if added:
+            check_room(self.person.id)
 
     def _save(self, agent: Agent, added: Mapping[str, Pointer], gone: str, note: str) -> None:
         drafts.make_ours(agent, self.person)

@@ -25,6 +25,8 @@ from authoring.installation.changes import change, cleaned
 from authoring.installation.places import fault_of, ungranted
 from authoring.refusals import Refused
 from runtime.sandbox.grants import Folder
+from runtime.spec.family import as_they_run
+from runtime.spec.powers import asks_for_no_sandbox
 from runtime.spec.schema import AgentSpec
 from runtime.spec.wants import contacts_of
 
@@ -76,7 +78,8 @@ def page(request: SignedIn) -> HttpResponse:
         }
         for key, grant in sorted(settings.folders.items(), key=lambda item: item[1].path)
     ]
-    shown = {"folders": folders, "agents": agent_choices(), "hosts": sorted(settings.private_hosts)}
+    shown: dict[str, object] = {"folders": folders, "agents": agent_choices(), "hosts": sorted(settings.private_hosts)}
+    shown["unsandboxed"] = settings.unsandboxed
     return render(request, "installation/access.html", shown | {"fixed_hosts": environment.PRIVATE_HOSTS})
 
 
@@ -125,6 +128,19 @@ def take_back_host(request: SignedIn) -> str:
     return f"took back the private host {host}"
 
 
+@change("access")
+def set_unsandboxed(request: SignedIn) -> str:
+    allowed = request.POST.get("allowed") == "yes"
+    with changing_settings() as settings:
+        if settings["unsandboxed"] == allowed:
+            raise Refused("It is set that way already.")
+        settings["unsandboxed"] = allowed
+    # Also when it is allowed: their cards have changed, and nobody has accepted those yet.
+    reason = "Stopped: an admin changed whether this agent may run without a sandbox."
+    _stop(lambda spec, _: any(asks_for_no_sandbox(agent) for _, agent in as_they_run(spec)), reason)
+    return "allowed agents to run without a sandbox" if allowed else "required a sandbox for every agent"
+
+
 def _may_contact(spec: AgentSpec, host: str) -> bool:
     """In doubt, yes: a pattern, or a name in another alphabet, can stand for this host."""
     name = re.sub(r":\d+$", "", host)
@@ -133,11 +149,14 @@ def _may_contact(spec: AgentSpec, host: str) -> bool:
 
 
 def stop_holders(holds: Callable[[AgentSpec, UUID], bool], what: str) -> None:
+    _stop(holds, f"Stopped: an admin took back {what} that this agent could use.")
+
+
+def _stop(holds: Callable[[AgentSpec, UUID], bool], reason: str) -> None:
     """Idle conversations too: a terminal or a server keeps its sandbox between turns."""
     holders = {
         each.id
         for each in (*async_to_sync(stopping.active)(), *async_to_sync(running.conversations)())
         if each.version and (spec := read_version(each.agent, each.version).spec) and holds(spec, each.agent_id)
     }
-    reason = f"Stopped: an admin took back {what} that this agent could use."
     async_to_sync(stopping.stop_all)(lambda conversation: conversation.id in holders, reason)

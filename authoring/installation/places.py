@@ -11,9 +11,12 @@ from django.conf import settings
 from authoring import home
 from authoring.installation.catalog import catalog, server_settings, settings_on_loop
 from authoring.installation.stored_settings import Settings
+from authoring.limits import numbers
 from runtime.needs import needs
 from runtime.network import Reach
 from runtime.sandbox.grants import OWN_FILES, Folder, Place
+from runtime.sandbox.room import Size
+from runtime.spec.powers import Power, powers_of
 from runtime.spec.problems import Finding
 from runtime.spec.schema import AgentSpec
 from runtime.spec.wants import outside_paths
@@ -23,13 +26,25 @@ SYSTEM = tuple(map(Path, ("/proc", "/sys", "/dev", "/run")))
 
 
 def place_for(agent_id: UUID, workspace: Path) -> Place:
-    folders = _folders(settings_on_loop(), agent_id)
-    return Place(workspace, hidden=[home.folder()], temporary=home.temporary(), reach=reach(), folders=folders)
+    current = settings_on_loop()
+    return Place(
+        workspace,
+        hidden=[home.folder()],
+        temporary=home.temporary(),
+        reach=reach(),
+        folders=_folders(current, agent_id),
+        may_opt_out=current.unsandboxed,
+        most=Size(numbers.WORKSPACE_BYTES, numbers.WORKSPACE_FILES),
+    )
 
 
 def reach() -> Reach:
     """Public addresses, and the private hosts of the environment and of the admins."""
     return Reach([*settings.PRIVATE_HOSTS, *settings_on_loop().private_hosts])
+
+
+def powers_here(spec: AgentSpec) -> list[Power]:
+    return powers_of(spec, server_settings().unsandboxed)
 
 
 def lacks(spec: AgentSpec, agent_id: UUID) -> Iterator[Finding]:

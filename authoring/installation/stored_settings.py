@@ -31,6 +31,8 @@ class Settings(ServerSettings):
 
     folders: dict[str, Grant] = {}
     private_hosts: list[str] = []
+    unsandboxed: bool = False
+    """Whether `sandbox.type: none` is honoured."""
     retention: Retention = Retention()
     halts: list[str] = []
     """The ids of stopped agents, and `halts.EVERYTHING`."""

@@ -46,6 +46,7 @@ urlpatterns = [
     path("access/folders/remove/", granting.take_back_folder, name="take_back_folder"),
     path("access/hosts/", granting.allow_host, name="allow_host"),
     path("access/hosts/remove/", granting.take_back_host, name="take_back_host"),
+    path("access/sandbox/", granting.set_unsandboxed, name="set_unsandboxed"),
     path("retention/", keeping.page, name="retention"),
     path("retention/save/", keeping.save, name="save_retention"),
     path("retention/clean/", keeping.clean_up, name="clean_up"),

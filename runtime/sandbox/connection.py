@@ -13,10 +13,12 @@ from typing import Any, Self
 
 from runtime.sandbox.launch import Launch
 from runtime.sandbox.proxy import Door
+from runtime.sandbox.room import Room
 
 START_SECONDS = 15
 KILL_SECONDS = 3
 LARGEST_ANSWER = 100_000
+READING = ("read", "glob", "grep")
 LIMITS = {b"memory": "stopped: it used more than 2 GB of memory", b"processes": "stopped: it ran over 256 processes"}
 
 
@@ -43,6 +45,7 @@ class Connection:
     ) -> None:
         self._process, self._held = process, held
         self._reader, self._writer = streams
+        self.room: Room | None = None
         self._ids = itertools.count(1)
         self._waiting: dict[int, asyncio.Future[Outcome]] = {}
         self.ended = asyncio.create_task(self._listen())
@@ -86,19 +89,39 @@ class Connection:
         self._send(0, "variables", dict(variables))
 
     async def run(self, operation: str, arguments: dict[str, Any], seconds: float | None) -> Outcome:
+        if (room := self.room) is None or operation in READING:
+            return await self._run(operation, arguments, seconds)
+        await room.look()
+        frozen = {"no_writes": True} if room.takes_no_writes(lasting=seconds is None) else {}
+        outgrown = asyncio.create_task(room.outgrown())
+        try:
+            outcome = await self._run(operation, arguments | frozen, seconds, outgrown)
+        finally:
+            outgrown.cancel()
+        await room.look()
+        if outcome.stopped or not (room.full or frozen):
+            return outcome
+        note = room.complaint() if room.full else "the workspace was full, so this could not write. It has room again"
+        return replace(outcome, output=f"{outcome.output.rstrip()}\n[{note}]".lstrip("\n"))
+
+    async def _run(
+        self, operation: str, arguments: dict[str, Any], seconds: float | None, *outgrown: asyncio.Future[Any]
+    ) -> Outcome:
         if self._writer.is_closing():
             return DIED
         request_id = next(self._ids)
         answer = self._waiting[request_id] = asyncio.Future[Outcome]()
         self._send(request_id, operation, arguments)
         try:
-            await asyncio.wait([answer], timeout=seconds)
+            await asyncio.wait([answer, *outgrown], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
             if answer.done():
                 return answer.result()
         except asyncio.CancelledError:
             await self._kill(request_id, answer)
             raise
-        return replace(await self._kill(request_id, answer), stopped=f"stopped after {seconds:g} seconds")
+        filled = self.room if any(each.done() for each in outgrown) else None
+        reason = f"stopped: {filled.complaint()}" if filled else f"stopped after {seconds:g} seconds"
+        return replace(await self._kill(request_id, answer), stopped=reason)
 
     def close(self) -> None:
         self._writer.transport.abort()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from runtime.network import Reach
 from runtime.sandbox.pinning import pin
+from runtime.sandbox.room import Size
 from runtime.spec.base import is_outside
 from runtime.spec.os_env import OsEnv
 from runtime.tools.tool import ToolFailed
@@ -45,6 +46,8 @@ class Place:
     """What Greenroom itself lends to a lasting program, such as its Python packages."""
     folders: Sequence[Folder] = ()
     """Without `outside_paths`, the only places outside the workspace that a file can have."""
+    most: Size | None = None
+    """What the workspace and the writable folders that are lent may hold together."""
 
 
 @dataclass(frozen=True)

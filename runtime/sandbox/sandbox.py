@@ -15,6 +15,7 @@ from runtime.sandbox.connection import CannotStart, Connection, Outcome
 from runtime.sandbox.grants import Place, mounts_for, working_directory
 from runtime.sandbox.launch import Launch, worker_command
 from runtime.sandbox.proxy import Door, Proxy
+from runtime.sandbox.room import Room
 from runtime.sandbox.temporary import make_private
 from runtime.spec.os_env import NO_SANDBOX, OsEnv, is_reserved, platform_type
 from runtime.tools.tool import ToolFailed
@@ -59,9 +60,15 @@ class Sandbox:
     async def start(self, inherited: Sequence[int] = ()) -> Connection:
         variables = {name: self._secret(name) for name in self.os_env.sandbox.env_passthrough}
         connection = await self._open(inherited)
+        connection.room = self._room()
         if variables:
             connection.set_variables(variables)
         return connection
+
+    def _room(self) -> Room | None:
+        lent = [mount.source for mount in self.place.borrowed if mount.writable and not mount.memory_bytes]
+        writes = lent or self.os_env.writable or self.os_env.sandbox.write_files
+        return Room([self.place.workspace, *lent], self.place.most) if self.place.most and writes else None
 
     def _secret(self, name: str) -> str:
         if is_reserved(name):

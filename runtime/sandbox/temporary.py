@@ -20,7 +20,7 @@ def temporary_folder(parent: Path | None) -> Iterator[Path]:
     try:
         if parent:
             make_private(parent)
-            _sweep(parent)
+            _sweep_once(parent)
         made = tempfile.TemporaryDirectory(prefix="greenroom-", dir=parent, ignore_cleanup_errors=True)
     except OSError as error:
         raise ToolFailed(f"Nothing ran: Greenroom cannot make a folder in its own data ({error.strerror}).") from error
@@ -33,12 +33,14 @@ def make_private(folder: Path) -> None:
         each.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
-@cache
-def _sweep(parent: Path) -> None:
+def sweep(parent: Path) -> None:
     for folder in parent.glob("greenroom-*"):
         with contextlib.suppress(OSError, RecursionError), _locked(folder) as abandoned:
             if abandoned and time.time() - folder.stat().st_mtime > UNLOCKED_SECONDS:
                 shutil.rmtree(folder)
+
+
+_sweep_once = cache(sweep)
 
 
 @contextlib.contextmanager

@@ -14,8 +14,8 @@ class Row:
     lines: list[str]
 
 
-def card(spec: AgentSpec) -> list[Row]:
-    powers, has_tools = powers_of(spec), spec.os_tool_names or spec.tools or spec.terminals
+def card(spec: AgentSpec, may_opt_out: bool = False) -> list[Row]:
+    powers, has_tools = powers_of(spec, may_opt_out), spec.os_tool_names or spec.tools or spec.terminals
     otherwise = {
         "Reads": "No files",
         "Changes": "No files" if has_tools else "Nothing",
@@ -35,5 +35,5 @@ def card(spec: AgentSpec) -> list[Row]:
     return rows
 
 
-def card_text(spec: AgentSpec) -> str:
-    return "\n".join(f"{row.topic}: {'; '.join(row.lines)}" for row in card(spec))
+def card_text(spec: AgentSpec, may_opt_out: bool = False) -> str:
+    return "\n".join(f"{row.topic}: {'; '.join(row.lines)}" for row in card(spec, may_opt_out))

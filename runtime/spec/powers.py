@@ -8,6 +8,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from runtime.harnesses.outside.kinds import described, kind_of
@@ -29,6 +30,7 @@ from runtime.spec.skills import skills_of
 from runtime.spec.tool_specs import McpSpec
 from runtime.spec.wants import contacts_of, host_of, programs_of, secrets_of
 
+UNCONFINED = "no sandbox"
 Topic = Literal["Reads", "Changes", "Runs", "Contacts", "Delegates", "Secrets", "Spends", "Checks"]
 
 
@@ -50,11 +52,13 @@ class Power:
     cap_usd: float | None = None
 
 
-def powers_of(spec: AgentSpec) -> list[Power]:
+def powers_of(spec: AgentSpec, may_opt_out: bool = False) -> list[Power]:
+    """`may_opt_out` says that `sandbox.type: none` is honoured where it is to run."""
+    runs = partial(_runs, may_opt_out=may_opt_out)
     powers = [
         replace(power, holder=path)
         for path, agent in as_they_run(spec)
-        for kind in (_reads, _changes, _unmetered, _runs, _contacts, _sign_ins, _delegates, _gates)
+        for kind in (_reads, _changes, _unmetered, runs, _contacts, _sign_ins, _delegates, _gates)
         for power in kind(agent)
     ]
     for place, agent in spec.family():
@@ -129,10 +133,26 @@ def _unmetered(agent: AgentBody) -> Iterator[Power]:
     yield Power("Checks", f"None on tools inside the harness {agent.executor.harness}: it acts without asking")
 
 
-def _runs(agent: AgentBody) -> Iterator[Power]:
-    for program in () if kind_of(agent.executor.harness) else (program.description for program in programs_of(agent)):
-        words = program if program.startswith("Python") else program[0].lower() + program[1:]
-        yield Power("Runs", f"{program}, inside a sandbox", f"run {words}", program)
+def asks_for_no_sandbox(agent: AgentBody) -> bool:
+    """A harness from outside keeps its sandbox whatever the file says."""
+    used = [] if kind_of(agent.executor.harness) else list(_sandboxes(agent, except_for=()))
+    if agent.os_env and any(is_python(rule.declared.handler) for rule in rules_of(agent)):
+        used.append(agent.os_env)
+    return any(os_env.sandbox.type == "none" for os_env in used)
+
+
+def _runs(agent: AgentBody, may_opt_out: bool) -> Iterator[Power]:
+    if may_opt_out and asks_for_no_sandbox(agent):
+        words = "work on this server with no sandbox, and reach everyone's data"
+        yield Power("Runs", "With no sandbox, as the server's own user", words, UNCONFINED)
+        yield Power("Reads", "Every file that Greenroom can, with everyone's conversations and secrets")
+        yield Power("Changes", "Every file that Greenroom can, with its database and its rules")
+        yield Power("Contacts", "Any address, private ones too")
+    for program in () if kind_of(agent.executor.harness) else programs_of(agent):
+        name = program.description
+        words = name if name.startswith("Python") else name[0].lower() + name[1:]
+        where = "with no sandbox" if may_opt_out and program.os_env.sandbox.type == "none" else "inside a sandbox"
+        yield Power("Runs", f"{name}, {where}", f"run {words}", name)
     for name, server in agent.tools_of(McpSpec).items():
         line = f"{', '.join(server.tools) if server.tools is not None else 'Any tool'} of the MCP server {name}"
         for tool in ["*"] if server.tools is None else server.tools:

@@ -263,3 +263,27 @@ def test_taking_back_a_command_ends_the_sub_agent_that_runs_it(admin, bea, model
     assert "took back a harness" in chat.finish()[-1]["reason"]
     until(lambda: subprocess.run(["flock", "--nonblock", chat.workspace / "lock", "true"]).returncode == 0)
     assert then in chat.turn()[-1]["reason"]
+
+
+def test_an_agent_leaves_its_sandbox_only_while_an_admin_allows_it_and_its_card_says_so(admin, bea, model, reports):
+    source, look = f"{PLAIN}os_env:\n  sandbox:\n    type: none\n", f"cat {reports}/file"
+    free, confined = bea.talk_to(source), bea.talk_to(WORKER)
+
+    def card():
+        return str(bea.http.get(f"agents/{free.agent}").json()["permissions"])
+
+    assert "No such file" in result_of(free, model, look) and "no sandbox" not in card()
+    admin.does("access/sandbox", allowed="yes")
+    assert "Shell commands, with no sandbox" in card() and "inside a sandbox" not in card()
+    assert "No such file" in result_of(free, model, look)
+    refused = bea.http.post("conversations", json={"agent": free.agent})
+    assert refused.status_code == 409 and "with no sandbox" in refused.text
+    assert bea.http.post(f"agents/{free.agent}/consent", json={"version": 1}).is_success
+    assert result_of(free, model, look) == "inside reports."
+    assert "No such file" in result_of(confined, model, look)
+    model.will(shell("touch begun; sleep 60"))
+    free.send()
+    until((free.workspace / "begun").exists)
+    admin.does("access/sandbox", allowed="no")
+    assert "without a sandbox" in free.finish()[-1]["reason"]
+    assert "No such file" in result_of(free, model, look)

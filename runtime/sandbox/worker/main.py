@@ -78,6 +78,11 @@ def perform(operation: str, arguments: "dict[str, Any]", output: int) -> None:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(output, 1)
         os.dup2(output, 2)
+        if arguments.pop("no_writes", False):
+            resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+            if operation in ("write", "edit"):
+                # Opening the file would empty it.
+                raise ValueError("Nothing was written.")
         os.write(1, getattr(operations, operation)(**arguments).encode(errors="replace"))
         exit_code = 0
     except OSError as error:

@@ -69,7 +69,11 @@ def _check_type(kind: str, location: Location) -> Iterator[Finding]:
     elif kind == "windows_jobobject":
         yield Finding("needs", location, f"{NO_SANDBOX} Leave the type out.")
     elif kind == "none":
-        yield Finding("warning", location, "The agent still runs in a sandbox, with its working directory writable.")
+        message = (
+            "The agent still runs in a sandbox, with its working directory writable, "
+            "unless an admin has allowed agents without one, or you pass --unsandboxed."
+        )
+        yield Finding("warning", location, message)
     elif kind not in ("auto", platform_type()):
         yield Finding("needs", location, f"{kind} is not available on {sys.platform}. Leave the type out.")
 

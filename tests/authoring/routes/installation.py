@@ -5,7 +5,7 @@ CHANGES = {
     "model/providers": "key remove",
     "harnesses": "allow forbid commands commands/remove engine",
     "policies": "remove flags",
-    "access": "folders folders/remove hosts hosts/remove",
+    "access": "folders folders/remove hosts hosts/remove sandbox",
     "activity": "conversation/stop agent/stop agent/lift everything/stop everything/lift",
     "sandbox": "check",
     "retention": "save",

@@ -1,0 +1,34 @@
+"""What one person keeps here: the files attached in their conversations, and the documents of their agents."""
+
+import contextlib
+
+from authoring import home
+from authoring.conversations.models import Conversation
+from authoring.documents.models import Held, Waiting
+from authoring.limits import numbers
+from authoring.refusals import Refused
+from runtime.attachments.stored import PREFIX
+from runtime.knowledge.pointer import Pointer
+from runtime.knowledge.store import Store
+
+
+def check_room(person_id: int, more: int = 0) -> None:
+    if stored_by(person_id) + more > numbers.STORED_BYTES:
+        raise Refused(
+            f"One person can keep {numbers.STORED_BYTES // numbers.MB:,} MB of attached files and documents. "
+            "Delete a conversation or an agent that has some."
+        )
+
+
+def stored_by(person_id: int) -> int:
+    """From the disk, so that no count can drift from what is there."""
+    held = Held.objects.filter(agent__owner_id=person_id).values_list("sha256", flat=True)
+    waiting = Waiting.objects.filter(person_id=person_id).values_list("sha256", flat=True)
+    paths = [Store(home.documents()).path(Pointer(sha256, 0)) for sha256 in {*held, *waiting}]
+    for conversation in Conversation.objects.filter(person_id=person_id).only("id").iterator():
+        paths += conversation.results.glob(f"{PREFIX}*/file")
+    total = 0
+    for path in paths:
+        with contextlib.suppress(FileNotFoundError):
+            total += path.stat().st_size
+    return total
