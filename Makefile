@@ -19,7 +19,7 @@ test: lint
 	$(BIN)/pytest -n 2 --dist loadfile
 
 test-full: test
-	@sh scripts/install-system.sh npm libgomp1 podman runc postgresql redis-server
+	@sh scripts/install-system.sh npm libgomp1 podman runc postgresql redis-server nginx systemd
 	$(BIN)/pytest -n 2 --dist loadfile --on-postgres tests/authoring
 	$(BIN)/pytest -n 2 --dist loadfile -m slow
 

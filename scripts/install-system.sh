@@ -42,6 +42,8 @@ for part; do
     chromium) [ -n "${CHROMIUM:-}" ] || has chromium || has google-chrome || install_chromium ;;
     postgresql) has initdb || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || install_stopped postgresql ;;
     redis-server) has redis-server || install_stopped redis-server ;;
+    nginx) has nginx || [ -x /usr/sbin/nginx ] || install_stopped nginx ;;
+    systemd) has systemd-analyze || apt_install systemd ;;
     # Playwright's driver links against libatomic1, and the local model's server against libgomp1.
     lib*) ! has dpkg || dpkg -s "$part" >/dev/null 2>&1 || apt_install "$part" ;;
     *) has "$part" || apt_install "$part" ;;
