@@ -101,9 +101,10 @@ class LiveChat extends HTMLElement {
   }
 
   showOutage(reason) {
-    Object.assign(this.part("outage"), { textContent: reason, hidden: !reason });
+    const error = this.part("error");
+    const shown = !error.hidden && error.textContent === reason;
+    Object.assign(this.part("outage"), { textContent: reason, hidden: !reason || shown });
     this.part("offline").hidden = true;
-    if (reason === this.part("error").textContent) this.part("error").hidden = true;
   }
 
   // A browser does not say why a socket was turned away, so the page's own address is asked.
@@ -120,6 +121,7 @@ class LiveChat extends HTMLElement {
   }
 
   send(command) {
+    this.awaitsAnswer = this.part("error").hidden = true;
     if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(command));
     else this.queued.push(command);
   }
@@ -134,7 +136,6 @@ class LiveChat extends HTMLElement {
     this.unsent = this.box.value;
     this.box.value = "";
     this.following = true;
-    this.part("error").hidden = true;
     this.send({ kind: "message", text: this.unsent, attachments });
   }
 
@@ -170,8 +171,11 @@ class LiveChat extends HTMLElement {
     if (frame.kind === "heartbeat") return;
     if (frame.reconnect) {
       this.retryMs = OUTAGE_RETRY_MS;
+      // Reading may work again at once, but what was sent has failed, and that stays in view.
+      if (this.awaitsAnswer) this.receive({ kind: "error", reason: frame.reason });
       return this.showOutage(frame.reason);
     }
+    this.awaitsAnswer = false;
     if (frame.kind === "error") {
       Object.assign(this.part("error"), { textContent: frame.reason, hidden: false });
       return this.giveBackUnsent();

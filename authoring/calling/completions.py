@@ -80,6 +80,9 @@ class Completion:
 
         answering = asyncio.create_task(self._answer(say))
         answering.add_done_callback(lambda _: frames.put_nowait(None))
+        # When a client is cut off while it is being sent to, Django leaves this generator unclosed.
+        if sending := asyncio.current_task():
+            sending.add_done_callback(lambda _: answering.cancel())
         try:
             yield _frame(self._chunk({"role": "assistant", "content": ""}))
             while frame := await _next(frames):
