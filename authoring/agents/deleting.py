@@ -3,6 +3,7 @@ from django.db.models import Q
 
 from authoring.agents.models import Agent
 from authoring.audit.trail import record
+from authoring.cluster import changes
 from authoring.conversations.deleting import delete_conversations
 from authoring.conversations.revoking import rights_changed
 from authoring.documents.holding import let_go
@@ -20,3 +21,4 @@ def delete_agent(agent: Agent) -> None:
     Agent.objects.filter(id=agent.id, conversations=None).delete()
     rights_changed()
     Run.objects.filter(version__agent=agent.id).delete()
+    changes.announce("runs")
