@@ -3,6 +3,7 @@
 import asyncio
 import os
 import sqlite3
+import threading
 import time
 from collections import deque
 from collections.abc import Callable
@@ -20,9 +21,11 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 LONG_WAIT_SECONDS = 5
+IDLE_SECONDS = 1
 
 # SQLite has one writer at a time, so one thread with one lasting connection is the quickest way in.
 _threads = ThreadPoolExecutor(4 if settings.DATABASE_URL else 1, thread_name_prefix="database")
+_this_thread = threading.local()
 _last_timeout: deque[tuple[float, Error]] = deque(maxlen=1)
 
 
@@ -38,6 +41,10 @@ def _run(work: Callable[[], T], asked: float) -> T:
         if when - asked > LONG_WAIT_SECONDS:
             raise type(timeout)(*timeout.args) from timeout.__cause__
     try:
+        # PostgreSQL may have restarted while this thread rested, and the next message must not fail for that.
+        rested, _this_thread.used = began - getattr(_this_thread, "used", began), began
+        if rested > IDLE_SECONDS and connection.connection and not connection.is_usable():
+            connection.close()
         if _OneFile.identity:
             with connection.wrap_database_errors:
                 _OneFile.check()
