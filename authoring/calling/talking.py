@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import contextvars
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Mapping, Sequence
 
 from django.urls import reverse
 
@@ -81,17 +81,24 @@ async def ask(
                 await live.answer(conversation, approval_id, allow=False, text=NOBODY_THERE)
         return approvals == "refuse"
 
+    async def stop_once_sent(sending: Awaitable[object]) -> None:
+        """A stop could otherwise reach the worker before the message has begun its turn."""
+        (outcome,) = await asyncio.gather(sending, return_exceptions=True)
+        if not isinstance(outcome, Refused):
+            await stop(conversation)
+
     answer = Answer(str(conversation.id), link("conversation", conversation.id))
     async with live.watching(conversation) as log:
         after = len(log.events)
+        sending = asyncio.ensure_future(live.send(conversation, text, attachments=attachments, earlier=earlier))
         try:
-            await live.send(conversation, text, attachments=attachments, earlier=earlier)
+            await asyncio.shield(sending)
             return await follow(log, after, answer, refuse, say, progress)
         except Refused:
             raise
         except BaseException:
             # In a task of its own, because the MCP SDK goes on cancelling whatever this one awaits.
-            await asyncio.shield(asyncio.create_task(stop(conversation), context=contextvars.Context()))
+            await asyncio.shield(asyncio.create_task(stop_once_sent(sending), context=contextvars.Context()))
             raise
 
 
