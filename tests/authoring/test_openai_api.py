@@ -3,8 +3,9 @@ import io
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 
-import httpx2
 import openai
 import pytest
 from hypothesis import given, settings
@@ -103,12 +104,11 @@ def test_an_approval_is_refused_unless_the_caller_waits(ada, ask, model):
 @pytest.mark.parametrize("stream", [False, True])
 def test_hanging_up_stops_the_turn(stream, ada, model):
     model.will(says("One", held := threading.Event(), " two"))
-    with httpx2.Client(headers=ada.headers, timeout=httpx2.Timeout(10, read=0.3)) as http:
-        body = {"model": new_agent(ada), "messages": HELLO, "stream": stream}
-        with pytest.raises(httpx2.ReadTimeout):
-            http.post(f"{ada.installation.url}/v1/chat/completions", json=body)
-    until(lambda: body["model"] in ada.http.get("conversations", params={"automatic": True}).text)
-    assert last_call(ada).finish(5)[-1]["status"] == "cancelled"
+    body = json.dumps({"model": new_agent(ada), "messages": HELLO, "stream": stream})
+    with closing(HTTPConnection("127.0.0.1", ada.installation.port)) as caller:
+        caller.request("POST", "/v1/chat/completions", body, ada.headers | {"Content-Type": "application/json"})
+        until(lambda: model.requests)
+    assert last_call(ada).finish()[-1]["status"] == "cancelled"
     held.set()
 
 
