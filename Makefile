@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: harness-table run test test-full lint bench bench-builder crashes soak docs pins
+.PHONY: fixture harness-table run test test-full lint bench bench-builder crashes soak docs pins
 
 run: .venv/run-installed
 	@sh scripts/install-system.sh bubblewrap || echo "Going on without a sandbox: agents will have no file or shell tools."
@@ -39,6 +39,10 @@ crashes: .venv/dev-installed
 soak: .venv/dev-installed
 	@sh scripts/install-system.sh bubblewrap postgresql redis-server
 	$(BIN)/python -m tests.benchmarks.soak $(ARGS)
+
+# Write this version's stored installation, which every later version has to open.
+fixture: .venv/dev-installed
+	$(BIN)/python -m tests.stored.make
 
 docs: .venv/dev-installed
 	$(BIN)/python scripts/write_reference.py

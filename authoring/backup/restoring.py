@@ -44,10 +44,15 @@ def restore(source: IO[bytes], replace: bool, had_key: bool, warn: Callable[[str
                 end = unpack(entries, manifest, staging)
             with _new_database(staging, aside, warn):
                 load(schema, staging / TABLES, end, warn)
-                _swap(staging, aside, manifest, keep=occupied or had_key)
+                _swap(staging, aside, manifest)
             home.unfinished_restore().unlink()
+            if not (occupied or had_key):
+                remove(aside)
         finally:
             remove(staging)
+            # Nothing has been moved, so it holds at most a copy.
+            if not home.unfinished_restore().exists() and not (aside / SECRET_KEY).exists():
+                remove(aside)
     settings.SECRET_KEY = home.secret_key()
     startup.open_database()
     # Here and not at the next start, where a new worker could have the number of the one that held them.
@@ -130,10 +135,11 @@ def _new_database(staging: Path, aside: Path, warn: Callable[[str], None]) -> It
         yield
 
 
-def _swap(staging: Path, aside: Path, manifest: Manifest, keep: bool) -> None:
+def _swap(staging: Path, aside: Path, manifest: Manifest) -> None:
     if connection.vendor == "sqlite":
         # Closing moves the write-ahead log into the file.
         connection.close()
+    # What is about to be renamed must be on the disk first.
     os.sync()
     database = home.database().name
     names = [SECRET_KEY, database, f"{database}-wal", f"{database}-shm", *manifest.folders]
@@ -143,5 +149,3 @@ def _swap(staging: Path, aside: Path, manifest: Manifest, keep: bool) -> None:
         for name in names:
             if (source / name).exists():
                 (source / name).rename(target / name)
-    if not keep:
-        remove(aside)

@@ -13,6 +13,7 @@ from pathlib import Path
 import httpx2
 
 from tests.benchmarks import features
+from tests.benchmarks.backup import backup
 from tests.benchmarks.calling import calling
 from tests.benchmarks.conversations import conversations
 from tests.benchmarks.documents.run import documents
@@ -128,6 +129,7 @@ def main():
             for part in (library, conversations, usage):
                 part(server, browser)
     documents()
+    backup()
 
 
 if __name__ == "__main__":
