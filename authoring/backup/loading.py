@@ -1,20 +1,18 @@
 """Filling a new database from the tables of an unpacked backup."""
 
 import json
-import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import Error, connection, transaction
-from django.db.models import CharField, Field, IntegerField, JSONField, Model, TextField
+from django.db.models import CharField, IntegerField, JSONField, Model, TextField
 
 from authoring.backup.archive import BackupError, Damaged, End
 from authoring.backup.schema import Schema, fields_of
 
 Row = list[Any]
-JSON_ESCAPE = re.compile(r"\\(?:u0000|.)")
 
 
 def load(schema: Schema, folder: Path, end: End, warn: Callable[[str], None]) -> None:
@@ -45,21 +43,13 @@ def _rows(model: type[Model], parts: list[Path], warn: Callable[[str], None]) ->
             for line in lines:
                 row = json.loads(line)
                 if not takes_nul and "\\u0000" in line:
-                    row, before = list(map(_without_nul, fields, row)), row
+                    row, before = [each.replace("\0", "\ufffd") if isinstance(each, str) else each for each in row], row
                     changed += row != before
                 for place, field in typed:
                     row[place] = field.get_db_prep_save(field.to_python(row[place]), database)
                 yield row
     if changed:
-        warn(f"PostgreSQL cannot store NUL characters. They are now U+FFFD in {changed} of {model._meta.db_table}.")
-
-
-def _without_nul(field: "Field[Any, Any]", value: object) -> object:
-    if not isinstance(value, str):
-        return value
-    if isinstance(field, JSONField):
-        return JSON_ESCAPE.sub(lambda escape: escape[0].replace("u0000", "ufffd"), value)
-    return value.replace("\0", "\ufffd")
+        warn(f"PostgreSQL cannot store NUL, so it is now U+FFFD in {model._meta.db_table} (rows: {changed}).")
 
 
 def _insert(model: type[Model], rows: Iterator[Row]) -> None:

@@ -27,7 +27,7 @@ def new(services, model, tmp_path):
     made = []
 
     def new(database):
-        several = services.environment() if database != "sqlite" else {"DATABASE_URL": ""}
+        several = services.environment(migrated=False) if database != "sqlite" else {"DATABASE_URL": ""}
         environment = several if database == "cluster" else {"DATABASE_URL": several["DATABASE_URL"]}
         made.append(Installation(tmp_path / f"home-{len(made)}", model.environment() | environment))
         return made[-1]
@@ -185,14 +185,14 @@ def test_moving_in_place_through_a_file_without_workspaces(new):
     assert "no installation" in refusal(moving, "backup") and not moving.home.exists()
     open_stored(STORED, moving.home)
     moving.query("update agents_release set note = ?", "a\0b")
-    moving.query("update schedules_schedule set params = ?", json.dumps({"nul": "\0", "text": "\\u0000"}))
+    moving.query("update schedules_schedule set params = ?", params := json.dumps({"nul": "\0"}))
     backup = backup_of(moving, "--no-workspaces")
     assert not any(name.startswith("workspaces") for name in files_in(backup))
     assert "overwrites nothing" in refusal(moving, "backup", backup)
     moving.environment["DATABASE_URL"] = new("postgres").environment["DATABASE_URL"]
-    assert run(moving, "restore", backup, "--replace").stderr.count("NUL") == 2
+    assert run(moving, "restore", backup, "--replace").stderr.count("NUL") == 1
     assert moving.query("select note from agents_release") == [("a\ufffdb",)]
-    assert moving.query("select params from schedules_schedule") == [({"nul": "\ufffd", "text": "\\u0000"},)]
+    assert moving.query("select params from schedules_schedule") == [(params,)]
     assert list(moving.home.glob("workspaces/*/días.txt")) and not (moving.home / "greenroom.sqlite3").exists()
 
 

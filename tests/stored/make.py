@@ -57,7 +57,6 @@ def people(server, browser):
     sign_up(browser, ada.link)
     done(submit(browser, "/people/invites/", "/people/", days=7))
     done(submit(browser, "/model/prices/", "/model/", model="made-up", input_usd="0.123456", output_usd="99999.5"))
-    done(submit(browser, "/policies/save/blast_radius/", "/policies/", name="careful"))
     done(submit(browser, "/harnesses/allow/", "/harnesses/", kind="remote"))
     done(ada.http.put("secrets/SHOP_TOKEN", json={"value": SECRET}))
     return ada, bob
@@ -118,6 +117,7 @@ def finished_conversations(ada, browser, model):
         assert end["status"] == "done", end
         done(submit(browser, "/access/hosts/remove/", "/access/", host=host))
 
+    done(submit(browser, "/policies/save/blast_radius/", "/policies/", name="careful"))
     hook = Scheduled(ada, webhook=True)
     done(hook.deliver("{}"))
     hook.ended()
@@ -131,13 +131,16 @@ def unfinished_conversations(ada, model, release):
     waiting.send()
     done(waiting.post(f"approvals/{waiting.wait_for('approval_requested')[0]['id']}", allow=True))
     approval = waiting.wait_for("approval_requested", 2)[1]
-    model.will(says("First ", release), says("Half a ", release))
+    model.will(says("First ", release))
     flying.send()
     flying.wait_for("text")
     ada.installation.restart()
     flying.wait_for("turn_ended")
     flying.seen = len(flying.events())
     done(flying.post("resume"))
+    flying.finish(seconds=60)
+    model.will(says("Half a ", release))
+    flying.send()
     flying.wait_for("text")
     return {"waiting": waiting.id, "approval": approval["id"], "flying": flying.id}
 

@@ -15,7 +15,7 @@ from tests.support.server import Conversation, Person, of_kind, reply
 
 STORED = Path(__file__).parent
 VERSIONS = sorted(path.parent for path in STORED.glob("*/database.sql"))
-SECRET = "made-up-shop-token"
+SECRET = "MadeUp7Kq2Shop9Xw4Token"
 DOCUMENT = b"Kettles may be returned within 17 days."
 AGENT = PLAIN + "evals: [{name: greets, input: Hi, expect: [{type: contains, value: Hello}]}]\n"
 
@@ -44,7 +44,7 @@ def check_people(known, ada, bob):
     with httpx2.Client(base_url=ada.installation.url, cookies={"greenroom_session": known["session"]}) as browser:
         assert "For the launch" in browser.get("/budgets/").text
         assert "0.123456" in browser.get("/model/").text
-        assert "added bob" in browser.get("/audit/").text
+        assert "Added bob" in browser.get("/audit/").text
         browser.cookies.clear()
         assert submit(browser, "/sign-in/", username="bob", password=PASSWORD).status_code == 302
 
@@ -54,7 +54,7 @@ def check_agent(known, ada, bob):
     assert (bob.http.get(path).json()["role"], ada.http.get(path).json()["published"]) == ("run", 2)
     assert ada.http.get(f"{path}/documents/documents/returns.txt").content == DOCUMENT
     assert [case["status"] for case in ada.http.get(f"{path}/evals/runs/{known['eval_run']}").json()["cases"]] == [
-        "passed"
+        "pass"
     ]
     assert Conversation(bob, known["broke"], None).turn()[-1]["status"] == "over_budget"
     ada.agent(PLAIN)
@@ -78,7 +78,7 @@ def check_conversations(known, ada, bob, model):
 
 def check_unfinished(known, ada):
     flying, waiting = Conversation(ada, known["flying"], None), Conversation(ada, known["waiting"], None)
-    assert [end["status"] for end in flying.wait_for("turn_ended", 2)] == ["interrupted"] * 2
+    assert [end["status"] for end in flying.wait_for("turn_ended", 3)] == ["interrupted", "done", "interrupted"]
     assert "Half a" in reply(flying.events()) and flying.turn()[-1]["status"] == "done"
     assert waiting.post(f"approvals/{known['approval']}", allow=True).status_code == 200
     assert of_kind("turn_ended", waiting.finish())[0]["status"] == "done"
