@@ -16,7 +16,7 @@ import django
 import httpx2
 
 from runtime.events import Event
-from tests.stored.opening import AGENT, DOCUMENT, SECRET, STORED, open_stored
+from tests.stored.opening import AGENT, DOCUMENT, STORED, open_stored
 from tests.support import stand_in_service
 from tests.support.agents import ASKING, PLAIN, WORKER
 from tests.support.attachments import drawing
@@ -27,6 +27,7 @@ from tests.support.scripted_model import ScriptedModel
 from tests.support.server import Installation
 from tests.support.waiting import until
 
+SECRET = "made-up-shop-token"
 FAR_OFF = datetime(2100, 1, 1, tzinfo=UTC)
 UNUSED_TABLES = {"auth_group", "auth_group_permissions", "account_emailaddress", "account_emailconfirmation"}
 UNUSED_TABLES |= {"socialaccount_socialapp", "socialaccount_socialtoken"}

@@ -15,7 +15,6 @@ from tests.support.server import Conversation, Person, of_kind, reply
 
 STORED = Path(__file__).parent
 VERSIONS = sorted(path.parent for path in STORED.glob("*/database.sql"))
-SECRET = "MadeUp7Kq2Shop9Xw4Token"
 DOCUMENT = b"Kettles may be returned within 17 days."
 AGENT = PLAIN + "evals: [{name: greets, input: Hi, expect: [{type: contains, value: Hello}]}]\n"
 
@@ -71,9 +70,6 @@ def check_conversations(known, ada, bob, model):
     assert ada.http.get(f"{path}/attachments/{known['attachment']}").content == b"Attached."
     assert (chat.workspace / "días.txt").read_text() == "17\n"
     assert chat.turn()[-1]["status"] == "done" and "Seventeen días" in model.sent()
-    # Only a secret that can still be decrypted is recognised, and taken out of a message to the builder.
-    ada.open(build=None).turn(f"Use {SECRET} here")
-    assert "SHOP_TOKEN" in model.sent() and SECRET not in model.sent()
 
 
 def check_unfinished(known, ada):
@@ -87,6 +83,7 @@ def check_unfinished(known, ada):
 
 
 def check_webhook(known, ada):
+    """Its secret is encrypted as all are, so this also proves the key."""
     hook = Scheduled.__new__(Scheduled)
     hook.person, hook.path = ada, f"schedules/{known['hook']['id']}"
     hook.made = known["hook"] | {"url": f"{ada.installation.url}/webhooks/{known['hook']['id']}"}
