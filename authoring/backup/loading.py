@@ -18,6 +18,9 @@ Row = list[Any]
 def load(schema: Schema, folder: Path, end: End, warn: Callable[[str], None]) -> None:
     schema.create()
     with transaction.atomic(), connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            # A migration that adds a foreign key leaves it checked row by row, for the rest of the transaction.
+            cursor.execute("SET CONSTRAINTS ALL DEFERRED")
         # A migration may have made rows of its own.
         for table in schema.tables:
             cursor.execute(f"DELETE FROM {connection.ops.quote_name(table)}")

@@ -108,6 +108,8 @@ def test_a_backup_while_turns_write_is_of_one_moment(new, database):
     busy, copy, stop, ends = new(database).start(), new(database), threading.Event(), []
     ada = busy.person("ada", "--daily-budget", "1000")
     agent = ada.agent(PLAIN)
+    (first := ada.open(agent=agent)).send()
+    first.finish(seconds=120)
 
     def talk():
         while not stop.is_set():
