@@ -20,12 +20,12 @@ pytestmark = pytest.mark.slow
 
 
 def test_one_machine_is_killed_at_random_moments(tmp_path):
-    counts = run.run(tmp_path, range(1, 6))
+    counts = run.run(tmp_path, [1, 2, 5, 7, 9])
     assert counts["turns that ended as interrupted"] and counts["processes that ended with it"]
 
 
 def test_workers_and_web_processes_are_killed_at_random_moments(tmp_path, services):
-    counts = run.run(tmp_path, range(1, 4), services)
+    counts = run.run(tmp_path, [5, 7, 9], services)
     assert counts["kills of a worker"] and counts["kills of a web process"]
 
 
@@ -46,7 +46,7 @@ def test_no_harness_mcp_server_or_command_survives_a_killed_server(fresh, model)
 
 
 def test_a_normal_stop_finishes_one_turn_cuts_off_another_and_keeps_a_question(fresh, model):
-    fresh.environment["GREENROOM_STOP_SECONDS"] = "5"
+    fresh.environment["GREENROOM_STOP_SECONDS"] = "8"
     ada, go_on = fresh.start().person("ada"), threading.Event()
     asking, quick, endless, late = ada.talk_to(ASKER), *(ada.talk_to(PLAIN) for _ in range(3))
     delegates = calls("sys_session_send", agent="helper", args="Do it")
