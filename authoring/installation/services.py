@@ -3,12 +3,11 @@
 import os
 from collections.abc import Iterator
 
-import django
 import psycopg
 from django.conf import settings
-from django.db import ProgrammingError
 
 from authoring.observing.logs import scrubbed
+from authoring.startup import open_database
 
 WAIT_SECONDS = 5
 
@@ -18,8 +17,9 @@ Finding = tuple[str, str, str | None]
 
 def findings() -> Iterator[Finding]:
     os.environ["DJANGO_SETTINGS_MODULE"] = "authoring.settings"
-    django.setup()
     yield (database := _postgres())
+    if not database[2]:
+        open_database()
     if settings.SEVERAL_MACHINES:
         yield _redis()
         if not database[2]:
@@ -49,10 +49,7 @@ def _redis() -> Finding:
 def _workers() -> Finding:
     from authoring.cluster.queue import living_workers
 
-    try:
-        count = living_workers().count()
-    except ProgrammingError:  # Nothing has started on this database yet.
-        count = 0
+    count = living_workers().count()
     return "Workers", f"{count} running", None if count else "None is running. Start one with: greenroom worker"
 
 
