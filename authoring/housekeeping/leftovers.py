@@ -20,6 +20,7 @@ from authoring.database import in_database
 from authoring.documents.holding import RECEIPT_SECONDS, forget_unused, store
 from authoring.documents.models import Held, Waiting
 from authoring.secrets.models import PastedKey
+from runtime.sandbox import temporary
 
 GRACE_SECONDS = 2 * RECEIPT_SECONDS
 """A file is written before the row that refers to it, and an upload's receipt may still be handed in."""
@@ -47,6 +48,7 @@ async def remove_unused_documents() -> int:
 
 
 async def remove_orphaned_folders() -> int:
+    await asyncio.to_thread(temporary.sweep, home.temporary())
     old = [
         each for parent in (home.workspaces(), home.results()) for each in await _left_behind(parent, "[0-9a-f]{32}")
     ]

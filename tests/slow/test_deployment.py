@@ -76,7 +76,9 @@ def test_behind_nginx_with_tls(fresh, model, tmp_path):
         sockets = []
         for talk in (ada.open(agent=agent) for _ in range(30)):
             address = f"wss://127.0.0.1:{port}/api/v1/conversations/{talk.id}/socket"
-            sockets.append(held.enter_context(connect(address, ssl=trust, origin=url, additional_headers=cookie, proxy=None)))
+            sockets.append(
+                held.enter_context(connect(address, ssl=trust, origin=url, additional_headers=cookie, proxy=None))
+            )
             talk.send()
         assert [reply(receive_until(each, reply)) for each in sockets] == ["First "] * 30
         assert browser.get("/library/").status_code == 200

@@ -70,7 +70,7 @@ def test_the_clean_up_takes_what_is_old_or_orphaned_and_nothing_else(app, model)
     held = f"from authoring.documents.models import Held; Held.objects.create(agent_id='{old.agent}', sha256='c' * 64)"
     run_in(app, AGE.format(ages={old.id: 50, idle.id: 20, waiting.id: 50, automatic.id: 5}) + held)
     orphans = [folder(app.home / parent / uuid4().hex, 5) for parent in ("workspaces", "results")]
-    orphans.append(folder(app.home / "documents" / ("a" * 64), 5))
+    orphans += [folder(app.home / "documents" / ("a" * 64), 5), folder(app.home / "tmp" / "greenroom-left", 5)]
     # One may be about to get its row, and one is from before this database.
     spared = [kept, *(folder(app.home / "workspaces" / uuid4().hex, days) for days in (0, 200))]
     spared.append(folder(app.home / "documents" / ("b" * 64), 0))
