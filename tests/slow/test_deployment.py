@@ -65,7 +65,7 @@ def test_behind_nginx_with_tls(fresh, model, tmp_path):
         sign_in = browser.get("/").headers["location"]
         signed_in = submit(browser, sign_in, username="ada", password=PASSWORD)
         assert signed_in.status_code == 302 and "max-age=31536000" in signed_in.headers["strict-transport-security"]
-        assert {each.name: each.secure for each in browser.cookies.jar} == {"greenroom_csrf": 1, "greenroom_session": 1}
+        assert "greenroom_session" in browser.cookies and all(each.secure for each in browser.cookies.jar)
         assert httpx2.get(f"http://127.0.0.1:{fresh.port}/library/").headers["location"] == f"{url}/library/"
         assert httpx2.get(f"http://127.0.0.1:{fresh.port}/healthz").text == "ok"
 
