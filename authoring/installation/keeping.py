@@ -24,7 +24,7 @@ class RetentionForm(forms.Form):
         "Workspaces", "Days since the last turn. The conversation stays, and says that its files are gone."
     )
     automatic_runs = days("Automatic runs", "Days for what a schedule, a webhook or a calling program began.")
-    audit_entries = days("Audit entries", "Days since each was written.")
+    audit_entries = days("Audit entries", "Days since each was written. The audit log then no longer lists it.")
 
 
 @admins_only

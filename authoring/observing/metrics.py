@@ -68,7 +68,7 @@ def count_call(model: str, bill: Bill, seconds: float) -> None:
         meters.call_time.labels(model).observe(seconds)
         meters.spend.labels(model).inc(to_usd(bill.cost))
         for kind, count in bill.tokens.items():
-            meters.tokens.labels(model, kind.removesuffix("_tokens")).inc(count)
+            meters.tokens.labels(model, kind).inc(count)
 
 
 def timed(app: App) -> App:

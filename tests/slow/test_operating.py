@@ -140,7 +140,7 @@ def test_logs_and_metrics_tell_what_happened_and_nothing_private(app, model):
     ((name, cost),) = app.query("SELECT model, sum(cost) FROM budgets_charge GROUP BY model")
     usage = of_kind("usage", talk.events() + asking.events())
     assert found[f"spend_usd_total {name}"] == pytest.approx(int(cost) / 10**9) and cost
-    assert found[f"tokens_total {name} output"] == sum(each["output_tokens"] for each in usage)
+    assert found[f"tokens_total output {name}"] == sum(each["output_tokens"] for each in usage)
     assert (found[f"model_calls_total {name}"], found["request_seconds_count 403"]) == (4, 1)
     assert (found["live_conversations"], found["sockets"], found["sandboxes"]) == (2, 1, 1)
     assert found["waiting_approvals"] == len(ports) and found.get("workers") == (2 if several else None)
