@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from django.db import Error, connection, transaction
 from django.db.models import CharField, IntegerField, JSONField, Model, TextField
 
 from authoring.backup.archive import BackupError, Damaged, End
+from authoring.backup.dumping import ROWS_AT_ONCE
 from authoring.backup.schema import Schema, fields_of
 
 Row = list[Any]
@@ -62,7 +64,9 @@ def _insert(model: type[Model], rows: Iterator[Row]) -> None:
     table = f"{quote(model._meta.db_table)} ({', '.join(columns)})"
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "sqlite":
-            cursor.cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(columns))})", rows)
+            # Django's cursor keeps every row that one call gives it.
+            while batch := list(islice(rows, ROWS_AT_ONCE)):
+                cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(columns))})", batch)
         else:
             with cursor.copy(f"COPY {table} FROM STDIN") as copy:
                 for row in rows:

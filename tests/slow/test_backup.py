@@ -58,14 +58,10 @@ def files_in(backup):
         return {entry.name: tar.extractfile(entry).read() for entry in tar if entry.isreg()}
 
 
-def rows_in(backup, table=""):
-    def spelled(value):
-        """PostgreSQL respells JSON."""
-        return json.loads(value) if isinstance(value, str) and value[:2] in ('{"', '["', "[{") else value
-
-    parts = {name: data for name, data in files_in(backup).items() if name.startswith(f"tables/{table}")}
-    rows = [[name, *map(spelled, json.loads(line))] for name, data in parts.items() for line in data.splitlines()]
-    return sorted(json.dumps(row, sort_keys=True) for row in rows if "restored the backup" not in str(row))
+def rows_in(backup):
+    parts = {name: data for name, data in files_in(backup).items() if name.startswith("tables/")}
+    rows = [(name, line) for name, data in parts.items() for line in data.splitlines()]
+    return sorted(row for row in rows if b"restored the backup" not in row[1])
 
 
 def rewritten(target, name, change):
