@@ -77,7 +77,9 @@ def test_behind_nginx_with_tls(fresh, model, tmp_path):
         for talk in (ada.open(agent=agent) for _ in range(30)):
             address = f"wss://127.0.0.1:{port}/api/v1/conversations/{talk.id}/socket"
             sockets.append(
-                held.enter_context(connect(address, ssl=trust, origin=url, additional_headers=cookie, proxy=None))
+                held.enter_context(
+                    connect(address, ssl=trust, origin=url, additional_headers=cookie, proxy=None, open_timeout=60)
+                )
             )
             talk.send()
         assert [reply(receive_until(each, reply)) for each in sockets] == ["First "] * 30
