@@ -93,7 +93,9 @@ class Crashes:
     def _worker_of(self, talk):
         job = "SELECT worker_id FROM procrastinate_jobs WHERE status = 'doing' AND lock = ?"
         [(id,)] = self.cluster.query(job, talk.id.replace("-", ""))
-        return self.workers[id]
+        # A worker that a busy machine made late for its heartbeat begins again, under a new id.
+        known = [self.workers.get(each) for each in self._worker_ids()]
+        return self.workers.get(id) or next(each for each in self.cluster.workers if each not in known)
 
     def _see_out(self, viewer, victim):
         """The turn must end with no help but answers, and each question that was left alone must still take one."""
