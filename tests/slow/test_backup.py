@@ -61,7 +61,8 @@ def files_in(backup):
 def rows_in(backup):
     parts = {name: data for name, data in files_in(backup).items() if name.startswith("tables/")}
     rows = [(name, line) for name, data in parts.items() for line in data.splitlines()]
-    return sorted(row for row in rows if b"restored the backup" not in row[1])
+    # A restore adds an audit entry, and on several machines Django lists the queue's models.
+    return sorted(row for row in rows if b"restored the backup" not in row[1] and b"procrastinate" not in row[1])
 
 
 def rewritten(target, name, change):
