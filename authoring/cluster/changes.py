@@ -58,6 +58,9 @@ async def follow() -> None:
                 await catch_up()
             except Error as error:
                 logger.warning("The database did not answer (%s).", type(error).__name__)
+            except Exception:
+                # Giving up would leave this process with old settings and rights for as long as it runs.
+                logger.exception("Following a change failed")
             await bells.rejoin()
             await bell.wait(POLL_SECONDS)
 

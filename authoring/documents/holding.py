@@ -1,8 +1,6 @@
 """Whose documents are whose. Anyone can write a pointer, so a pointer alone is no right to read."""
 
-import time
 from collections.abc import Collection, Iterable, Mapping
-from contextlib import suppress
 
 from django.core import signing
 from django.db.models import QuerySet
@@ -52,7 +50,6 @@ def real_files(agent: Agent, files: Mapping[str, str]) -> dict[str, bytes]:
 
 def receipt_for(person: Person, pointer: Pointer) -> str:
     """Shows, in a later request, that this person has sent these bytes."""
-    _note_sent(pointer)
     return signing.dumps([pointer.sha256, pointer.size], salt=f"document {person.id}")
 
 
@@ -81,20 +78,6 @@ def forget_unused(hashes: Iterable[str]) -> None:
     users = (Held.objects, Waiting.objects)
     if unused := {each for each in hashes if not any(rows.filter(sha256=each).exists() for rows in users)}:
         forget(store(), unused)
-
-
-def _note_sent(pointer: Pointer) -> None:
-    """The save may never come, so those whose receipts have run out are removed here."""
-    folder = store().folder / "sent"
-    folder.mkdir(exist_ok=True)
-    (folder / pointer.sha256).touch()
-    expired = []
-    for mark in folder.iterdir():
-        with suppress(FileNotFoundError):  # Another request is at it too.
-            if time.time() - mark.stat().st_mtime > RECEIPT_SECONDS:
-                mark.unlink()
-                expired.append(mark.name)
-    forget_unused(expired)
 
 
 def _held_by(agent: Agent) -> set[str]:

@@ -63,13 +63,22 @@ def _referred_to() -> set[str]:
     return {sha256 for kind in (Held, Waiting) for sha256 in kind.objects.values_list("sha256", flat=True)}
 
 
+def note_of_database() -> Path:
+    """Names the database that this data folder is used with. The file's own time says since when."""
+    note = home.folder() / "database_in_use"
+    made = MigrationRecorder.Migration.objects.filter(app="accounts").earliest("applied").applied.isoformat()
+    if not note.exists() or note.read_text() != made:
+        note.write_text(made)
+    return note
+
+
 async def _left_behind(parent: Path, name: str, dated_by: str = "") -> list[Path]:
-    """What is older than the database belongs to another one. A wrong DATABASE_URL must not cost anyone their files."""
-    first = await in_database(MigrationRecorder.Migration.objects.earliest, "applied")
+    """Anything older than the note may be another database's. A wrong DATABASE_URL must not cost anyone their files."""
+    since = (await in_database(note_of_database)).stat().st_mtime
 
     def is_old(folder: Path) -> bool:
         with contextlib.suppress(FileNotFoundError):
-            return first.applied.timestamp() < (folder / dated_by).stat().st_mtime < time.time() - GRACE_SECONDS
+            return since < (folder / dated_by).stat().st_mtime < time.time() - GRACE_SECONDS
         return False
 
     ours = (each for each in parent.glob("*") if re.fullmatch(name, each.name) and not each.is_symlink())

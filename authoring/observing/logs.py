@@ -56,7 +56,8 @@ def _about_request(record: logging.LogRecord) -> dict[str, Any]:
         return {}
     route = f"/{request.resolver_match.route}" if request.resolver_match else None
     about = {"method": request.method[:20], "route": route, "status": getattr(record, "status_code", None)}
-    return about | {"message": scrubbed(record.getMessage().replace(request.path, route or HIDDEN))}
+    as_logged = request.path.encode("unicode_escape").decode()
+    return about | {"message": scrubbed(record.getMessage().replace(as_logged, route or HIDDEN))}
 
 
 def _trace(error: BaseException, depth: int = 0) -> str:

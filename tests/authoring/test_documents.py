@@ -1,7 +1,6 @@
 """Documents in the web app: who may have which, and what each change leaves behind."""
 
 import io
-import os
 import re
 import zipfile
 
@@ -175,19 +174,6 @@ def test_a_deleted_agent_leaves_no_inline_document_in_the_store(owner):
     searched_once = store().put(b"Inline terms.")
     delete_agent(agent)
     assert not store().has(searched_once)
-
-
-def test_a_document_that_was_sent_and_never_saved_goes_with_its_receipt(owners, agent):
-    def send(data):
-        assert owners.post("/api/v1/documents", {"file": SimpleUploadedFile("a.txt", data)}).status_code == 201
-        return Pointer.to(data)
-
-    unsaved, saved, recent = send(b"Never saved."), send(KETTLES), send(b"Sent today.")
-    drop(owners, agent)
-    for each in (unsaved, saved):
-        os.utime(store().folder / "sent" / each.sha256, (0, 0))
-    send(b"Later.")
-    assert [store().has(each) for each in (unsaved, saved, recent)] == [False, True, True]
 
 
 def test_a_preview_says_a_heading_once_and_draws_no_rule(owners, agent):

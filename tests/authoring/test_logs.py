@@ -48,3 +48,9 @@ def test_a_failed_request_is_logged_by_its_route(client, db, caplog):
     entry = json.loads(JsonLines().format(caplog.records[-1]))
     assert (entry["method"], entry["route"]) == ("POST", "/welcome/<token>/") and entry["status"] >= 400
     assert LINK not in str(entry) and "secret" not in str(entry)
+
+
+@pytest.mark.parametrize("path", ["/nowhere/divorce.pdf", "/nowhere/divorce-é.pdf", "/welcome/divorce-é/"])
+def test_a_path_stays_out_of_the_log_in_any_alphabet(client, db, caplog, path):
+    client.post(path)
+    assert "divorce" not in JsonLines().format(caplog.records[-1])

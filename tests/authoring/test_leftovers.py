@@ -1,0 +1,59 @@
+"""The clean-up of what nothing refers to."""
+
+import os
+import time
+from datetime import timedelta
+from uuid import uuid4
+
+import pytest
+from asgiref.sync import async_to_sync, sync_to_async
+from django.db.migrations.recorder import MigrationRecorder
+from django.db.models import F
+
+from authoring import home
+from authoring.documents.holding import store
+from authoring.documents.models import Held
+from authoring.housekeeping import leftovers
+
+
+@pytest.fixture(autouse=True)
+def in_use_for_100_days(db, monkeypatch, tmp_path):
+    monkeypatch.setenv("GREENROOM_HOME", str(tmp_path))
+    # Only this thread sees the test's transaction.
+    monkeypatch.setattr(leftovers, "in_database", lambda work, *arguments: sync_to_async(work)(*arguments))
+    move_the_databases_birth(-100)
+    age(leftovers.note_of_database(), 100)
+
+
+def move_the_databases_birth(days):
+    MigrationRecorder.Migration.objects.update(applied=F("applied") + timedelta(days=days))
+
+
+def age(path, days):
+    os.utime(path, (time.time() - days * 86400,) * 2)
+
+
+def document(data, days):
+    age(store().path(pointer := store().put(data)), days)
+    return pointer
+
+
+def clean_up():
+    return async_to_sync(leftovers.remove_unused_documents)() + async_to_sync(leftovers.remove_orphaned_folders)()
+
+
+def test_a_document_that_was_never_saved_goes_well_after_its_receipt(agent):
+    unsaved, saved, recent, again = document(b"a", 3), document(b"b", 3), document(b"c", 1.5), document(b"d", 3)
+    Held.objects.create(agent=agent, sha256=saved.sha256)
+    store().put(b"d")
+    assert clean_up() == 1
+    assert [store().has(each) for each in (unsaved, saved, recent, again)] == [False, True, True, True]
+
+
+@pytest.mark.parametrize("days", [-200, 99], ids=["left over from a trial", "new"])
+def test_another_database_takes_no_file_of_this_one(days):
+    (workspace := home.workspaces() / uuid4().hex).mkdir(parents=True)
+    age(workspace, 5)
+    pointer = document(b"a", 5)
+    move_the_databases_birth(days)
+    assert clean_up() == clean_up() == 0 and workspace.exists() and store().has(pointer)
