@@ -92,6 +92,14 @@ def test_behind_nginx_with_tls(fresh, model, tmp_path):
         assert uploaded.status_code == 201 and ada.http.get(f"{files}/{uploaded.json()['id']}").content == data
 
 
+def test_nginx_logs_no_link_while_greenroom_is_down(tmp_path, capfd):
+    with nginx(tmp_path, port := free_port(), free_port()) as trust:
+        for path in ("welcome/hush/", "join/hush/", "files/hush/", "library/"):
+            assert httpx2.get(f"https://127.0.0.1:{port}/{path}", verify=trust).status_code == 502
+    logged = capfd.readouterr().err
+    assert "/library/" in logged and "hush" not in logged
+
+
 def test_djangos_deployment_check_is_clean_with_the_documented_settings(tmp_path):
     def check(**environment):
         command = [sys.executable, "-m", "django", "check", "--deploy", "--fail-level=WARNING"]
