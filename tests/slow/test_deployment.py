@@ -73,6 +73,8 @@ def test_behind_nginx_with_tls(fresh, model, tmp_path):
         held.callback(rest.set)
         model.will(*[says("First ", rest, "second.")] * 30)
         cookie = {"Cookie": f"greenroom_session={browser.cookies['greenroom_session']}"}
+        # On TLS 1.3 this client, which reads and writes one socket in two threads, stalls in a handshake.
+        trust.maximum_version = ssl.TLSVersion.TLSv1_2
         sockets = []
         for talk in (ada.open(agent=agent) for _ in range(30)):
             address = f"wss://127.0.0.1:{port}/api/v1/conversations/{talk.id}/socket"
