@@ -1,6 +1,5 @@
 """Has a worker make a call, and gives back what it returned or raised. The database carries both."""
 
-import base64
 import pickle
 import time
 from collections.abc import Awaitable, Callable
@@ -8,11 +7,11 @@ from typing import Any, TypeVar
 from uuid import UUID
 
 from django.conf import settings
-from django.core.signing import Signer
 
 from authoring.cluster import bells
 from authoring.cluster.models import Order
 from authoring.database import in_database
+from authoring.installation.models import cipher
 from authoring.refusals import Unavailable
 
 T = TypeVar("T")
@@ -48,12 +47,12 @@ def bell_of(order_id: int) -> str:
 
 
 def packed(value: object) -> str:
-    """Signed, so that being able to write to the database is not enough to run code."""
-    return Signer(salt=__name__).sign(base64.b64encode(pickle.dumps(value)).decode())
+    """Signed, so that writing to the database is not enough to run code. Encrypted, since a message may hold a key."""
+    return cipher(__name__).encrypt(pickle.dumps(value)).decode()
 
 
 def unpacked(text: str) -> Any:
-    return pickle.loads(base64.b64decode(Signer(salt=__name__).unsign(text)))
+    return pickle.loads(cipher(__name__).decrypt(text))
 
 
 def _place(subject: UUID, call: str, lasting: bool) -> int:

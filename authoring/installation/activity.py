@@ -16,7 +16,6 @@ from authoring.accounts.models import Person
 from authoring.audit.names import GONE, agent_choices, agent_names
 from authoring.conversations import live, stopping
 from authoring.conversations.models import Conversation
-from authoring.database import in_database
 from authoring.evals import running
 from authoring.evals.models import Run
 from authoring.evals.records import open_runs
@@ -51,7 +50,8 @@ class ConversationForm(forms.Form):
 
 @admins_only
 def page(request: SignedIn) -> HttpResponse:
-    shown = Paginator(sorted([*async_to_sync(_rows)(), *_eval_rows()], key=lambda row: row.since), PAGE).get_page(
+    awake = list(Conversation.objects.filter(awake=True).select_related("agent", "version"))
+    shown = Paginator(sorted([*async_to_sync(_rows)(awake), *_eval_rows()], key=lambda row: row.since), PAGE).get_page(
         request.GET.get("page")
     )
     halted = [id for id in server_settings().halts if id != EVERYTHING]
@@ -63,11 +63,10 @@ def page(request: SignedIn) -> HttpResponse:
     return render(request, "installation/activity.html", context)
 
 
-async def _rows() -> list[Row]:
+async def _rows(awake: list[Conversation]) -> list[Row]:
     """On the event loop, which alone may read a log."""
     rows = []
-    awake = Conversation.objects.filter(awake=True).select_related("agent", "version")
-    for each in await in_database(lambda: list(awake)):
+    for each in awake:
         async with live.watching(each) as log:
             transcript = log.transcript
         if transcript.waiting:

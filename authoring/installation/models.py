@@ -7,8 +7,8 @@ from django.utils.crypto import salted_hmac
 from authoring.postgres import JsonText
 
 
-def cipher() -> Fernet:
-    return Fernet(base64.urlsafe_b64encode(salted_hmac("stored keys", "", algorithm="sha256").digest()))
+def cipher(purpose: str = "stored keys") -> Fernet:
+    return Fernet(base64.urlsafe_b64encode(salted_hmac(purpose, "", algorithm="sha256").digest()))
 
 
 class StoredProvider(models.Model):

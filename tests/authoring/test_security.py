@@ -6,9 +6,10 @@ import re
 from pathlib import Path
 
 import pytest
-from django.core.signing import BadSignature, Signer
+from cryptography.fernet import Fernet, InvalidToken
 
 from authoring.cluster import orders
+from authoring.installation.models import cipher
 from tests.support.agents import WORKER
 from tests.support.script import calls, says, shell
 from tests.support.server import of_kind
@@ -44,10 +45,12 @@ def test_an_order_that_was_not_signed_with_our_key_is_not_unpacked(tmp_path):
         def __reduce__(self):
             return Path.touch, (tmp_path / "ran",)
 
-    body = base64.b64encode(pickle.dumps(Marking())).decode()
-    for forged in (body, Signer(key="another", salt=orders.__name__).sign(body)):
-        with pytest.raises(BadSignature):
-            orders.unpacked(forged)
+    body = pickle.dumps(Marking())
+    # A person can have any text encrypted, by storing it as a secret.
+    for forged in (base64.b64encode(body), Fernet(Fernet.generate_key()).encrypt(body), cipher().encrypt(body)):
+        with pytest.raises(InvalidToken):
+            orders.unpacked(forged.decode())
+    assert b"plum-4471" not in base64.urlsafe_b64decode(orders.packed("plum-4471"))
     assert not (tmp_path / "ran").exists()
     orders.unpacked(orders.packed(Marking()))
     assert (tmp_path / "ran").exists()

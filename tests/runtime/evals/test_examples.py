@@ -24,6 +24,7 @@ SCRIPTS = {
         [says("What we are changing")],
     ],
     "order_lookup": [[says("Which?"), FIND, says("Monday")], *[[FIND, says("I cannot."), YES]] * 2],
+    "press_release": [[says("Facts."), says("Headlines."), says("A draft."), says("Fernhill opens in Leeds.")]],
     "shell_coach": [
         [calls("sys_terminal_send", **SESSION, text="wc -l fruit.txt"), says("Three.")],
         [calls("sys_timer_set", seconds=600)],
