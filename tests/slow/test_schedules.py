@@ -23,7 +23,7 @@ from authoring.schedules.ticking import tick
 async def main():
     for _ in range(3):
         await tick()
-    await asyncio.gather(*(each.running.ended for each in live.in_memory() if each.running))
+    await asyncio.gather(*(each.running.ended for each in live._live.values() if each.running))
 
 if "crash" in sys.argv:
     live.send = lambda *arguments: os._exit(9)
