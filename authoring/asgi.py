@@ -20,6 +20,7 @@ from authoring.installation.catalog import warm_up  # noqa: E402
 from authoring.installation.health import sandbox_health  # noqa: E402
 from authoring.limits.bodies import bound_bodies  # noqa: E402
 from authoring.limits.rate import Limited  # noqa: E402
+from authoring.memory import keep_collecting  # noqa: E402
 from authoring.observing import metrics  # noqa: E402
 from authoring.schedules.ticking import clock  # noqa: E402
 
@@ -66,6 +67,7 @@ async def warm_later() -> None:
     await asyncio.sleep(0.2)
     if not settings.SEVERAL_MACHINES:
         await warm_up()
+    await keep_collecting()
 
 
 application = Application()

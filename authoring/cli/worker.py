@@ -5,6 +5,7 @@ import signal
 
 from authoring import startup
 from authoring.cli.exits import SUCCESS, SetupError
+from authoring.memory import keep_collecting
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +42,7 @@ async def work() -> None:
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     following = asyncio.create_task(changes.follow())
     await warm_up()
+    collecting = asyncio.create_task(keep_collecting())
     while not stop.is_set():
         try:
             async with worker_app().open_async() as app:
@@ -49,3 +51,4 @@ async def work() -> None:
             logger.exception("The worker cannot reach the database, and tries again")
         await asyncio.sleep(0 if stop.is_set() else RETRY_SECONDS)
     following.cancel()
+    collecting.cancel()
