@@ -12,6 +12,9 @@ for name in list(os.environ):
 os.environ["GREENROOM_HOME"] = tempfile.mkdtemp(prefix="greenroom-tests-")
 atexit.register(shutil.rmtree, os.environ["GREENROOM_HOME"], ignore_errors=True)
 if "--on-postgres" in sys.argv:
+    # The processes of pytest-xdist inherit this, and not the arguments.
+    os.environ["GREENROOM_TEST_POSTGRES"] = "1"
+if "GREENROOM_TEST_POSTGRES" in os.environ:
     # Django reads this before pytest has its options. The port follows once the server runs.
     os.environ["DATABASE_URL"] = "postgres://greenroom@127.0.0.1/greenroom"
 
