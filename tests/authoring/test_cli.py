@@ -144,4 +144,4 @@ def test_user_commands(fresh):
     for wrong in (["add", "ADA"], ["add", "a b"], ["token", "bob"], ["add", "bob", "--daily-budget", "nan"]):
         done = fresh.command("user", *wrong)
         assert done.returncode == 2 and "Traceback" not in done.stderr
-    assert fresh.command("doctor").returncode == 0
+    assert fresh.start().command("doctor").returncode == 0

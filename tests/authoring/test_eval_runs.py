@@ -211,4 +211,5 @@ def test_a_crash_leaves_errors_and_no_earlier_pass(fresh, model):
     until(lambda: len(model.requests) == 2)
     fresh.restart()
     go_on.set()
-    assert person.http.get(run).json()["cases"][0]["status"] == "error" and not is_tested(person, agent)
+    # A dead worker is noticed only after its timeout.
+    assert finish(person, run)["cases"][0]["status"] == "error" and not is_tested(person, agent)
