@@ -13,7 +13,6 @@ from pathlib import Path
 import httpx2
 
 from tests.benchmarks import features
-from tests.benchmarks.backup import backup
 from tests.benchmarks.calling import calling
 from tests.benchmarks.conversations import conversations
 from tests.benchmarks.documents.run import documents
@@ -129,7 +128,8 @@ def main():
             for part in (library, conversations, usage):
                 part(server, browser)
     documents()
-    backup()
+    # A child's peak memory starts at its parent's, and this process has grown.
+    subprocess.run([sys.executable, "-m", "tests.benchmarks.backup"], check=True)
 
 
 if __name__ == "__main__":
