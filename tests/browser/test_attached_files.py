@@ -1,8 +1,11 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.agents import PLAIN
 from tests.support.attachments import drawing, images_in
 from tests.support.browser import say
+
+pytestmark = pytest.mark.slow
 
 HAND_OVER = """(box, [how, name, text]) => {
   const data = new DataTransfer();

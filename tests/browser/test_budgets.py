@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.agents import WORKER
@@ -5,6 +6,8 @@ from tests.support.browser import accept_link, say
 from tests.support.inside import run_in
 from tests.support.script import numbers, says, shell
 from tests.support.server import Person
+
+pytestmark = pytest.mark.slow
 
 PEOPLE = """
 thrifty, treasurer = (Person.objects.create(name=name, is_admin=name != "thrifty") for name in ("thrifty", "treasurer"))

@@ -1,9 +1,12 @@
+import pytest
 from playwright.sync_api import expect
 
 from runtime.spec.eval_edits import cases_in
 from tests.support.agents import PLAIN, WORKER
 from tests.support.browser import say
 from tests.support.script import calls, says
+
+pytestmark = pytest.mark.slow
 
 SUITE = PLAIN + "evals:\n  # the first\n  - name: greets\n    input: Hi  # short\n\n# the end\ndescription: Kept\n"
 

@@ -1,9 +1,12 @@
 import threading
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.agents import WORKER
 from tests.support.script import calls, says
+
+pytestmark = pytest.mark.slow
 
 SUITE = (
     WORKER

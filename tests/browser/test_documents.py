@@ -2,12 +2,15 @@
 
 import threading
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import accept_link, describe, say
 from tests.support.citing import citing
 from tests.support.documents import pdf, word
 from tests.support.script import calls, says
+
+pytestmark = pytest.mark.slow
 
 KETTLES = "Kettles may be returned within 17 days."
 FILE = """\

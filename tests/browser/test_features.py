@@ -1,10 +1,13 @@
 import threading
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.agents import ASKING, PLAIN, WORKER
 from tests.support.browser import say
 from tests.support.script import calls, numbers, says, shell
+
+pytestmark = pytest.mark.slow
 
 
 def test_sub_agents_stream_nested_and_a_reload_shows_each_word_once(page, studio, model):

@@ -1,6 +1,9 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.script import says
+
+pytestmark = pytest.mark.slow
 
 FOREIGN = """\
 name: greeter

@@ -1,7 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import accept_link
 from tests.support.oidc_provider import SECRET, Provider
+
+pytestmark = pytest.mark.slow
 
 
 def test_an_invited_colleague_joins_through_the_provider(page, server):

@@ -2,12 +2,15 @@
 
 import threading
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.agents import ASKING, PLAIN
 from tests.support.browser import accept_link
 from tests.support.cast import cast_of, sign_in
 from tests.support.script import says, shell
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_reader_sees_a_reply_stream_in_and_loses_it_when_it_is_unshared(page, server, model):

@@ -1,9 +1,12 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.agents import PLAIN
 from tests.support.script import says
+
+pytestmark = pytest.mark.slow
 
 
 def test_every_weekday_at_nine_without_cron(signed_in, ada, model):

@@ -1,7 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.agents import PLAIN, WORKER
 from tests.support.browser import describe, say
+
+pytestmark = pytest.mark.slow
 
 
 def names(person):

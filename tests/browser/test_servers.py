@@ -1,6 +1,9 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.mcp_agents import agent_with, mock
+
+pytestmark = pytest.mark.slow
 
 DOWNLOADS = """name: a
 prompt: Help.

@@ -1,9 +1,12 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import accept_link, say
 from tests.support.mcp_agents import agent_with
 from tests.support.oauth_mock import Shop
 from tests.support.script import calls, says
+
+pytestmark = pytest.mark.slow
 
 
 def test_signing_in_from_a_chat_and_disconnecting(page, fresh, model):

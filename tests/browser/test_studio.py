@@ -1,10 +1,13 @@
 import threading
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.agents import PLAIN, WORKER
 from tests.support.browser import accept_link, describe, say
 from tests.support.script import calls, numbers, says, shell
+
+pytestmark = pytest.mark.slow
 
 LONG = "name: plain\nprompt: Be brief.\nmetadata: {}\n"
 

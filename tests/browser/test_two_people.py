@@ -1,9 +1,12 @@
 """One person builds, publishes and shares. Another runs it with her own secret, at her own cost."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import accept_link, describe, say
 from tests.support.script import calls, says, shell
+
+pytestmark = pytest.mark.slow
 
 FILE = """\
 name: invoice_clerk

@@ -1,6 +1,9 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.workflows import GATED, by_prompt
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_review_is_answered_in_the_conversation_and_in_the_inbox(signed_in, ada, model):

@@ -1,10 +1,13 @@
 """From a wrong reply, to a case that fails, to an agent that passes it."""
 
+import pytest
 from playwright.sync_api import expect
 
 from runtime.spec.eval_edits import cases_in
 from tests.support.browser import say
 from tests.support.script import calls, says
+
+pytestmark = pytest.mark.slow
 
 SHOP = "name: shop\nprompt: Returns take 14 days.\n"
 RIGHT = [{"type": "contains", "value": "30 days"}]
