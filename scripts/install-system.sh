@@ -44,6 +44,8 @@ for part; do
     redis-server) has redis-server || install_stopped redis-server ;;
     nginx) has nginx || [ -x /usr/sbin/nginx ] || install_stopped nginx ;;
     systemd) has systemd-analyze || apt_install systemd ;;
+    # Podman only recommends its network helper, and does not start without one.
+    podman) has podman || apt_install podman netavark ;;
     # Playwright's driver links against libatomic1, and the local model's server against libgomp1.
     lib*) ! has dpkg || dpkg -s "$part" >/dev/null 2>&1 || apt_install "$part" ;;
     *) has "$part" || apt_install "$part" ;;
