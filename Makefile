@@ -25,7 +25,7 @@ test-full: test
 
 bench: .venv/dev-installed
 	@sh scripts/install-system.sh bubblewrap
-	$(BIN)/python -m tests.benchmarks.run
+	$(BIN)/python -m tests.benchmarks.run $(ARGS)
 
 bench-builder: .venv/dev-installed
 	@sh scripts/install-system.sh bubblewrap libgomp1

@@ -3,7 +3,7 @@
 import json
 import re
 import socket
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import httpx2
@@ -133,6 +133,10 @@ def test_sockets_are_counted_for_each_person(low):
         connection.send("{}")
         return json.loads(connection.recv(timeout=10))["reason"]
 
+    def is_let_in():
+        with suppress(ConnectionClosed), conversation.socket() as connection:
+            return "Send {" in first_answer(connection)
+
     with ExitStack() as held:
         for _ in range(3):
             last = held.enter_context(conversation.socket())
@@ -142,7 +146,8 @@ def test_sockets_are_counted_for_each_person(low):
             with pytest.raises(ConnectionClosed, match="4029"):
                 fourth.recv(timeout=10)
         last.close()
-        assert "Send {" in first_answer(held.enter_context(conversation.socket()))
+        # The server counts it until it has heard of the close.
+        until(is_let_in)
 
 
 def test_an_address_is_slowed_and_people_at_it_are_not(low):
