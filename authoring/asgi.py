@@ -2,11 +2,11 @@ import asyncio
 import os
 from typing import Any
 
+import django
 from django.conf import settings
-from django.core.asgi import get_asgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "authoring.settings")
-http = get_asgi_application()
+django.setup(set_prefix=False)
 
 from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402  # These need Django loaded.
 from channels.sessions import CookieMiddleware  # noqa: E402
@@ -16,6 +16,7 @@ from authoring.calling.mcp_endpoint import with_mcp  # noqa: E402
 from authoring.cluster import changes  # noqa: E402
 from authoring.conversations.live import recover_all, wind_down  # noqa: E402
 from authoring.conversations.urls import socket_patterns  # noqa: E402
+from authoring.handler import Handler  # noqa: E402
 from authoring.installation.catalog import warm_up  # noqa: E402
 from authoring.installation.health import sandbox_health  # noqa: E402
 from authoring.limits.bodies import bound_bodies  # noqa: E402
@@ -30,7 +31,7 @@ class Application:
 
     def __init__(self) -> None:
         router = ProtocolTypeRouter(
-            {"http": metrics.timed(with_mcp(http)), "websocket": CookieMiddleware(URLRouter(socket_patterns))}
+            {"http": metrics.timed(with_mcp(Handler())), "websocket": CookieMiddleware(URLRouter(socket_patterns))}
         )
         self.router = Limited(router)
         bound_bodies()

@@ -66,6 +66,15 @@ def keep_to_this_file() -> None:
         connection.settings_dict["OPTIONS"]["factory"] = _OneFile
 
 
+def let_go_if_gone() -> None:
+    """Close this thread's connection to a file that is gone, so that its next query says so."""
+    try:
+        if _OneFile.identity:
+            _OneFile.check()
+    except outages.FileGone:
+        connection.close()
+
+
 class _OneFile(sqlite3.Connection):
     path: Path
     identity: os.stat_result | None = None

@@ -2,9 +2,9 @@ import uuid
 from typing import Any
 
 from django.db import models
-from django.db.models import Case, OuterRef, Q, Subquery, When
+from django.db.models import Func
 
-from authoring.accounts.models import Membership, Person, Team
+from authoring.accounts.models import Person, Team
 from authoring.postgres import JsonText
 
 
@@ -17,15 +17,29 @@ class Role(models.IntegerChoices):
     OWN = 4, "own"
 
 
+class _RoleOf(Func):
+    """Null for someone who has none. Nearly every request asks, and the ORM takes longer to write it than it runs."""
+
+    output_field = models.IntegerField()
+
+    def __init__(self, person: Person) -> None:
+        super().__init__("id", "owner", "published")
+        self.person_id = person.id
+
+    def as_sql(self, compiler: Any, connection: Any, *_: Any, **__: Any) -> tuple[str, list[Any]]:
+        agent, owner, published = (compiler.compile(column)[0] for column in self.get_source_expressions())
+        sql = f"""CASE WHEN {owner} = %s THEN {Role.OWN:d} ELSE (
+            SELECT MAX(s.role) FROM agents_share s
+            WHERE s.agent_id = {agent} AND ({published} IS NOT NULL OR s.role >= {Role.EDIT:d})
+            AND (s.person_id = %s OR s.team_id IN (SELECT m.team_id FROM accounts_membership m WHERE m.person_id = %s))
+        ) END"""
+        return sql, [self.person_id] * 3
+
+
 class Agents(models.QuerySet["Agent"]):
     def visible_to(self, person: Person) -> "Agents":
         """Each with this person's `role`. Until it is published, an agent is for its editors alone."""
-        teams = Membership.objects.filter(person=person).values("team")
-        shares = Share.objects.filter(Q(person=person) | Q(team__in=teams), agent=OuterRef("id"))
-        best = Subquery(shares.order_by("-role").values("role")[:1])
-        role = Case(When(owner=person, then=Role.OWN), default=best, output_field=models.IntegerField())
-        least = Case(When(published=None, then=Role.EDIT), default=Role.RUN)
-        return self.annotate(role=role).filter(role__gte=least, deleted=False)
+        return self.annotate(role=_RoleOf(person)).filter(role__gte=Role.RUN, deleted=False)
 
     def without_texts(self) -> "Agents":
         texts = (f"{version}__{text}" for version in ("draft", "published") for text in ("source", "files"))
