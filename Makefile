@@ -1,7 +1,8 @@
 PYTHON ?= python3
+PEER_PYTHON ?= python3.12
 BIN := .venv/bin
 
-.PHONY: fixture harness-table run test test-full lint bench bench-builder crashes soak docs pins
+.PHONY: fixture harness-table run test test-full lint bench bench-peer bench-builder crashes soak docs pins
 
 run: .venv/run-installed
 	@sh scripts/install-system.sh bubblewrap || echo "Going on without a sandbox: agents will have no file or shell tools."
@@ -26,6 +27,10 @@ test-full: test
 bench: .venv/dev-installed
 	@sh scripts/install-system.sh bubblewrap
 	$(BIN)/python -m tests.benchmarks.run $(ARGS)
+
+bench-peer: .venv/dev-installed .venv/peer/installed
+	@sh scripts/install-system.sh bubblewrap iproute2 libatomic1 chromium
+	$(BIN)/python -m tests.benchmarks.peer.run .venv/peer $(ARGS)
 
 bench-builder: .venv/dev-installed
 	@sh scripts/install-system.sh bubblewrap libgomp1
@@ -72,3 +77,10 @@ pins: .venv/created
 	@echo "Installing Greenroom, its packages and its test tools into .venv"
 	$(BIN)/pip install -q -c constraints.txt -e '.[local,dev]'
 	@touch $@ .venv/run-installed
+
+.venv/peer/installed:
+	@$(PEER_PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 12))' || { echo "Omnigent needs Python 3.12. Try: make bench-peer PEER_PYTHON=/path/to/python3.12"; exit 1; }
+	@echo "Installing Omnigent into .venv/peer"
+	$(PEER_PYTHON) -m venv --clear .venv/peer
+	.venv/peer/bin/pip install -q omnigent==0.19.1
+	@touch $@

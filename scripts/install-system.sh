@@ -43,6 +43,7 @@ for part; do
     postgresql) has initdb || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || install_stopped postgresql ;;
     redis-server) has redis-server || install_stopped redis-server ;;
     nginx) has nginx || [ -x /usr/sbin/nginx ] || install_stopped nginx ;;
+    iproute2) has ip || [ -x /usr/sbin/ip ] || apt_install iproute2 ;;
     systemd) has systemd-analyze || apt_install systemd ;;
     # Podman only recommends its network helper, and does not start without one.
     podman) has podman || apt_install podman netavark ;;
