@@ -1,4 +1,4 @@
-"""One product runs at a time, so each process in the namespace but this one, its shell and the model is the product's."""
+"""One product runs at a time: all in the namespace but this process, its shell and the model belongs to it."""
 
 import contextlib
 import os
