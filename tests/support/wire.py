@@ -5,7 +5,7 @@ import json
 import threading
 from collections import Counter
 
-PREFIXES = ("", "mcp__app__", "app_")
+PREFIXES = ("", "mcp__app__", "app_", "mcp__omnigent__")
 _ids = itertools.count(1)
 
 
