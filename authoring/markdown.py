@@ -1,6 +1,7 @@
 """Markdown from a model, as HTML that is safe to show and loads nothing."""
 
 import re
+from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -13,10 +14,14 @@ from runtime.knowledge.citations import CITATION, ids_in
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.rules_inline import StateInline
+    from markdown_it.token import Token
 
     from authoring.documents.passages import Sources
 
 LONGEST_HIGHLIGHTED = 30_000
+LONGEST_OPEN_BLOCK = 300
+GOES_ON_AFTER_A_GAP = ("bullet_list_open", "ordered_list_open", "code_block")
+BETWEEN_WORDS = re.compile(r"(?<=[^\s\\]) (?=[^\W\d_])")
 UNFINISHED_CITATION = re.compile(r"\[(d|do|doc|doc:[0-9a-z:,; ]{0,200})\Z")
 NO_SOURCE = '<span class="uncited">(source not found)</span>'
 CLEANER = nh3.Cleaner(
@@ -36,14 +41,75 @@ def without_unfinished_citation(text: str) -> str:
     return UNFINISHED_CITATION.sub("", text)
 
 
-def split_settled(text: str) -> tuple[str, str]:
-    """The blocks that more text cannot change, and the rest."""
-    starts = [token.map[0] for token in _parser().parse(text) if token.level == 0 and token.map]
-    # A line that is still arriving may yet join the block before it.
-    if len(starts) < 3 or "\r" in text:
-        return "", text
-    rest = text.split("\n", starts[-2])[-1]
-    return text[: -len(rest)], rest
+@dataclass
+class OpenEnd:
+    """The end of a text that is still arriving."""
+
+    text: str
+    joins: bool = False
+    """It starts in the middle of a list, a table or a paragraph."""
+    fence: str = ""
+    """The marks that will close the block of code that it ends in."""
+
+
+def split_settled(text: str, joins: bool = False) -> tuple[str, OpenEnd]:
+    """What more text is not expected to change, and the rest. `joins` is that of the text itself."""
+    tokens: list[Token] = []
+    _parser().block.parse(text, _parser(), {}, tokens)
+    blocks, lines = [token for token in tokens if token.level == 0 and token.map], text.split("\n")
+    if not blocks or "\r" in text:
+        return "", OpenEnd(text, joins)
+    last = blocks[-1]
+    start, has_ended = _line_of(last), _line_of(last) < len(lines) - 1
+    fence = last.markup if last.type == "fence" and has_ended and _is_open(last) else ""
+    if len(blocks) > 1:
+        # A first line that is still arriving may yet join the block before it.
+        stands_alone = has_ended or (not lines[start - 1].strip() and blocks[-2].type not in GOES_ON_AFTER_A_GAP)
+        if stands_alone or len(blocks) > 2:
+            start = start if stands_alone else _line_of(blocks[-2])
+            settled, rest = _cut(lines, start)
+            more, end = split_settled(rest) if len(rest) > LONGEST_OPEN_BLOCK else ("", OpenEnd(rest, fence=fence))
+            return settled + more, end
+    elif len(text) > LONGEST_OPEN_BLOCK and (halves := _split_block(tokens, lines)):
+        return halves[0], OpenEnd(halves[1], joins=True)
+    return "", OpenEnd(text, joins, fence)
+
+
+def _split_block(tokens: list["Token"], lines: list[str]) -> tuple[str, str] | None:
+    """Before its last whole item or row, or before a word that is inside no markup."""
+    kind, first = tokens[0].type, _line_of(tokens[0])
+    if kind == "paragraph_open":
+        text = "\n".join(lines)
+        for space in reversed(list(BETWEEN_WORDS.finditer(text, len(text) - LONGEST_OPEN_BLOCK // 2))):
+            if _is_balanced(text[: space.start()]):
+                return text[: space.start()], text[space.end() :]
+        return None
+    parts = (t for t in tokens if (t.type, t.level) in (("list_item_open", 1), ("tr_open", 2)))
+    starts = [start for start in map(_line_of, parts) if start < len(lines) - 1]
+    if len(starts) < (3 if kind == "table_open" else 2):
+        return None
+    settled, rest = _cut(lines, starts[-1])
+    return settled, "\n".join([*lines[first : first + 2], rest]) if kind == "table_open" else rest
+
+
+def _is_balanced(text: str) -> bool:
+    paired = all(text.count(mark) % 2 == 0 for mark in ("*", "**", "`", "~~"))
+    return paired and text.rfind("[") <= text.rfind("]")
+
+
+def _is_open(fence: "Token") -> bool:
+    """A closed one spans a line more than its first and its contents."""
+    assert fence.map
+    contents = fence.content.count("\n") + (not fence.content.endswith("\n") and bool(fence.content))
+    return fence.map[1] - fence.map[0] == 1 + contents
+
+
+def _line_of(token: "Token") -> int:
+    return token.map[0] if token.map else 0
+
+
+def _cut(lines: list[str], line: int) -> tuple[str, str]:
+    return "\n".join([*lines[:line], ""]), "\n".join(lines[line:])
 
 
 @cache
@@ -82,10 +148,18 @@ def _image_as_link(renderer: Any, tokens: Any, index: int, options: Any, env: An
 def highlight(code: str, language: str, attributes: str = "") -> str:
     """The code as coloured spans, or nothing when its language is unknown."""
     import pygments
-    from pygments.formatters import HtmlFormatter
 
     lexer = _lexer(language.lower()) if len(code) <= LONGEST_HIGHLIGHTED else None
-    return pygments.highlight(code, lexer, HtmlFormatter(nowrap=True, classprefix="code-")) if lexer else ""
+    html: str = pygments.highlight(code, lexer, _formatter()) if lexer else ""
+    # Pygments ends the last line, which may still be arriving.
+    return html if code.endswith("\n") else html.removesuffix("\n")
+
+
+@cache
+def _formatter() -> Any:
+    from pygments.formatters import HtmlFormatter
+
+    return HtmlFormatter(nowrap=True, classprefix="code-")
 
 
 def _lexer(language: str) -> Any:

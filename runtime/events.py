@@ -317,7 +317,7 @@ EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 
 
 def unwrapped(event: Event) -> Event:
-    return event.event if isinstance(event, Nested) else event
+    return event.event if event.kind == "nested" else event
 
 
 class EndTurn(Exception):

@@ -109,6 +109,9 @@ class Log(Branch):
         self._stored = len(self.events)
         self.advanced.send()
 
+    def stored_events(self) -> list[Event]:
+        return self.events[: self._stored]
+
     def add(self, event: Event) -> None:
         self._close_text()
         self._number(event)

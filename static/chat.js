@@ -1,6 +1,9 @@
 // A conversation: the server sends rendered events, and messages, answers and Stop travel back.
 
+import { Earlier } from "./earlier.js";
+import { parse } from "./html.js";
 import "./message-files.js";
+import { finish, grow } from "./replies.js";
 
 const NEAR_THE_END = 80;
 const LONGEST_RETRY_MS = 5000;
@@ -11,12 +14,6 @@ const LONGEST_SILENCE_MS = 40_000;
 const OUTAGE_RETRY_MS = 2000;
 // Until then, htmx and the page's other scripts would miss the events that a conversation raises.
 const pageReady = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
-
-function parse(html) {
-  const template = document.createElement("template");
-  template.innerHTML = html;
-  return template.content;
-}
 
 class LiveChat extends HTMLElement {
   retryMs = 250;
@@ -37,6 +34,8 @@ class LiveChat extends HTMLElement {
     this.addEventListener("click", ({ target }) => target.closest("[data-close]")?.closest("form").remove());
     this.offerActions();
     this.followTheEnd();
+    const earlier = this.querySelector(".earlier");
+    this.earlier = earlier && new Earlier(this, earlier);
     pageReady.then(() => this.connect());
   }
 
@@ -181,7 +180,7 @@ class LiveChat extends HTMLElement {
       return this.giveBackUnsent();
     }
     this.retryMs = 250;
-    for (const patch of frame.patches) this.apply(patch);
+    for (const patch of frame.patches) this.apply(patch), this.earlier?.note(patch);
     if (frame.state === "idle" && this.dataset.state !== "idle") this.refreshFiles();
     // A quick turn can begin and end within one frame.
     const began = this.dataset.state === "idle" && (frame.state !== "idle" || frame.ended);
@@ -199,13 +198,14 @@ class LiveChat extends HTMLElement {
   offerActions() {
     const template = this.part("reply-actions");
     if (!template) return;
-    const starts = [...this.events.querySelectorAll(":scope > [data-turn]")];
+    // The first turn on the page may have begun in an earlier part.
+    const starts = [...this.scroller.querySelectorAll(':scope > .earlier:not([data-turn="0"]), :scope > .events > [data-turn]')];
     for (const [index, start] of starts.entries()) {
-      const id = `${start.id}-actions`;
+      const id = `${this.dataset.chat}-actions-${start.dataset.turn}`;
       const next = starts[index + 1] ?? null;
       let actions = document.getElementById(id);
       if (!next && this.dataset.state !== "idle") actions?.remove();
-      else if (start.matches(".said") && actions?.nextElementSibling !== next) {
+      else if (start.matches(".said, .earlier") && actions?.nextElementSibling !== next) {
         actions ??= Object.assign(template.content.firstElementChild.cloneNode(true), { id });
         actions.setAttribute("hx-vals", JSON.stringify({ seq: start.dataset.turn }));
         this.events.insertBefore(actions, next);
@@ -215,22 +215,14 @@ class LiveChat extends HTMLElement {
   }
 
   apply(patch) {
-    const openEnd = document.getElementById(patch.reply)?.lastElementChild;
-    if ("text" in patch) {
-      let last = openEnd;
-      while (last.lastElementChild?.matches("p, pre, code, ul, ol, li, blockquote")) last = last.lastElementChild;
-      last.append(patch.text);
-    } else if ("end" in patch) {
-      openEnd.before(parse(patch.before));
-      openEnd.replaceChildren(parse(patch.end));
-    } else {
-      for (const element of [...parse(patch.put ?? patch.replace).children]) this.place(element, patch);
-    }
+    if ("reply" in patch) return grow(document.getElementById(patch.reply), patch);
+    for (const element of [...parse(patch.put ?? patch.replace).children]) this.place(element, patch);
   }
 
   place(element, patch) {
     const old = document.getElementById(element.id);
-    if (old) old.replaceWith(element);
+    if (old?.matches(".reply")) finish(old, element);
+    else if (old) old.replaceWith(element);
     else if ("put" in patch) (document.getElementById(patch.into) ?? this.events).append(element);
     if (element.matches(".said")) {
       this.unsent = null;

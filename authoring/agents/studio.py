@@ -19,8 +19,8 @@ from authoring.agents.models import Agent, Role
 from authoring.agents.presenting import card_context, given_params, param_fields
 from authoring.agents.views import form_of
 from authoring.conversations import live
-from authoring.conversations.feed import chat_context
 from authoring.conversations.models import Conversation
+from authoring.conversations.parts import chat_context
 from authoring.conversations.starting import start_building, start_talking
 from authoring.documents.shelf import Shelf
 from authoring.installation.catalog import catalog

@@ -46,6 +46,13 @@ def bell_of(conversation_id: UUID) -> str:
     return f"events.{conversation_id.hex}"
 
 
+async def caught_up(conversation_id: UUID) -> Log | None:
+    """None unless someone follows it here."""
+    if mirror := _mirrors.get(conversation_id):
+        await mirror.catch_up()
+    return mirror.log if mirror else None
+
+
 @contextlib.asynccontextmanager
 async def mirrored(conversation_id: UUID) -> AsyncIterator[Log]:
     mirror = _mirrors[conversation_id] = _mirrors.get(conversation_id) or Mirror(conversation_id)

@@ -32,6 +32,7 @@ logger = logging.getLogger(__name__)
 TRY_AGAIN = 4000
 GONE = 4004
 HEARTBEAT_SECONDS = 15
+MOST_RENDERED_ON_THE_LOOP = 4000
 
 open_sockets: set["EventSocket"] = set()
 
@@ -198,7 +199,11 @@ class PageSocket(EventSocket):
             earlier = log.events[: events[0].seq - 1]
             self.feed = Feed(self.conversation, log.transcript, self.reader, self.talks, earlier)
         self.cursor = self.cursor or Cursor()
-        frame = {"patches": self.feed.patches(events), "after": self.cursor.advance(events), **state_of(log.transcript)}
+        # Rendering a long reply on the event loop would hold up every other conversation.
+        is_long = self.feed.work_for(events) > MOST_RENDERED_ON_THE_LOOP
+        state = state_of(log.transcript)
+        patches = await asyncio.to_thread(self.feed.patches, events) if is_long else self.feed.patches(events)
+        frame = {"patches": patches, "after": self.cursor.advance(events), **state}
         if not self.reader and any(isinstance(event, Usage) for event in events):
             frame["patches"].append({"replace": await in_database(today_html, self.person_id)})
         if isinstance(events[-1], TurnEnded):

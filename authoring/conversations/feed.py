@@ -9,21 +9,17 @@ from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
 
 from authoring import markdown
-from authoring.agents.drafts import read_version
-from authoring.conversations import attaching
-from authoring.conversations.access import why_silent
+from authoring.conversations.growing import GrowingReply
 from authoring.conversations.models import Conversation
 from authoring.conversations.reading import FIELDS
-from authoring.conversations.records import load_events
 from authoring.conversations.tool_rows import is_proposal
-from authoring.documents.passages import Passages, Sources
-from runtime.attachments.taking import LARGEST, MOST_A_MESSAGE
-from runtime.events import ApprovalAnswered, Event, Nested, Text, ToolCall, ToolResult, TurnEnded, Usage
+from authoring.documents.passages import Passages
+from runtime.events import Event, Text, ToolCall, ToolResult, TurnEnded
 from runtime.money import dollars
 from runtime.transcript import Transcript
 
-ALWAYS_RENDERED = 2000
-REGROWTH = 1.2
+CHARACTERS_AN_EVENT = 200
+OUTCOMES = ("tool_result", "approval_answered")
 UNSEEN = {
     "context",
     "reasoning",
@@ -39,10 +35,10 @@ UNSEEN = {
 }
 
 Patch = dict[str, str]
-"""`replace` swaps elements by id, and `put` also adds new ones `into` a call. The rest grow a reply's open end."""
+"""`replace` swaps elements by id, and `put` also adds new ones `into` a call. The rest grow a `reply`."""
 
 
-@dataclass
+@dataclass(slots=True)
 class Item:
     """An event, the session that it belongs to, and the tool call under which it shows."""
 
@@ -51,17 +47,21 @@ class Item:
     call: str = ""
 
 
+def chat_id(conversation: Conversation) -> str:
+    return f"c{conversation.id.hex[:12]}"
+
+
 class Renderer:
     def __init__(self, conversation: Conversation, transcript: Transcript, reader: bool, talks: bool) -> None:
-        self.chat, self._reader = f"c{conversation.id.hex[:12]}", reader
+        self.chat, self._reader = chat_id(conversation), reader
         forks = talks and conversation.version_id is not None
         self._context = {"chat": self.chat, "agent_id": conversation.agent_id, "talks": talks, "forks": forks}
         self._context["conversation_id"] = conversation.id
         self._sessions = transcript.tree.sessions
         self.passages = Passages(self.chat)
 
-    def shows(self, item: Item) -> bool:
-        return _is_shown(item) and (not self._reader or item.event.kind in FIELDS)
+    def is_row(self, item: Item) -> bool:
+        return _is_row(item) and (not self._reader or item.event.kind in FIELDS)
 
     def __call__(self, item: Item, **context: Any) -> SafeString:
         context |= self._context | {"event": item.event, "session": self._sessions.get(item.session)}
@@ -81,42 +81,33 @@ class Cursor:
     _speaking: set[str] = field(default_factory=set)
 
     def advance(self, events: Iterable[Event]) -> int:
+        speaking, after = self._speaking, self.after
         for event in events:
-            item = _item(event)
-            if not self._speaking:
-                self.after = event.seq - 1
-            (self._speaking.add if isinstance(item.event, Text) else self._speaking.discard)(item.session)
-            if not self._speaking:
-                self.after = event.seq
-        return self.after
-
-
-def chat_context(conversation: Conversation, reader: bool = False) -> dict[str, Any]:
-    events, transcript = load_events(conversation.id), Transcript()
-    for event in events:
-        transcript.apply(event)
-    silent = None if reader else why_silent(conversation)
-    talks = not (reader or silent)
-    render = Renderer(conversation, transcript, reader, talks)
-    spec = read_version(conversation.agent, conversation.version).spec if conversation.version else None
-    chat = {"conversation": conversation, "html": whole(events, render), "after": Cursor().advance(events)}
-    chat |= {"id": render.chat, "reader": reader, "talks": talks, "silent": silent}
-    chat["harness"] = spec.executor.harness if spec and spec.executor.harness != "api" else None
-    chat["waiting_files"] = attaching.waiting(conversation) if talks else []
-    chat["file_limits"] = {"largest": LARGEST, "most": MOST_A_MESSAGE}
-    chat["suggestions"] = spec.suggestions if spec else []
-    return chat | {"cancellable": spec is None or spec.cancellable} | state_of(transcript)
+            if not speaking:
+                after = event.seq - 1
+            own, session, _ = _placed(event)
+            (speaking.add if own.kind == "text" else speaking.discard)(session)
+            if not speaking:
+                after = event.seq
+        self.after = after
+        return after
 
 
 def whole(events: list[Event], render: Renderer) -> SafeString:
-    under = defaultdict[str, list[Item]](list)
-    outcomes: dict[str, Event] = {}
+    items = joined(events)
     render.passages.note(events)
-    for item in filter(render.shows, joined(events)):
-        if isinstance(item.event, ToolResult | ApprovalAnswered):
-            outcomes[item.event.id] = item.event
-        else:
-            under[item.call].append(item)
+    return tree_of(filter(render.is_row, items), outcomes_in(items), render)
+
+
+def outcomes_in(items: list[Item]) -> dict[str, Event]:
+    """By the id of the call or the question, in whose row each shows."""
+    return {item.event.id: item.event for item in items if item.event.kind in ("tool_result", "approval_answered")}
+
+
+def tree_of(rows: Iterable[Item], outcomes: dict[str, Event], render: Renderer) -> SafeString:
+    under = defaultdict[str, list[Item]](list)
+    for row in rows:
+        under[row.call].append(row)
 
     def html(call: str) -> SafeString:
         keyed = ((item, getattr(item.event, "id", "")) for item in under[call])
@@ -128,15 +119,6 @@ def whole(events: list[Event], render: Renderer) -> SafeString:
 def state_of(transcript: Transcript) -> dict[str, Any]:
     state = "waiting" if transcript.waiting else "working" if transcript.busy else "idle"
     return {"state": state, "spent": dollars(transcript.spent), "timers": len(transcript.tree.timers)}
-
-
-@dataclass
-class _OpenReply:
-    item: Item
-    text: Text
-    sources: Sources
-    open_end: str = ""
-    rendered: int = 0
 
 
 class Feed:
@@ -153,7 +135,18 @@ class Feed:
         """`earlier` are the events before those that it will get, whose passages a reply may cite."""
         self._render = Renderer(conversation, transcript, reader, talks)
         self._render.passages.note(earlier)
-        self._replies: dict[str, _OpenReply] = {}
+        self._replies: dict[str, tuple[Item, GrowingReply]] = {}
+
+    def work_for(self, events: list[Event]) -> int:
+        """About how many characters their patches would render."""
+        work = 0
+        for own, session, _ in map(_placed, events):
+            _, reply = self._replies.get(session, (None, None))
+            if own.kind == "text":
+                work += reply.work_for(own.text) if reply else len(own.text)
+            else:
+                work += CHARACTERS_AN_EVENT + (sum(map(len, reply.pieces)) if reply else 0)
+        return work
 
     def patches(self, events: list[Event]) -> list[Patch]:
         patches: list[Patch] = []
@@ -162,62 +155,61 @@ class Feed:
             if isinstance(item.event, Text):
                 patches += self._grow(item, item.event)
                 continue
-            if reply := self._replies.pop(item.session, None):
-                patches.append(self._put(reply.item))
-            if isinstance(item.event, ToolResult | ApprovalAnswered):
+            if item.session in self._replies:
+                patches.append(self._finish(*self._replies.pop(item.session)))
+            if item.event.kind in OUTCOMES:
                 patches.append({"replace": self._render(item)})
-            elif self._render.shows(item):
+            elif self._render.is_row(item):
                 patches.append(self._put(item))
         return patches
 
-    def _put(self, item: Item, **context: Any) -> Patch:
+    def _put(self, item: Item) -> Patch:
         into = {"into": f"{self._render.chat}-nested-{item.call}"} if item.call else {}
-        return {"put": self._render(item, **context)} | into
+        return {"put": self._render(item)} | into
 
     def _grow(self, item: Item, piece: Text) -> Iterator[Patch]:
         if item.session not in self._replies:
-            whole = Text(seq=piece.seq, text="")
-            sources = self._render.passages.before(piece.seq)
-            self._replies[item.session] = _OpenReply(Item(whole, item.session, item.call), whole, sources)
-            yield self._put(self._replies[item.session].item, streaming=True)
-        reply = self._replies[item.session]
-        target = {"reply": f"{self._render.chat}-{reply.text.seq}"}
-        reply.text.text += piece.text
-        reply.open_end += piece.text
-        if ALWAYS_RENDERED < len(reply.open_end) < reply.rendered * REGROWTH:
-            yield target | {"text": piece.text}
-            return
-        settled, reply.open_end = markdown.split_settled(reply.open_end)
-        reply.rendered = len(reply.open_end)
-        end = markdown.without_unfinished_citation(reply.open_end)
-        yield target | {"before": markdown.render(settled, reply.sources), "end": markdown.render(end, reply.sources)}
+            self._replies[item.session] = item, GrowingReply(self._render.passages.before(piece.seq))
+            yield self._put(Item(Text(seq=piece.seq, text=""), item.session, item.call))
+        first, reply = self._replies[item.session]
+        yield {"reply": f"{self._render.chat}-{first.event.seq}"} | reply.grow(piece.text)
+
+    def _finish(self, first: Item, reply: GrowingReply) -> Patch:
+        """Rendered as a whole, since its end can change its start: a loose list, a link's definition."""
+        return self._put(Item(Text(seq=first.event.seq, text="".join(reply.pieces)), first.session, first.call))
 
 
-def _item(event: Event) -> Item:
-    if isinstance(event, Nested):
-        return Item(event.event, event.session, event.call)
-    return Item(event, event.session if isinstance(event, Usage) else "")
+def _placed(event: Event) -> tuple[Event, str, str]:
+    """By `kind`, here and wherever a whole log is walked: `isinstance` on a model takes several times as long."""
+    if event.kind == "nested":
+        return event.event, event.session, event.call
+    return event, event.session if event.kind == "usage" else "", ""
 
 
 def joined(events: list[Event]) -> list[Item]:
     """With each run of one session's pieces joined, in the place of the first."""
     items: list[Item] = []
-    runs: dict[str, Text] = {}
-    for item in map(_item, events):
-        if not isinstance(item.event, Text):
-            runs.pop(item.session, None)
-        elif item.session in runs:
-            runs[item.session].text += item.event.text
-            continue
+    runs: dict[str, list[str]] = {}
+    replies: list[tuple[Item, list[str]]] = []
+    for event, session, call in map(_placed, events):
+        if event.kind != "text":
+            runs.pop(session, None)
+            items.append(Item(event, session, call))
+        elif session in runs:
+            runs[session].append(event.text)
         else:
-            item.event = runs[item.session] = item.event.model_copy()
-        items.append(item)
+            runs[session] = [event.text]
+            items.append(Item(event, session, call))
+            replies.append((items[-1], runs[session]))
+    for item, pieces in replies:
+        if len(pieces) > 1:
+            item.event = Text(seq=item.event.seq, at=item.event.at, text="".join(pieces))
     return items
 
 
-def _is_shown(item: Item) -> bool:
+def _is_row(item: Item) -> bool:
     if isinstance(item.event, ToolCall):
         return not is_proposal(item.event.name)
     if isinstance(item.event, TurnEnded):
         return bool(item.session) or item.event.status != "done"
-    return item.event.kind not in UNSEEN
+    return item.event.kind not in UNSEEN and item.event.kind not in OUTCOMES

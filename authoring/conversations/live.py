@@ -284,6 +284,14 @@ async def watching(conversation: Conversation) -> AsyncIterator[Log]:
         live.followers -= 1
 
 
+async def held_log(conversation_id: UUID) -> Log | None:
+    """Its log, to read, if this process has it in memory."""
+    if settings.SEVERAL_MACHINES:
+        return await mirror.caught_up(conversation_id)
+    live = _live.get(conversation_id)
+    return live.log if live and not live.log.failure else None
+
+
 def in_memory() -> list[Conversation]:
     return [live.conversation for live in list(_live.values())]
 

@@ -12,6 +12,8 @@ urlpatterns = [
     path("inbox/count/", pages.inbox_count, name="inbox_count"),
     path("conversations/", pages.conversations, name="conversations"),
     path(CONVERSATION, views.conversation_page, name="conversation"),
+    path(CONVERSATION + "before/<int:seq>/", views.earlier),
+    path(CONVERSATION + "passages/<int:seq>/", views.passages),
     path(CONVERSATION + "rename/", pages.rename_conversation, name="rename_conversation"),
     path(CONVERSATION + "delete/", pages.delete_conversation, name="delete_conversation"),
     path(CONVERSATION + "fork/", pages.fork_conversation, name="fork_conversation"),

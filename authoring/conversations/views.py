@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from dataclasses import asdict
 from uuid import UUID
 
 from asgiref.sync import async_to_sync
@@ -12,9 +13,12 @@ from authoring.accounts.middleware import SignedIn
 from authoring.agents.models import Agent
 from authoring.conversations import attaching, live, transfers, workspace
 from authoring.conversations.access import check_may_talk, find_conversation, find_to_read
-from authoring.conversations.feed import chat_context
+from authoring.conversations.feed import chat_id
 from authoring.conversations.inbox import count_for
 from authoring.conversations.limits import from_form
+from authoring.conversations.models import Conversation
+from authoring.conversations.parts import chat_context, earlier_part, snapshot_of
+from authoring.documents.passages import Passages
 from authoring.refusals import Conflict, Refused
 from authoring.toasts import toast
 from runtime.workspace_files import open_file
@@ -36,6 +40,29 @@ def conversation_page(request: SignedIn, conversation_id: UUID) -> HttpResponse:
     return render(
         request, "conversations/page.html", context | {"chat": chat_context(conversation, reader), "shared": shared}
     )
+
+
+@require_GET
+def earlier(request: SignedIn, conversation_id: UUID, seq: int) -> HttpResponse:
+    conversation = _shown_to(request, conversation_id)
+    return JsonResponse(asdict(earlier_part(conversation, conversation.person_id != request.user.id, seq)))
+
+
+@require_GET
+def passages(request: SignedIn, conversation_id: UUID, seq: int) -> HttpResponse:
+    """For a citation whose search is in a part that the page has not loaded."""
+    conversation = _shown_to(request, conversation_id)
+    found = Passages(chat_id(conversation))
+    found.note(snapshot_of(conversation).events[:seq])
+    return render(request, "documents/passages.html", {"found": found.at(seq)})
+
+
+def _shown_to(request: SignedIn, conversation_id: UUID) -> Conversation:
+    """A conversation with the builder shows only in the studio, and so only to those who can still edit."""
+    conversation = find_to_read(request.user, conversation_id)
+    if conversation.version_id is None:
+        check_may_talk(conversation)
+    return conversation
 
 
 @require_POST

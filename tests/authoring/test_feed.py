@@ -12,6 +12,7 @@ from authoring.conversations.models import Conversation
 from authoring.markdown import render
 from runtime import events
 from runtime.transcript import Transcript
+from tests.support.long_talks import SHAPES, reply
 
 HOSTILE = '"><img src=x onerror=alert(1)><script>alert(1)</script>'
 
@@ -79,14 +80,30 @@ def test_a_streamed_reply_looks_as_it_does_after_a_reload(blocks, size):
     text, live, settled, end = "\n\n".join(blocks), feed(), "", ""
     for start in range(0, len(text), size):
         for patch in live.patches([events.Text(seq=start + 1, text=text[start : start + size])]):
-            settled, end = settled + patch.get("before", ""), patch.get("end", "")
+            settled, end = settled + patch.get("before", ""), patch.get("end", end)
+            # The page adds text before the tags that close the last block.
+            closing = re.search(r"(</(p|li|ul|ol|h1|blockquote|pre)>\n?|</code>(?=</pre>))*\Z", end).start()
+            end = end[:closing] + patch.get("text", "") + end[closing:]
     assert settled + end == render(text)
 
 
-@pytest.mark.parametrize("piece", ["word " * 20, "A paragraph of some words.\n\n", "- an item in a list\n"])
-def test_the_bytes_sent_grow_in_step_with_the_reply(piece):
-    def sent(pieces):
-        live = feed()
-        return sum(len(str(live.patches([events.Text(seq=seq, text=piece)]))) for seq in range(1, pieces))
+@pytest.mark.parametrize("shape", SHAPES)
+def test_the_bytes_sent_grow_in_step_with_the_reply(shape):
+    def sent(words):
+        live, pieces = feed(), re.findall(r"(?s).{1,40}", reply(shape, words))
+        return sum(len(str(live.patches([events.Text(seq=1, text=piece)]))) for piece in pieces)
 
-    assert sent(1200) < 5 * sent(300)
+    assert sent(2400) < 5 * sent(600)
+
+
+def test_plain_words_are_sent_as_they_are_and_markup_is_rendered():
+    live = feed()
+    sent = [live.patches([events.Text(seq=1, text=text)])[-1] for text in ("Some ", "plain", " words", " **and** ")]
+    assert [patch.get("text") for patch in sent] == [None, " plain", " words", None]
+    assert sent[-1]["end"] == "<p>Some plain words <strong>and</strong></p>\n"
+
+
+def test_the_end_of_a_long_reply_is_known_to_be_much_work():
+    live, ended = feed(), [events.TurnEnded(status="done")]
+    live.patches([events.Text(seq=1, text="Some words.\n\n" * 1000 + "More")])
+    assert live.work_for([events.Text(text=" words")]) == 0 and live.work_for(ended) > 13_000

@@ -7,6 +7,7 @@ import sys
 from tests.benchmarks import features
 from tests.benchmarks.bench import fresh_bench, instant_model
 from tests.benchmarks.calling import calling
+from tests.benchmarks.chromium import editing, opening, streaming
 from tests.benchmarks.commands import commands, start
 from tests.benchmarks.conversations import conversations
 from tests.benchmarks.documents.run import documents
@@ -30,6 +31,14 @@ PARTS = {
     "evals": lambda bench: evals(bench.server),
     "calling": lambda bench: calling(bench.server),
     "pages": lambda bench: [part(bench.server, bench.browser) for part in (library, conversations, usage)],
+    "opening": opening,
+    "streaming": streaming,
+    "patches": lambda bench: subprocess.run(
+        [sys.executable, "-m", "tests.benchmarks.patches"],
+        env=bench.server.environment | {"DJANGO_SETTINGS_MODULE": "authoring.settings"},
+        check=True,
+    ),
+    "editing": editing,
     "documents": lambda bench: documents(),
     # A child's peak memory starts at its parent's, and this process has grown.
     "backup": lambda bench: subprocess.run([sys.executable, "-m", "tests.benchmarks.backup"], check=True),

@@ -24,7 +24,7 @@ def filled(world):
     spec = read_agent(PLAIN).runnable()
     sent = async_to_sync(take)(world.conversation.results, spec, "a.txt", b"Text")
     attaching.mark_sent(world.conversation, [sent])
-    return {"attachment_id": sent.id, "name": "notes.txt", "approval_id": 1, "share_id": reader.id}
+    return {"attachment_id": sent.id, "name": "notes.txt", "approval_id": 1, "share_id": reader.id, "seq": 2}
 
 
 def shared(world):
@@ -58,6 +58,8 @@ ROUTES = [
     Route("GET inbox/", SIGNED_IN),
     Route("GET inbox/count/", SIGNED_IN),
     *private_then_shared(f"GET {CONVERSATION}/", reads=True),
+    *private_then_shared(f"GET {CONVERSATION}/before/<seq>/", reads=True),
+    *private_then_shared(f"GET {CONVERSATION}/passages/<seq>/", reads=True),
     *private_then_shared(f"GET {CONVERSATION}/files/"),
     *attachment_routes(f"{CONVERSATION}/attachments/"),
     *attachment_routes(f"{API}/attachments"),
