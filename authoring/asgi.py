@@ -1,4 +1,5 @@
 import asyncio
+import importlib
 import os
 from typing import Any
 
@@ -25,6 +26,8 @@ from authoring.memory import keep_collecting  # noqa: E402
 from authoring.observing import metrics  # noqa: E402
 from authoring.schedules.ticking import clock  # noqa: E402
 
+FIRST_PAGE_SECONDS = 0.1
+
 
 class Application:
     """Daphne has no lifespan events. `greenroom serve` calls `start`, and under another server a connection does."""
@@ -42,7 +45,8 @@ class Application:
     def start(self) -> asyncio.Future[Any]:
         if self.started is None:
             catching_up = changes.catch_up() if settings.SEVERAL_MACHINES else recover_all()
-            self.started = asyncio.gather(catching_up, sandbox_health.check())
+            self.started = asyncio.gather(catching_up, sandbox_health.check(), asyncio.to_thread(load_views))
+            self.warming = asyncio.create_task(warm(self.started))
             self.ticking = asyncio.create_task(keep_time(self.started))
         return self.started
 
@@ -52,7 +56,6 @@ class Application:
         await wind_down()
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        self.warming = self.warming or asyncio.create_task(warm_later())
         if not (started := self.start()).done():
             await asyncio.wait([started])
         await self.router(scope, receive, send)
@@ -63,9 +66,14 @@ async def keep_time(started: asyncio.Future[Any]) -> None:
     await (changes.follow() if settings.SEVERAL_MACHINES else asyncio.gather(clock.run(), chores.keep_running()))
 
 
-async def warm_later() -> None:
-    """Once the first page is out. A process that leaves turns to workers needs no model."""
-    await asyncio.sleep(0.2)
+def load_views() -> None:
+    importlib.import_module(settings.ROOT_URLCONF)
+
+
+async def warm(started: asyncio.Future[Any]) -> None:
+    """A page that is waiting goes first. A process that leaves turns to workers needs no model."""
+    await asyncio.wait([started])
+    await asyncio.sleep(FIRST_PAGE_SECONDS)
     if not settings.SEVERAL_MACHINES:
         await warm_up()
     await keep_collecting()

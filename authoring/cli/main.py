@@ -134,8 +134,8 @@ def main() -> int:
     arguments = parser().parse_args()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    # Importing the SDKs makes a million lasting objects, which the default threshold would scan over and over.
-    gc.set_threshold(100_000, 20, 20)
+    # Importing the server and an SDK makes half a million lasting objects, which there is no use in scanning.
+    gc.set_threshold(600_000, 20, 20)
     try:
         return int(importlib.import_module(f"authoring.cli.{arguments.command}").main(arguments))
     except (SetupError, PermissionError, FileExistsError, NotADirectoryError) as error:

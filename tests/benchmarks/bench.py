@@ -1,5 +1,6 @@
 """What a part of the benchmark works on: a fresh server, an instant model, and a person with an agent."""
 
+import compileall
 import subprocess
 import sys
 import tempfile
@@ -51,5 +52,8 @@ def instant_model():
 
 @contextmanager
 def fresh_bench(environment):
+    # As pip does for an installed copy. Under PYTHONDONTWRITEBYTECODE, each start would compile the checkout again.
+    for package in ("authoring", "runtime"):
+        compileall.compile_dir(Path(__file__).parents[2] / package, quiet=1)
     with tempfile.TemporaryDirectory() as folder, Installation(Path(folder, "home"), environment) as server:
         yield Bench(server)

@@ -4,18 +4,25 @@ import time
 
 import httpx2
 
-from tests.benchmarks.timing import megabytes, report, timed
+from tests.benchmarks.timing import first_token, megabytes, report, timed
 from tests.support.agents import PLAIN
 
 
 def start(server):
-    client, starts = httpx2.Client(follow_redirects=True), []
+    client, starts, messages = httpx2.Client(follow_redirects=True), [], []
+    person = server.person("early")
+    agent = person.agent(PLAIN)
     for _ in range(5):
         server.kill()
         starts.append(timed(lambda: client.get(server.start().url).raise_for_status()))
+        messages.append(first_token(person, agent))
     report("Server start to first page", starts)
-    time.sleep(3)
+    report("A message sent at that moment, to its first token", messages)
+    server.restart()
+    client.get(server.url).raise_for_status()
+    time.sleep(2)
     report("Idle memory, with the model's SDK loaded", [megabytes(server)], "MB")
+    report("The first message after that, to its first token", [first_token(person, agent)])
 
 
 def commands(server):
