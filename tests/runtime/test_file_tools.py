@@ -39,3 +39,13 @@ async def test_finding_files_and_lines(boxed, workspace):
     assert await tools.grep(pattern=r"größe \d+", glob="*.md", ignore_case=True) == "docs/a.md:1:Größe 17\n"
     assert await tools.grep(pattern="-e") == "b.txt:2:-e\n"
     assert await tools.grep(pattern="$(touch x)") == "Nothing matches."
+
+
+async def test_a_line_is_found_far_into_a_file_and_after_very_long_ones(boxed, workspace):
+    lines = [f"{number} {'x' * (200_000 if number % 1000 == 0 else number % 90)}\n" for number in range(1, 4000)]
+    (workspace / "long.txt").write_text("".join(lines))
+    tools = boxed()
+    for number in (2, 999, 1001, 1002, 2500, 3001, 3999):
+        assert (await tools.read(path="long.txt", offset=number, limit=1)).startswith(lines[number - 1])
+    assert (await tools.read(path="long.txt", offset=2000, column=3)).startswith("00 xxx")
+    assert "ends before line 4000" in await failure(tools.read(path="long.txt", offset=4000))

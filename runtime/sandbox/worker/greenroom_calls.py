@@ -3,7 +3,6 @@
 A request is a line of JSON. The line `{}` says that its code is loaded; `{"value"}` or `{"error"}` answers it.
 """
 
-import asyncio
 import importlib
 import inspect
 import json
@@ -16,8 +15,6 @@ from typing import Annotated, Any
 LARGEST_ANSWER = 10_000_000
 Parameter = inspect.Parameter
 POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
-# One loop for every call, so that a module can keep a client or a lock between them.
-LOOP = asyncio.Runner()
 
 
 def find(path: str) -> Any:
@@ -28,8 +25,16 @@ def find(path: str) -> Any:
     return found
 
 
+@cache
+def runner() -> Any:
+    """One loop for every call, so that a module can keep a client or a lock between them."""
+    import asyncio  # Slow to import, and most functions are not async.
+
+    return asyncio.Runner()
+
+
 def settled(value: Any) -> Any:
-    return LOOP.get_loop().run_until_complete(value) if inspect.isawaitable(value) else value
+    return runner().get_loop().run_until_complete(value) if inspect.isawaitable(value) else value
 
 
 def parameters_of(function: Any) -> list[Parameter]:

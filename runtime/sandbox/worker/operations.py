@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 PAGE_BYTES = 30_000
+BLOCK_BYTES = 2**16
 LARGEST_EDIT = 20_000_000
 MOST_PATHS = 500
 
@@ -44,10 +45,22 @@ def terminal(cwd: str, **arguments: "Any") -> str:
     os._exit(run(**arguments))
 
 
+def _skip_towards(file: "BufferedReader", line: int) -> int:
+    """Move to the start of a line that is at most a block before this one. Returns its number."""
+    number, start = 1, 0
+    while (block := file.read(BLOCK_BYTES)) and number + (ends := block.count(b"\n")) <= line:
+        if ends:
+            number, start = number + ends, file.tell() - len(block) + block.rindex(b"\n") + 1
+        if number == line:
+            break
+    file.seek(start)
+    return number
+
+
 def read(path: str, offset: int = 1, limit: int = 2000, column: int = 1) -> str:
     page = bytearray()
-    number = at = 1
     with _open(path) as file:
+        number, at = _skip_towards(file, offset) if offset > 1 else 1, 1
         while piece := file.readline(min(PAGE_BYTES, column - at) if number == offset and at < column else PAGE_BYTES):
             if (number, at) >= (offset, column):
                 if number >= offset + limit or len(page) + len(piece) > PAGE_BYTES:
@@ -79,7 +92,7 @@ def edit(path: str, edits: "Any" = (), **single: str) -> str:
         raise ValueError(f"{path} is larger than {LARGEST_EDIT:,} bytes.")
     for replacement in replacements:
         old, new = replacement["oldText"].encode(), replacement["newText"].encode()
-        if data.count(b"\r\n") == data.count(b"\n") > 0:
+        if b"\r" in data and data.count(b"\r\n") == data.count(b"\n") > 0:
             # Models write plain line ends. The file keeps its own.
             old, new = (text.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n") for text in (old, new))
         if (count := data.count(old)) != 1:
