@@ -73,8 +73,8 @@ def push(checkout: Checkout, remote: Remote, entry: Entry, force: bool, publish:
 
 def namesake(checkout: Checkout, remote: Remote, name: str) -> UUID | None:
     """The agent that this file is, if it has moved or its entry was never committed."""
-    placed = {key for key, entry in checkout.agents.items() if checkout.has(entry.path)}
-    free = [key for key, agent in remote.agents.items() if agent.name == name and agent.editable and key not in placed]
+    alike = (key for key, agent in remote.agents.items() if agent.name == name and agent.editable)
+    free = [key for key in alike if key not in checkout.agents or not checkout.has(checkout.agents[key].path)]
     found = [key for key in free if key in checkout.agents] or free
     if len(found) > 1:
         raise NotSynced(f'Several agents on the server are called "{name}". Pull yours by its id, or rename this one.')

@@ -1,11 +1,14 @@
 """Whole processes: the server's start, and the command."""
 
+import shlex
 import time
 
 import httpx2
 
 from tests.benchmarks.timing import first_token, megabytes, report, timed
 from tests.support.agents import PLAIN
+
+COMMANDS = ('run a.yaml -p "Say hello"', "validate a.yaml", "--help", "convert a.yaml --to adl", "doctor")
 
 
 def start(server):
@@ -30,5 +33,6 @@ def commands(server):
         assert server.command(*arguments).returncode == 0
 
     (server.home.parent / "a.yaml").write_text(PLAIN)
-    for arguments in (["run", "a.yaml", "-p", "Say hello"], ["validate", "a.yaml"], ["--help"]):
-        report(f"greenroom {' '.join(arguments)}", [timed(run, *arguments) for _ in range(5)])
+    for command in COMMANDS:
+        report(f"greenroom {command}", [timed(run, *shlex.split(command)) for _ in range(5)])
+    report("greenroom user add NAME", [timed(run, "user", "add", f"person{number}") for number in range(5)])

@@ -12,10 +12,13 @@ from tests.benchmarks.commands import commands, start
 from tests.benchmarks.conversations import conversations
 from tests.benchmarks.documents.run import documents
 from tests.benchmarks.evals import evals
+from tests.benchmarks.file_tools import file_tools
 from tests.benchmarks.first_pages import first_pages
 from tests.benchmarks.formats import formats
 from tests.benchmarks.harnesses import harnesses
 from tests.benchmarks.library import library
+from tests.benchmarks.requests import requests
+from tests.benchmarks.syncing import syncing
 from tests.benchmarks.turns import many_at_once, turns
 from tests.benchmarks.usage import usage
 
@@ -24,9 +27,12 @@ PARTS = {
     "turns": lambda bench: turns(bench.person, bench.agent),
     "many": lambda bench: many_at_once(bench.server, bench.person, bench.agent),
     "tools": lambda bench: features.tools(bench.person),
+    "files": lambda bench: file_tools(bench.person),
     "harnesses": lambda bench: harnesses(bench.server, bench.person),
     "first-pages": lambda bench: first_pages(bench.browser, bench.person, bench.agent),
     "commands": lambda bench: commands(bench.server),
+    "syncing": lambda bench: syncing(bench.server, bench.person),
+    "requests": lambda bench: requests(),
     "formats": lambda bench: formats(bench.server),
     "evals": lambda bench: evals(bench.server),
     "calling": lambda bench: calling(bench.server),

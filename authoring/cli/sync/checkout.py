@@ -39,14 +39,16 @@ class Checkout:
             raise SetupError(f"{self._file} cannot be read. {advice}") from error
 
     def record(self, folder: str, agent: Stored) -> None:
-        self.agents[agent.id] = Entry(
+        entry = Entry(
             name=agent.name,
             folder=folder,
             filename=agent.filename or "",
             version=agent.version,
             digests=digests(agent.texts),
         )
-        self._save()
+        if self.agents.get(agent.id) != entry:
+            self.agents[agent.id] = entry
+            self._save()
 
     def forget(self, agent: UUID) -> None:
         del self.agents[agent]
@@ -113,9 +115,7 @@ class Checkout:
 
     def _save(self) -> None:
         in_order = dict(sorted(self.agents.items(), key=lambda pair: pair[1].path))
-        text = State(agents=in_order).model_dump_json(indent=2) + "\n"
-        if not self._file.exists() or self._file.read_text(encoding="utf-8") != text:
-            _replace(self._file, text)
+        _replace(self._file, State(agents=in_order).model_dump_json(indent=2) + "\n")
 
 
 def _replace(path: Path, content: str | bytes) -> None:
