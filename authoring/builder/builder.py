@@ -19,6 +19,7 @@ from runtime.log import Log
 from runtime.spec.reference import outline
 from runtime.spec.schema import AgentSpec
 from runtime.tools.kit import Kit
+from runtime.tools.results import offer_reading_on
 from runtime.turn import Turn
 
 
@@ -36,6 +37,8 @@ async def build(draft: Draft, log: Log, host: Host) -> None:
     turn.offer((guide or writer).tools())
     turn.offer([*Prover(draft, log, replace(host, limits=turn.limits)).tools(), *Lookout(draft, host).tools()])
     turn.offer(document_tools((await draft.load()).documents, turn))
+    if log.transcript.has_cut_results:
+        offer_reading_on(turn)
     await log.flush()
     await turn.gate.admit()
     try:

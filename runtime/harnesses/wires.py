@@ -19,14 +19,17 @@ class Shape:
     path: str
     history: str
     passed: Collection[str]
-    """Any other field is left out: it could raise the price, or have the provider act or keep something."""
+    """Any other field is left out: it could raise the price, or have the provider act or keep something.
+
+    That includes `prompt_cache_key`, which is new for each process and so keeps conversations from sharing a cache.
+    """
 
 
 TOOL_FIELDS = ("tools", "tool_choice", "parallel_tool_calls")
 SHAPES: dict[Wire, Shape] = {
     "messages": Shape("/v1/messages", "messages", ("system", "thinking", "output_config")),
-    "chat": Shape("/v1/chat/completions", "messages", ("prompt_cache_key",)),
-    "responses": Shape("/v1/responses", "input", ("instructions", "reasoning", "text", "include", "prompt_cache_key")),
+    "chat": Shape("/v1/chat/completions", "messages", ()),
+    "responses": Shape("/v1/responses", "input", ("instructions", "reasoning", "text", "include")),
 }
 
 

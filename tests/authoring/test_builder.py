@@ -3,6 +3,7 @@ import threading
 
 from runtime.money import from_usd
 from tests.support.agents import ASKING, PLAIN
+from tests.support.caching import assert_each_builds_on_the_last, assert_share_prompt_and_tools
 from tests.support.script import calls, numbers, says, shell
 from tests.support.server import of_kind, until
 
@@ -114,3 +115,16 @@ def test_an_imported_agent_is_converted_only_when_the_builder_changes_it(ada, mo
     conversation.turn("Kinder")
     assert (draft(conversation)["format"], draft(conversation)["version"]) == ("omnigent", 4)
     assert "Be kind." in draft(conversation)["source"]
+
+
+def test_the_builders_requests_only_grow_through_its_edits_and_the_persons(ada, model):
+    model.will(calls("write_agent", yaml=PLAIN), calls("edit_agent", old="brief", new="kind"), says("Made it."))
+    conversation = ada.open(build=None)
+    conversation.turn("An agent")
+    by_hand = {"source": PLAIN + "description: By hand\n", "version": 2}
+    ada.http.put(f"agents/{conversation.agent}", json=by_hand).raise_for_status()
+    conversation.turn("Explain it")
+    assert len(model.requests) == 4 and "By hand" in json.dumps(model.requests[-1])
+    assert_each_builds_on_the_last(model.requests)
+    ada.open(build=ada.agent(ASKING)).turn("Another")
+    assert_share_prompt_and_tools(model.requests[0], model.requests[-1])

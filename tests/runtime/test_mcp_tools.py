@@ -48,7 +48,10 @@ async def test_awkward_names_are_accepted_and_each_reaches_its_own_tool(play, mo
     await talk.agent.close()
     model.will(Step(calls=[(name, "{}") for name in names]), DONE)
     await talk.turn()
-    assert [result.output for result in talk.results] == [*(f"one {name} {{}}" for name in NAMES), "two search {}"]
+    assert [result.output for result in talk.results] == [
+        *(f"one {name} {{}}" for name in sorted(NAMES)),
+        "two search {}",
+    ]
 
 
 async def test_a_policy_matches_the_name_that_the_server_gave(play, model, workspace):
@@ -58,7 +61,7 @@ async def test_a_policy_matches_the_name_that_the_server_gave(play, model, works
     talk = await play(agent_with({"policies": policies}, one=mock()), DONE)
     model.will(Step(calls=[(tool["name"], "{}") for tool in accepted_tools(model.requests[0])]), DONE)
     await talk.turn()
-    assert talk.outcomes == ["refused"] + ["ran"] * 5
+    assert talk.outcomes == ["refused" if name == "orders.find" else "ran" for name in sorted(NAMES)]
 
 
 @both_dialects

@@ -18,6 +18,7 @@ from runtime.ledger import MemoryLedger
 from runtime.models.catalog import Catalog, providers_in
 from runtime.sandbox.grants import Place
 from tests.support.attachments import drawing, images_in, turn_with
+from tests.support.caching import assert_each_builds_on_the_last, assert_share_prompt_and_tools
 from tests.support.harnesses import installed
 from tests.support.mcp_agents import MOCK, mock, offer, picture
 from tests.support.script import calls, fails, numbers, says, shell
@@ -303,3 +304,15 @@ async def test_nothing_left(talk, model):
     started = psutil.Process().children(recursive=True)
     await chat.agent.close()
     assert not [each for each in started if each.is_running() and each.status() != psutil.STATUS_ZOMBIE]
+
+
+@on_each_dialect
+async def test_caching(talk, model):
+    """Requests build on each other, and conversations share a cached prompt."""
+    chat = talk(shell("echo a"), says("One."), says("Two."), says("Three."), **SHELL)
+    await chat.turn()
+    await chat.turn("More")
+    assert_each_builds_on_the_last(model.requests)
+    await talk(**SHELL).turn("Another conversation")
+    assert_share_prompt_and_tools(model.requests[0], model.requests[-1])
+    assert "prompt_cache_key" not in model.requests[-1]

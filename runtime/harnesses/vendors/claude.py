@@ -22,6 +22,8 @@ def start(setup: Setup) -> Start:
             "ANTHROPIC_API_KEY": NO_KEY,
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
+            # This line would open the prompt, and differs for each process, so no cache could be shared.
+            "CLAUDE_CODE_ATTRIBUTION_HEADER": "0",
             "DISABLE_COMPACT": "1",
             "MCP_TOOL_TIMEOUT": "86400000",
             "MAX_MCP_OUTPUT_TOKENS": "1000000",

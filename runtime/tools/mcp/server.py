@@ -72,7 +72,8 @@ class Server:
                     if len(listed) > MOST_LISTED:
                         break
                     if not (cursor := page.next_cursor):
-                        return listed
+                        # Tools open each request, so a server that shuffles them would spoil the model's cache.
+                        return sorted(listed, key=lambda tool: tool.name)
                 raise ToolFailed(f"lists more than {MOST_LISTED:,} tools or pages.")
         except BaseException:
             await self.close()
