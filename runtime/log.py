@@ -99,6 +99,7 @@ class Log(Branch):
         self._pieces: dict[str, list[str]] = {}
         self._writer: asyncio.Task[None] | None = None
         self._urgent = asyncio.Event()
+        self._next_text = 0.0
         self.take_stored(stored)
 
     def take_stored(self, events: Iterable[Event]) -> None:
@@ -164,9 +165,11 @@ class Log(Branch):
 
     async def _write(self) -> None:
         while not self.failure and (self._pieces or self._stored < len(self.events)):
+            if self._stored == len(self.events) and time.monotonic() < self._next_text:
+                await self._gather_pieces()
             self._close_text()
-            self._urgent.clear()
             batch = self.events[self._stored :]
+            self._next_text = time.monotonic() + TEXT_BATCH_SECONDS if isinstance(unwrapped(batch[-1]), Text) else 0
             try:
                 if self._store:
                     await self._store(batch)
@@ -174,7 +177,9 @@ class Log(Branch):
             except Exception as error:
                 self.failure = error
             self.advanced.send()
-            if isinstance(unwrapped(batch[-1]), Text):
-                with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(TEXT_BATCH_SECONDS):
-                        await self._urgent.wait()
+
+    async def _gather_pieces(self) -> None:
+        self._urgent.clear()
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(self._next_text - time.monotonic()):
+                await self._urgent.wait()

@@ -37,6 +37,25 @@ class Entry:
 
     role: Role
     parts: list[Part]
+    has_files: bool = field(init=False, compare=False)
+    """Attachments or images. What the model gets of those can change from one request to the next."""
+    written: dict[object, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
+    """In a provider's format, by its writer, so that a long history is not translated again for each request."""
+
+    def __post_init__(self) -> None:
+        self.has_files = any(map(_is_file, self.parts))
+
+    def add(self, part: Part) -> None:
+        if self.role == "assistant" and isinstance(part, str) and self.parts and isinstance(self.parts[-1], str):
+            self.parts[-1] += part
+        else:
+            self.parts.append(part)
+        self.has_files |= _is_file(part)
+        self.written.clear()
+
+    def remove(self, part: Part) -> None:
+        self.parts.remove(part)
+        self.written.clear()
 
     @property
     def text(self) -> str:
@@ -45,7 +64,7 @@ class Entry:
 
     @property
     def has_images(self) -> bool:
-        return any(isinstance(part, Attached | ToolResult) and part.images for part in self.parts)
+        return self.has_files and any(isinstance(part, Attached | ToolResult) and part.images for part in self.parts)
 
     @property
     def size(self) -> int:
@@ -286,7 +305,7 @@ class Transcript:
             # A result without a time was written by the end of the turn, in place of the sub-agent's answer.
             elif not (child and child._ended_as("done") and result.seconds is None):
                 continue
-            self.history[-1].parts.remove(result)
+            self.history[-1].remove(result)
             self.history_bytes -= size_of(result)
             self.open_calls[call.id] = call
             for transcript in self.upwards():
@@ -331,11 +350,11 @@ class Transcript:
         self.answered |= role == "assistant"
         if not self.history or self.history[-1].role != role:
             self.history.append(Entry(role, []))
-        parts = self.history[-1].parts
-        if role == "assistant" and isinstance(part, str) and parts and isinstance(parts[-1], str):
-            parts[-1] += part
-        else:
-            parts.append(part)
+        self.history[-1].add(part)
+
+
+def _is_file(part: Part) -> bool:
+    return isinstance(part, Attached) or (isinstance(part, ToolResult) and bool(part.images))
 
 
 def size_of(part: Part) -> int:

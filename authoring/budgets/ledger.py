@@ -15,7 +15,7 @@ from django.db import Error, connection, transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from authoring import outages
+from authoring import outages, sql
 from authoring.accounts.models import Person
 from authoring.budgets import tallies
 from authoring.budgets.limits import PERIODS, Limits, agent_holder, limits_on, person_holder, standings
@@ -31,6 +31,7 @@ from runtime.signal import Signal
 logger = logging.getLogger(__name__)
 
 SETTLE_AGAIN_SECONDS = 1
+SETTLE = "UPDATE budgets_charge SET cost = %s, tokens = %s, price = %s, estimated = %s WHERE id = %s AND cost IS NULL"
 
 _settled: defaultdict[int, Signal] = defaultdict(Signal)
 _owed: set[asyncio.Task[None]] = set()
@@ -120,17 +121,11 @@ def _lock(payer_id: int, shared: Sequence[Limits]) -> None:
 
 @transaction.atomic
 def settle(hold: Hold, bill: Bill) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "UPDATE budgets_charge SET cost = %s, tokens = %s, price = %s, estimated = %s "
-            "WHERE id = %s AND cost IS NULL",
-            [bill.cost, json.dumps(bill.tokens), bill.price, bill.estimated, hold.id],
-        )
-        if not cursor.rowcount:
-            return
+    if not sql.run(SETTLE, [bill.cost, json.dumps(bill.tokens), bill.price, bill.estimated, hold.id]):
+        return
     tallies.add(hold.keys, spent=bill.cost, held=-hold.amount)
     if bill.cost:
-        ((payer_id, agent, model, day),) = tallies.select(
+        ((payer_id, agent, model, day),) = sql.select(
             "SELECT payer_id, agent_id, model, day FROM budgets_charge WHERE id = %s", [hold.id]
         )
         tallies.add_to_totals(payer_id, UUID(str(agent)) if agent else None, model, day, bill.cost)

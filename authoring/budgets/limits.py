@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
+from authoring import sql
 from authoring.accounts.models import EVERYONE, Person
 from authoring.budgets import tallies
 from authoring.budgets.models import Budget
@@ -102,7 +103,7 @@ def agent_holder(agent_id: UUID) -> str:
 def limits_on(person_id: int, agent_id: UUID | None = None) -> list[Limits]:
     """The person's own, and then any of their teams' and the agent's."""
     own = person_holder(person_id)
-    rows = tallies.select(
+    rows = sql.select(
         "SELECT holder, daily, monthly, team_id, '' FROM budgets_budget WHERE holder IN (%s, %s, %s) UNION ALL "
         "SELECT holder, daily, monthly, team.id, team.name FROM accounts_membership AS member "
         "JOIN budgets_budget AS budget ON budget.team_id = member.team_id "

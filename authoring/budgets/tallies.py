@@ -1,4 +1,4 @@
-"""The sums that every model call reads and writes. It is SQL because the ORM would take most of the time."""
+"""The sums that every model call reads and writes."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -6,9 +6,8 @@ from datetime import date
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from django.db import connection
-
 from authoring.budgets.models import Total
+from authoring.sql import marks, run, select
 from runtime.ledger import Period
 
 
@@ -16,16 +15,6 @@ class Count(NamedTuple):
     spent: int = 0
     held: int = 0
     topped_up: int = 0
-
-
-def select(sql: str, values: Sequence[object]) -> list[tuple[Any, ...]]:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, list[Any](values))
-        return list(cursor.fetchall())
-
-
-def marks(count: int, mark: str = "%s") -> str:
-    return ", ".join([mark] * count)
 
 
 def key_of(holder: str, period: Period, day: date) -> str:
@@ -69,9 +58,8 @@ def _add(table: str, key: list[str], amounts: list[str], rows: list[tuple[Any, .
     """Rows are locked in the order given, so sorting them keeps two transactions from waiting for each other."""
     row = f"({marks(len(key + amounts))})"
     sums = ", ".join(f"{amount} = {table}.{amount} + excluded.{amount}" for amount in amounts)
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"INSERT INTO {table} ({', '.join(key + amounts)}) VALUES {marks(len(rows), row)} "
-            f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {sums}",
-            [value for each in sorted(rows) for value in each],
-        )
+    run(
+        f"INSERT INTO {table} ({', '.join(key + amounts)}) VALUES {marks(len(rows), row)} "
+        f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {sums}",
+        [value for each in sorted(rows) for value in each],
+    )

@@ -14,10 +14,10 @@ from django.db import Error
 
 from authoring.builder.draft import briefing
 from authoring.cluster import bells, mirror
-from authoring.conversations import attaching
+from authoring.conversations import attaching, group_commit
 from authoring.conversations.access import check_may_talk
 from authoring.conversations.models import Conversation
-from authoring.conversations.records import load_events, store_events
+from authoring.conversations.records import Batch, load_events
 from authoring.conversations.routing import where_it_runs
 from authoring.conversations.work import Work
 from authoring.database import in_database
@@ -117,7 +117,7 @@ class Live:
     async def _store(self, batch: list[Event]) -> None:
         was, self._awake = self._awake, self.has_something_ahead
         try:
-            await in_database(store_events, self.conversation.id, batch, None if self._awake == was else self._awake)
+            await group_commit.store(Batch(self.conversation.id, batch, None if self._awake == was else self._awake))
         except Exception:
             self._nudge.set()
             raise

@@ -1,19 +1,33 @@
 """Conversations and their events in the database."""
 
-from typing import Any
+from typing import NamedTuple
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import QuerySet, Value
-from django.db.models.functions import Coalesce
-from django.utils import timezone
+from django.db.models import QuerySet
 from django.utils.text import Truncator
 
+from authoring import sql
 from authoring.conversations import search
-from authoring.conversations.models import Conversation, Question, StoredEvent
-from runtime.events import EVENT, ApprovalAnswered, ApprovalRequested, Event, Message, TurnEnded
+from authoring.conversations.models import Question, StoredEvent
+from runtime.events import EVENT, ApprovalAnswered, ApprovalRequested, Event, Message, Text, TurnEnded
 
 FIRST_TITLE = 80
+ROWS_A_STATEMENT = 300
+
+ADD_EVENTS = "INSERT INTO conversations_storedevent (conversation_id, seq, json) VALUES "
+TOUCH = """
+    UPDATE conversations_conversation
+    SET active = %s, awake = COALESCE(%s, awake), title = COALESCE(title, %s), unsent = COALESCE(%s, unsent)
+    WHERE id = %s
+"""
+
+
+class Batch(NamedTuple):
+    conversation_id: UUID
+    events: list[Event]
+    awake: bool | None = None
+    """None when that has not changed."""
 
 
 def events_after(conversation_id: UUID, seq: int) -> "QuerySet[StoredEvent, str]":
@@ -25,23 +39,33 @@ def load_events(conversation_id: UUID, after: int = 0) -> list[Event]:
     return [EVENT.validate_json(text) for text in events_after(conversation_id, after)]
 
 
-@transaction.atomic
 def store_events(conversation_id: UUID, events: list[Event], awake: bool | None = None) -> None:
-    """In the middle of a turn this is one statement. The rest happens where a turn begins, asks or ends."""
-    StoredEvent.objects.bulk_create(
-        StoredEvent(conversation_id=conversation_id, seq=event.seq, json=event.model_dump_json()) for event in events
-    )
-    _keep_questions(conversation_id, events)
-    changes: dict[str, Any] = {} if awake is None else {"awake": awake}
+    store_batches([Batch(conversation_id, events, awake)])
+
+
+@transaction.atomic
+def store_batches(batches: list[Batch]) -> None:
+    """In the middle of turns this is one statement. The rest happens where a turn begins, asks or ends."""
+    rows = [(sql.key(id), event.seq, event.model_dump_json()) for id, events, _ in batches for event in events]
+    for start in range(0, len(rows), ROWS_A_STATEMENT):
+        some = rows[start : start + ROWS_A_STATEMENT]
+        sql.run(ADD_EVENTS + sql.marks(len(some), "(%s, %s, %s)"), [value for row in some for value in row])
+    for batch in batches:
+        if batch.awake is not None or not all(isinstance(event, Text) for event in batch.events):
+            _keep_questions(batch.conversation_id, batch.events)
+            _keep_listed(*batch)
+
+
+def _keep_listed(conversation_id: UUID, events: list[Event], awake: bool | None) -> None:
+    title = None
     if said := next((event for event in events if isinstance(event, Message) and not event.timer), None):
         words = said.text.strip() or ", ".join(each.name for each in said.attachments)
         title = Truncator(one_line(words[: 10 * FIRST_TITLE])).chars(FIRST_TITLE)[:FIRST_TITLE]
-        changes |= {"title": Coalesce("title", Value(title)), "unsent": ""}
     ends = [event.seq for event in events if isinstance(event, TurnEnded)]
     if ends:
         search.index(conversation_id, ends[-1])
-    if changes or ends:
-        Conversation.objects.filter(id=conversation_id).update(active=timezone.now(), **changes)
+    if said or ends or awake is not None:
+        sql.run(TOUCH, [sql.now(), awake, title, "" if said else None, sql.key(conversation_id)])
 
 
 def one_line(text: str) -> str:

@@ -6,17 +6,16 @@ from collections import defaultdict
 from collections.abc import Iterable
 from uuid import UUID
 
-from django.db import connection
 from django.db.models import Exists, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 
+from authoring import sql
 from authoring.conversations.models import Conversations, Passage, StoredEvent
 from authoring.refusals import Refused
 
 LONGEST_QUERY = 200
 MOST_WORDS = 12
 
-# Every turn ends with these two. Building them with the ORM takes several times as long as running them.
 UNINDEXED = """
     SELECT json FROM conversations_storedevent WHERE conversation_id = %s AND seq <= %s
     AND seq > (SELECT COALESCE(MAX(seq), 0) FROM conversations_passage WHERE conversation_id = %s) ORDER BY seq
@@ -32,10 +31,8 @@ def fold(text: str) -> str:
 
 
 def index(conversation_id: UUID, up_to: int) -> None:
-    key = conversation_id if connection.features.has_native_uuid_field else conversation_id.hex
-    with connection.cursor() as cursor:
-        cursor.execute(UNINDEXED, [key, up_to, key])
-        cursor.execute(ADD_PASSAGE, [key, up_to, _said(text for (text,) in cursor.fetchall())])
+    key = sql.key(conversation_id)
+    sql.run(ADD_PASSAGE, [key, up_to, _said(text for (text,) in sql.select(UNINDEXED, [key, up_to, key]))])
 
 
 def index_title(conversation_id: UUID, title: str) -> None:

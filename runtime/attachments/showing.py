@@ -74,8 +74,8 @@ async def show(turn: "Turn", message: Message, files: Sequence[Offered]) -> list
 
 async def load(turn: "Turn") -> None:
     """The log does not hold the files, so a history that was made from it lacks them until now."""
-    for part in [part for entry in turn.log.transcript.history for part in entry.parts if isinstance(part, Attached)]:
-        if not part.text:
+    for part in [part for entry in turn.log.transcript.history if entry.has_files for part in entry.parts]:
+        if isinstance(part, Attached) and not part.text:
             part.text, part.images = await asyncio.to_thread(_loaded, turn, part)
 
 

@@ -1,12 +1,13 @@
 """Anthropic's Messages dialect."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 
 from runtime.events import Image, Reasoning, ToolCall, ToolResult
 from runtime.models.abilities import effort_for, takes_temperature
 from runtime.models.calls import Ending, Json, PartialCall, Reply, Request, Tokens
-from runtime.models.images import in_order, with_recent_images
-from runtime.transcript import Part, in_words
+from runtime.models.history import written
+from runtime.models.images import in_order
+from runtime.transcript import Entry, Part, in_words
 
 PATH = "/v1/messages"
 CACHED = {"type": "ephemeral"}
@@ -15,18 +16,14 @@ ENDINGS: dict[str, Ending] = {"max_tokens": "length", "refusal": "refusal", "mod
 
 def body(model_id: str, request: Request, base_url: str) -> Json:
     messages: list[Json] = []
-    for entry in with_recent_images(request):
-        role = "assistant" if entry.role == "assistant" else "user"
-        # After a handoff to an agent with no tools, the history has calls, which some gateways then refuse.
-        parts = entry.parts if request.tools else list(map(in_words, entry.parts))
-        if not (blocks := _blocks(list(in_order(entry)) if entry.role == "user" else parts)):
-            continue
-        if messages and messages[-1]["role"] == role:
-            messages[-1]["content"] += blocks
+    for message in written(request, _message if request.tools else _message_in_words):
+        if messages and messages[-1]["role"] == message["role"]:
+            messages[-1] = message | {"content": messages[-1]["content"] + message["content"]}
         else:
-            messages.append({"role": role, "content": blocks})
+            messages.append(message)
     # One mark for the prefix that all of an agent's conversations share, and one for this conversation so far.
-    messages[-1]["content"][-1]["cache_control"] = CACHED
+    *blocks, last = messages[-1]["content"]
+    messages[-1] = messages[-1] | {"content": [*blocks, last | {"cache_control": CACHED}]}
     fields: Json = {
         "model": model_id,
         "stream": True,
@@ -46,6 +43,16 @@ def body(model_id: str, request: Request, base_url: str) -> Json:
     if effort := request.effort and effort_for(model_id, request.effort):
         fields.setdefault("output_config", {})["effort"] = effort
     return fields
+
+
+def _message(entry: Entry) -> Iterator[Json]:
+    if blocks := _blocks(list(in_order(entry)) if entry.role == "user" else entry.parts):
+        yield {"role": "assistant" if entry.role == "assistant" else "user", "content": blocks}
+
+
+def _message_in_words(entry: Entry) -> Iterator[Json]:
+    """After a handoff to an agent with no tools, the history has calls, which some gateways then refuse."""
+    return _message(entry if entry.role == "user" else Entry(entry.role, list(map(in_words, entry.parts))))
 
 
 def _blocks(parts: Sequence[Part | Image]) -> list[Json]:

@@ -15,7 +15,7 @@ NOTE = "\n[Its images are not shown.]"
 def with_recent_images(request: Request) -> list[Entry]:
     """The history, less the images of older results and messages."""
     entries, count, size = list(request.transcript.history), 0, 0
-    for index in reversed([index for index, entry in enumerate(entries) if entry.has_images]):
+    for index in reversed([index for index, entry in enumerate(entries) if entry.has_files]):
         for place, part in reversed(list(enumerate(entries[index].parts))):
             if isinstance(part, Attached | ToolResult) and part.images:
                 count, size = count + len(part.images), size + sum(len(image.data) for image in part.images)

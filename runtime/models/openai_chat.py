@@ -7,7 +7,8 @@ from urllib.parse import urlsplit
 from runtime.events import Image, ToolCall, ToolResult
 from runtime.models.abilities import REASONS_FIRST, effort_for, takes_temperature
 from runtime.models.calls import Ending, Json, PartialCall, Reply, Request, Tokens
-from runtime.models.images import as_url, in_order, with_recent_images
+from runtime.models.history import written
+from runtime.models.images import as_url, in_order
 from runtime.transcript import Entry
 
 PATH = "/chat/completions"
@@ -15,7 +16,6 @@ ENDINGS: dict[str, Ending] = {"length": "length", "content_filter": "refusal"}
 
 
 def body(model_id: str, request: Request, base_url: str) -> Json:
-    history = [message for entry in with_recent_images(request) for message in _messages(entry)]
     # OpenAI's own reasoning models refuse `max_tokens`, and many other servers know no other name for the cap.
     is_openai = (urlsplit(base_url).hostname or "").endswith((".openai.com", ".azure.com"))
     cap = "max_completion_tokens" if is_openai or REASONS_FIRST.search(model_id) else "max_tokens"
@@ -24,7 +24,7 @@ def body(model_id: str, request: Request, base_url: str) -> Json:
         "stream": True,
         "stream_options": {"include_usage": True},
         cap: request.max_output_tokens,
-        "messages": [{"role": "system", "content": request.system}, *history],
+        "messages": [{"role": "system", "content": request.system}, *written(request, _messages)],
     }
     if request.tools:
         fields["tools"] = [

@@ -7,7 +7,8 @@ from collections.abc import AsyncIterator, Iterator
 from runtime.events import Image, ToolCall, ToolResult
 from runtime.models.abilities import REASONS_FIRST, effort_for, takes_temperature
 from runtime.models.calls import Ending, Json, PartialCall, ProviderError, Reply, Request, Tokens, TooLong
-from runtime.models.images import as_url, in_order, with_recent_images
+from runtime.models.history import written
+from runtime.models.images import as_url, in_order
 from runtime.transcript import Entry
 
 PATH = "/responses"
@@ -21,7 +22,7 @@ def body(model_id: str, request: Request, base_url: str) -> Json:
         "store": False,
         "max_output_tokens": request.max_output_tokens,
         "instructions": request.system,
-        "input": [item for entry in with_recent_images(request) for item in _items(entry)],
+        "input": written(request, _items),
     }
     if request.tools:
         # Strict is the default here, and would make every argument required.

@@ -2,17 +2,19 @@
 
 import asyncio
 import importlib
-import json
 import math
 import re
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from pydantic_core import to_json
+
 from runtime.models import anthropic_messages, openai_chat, openai_responses
 from runtime.models.abilities import chat_refuses_tools
 from runtime.models.bounds import Bounds
 from runtime.models.calls import Json, ProviderError, RefusesImages, Reply, Request, TooLong, Wire
+from runtime.models.pace import paced
 from runtime.network import Reach
 
 Dialect = Literal["anthropic", "openai"]
@@ -71,10 +73,7 @@ class Provider:
 
         sdk, relayed = self._sdk, request.relayed
         wire = WIRES[relayed.wire if relayed else self._wire(model_id, request)]
-        if relayed:
-            body = relayed.body(request)
-        else:
-            body = json.dumps(wire.body(model_id, request, self.base_url), separators=(",", ":")).encode()
+        body = relayed.body(request) if relayed else to_json(wire.body(model_id, request, self.base_url))
         accepted, bounds = False, Bounds(self._host, reply, request.max_output_tokens)
         try:
             async with bounds.deadline:
@@ -90,7 +89,8 @@ class Provider:
                 accepted = True
                 bounds.watch(stream.response)
                 async with stream:
-                    await wire.read(_recorded(stream, reply) if relayed else stream, reply)
+                    with paced(stream.response):
+                        await wire.read(_recorded(stream, reply) if relayed else stream, reply)
         except TimeoutError as error:
             raise bounds.overdue() from error
         except (sdk.APIError, httpx2.HTTPError) as error:

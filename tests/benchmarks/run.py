@@ -17,6 +17,7 @@ from tests.benchmarks.first_pages import first_pages
 from tests.benchmarks.formats import formats
 from tests.benchmarks.harnesses import harnesses
 from tests.benchmarks.library import library
+from tests.benchmarks.load import load
 from tests.benchmarks.requests import requests
 from tests.benchmarks.syncing import syncing
 from tests.benchmarks.turns import many_at_once, turns
@@ -26,6 +27,7 @@ PARTS = {
     "start": lambda bench: start(bench.server),
     "turns": lambda bench: turns(bench.person, bench.agent),
     "many": lambda bench: many_at_once(bench.server, bench.person, bench.agent),
+    "load": load,
     "tools": lambda bench: features.tools(bench.person),
     "files": lambda bench: file_tools(bench.person),
     "harnesses": lambda bench: harnesses(bench.server, bench.person),

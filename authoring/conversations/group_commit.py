@@ -1,0 +1,43 @@
+"""Stores the waiting events of all conversations in one transaction, so that many cost little more than one."""
+
+import asyncio
+import contextvars
+
+from authoring import outages
+from authoring.conversations.records import Batch, store_batches
+from authoring.database import in_database
+
+Waiting = tuple[Batch, asyncio.Future[None]]
+
+_waiting: list[Waiting] = []
+_writer: asyncio.Task[None] | None = None
+
+
+async def store(batch: Batch) -> None:
+    global _writer
+    stored = asyncio.get_running_loop().create_future()
+    _waiting.append((batch, stored))
+    if _writer is None or _writer.done():
+        _writer = asyncio.create_task(_write(), context=contextvars.Context())
+    await stored
+
+
+async def _write() -> None:
+    while _waiting:
+        group, _waiting[:] = _waiting[:], []
+        await _commit(group)
+
+
+async def _commit(group: list[Waiting]) -> None:
+    failure = None
+    try:
+        await in_database(store_batches, [batch for batch, _ in group])
+    except Exception as error:
+        # One conversation that was deleted or taken over must not fail the others.
+        if len(group) > 1 and outages.cause_of(error) in (None, outages.LOCKED):
+            await asyncio.gather(*(_commit([each]) for each in group))
+            return
+        failure = error
+    for _, stored in group:
+        if not stored.done():
+            stored.set_exception(failure) if failure else stored.set_result(None)

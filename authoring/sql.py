@@ -1,0 +1,34 @@
+"""Plain SQL for the steps of every turn. The ORM takes several times as long to build those as they take to run."""
+
+from collections.abc import Sequence
+from typing import Any
+from uuid import UUID
+
+from django.db import connection
+from django.utils import timezone
+
+
+def run(statement: str, values: Sequence[object]) -> int:
+    """Returns the number of rows that it changed."""
+    with connection.cursor() as cursor:
+        cursor.execute(statement, list[Any](values))
+        return int(cursor.rowcount)
+
+
+def select(statement: str, values: Sequence[object]) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, list[Any](values))
+        return list(cursor.fetchall())
+
+
+def marks(count: int, mark: str = "%s") -> str:
+    return ", ".join([mark] * count)
+
+
+def key(id: UUID) -> str:
+    """SQLite keeps a UUID in this form, and PostgreSQL reads it."""
+    return id.hex
+
+
+def now() -> object:
+    return connection.ops.adapt_datetimefield_value(timezone.now())

@@ -1,0 +1,17 @@
+"""A request's history in a provider's format."""
+
+from collections.abc import Callable, Iterable
+
+from runtime.models.calls import Json, Request
+from runtime.models.images import with_recent_images
+from runtime.transcript import Entry
+
+
+def written(request: Request, write: Callable[[Entry], Iterable[Json]]) -> list[Json]:
+    """Later requests share its items, so change only copies of them."""
+    items: list[Json] = []
+    for entry in with_recent_images(request):
+        if entry.has_files or write not in entry.written:
+            entry.written[write] = list(write(entry))
+        items += entry.written[write]
+    return items
