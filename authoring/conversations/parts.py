@@ -87,7 +87,7 @@ def _cut(session: Transcript) -> bool:
 
 
 def part_of(snapshot: Snapshot, render: Renderer, before: int, at_least_after: int | None = None) -> Part:
-    """The last rows before an event, inside the calls that they belong to. The newest part has all that is unfinished."""
+    """The last rows before an event, inside the calls that they belong to. The newest part adds the unfinished."""
     items = joined(snapshot.events)
     outcomes = outcomes_in(items)
     earlier = (item for item in reversed(items) if item.event.seq < before and render.is_row(item))

@@ -1,11 +1,12 @@
 """Turn pydantic's errors into sentences that say what to do."""
 
 import re
+from functools import cache
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from runtime.spec.fields import keys_at, walk
+from runtime.spec.fields import Path, keys_at, walk
 from runtime.spec.problems import Finding, Location, closest, did_you_mean, dotted
 
 MOST_FINDINGS = 50
@@ -69,13 +70,19 @@ def name_from(text: str) -> str:
 def _unknown_key(model: type[BaseModel], location: Location) -> str:
     key, siblings = str(location[-1]), keys_at(model, location[:-1])
     meant = OTHER_WORDS.get(key.lower(), key)
-    homes = {path[-1]: path for path, _ in sorted(walk(model), key=lambda field: -len(field[0]))}
+    homes = _homes(model)
     if match := closest(meant, siblings, cutoff=0.8):
         return f'Unknown key "{key}". Did you mean "{match}"?'
     if match := closest(meant, homes, cutoff=0.8):
         where = f"under {dotted(_in_the_file(homes[match][:-1]))}" if len(homes[match]) > 1 else "at the top level"
         return f'"{key}" does not belong here. Did you mean "{match}" {where}?'
     return f'Unknown key "{key}". {did_you_mean(key, siblings) if siblings else "Nothing belongs here."}'
+
+
+@cache
+def _homes(model: type[BaseModel]) -> dict[str, Path]:
+    """The shallowest place of each key."""
+    return {path[-1]: path for path, _ in sorted(walk(model), key=lambda field: -len(field[0]))}
 
 
 def _shown(value: object) -> str:

@@ -128,12 +128,13 @@ CASE = """\
       - {type: contains, value: '#'}
       - {type: regex, value: 'a#+'}
 """
-HELPER = "  helper#:\n    type: agent\n    description: Knows no. #.\n    prompt: Help with no. #.\n"
+RULE = "      - {id: R#, rule: Be brief.}\n"
+HELPER = "  helper#:\n    type: agent\n    description: Knows it.\n    rules:\n" + _numbered(RULE, 16)
 SERVER = "  server#:\n    type: mcp\n    command: python\n    args: [-m, server#]\n"
 FILES = {
     "rules": PLAIN + RULES,
     "evals": f"{PLAIN}evals:\n" + _numbered(CASE, 400),
-    "sub-agents": f"{PLAIN}tools:\n" + _numbered(HELPER, 500),
+    "sub-agents": f"{PLAIN}tools:\n" + _numbered(HELPER, 100),
     "MCP servers": f"{PLAIN}tools:\n" + _numbered(SERVER, 500),
     "a prompt": "name: long\nprompt: |\n" + _numbered("  Point # is that a customer gets a short answer.\n", 2000),
     "1,000 errors": PLAIN + RULES.replace("rule:", "rul:"),

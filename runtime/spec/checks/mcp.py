@@ -22,10 +22,11 @@ OWN_HEADERS = ("host", "content-length", "transfer-encoding", "accept-encoding")
 
 
 def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding]:
+    with_separator = [name for name in agent.tools if "__" in f"{name}_"]
     for name, server in agent.tools_of(McpSpec).items():
         for finding in _check_server(server, agent, files):
             yield replace(finding, location=("tools", name, *finding.location))
-        for other in agent.tools:
+        for other in with_separator:
             if other != name and f"{other}__".startswith(f"{name}__"):
                 yield Finding("error", ("tools", other), f'This could be taken for a tool of "{name}". Rename it.')
 
