@@ -50,10 +50,14 @@ def instant_model():
         }
 
 
-@contextmanager
-def fresh_bench(environment):
-    # As pip does for an installed copy. Under PYTHONDONTWRITEBYTECODE, each start would compile the checkout again.
+def compile_checkout():
+    """As pip does for an installed copy. Under PYTHONDONTWRITEBYTECODE, each start would compile it again."""
     for package in ("authoring", "runtime"):
         compileall.compile_dir(Path(__file__).parents[2] / package, quiet=1)
+
+
+@contextmanager
+def fresh_bench(environment):
+    compile_checkout()
     with tempfile.TemporaryDirectory() as folder, Installation(Path(folder, "home"), environment) as server:
         yield Bench(server)

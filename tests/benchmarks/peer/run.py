@@ -10,7 +10,7 @@ from collections import defaultdict
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from tests.benchmarks.bench import instant_model
+from tests.benchmarks.bench import compile_checkout, instant_model
 from tests.benchmarks.peer import methods, table
 from tests.benchmarks.peer.greenroom import Greenroom
 from tests.benchmarks.peer.isolation import isolated, start_again_isolated
@@ -74,6 +74,7 @@ def measure(method, who, machine, model_environment, arguments):
 def main():
     arguments = read_arguments()
     if not isolated():
+        compile_checkout()
         installed("claude-sdk")
         start_again_isolated(arguments.venv / "bin/python")
     samples, failed = {}, []
