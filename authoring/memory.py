@@ -2,8 +2,11 @@
 
 import asyncio
 import gc
+import time
 
 EVERY_SECONDS = 30
+LARGEST_SHARE = 0.001
+"""Of the time. A collection stops every conversation, and takes longer the more are open."""
 YOUNG_OBJECTS = 100_000
 
 
@@ -12,6 +15,9 @@ async def keep_collecting() -> None:
     # Not collected first: that would stop the server for a fifth of a second, to free a few thousand objects.
     gc.freeze()
     gc.set_threshold(YOUNG_OBJECTS)
+    took = 0.0
     while True:
-        await asyncio.sleep(EVERY_SECONDS)
+        await asyncio.sleep(max(EVERY_SECONDS, took / LARGEST_SHARE))
+        began = time.thread_time()
         gc.collect()
+        took = time.thread_time() - began

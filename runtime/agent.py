@@ -10,6 +10,7 @@ from runtime.harnesses import choosing
 from runtime.host import Host
 from runtime.log import Branch
 from runtime.models.auth import model_for
+from runtime.models.calls import PARAMETERS
 from runtime.spec import orchestration
 from runtime.spec.family import as_child, folders_of
 from runtime.spec.own_files import seen_from
@@ -50,7 +51,7 @@ class Agent:
         self._kit.host = host
         turn = Turn(self.name, self._kit, log, await model_for(self._kit), parent, handoffs)
         if params := log.transcript.tree.params:
-            turn.system += f"\n\nParameters of this conversation:\n{json.dumps(params, ensure_ascii=False)}"
+            turn.system += PARAMETERS + json.dumps(params, ensure_ascii=False)
         await log.flush()
         return turn
 

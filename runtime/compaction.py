@@ -73,7 +73,8 @@ async def _summarise(turn: "Turn", history: Sequence[Entry], window_is_known: bo
     text = as_text(history, part * MOST_PARTS)
     for start in range(0, len(text), part):
         earlier = f"A summary of what came before:\n{summary}\n\nWhat came next:\n" if summary else ""
-        request = Request(INSTRUCTIONS, Transcript.of(earlier + text[start : start + part]), min(2000, window // 8))
+        asked = Transcript.of(earlier + text[start : start + part])
+        request = Request(INSTRUCTIONS, asked, min(2000, window // 8), cache_history=False)
         pieces: list[str] = []
         # A summary that ran into its length limit is still a summary.
         with contextlib.suppress(CutOff):

@@ -43,7 +43,9 @@ async def judge(criteria: str, conversation: Sequence[events.Event], meter: Mete
     if len(evidence) > 3 * meter.model.window:
         raise CaseError("The conversation is too long for the judging model to read.")
     request, pieces = (
-        Request(INSTRUCTIONS.format(criteria=criteria), Transcript.of(evidence), MOST_OUTPUT_TOKENS),
+        Request(
+            INSTRUCTIONS.format(criteria=criteria), Transcript.of(evidence), MOST_OUTPUT_TOKENS, cache_history=False
+        ),
         list[str](),
     )
     await meter.call(request, pieces.append)

@@ -114,10 +114,9 @@ class Gateway:
         entries = [
             Entry(e.role, [renamed(p) if isinstance(p, ToolCall) else p for p in e.parts]) for e in self._earlier
         ]
-        items = self._ours(replace(plain, transcript=Transcript(history=entries)))[self.shape.history]
-        if self.wire == "messages":
-            # A request may have four such marks, and the harness places its own.
-            del items[-1]["content"][-1]["cache_control"]
+        # A request may have four marks for the cache, and the harness places its own.
+        unmarked = replace(plain, transcript=Transcript(history=entries), cache_history=False)
+        items = self._ours(unmarked)[self.shape.history]
         return [item for item in items if item.get("role") not in ("system", "developer")]
 
     def _ours(self, request: Request) -> Json:

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 
 from runtime.events import Image, Reasoning, ToolCall, ToolResult
 from runtime.models.abilities import effort_for, takes_temperature
-from runtime.models.calls import Ending, Json, PartialCall, Reply, Request, Tokens
+from runtime.models.calls import PARAMETERS, Ending, Json, PartialCall, Reply, Request, Tokens
 from runtime.models.history import written
 from runtime.models.images import in_order
 from runtime.transcript import Entry, Part, in_words
@@ -21,14 +21,16 @@ def body(model_id: str, request: Request, base_url: str) -> Json:
             messages[-1] = message | {"content": messages[-1]["content"] + message["content"]}
         else:
             messages.append(message)
-    # One mark for the prefix that all of an agent's conversations share, and one for this conversation so far.
-    *blocks, last = messages[-1]["content"]
-    messages[-1] = messages[-1] | {"content": [*blocks, last | {"cache_control": CACHED}]}
+    if request.cache_history:
+        # The end of the last request is marked again: Anthropic looks only 20 blocks back, and a round can add more.
+        for at in (-3, -1) if len(messages) > 2 else (-1,):
+            *blocks, last = messages[at]["content"]
+            messages[at] = messages[at] | {"content": [*blocks, last | {"cache_control": CACHED}]}
     fields: Json = {
         "model": model_id,
         "stream": True,
         "max_tokens": request.max_output_tokens,
-        "system": [{"type": "text", "text": request.system, "cache_control": CACHED}],
+        "system": _system(request.system),
         "messages": messages,
     }
     if request.tools:
@@ -43,6 +45,12 @@ def body(model_id: str, request: Request, base_url: str) -> Json:
     if effort := request.effort and effort_for(model_id, request.effort):
         fields.setdefault("output_config", {})["effort"] = effort
     return fields
+
+
+def _system(text: str) -> list[Json]:
+    shared, heading, own = text.partition(PARAMETERS)
+    first, *rest = map(_block, (shared, heading + own) if own and shared.strip() else (text,))
+    return [first | {"cache_control": CACHED}, *rest]
 
 
 def _message(entry: Entry) -> Iterator[Json]:

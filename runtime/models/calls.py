@@ -12,6 +12,8 @@ from runtime.transcript import Transcript
 
 ENTRY_FRAMING_BYTES = 16
 DEEPEST_ARGUMENTS = 50
+PARAMETERS = "\n\nParameters of this conversation:\n"
+"""Ends the part of a prompt that all of an agent's conversations share."""
 
 Json = dict[str, Any]
 Ending = Literal["done", "length", "refusal", "context"]
@@ -46,6 +48,8 @@ class Request:
     effort: str | None = None
     takes_images: bool = True
     relayed: Relayed | None = None
+    cache_history: bool = True
+    """False if no later request will begin with it, since writing to a cache costs extra."""
 
     @property
     def size(self) -> int:

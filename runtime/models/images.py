@@ -8,6 +8,7 @@ from runtime.models.calls import Request
 from runtime.transcript import Attached, Entry, in_words
 
 MOST_IMAGES = 20
+LEFT_OUT_AT_ONCE = 5
 MOST_BYTES = 20_000_000
 NOTE = "\n[Its images are not shown.]"
 
@@ -15,14 +16,23 @@ NOTE = "\n[Its images are not shown.]"
 def with_recent_images(request: Request) -> list[Entry]:
     """The history, less the images of older results and messages."""
     entries, count, size = list(request.transcript.history), 0, 0
-    for index in reversed([index for index, entry in enumerate(entries) if entry.has_files]):
+    with_files = [index for index, entry in enumerate(entries) if entry.has_files]
+    most = _most_shown([entries[index] for index in with_files])
+    for index in reversed(with_files):
         for place, part in reversed(list(enumerate(entries[index].parts))):
             if isinstance(part, Attached | ToolResult) and part.images:
                 count, size = count + len(part.images), size + sum(len(image.data) for image in part.images)
-                if not request.takes_images or count > MOST_IMAGES or size > MOST_BYTES:
+                if not request.takes_images or count > most or size > MOST_BYTES:
                     entries[index] = Entry(entries[index].role, list(entries[index].parts))
                     entries[index].parts[place] = _unseen(part)
     return entries
+
+
+def _most_shown(entries: list[Entry]) -> int:
+    """Leaving out an image rewrites the history, which loses the provider's cache. So several go at once."""
+    counts = [sum(len(p.images) for p in entry.parts if isinstance(p, Attached | ToolResult)) for entry in entries]
+    in_steps = MOST_IMAGES - (MOST_IMAGES - sum(counts)) % LEFT_OUT_AT_ONCE
+    return min(MOST_IMAGES, max([in_steps, *counts[-1:]]))
 
 
 def _unseen(part: Attached | ToolResult) -> Attached | ToolResult:

@@ -72,8 +72,9 @@ class PromptPolicy(Policy):
         if len(evidence) > 3 * meter.model.window:
             raise ToolFailed("This is too long for the judging model to read.")
         system = INSTRUCTIONS.format(policy=self.prompt.strip())
+        request = Request(system, Transcript.of(evidence), MOST_OUTPUT_TOKENS, schema=ANSWER, cache_history=False)
         try:
-            await meter.call(Request(system, Transcript.of(evidence), MOST_OUTPUT_TOKENS, schema=ANSWER), pieces.append)
+            await meter.call(request, pieces.append)
         except EndTurn as end:
             if end.status != "failed":
                 raise

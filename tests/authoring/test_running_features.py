@@ -23,7 +23,7 @@ def test_params_are_typed_asked_for_and_given_to_the_agent(ada, model):
         refused = ada.http.post("conversations", json={"agent": agent, "params": params})
         assert refused.status_code == 422 and cause in refused.json()["detail"]
     ada.open(agent=agent, params={"city": "Oslo"}).turn()
-    assert '{"city": "Oslo", "days": 3}' in model.requests[0]["system"][0]["text"]
+    assert '{"city": "Oslo", "days": 3}' in model.requests[0]["system"][-1]["text"]
 
 
 def test_a_timer_and_an_expiry_outlive_a_restart(fresh, model):

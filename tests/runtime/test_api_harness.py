@@ -164,4 +164,4 @@ async def test_thinking_goes_back_and_the_prefix_is_cacheable(play, model):
     assert second["messages"][1]["content"][0] == {"type": "thinking", "thinking": "Hm.", "signature": "sig"}
     assert (first["system"], first["tools"]) == (second["system"], second["tools"])
     assert "cache_control" in second["system"][0] and "cache_control" in second["messages"][-1]["content"][-1]
-    assert json.dumps(second).count("cache_control") == 2
+    assert json.dumps(second).count("cache_control") == 3

@@ -4,10 +4,12 @@ import json
 
 import pytest
 
+from runtime.events import Started
 from tests.support.agents import PLAIN, WORKER
-from tests.support.caching import assert_each_builds_on_the_last, assert_share_prompt_and_tools
+from tests.support.attachments import drawing, images_in, turn_with
+from tests.support.caching import assert_each_builds_on_the_last, assert_share_prompt_and_tools, reused
 from tests.support.mcp_agents import agent_with, mock, offer
-from tests.support.script import calls, says, shell
+from tests.support.script import Step, calls, says, shell
 from tests.support.workflows import by_prompt, flow, prompt_of, step, team
 
 on_both = pytest.mark.parametrize("dialect", ["anthropic", "openai"])
@@ -26,6 +28,28 @@ async def test_a_conversation_only_grows_through_tools_turns_and_a_restart(talk,
     assert_each_builds_on_the_last(model.requests)
     await talk(EQUIPPED).turn("Another conversation")
     assert_share_prompt_and_tools(model.requests[0], model.requests[-1])
+
+
+async def test_a_round_of_many_calls_still_finds_the_history(play, model):
+    await play(WORKER, Step(calls=shell("true").calls * 12), says("Done."))
+    assert_each_builds_on_the_last(model.requests)
+
+
+async def test_params_come_after_what_conversations_share(talk, model):
+    for city in ("Oslo", "Lima"):
+        chat = talk(PLAIN + "params: {city: {type: string}}\n")
+        chat.log.append(Started(params={"city": city}))
+        await chat.turn()
+    [shared] = reused(*model.requests)
+    assert "Be brief." in shared and "Lima" in json.dumps(model.requests[1]["system"])
+
+
+async def test_old_images_are_left_out_several_at_a_time(talk, model):
+    chat = talk(PLAIN)
+    for count in (7, 7, 7, 1, 1):
+        await turn_with(chat, {f"{number}.png": drawing() for number in range(count)})
+    assert [len(images_in(request)) for request in model.requests] == [7, 14, 16, 17, 18]
+    assert_each_builds_on_the_last(model.requests[2:])
 
 
 async def test_a_server_that_shuffles_its_tools_changes_nothing(talk, model, workspace):
@@ -60,6 +84,7 @@ async def test_a_judging_policy_begins_alike_each_time(talk, model):
         await chat.turn(text)
     assert "No secrets." in model.requests[0]["system"][0]["text"]
     assert_share_prompt_and_tools(*model.requests[::2])
+    assert "cache_control" not in json.dumps(model.requests[0]["messages"])
     assert_each_builds_on_the_last(model.requests[1::2])
 
 
