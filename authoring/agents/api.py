@@ -11,7 +11,7 @@ from authoring.accounts.middleware import SignedIn
 from authoring.accounts.models import Person
 from authoring.agents import drafts, sharing
 from authoring.agents.access import find_agent
-from authoring.agents.models import Agent, Role, Share
+from authoring.agents.models import Agent, Role, Share, Summary
 from authoring.agents.presenting import card_context
 from authoring.documents.holding import brought_with
 from runtime.knowledge.pointer import MOST_DOCUMENTS
@@ -20,6 +20,7 @@ from runtime.spec.own_files import MOST_FILES
 from runtime.spec.yaml_text import MAX_BYTES
 
 AGENT = "agents/{uuid:agent_id}"
+ROLE_NAMES = dict(Role.choices)
 
 router = Router()
 
@@ -72,7 +73,7 @@ class NewShare(BaseModel):
 
 @router.get("agents")
 def list_agents(request: SignedIn) -> dict[str, Any]:
-    return {"agents": list(map(_summary, Agent.objects.visible_to(request.user).without_texts().order_by("-updated")))}
+    return {"agents": list(map(_summary, Agent.objects.visible_to(request.user).order_by("-updated").summaries()))}
 
 
 @router.post("agents", response={201: dict})
@@ -131,7 +132,9 @@ def described(agent: Agent, person: Person) -> dict[str, Any]:
     shown = card_context(person, agent)
     question, problems = shown.get("question"), shown["reading"].problems if shown["reading"] else ()
     written = asdict(drafts.package_of(agent.current)) | {"format": shown["reading"] and shown["reading"].format}
-    return _summary(agent) | {
+    number, version_id = (agent.current.number, agent.current.id) if agent.current else (0, 0)
+    published = agent.published.number if agent.published else None
+    return _summary(Summary(agent.id, agent.owner.name, agent.role, published, agent.name, number, version_id)) | {
         **(written if agent.can_view else dict.fromkeys(written)),
         "permissions": [asdict(row) for row in shown.get("card", [])],
         "consent": {"needed": bool(question), "gains": question.gains if question else []},
@@ -140,17 +143,17 @@ def described(agent: Agent, person: Person) -> dict[str, Any]:
     }
 
 
-def _summary(agent: Agent) -> dict[str, Any]:
+def _summary(agent: Summary) -> dict[str, Any]:
     return {
-        "id": agent.id,
+        "id": str(agent.id),
         "name": agent.name,
-        "version": agent.current.number if agent.current else 0,
-        "published": agent.published.number if agent.published else None,
-        "owner": agent.owner.name,
-        "role": Role(agent.role).label,
+        "version": agent.version,
+        "published": agent.published,
+        "owner": agent.owner,
+        "role": ROLE_NAMES[agent.role],
     }
 
 
 def _share(shared: Share) -> dict[str, Any]:
     whom = {"user": shared.person.name} if shared.person else {"team": shared.team and shared.team.name}
-    return {"id": shared.id, **whom, "role": Role(shared.role).label}
+    return {"id": shared.id, **whom, "role": ROLE_NAMES[shared.role]}

@@ -1,5 +1,6 @@
 """Nobody runs what someone else wrote before they have accepted its card."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 from uuid import UUID
@@ -7,14 +8,17 @@ from uuid import UUID
 from django.db import transaction
 
 from authoring.agents.models import Consent
+from authoring.installation.catalog import server_settings
 from authoring.installation.places import powers_here
 from authoring.refusals import Conflict
 from authoring.secrets import store
+from authoring.secrets.models import Secret
 from runtime.spec.destinations import CHANGED
 from runtime.spec.gains import gains, listed
-from runtime.spec.powers import UNCONFINED, Power
+from runtime.spec.powers import UNCONFINED, Power, powers_of
 from runtime.spec.reader import Reading
 from runtime.spec.schema import AgentSpec
+from runtime.spec.wants import SecretUse, secrets_of
 
 
 @dataclass(frozen=True)
@@ -40,12 +44,34 @@ class ConsentMissing(Conflict):
         return super().body() | asdict(self.question)
 
 
+@dataclass(frozen=True)
+class Asks:
+    """What a version needs a yes to."""
+
+    version: int
+    powers: list[Power]
+    secrets: list[SecretUse]
+
+    @classmethod
+    def of(cls, version: int, spec: AgentSpec, unsandboxed: bool) -> "Asks":
+        return cls(version, powers_of(spec, unsandboxed), list(secrets_of(spec)))
+
+    def question(self, accepted: list[Power], own: Mapping[str, Secret]) -> Question | None:
+        found = [*gains(accepted, self.powers), *store.bound_elsewhere(self.secrets, own)]
+        new = [words for words in dict.fromkeys(found) if words + CHANGED not in found]
+        return Question(self.version, new) if new else None
+
+
 def question_for(person_id: int, agent_id: UUID, version: int, spec: AgentSpec) -> Question | None:
     if (accepted := _accepted(person_id, agent_id)) is None:
         return Question(version, [])
-    found = [*gains(accepted, powers_here(spec)), *store.bound_elsewhere(person_id, spec)]
-    new = [words for words in dict.fromkeys(found) if words + CHANGED not in found]
-    return Question(version, new) if new else None
+    asks = Asks.of(version, spec, server_settings().unsandboxed)
+    return asks.question(accepted, store.own_for(person_id, asks.secrets))
+
+
+def accepted_by(person_id: int, **only: Any) -> dict[UUID, list[Power]]:
+    rows = Consent.objects.filter(person_id=person_id, **only).values_list("agent", "powers")
+    return {agent_id: [Power(**power) for power in powers] for agent_id, powers in rows}
 
 
 def check(person_id: int, agent_id: UUID, version: int, spec: AgentSpec) -> None:
@@ -71,8 +97,7 @@ def follow_edit(person_id: int, agent_id: UUID, before: Reading | None, after: A
 
 
 def _accepted(person_id: int, agent_id: UUID) -> list[Power] | None:
-    rows = Consent.objects.filter(person_id=person_id, agent_id=agent_id).values_list("powers", flat=True)
-    return next(([Power(**power) for power in powers] for powers in rows), None)
+    return next(iter(accepted_by(person_id, agent_id=agent_id).values()), None)
 
 
 def _remember(person_id: int, agent_id: UUID, spec: AgentSpec) -> None:

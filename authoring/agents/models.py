@@ -1,11 +1,13 @@
 import uuid
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import models
 from django.db.models import Func
 
 from authoring.accounts.models import Person, Team
 from authoring.postgres import JsonText
+
+UNNAMED = "New agent"
 
 
 class Role(models.IntegerChoices):
@@ -17,6 +19,18 @@ class Role(models.IntegerChoices):
     OWN = 4, "own"
 
 
+class Summary(NamedTuple):
+    """An agent in a long list. The name and the version are those of its `current`, or 0 while it has none."""
+
+    id: uuid.UUID
+    owner: str
+    role: int
+    published: int | None
+    name: str
+    version: int
+    version_id: int
+
+
 class _RoleOf(Func):
     """Null for someone who has none. Nearly every request asks, and the ORM takes longer to write it than it runs."""
 
@@ -26,20 +40,30 @@ class _RoleOf(Func):
         super().__init__("id", "owner", "published")
         self.person_id = person.id
 
-    def as_sql(self, compiler: Any, connection: Any, *_: Any, **__: Any) -> tuple[str, list[Any]]:
+    def as_sql(self, compiler: Any, connection: Any, *_: Any, **__: Any) -> tuple[str, Any]:
         agent, owner, published = (compiler.compile(column)[0] for column in self.get_source_expressions())
         sql = f"""CASE WHEN {owner} = %s THEN {Role.OWN:d} ELSE (
             SELECT MAX(s.role) FROM agents_share s
             WHERE s.agent_id = {agent} AND ({published} IS NOT NULL OR s.role >= {Role.EDIT:d})
             AND (s.person_id = %s OR s.team_id IN (SELECT m.team_id FROM accounts_membership m WHERE m.person_id = %s))
         ) END"""
-        return sql, [self.person_id] * 3
+        return sql, (self.person_id,) * 3
 
 
 class Agents(models.QuerySet["Agent"]):
     def visible_to(self, person: Person) -> "Agents":
         """Each with this person's `role`. Until it is published, an agent is for its editors alone."""
         return self.annotate(role=_RoleOf(person)).filter(role__gte=Role.RUN, deleted=False)
+
+    def summaries(self) -> list[Summary]:
+        """After `visible_to`. Thousands of models would take five times as long to make."""
+        columns = (f"{version}__{column}" for version in ("draft", "published") for column in ("name", "number", "id"))
+        found = []
+        for id, owner, role, *both in self.values_list("id", "owner__name", "role", *columns):
+            draft, published = both[:3], both[3:]
+            name, number, version_id = draft if role >= Role.EDIT else published
+            found.append(Summary(id, owner, role, published[1], name or UNNAMED, number or 0, version_id or 0))
+        return found
 
     def without_texts(self) -> "Agents":
         texts = (f"{version}__{text}" for version in ("draft", "published") for text in ("source", "files"))
@@ -68,7 +92,7 @@ class Agent(models.Model):
 
     @property
     def name(self) -> str:
-        return self.current.name if self.current else "New agent"
+        return self.current.name if self.current else UNNAMED
 
     @property
     def can_view(self) -> bool:

@@ -10,11 +10,12 @@ from django.core.cache import cache
 from mcp import types
 
 from authoring.accounts.models import Person
-from authoring.agents import consent, drafts
-from authoring.agents.models import Agent
+from authoring.agents import drafts
+from authoring.agents.models import Summary
 from authoring.calling import names, talking
 from authoring.calling.answers import Approvals, Tell
-from authoring.calling.mcp_server import CallFailed, answered, as_tool
+from authoring.calling.mcp_listing import tools_for
+from authoring.calling.mcp_server import CallFailed, answered
 from authoring.calling.offers import Call
 from authoring.conversations import live
 from authoring.conversations.models import Conversation
@@ -38,11 +39,10 @@ class ServedAgents:
 
     async def tools(self) -> list[types.Tool]:
         try:
-            found = names.named(await in_database(self._agents), names.as_tool)
+            agents = await in_database(self._agents)
         except Refused as refusal:
             raise CallFailed(str(refusal)) from None
-        # One at a time, so that a long list does not keep turns from the database.
-        return [await in_database(self._tool, name, agent) for name, agent in found.items()]
+        return await tools_for(self.person, agents)
 
     async def call(self, name: str, call: Call, progress: Tell) -> types.CallToolResult:
         try:
@@ -73,20 +73,11 @@ class ServedAgents:
     def _key(self) -> str:
         return "mcp-" + hashlib.sha256(repr((self.person.id, self.session, self.request_id)).encode()).hexdigest()
 
-    def _agents(self) -> list[Agent]:
+    def _agents(self) -> list[Summary]:
         return list({names.find_model(self.person, name) for name in set(self.only)}) or names.agents_of(self.person)
 
-    def _tool(self, name: str, agent: Agent) -> types.Tool:
-        assert agent.current
-        spec = drafts.read_version(agent, agent.current).spec
-        # Otherwise, anyone could put words before this person's model by sharing an agent with them.
-        if spec and consent.question_for(self.person.id, agent.id, agent.current.number, spec):
-            page = talking.link("agent", agent.id)
-            return as_tool(name, name, f"The person must first accept its permissions at {page}", {})
-        return as_tool(name, agent.name, agent.current.about, spec.params if spec else {})
-
     def _conversation(self, name: str, call: Call) -> Conversation:
-        agent = names.find(self._agents(), name, names.as_tool)
+        agent = names.load(self.person, names.find(self._agents(), name, names.as_tool))
         if not call.conversation_id:
             return talking.begin(self.person, agent, call.params, ORIGIN)
         # Not the person's own chats, with what they said and allowed there.

@@ -15,6 +15,7 @@ from authoring.calling.answers import Answer, Tell
 from authoring.calling.offers import Call, faults, input_schema
 from runtime.spec.schema import ParamSpec
 
+VERSION = version("greenroom")
 HEARTBEAT_SECONDS = 10
 INSTRUCTIONS = (
     "Each tool is an agent with its own instructions, documents and tools. A call spends the person's budget. "
@@ -57,7 +58,7 @@ def serving(agents_for: Callable[[Context], Agents]) -> Server[Any]:
 
     return Server(
         "greenroom",
-        version=version("greenroom"),
+        version=VERSION,
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,

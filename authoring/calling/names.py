@@ -7,47 +7,59 @@ from collections.abc import Callable, Sequence
 from django.db.models import Q
 
 from authoring.accounts.models import Person
-from authoring.agents.models import Agent
+from authoring.agents.models import Agent, Summary
 from authoring.calling.offers import LONGEST_TOOL_NAME, tool_name
 from authoring.refusals import Refused
 from runtime.spec.problems import did_you_mean
 
-Spellings = Callable[[Agent], Sequence[str]]
+Spellings = Callable[[Summary], Sequence[str]]
 
 
 class Unknown(Refused):
     status = 404
 
 
-def as_model(agent: Agent) -> Sequence[str]:
+def as_model(agent: Summary) -> Sequence[str]:
     """Shortest first. The last is no other agent's."""
-    return agent.name, f"{agent.owner.name}/{agent.name}", str(agent.id)
+    return agent.name, f"{agent.owner}/{agent.name}", str(agent.id)
 
 
-def as_tool(agent: Agent) -> Sequence[str]:
+def as_tool(agent: Summary) -> Sequence[str]:
     name = tool_name(agent.name)
-    return name, tool_name(f"{agent.owner.name}__{name}"), f"{name[: LONGEST_TOOL_NAME - 14]}__{agent.id.hex[:12]}"
+    return name, tool_name(f"{agent.owner}__{name}"), f"{name[: LONGEST_TOOL_NAME - 14]}__{agent.id.hex[:12]}"
 
 
-def agents_of(person: Person, *conditions: Q) -> list[Agent]:
-    return list(Agent.objects.visible_to(person).filter(*conditions).exclude(draft=None).without_texts().order_by("id"))
+def agents_of(person: Person, *conditions: Q) -> list[Summary]:
+    return Agent.objects.visible_to(person).filter(*conditions).exclude(draft=None).summaries()
 
 
-def find_model(person: Person, name: str) -> Agent:
+def load(person: Person, found: Summary) -> Agent:
+    agents = Agent.objects.visible_to(person).select_related("draft", "published")
+    try:
+        return agents.get(id=found.id)
+    except Agent.DoesNotExist:
+        raise Unknown(f'You no longer have the agent "{found.name}".') from None
+
+
+def namesakes(person: Person, name: str) -> list[Summary]:
+    return agents_of(person, Q(draft__name=name) | Q(published__name=name)) if name.isprintable() else []
+
+
+def find_model(person: Person, name: str) -> Summary:
     """The person's other agents are loaded only for an id, or for an error that suggests one."""
-    own = name.rpartition("/")[2]
-    namesakes = agents_of(person, Q(draft__name=own) | Q(published__name=own)) if own.isprintable() else []
-    return find(namesakes if any(name in as_model(each) for each in namesakes) else agents_of(person), name)
+    alike = namesakes(person, name.rpartition("/")[2])
+    return find(alike if any(name in as_model(each) for each in alike) else agents_of(person), name)
 
 
-def named(agents: Sequence[Agent], spellings: Spellings) -> dict[str, Agent]:
+def named(agents: Sequence[Summary], spellings: Spellings) -> dict[str, Summary]:
     """Each by its shortest name that no other answers to."""
-    uses = Counter(name for agent in agents for name in set(spellings(agent)))
-    found = {next((name for name in spellings(agent) if uses[name] == 1), str(agent.id)): agent for agent in agents}
+    spelt = {agent: spellings(agent) for agent in agents}
+    uses = Counter(name for names in spelt.values() for name in set(names))
+    found = {next((n for n in names if uses[n] == 1), None) or str(agent.id): agent for agent, names in spelt.items()}
     return dict(sorted(found.items()))
 
 
-def find(agents: Sequence[Agent], name: str, spellings: Spellings = as_model) -> Agent:
+def find(agents: Sequence[Summary], name: str, spellings: Spellings = as_model) -> Summary:
     found = [agent for agent in agents if name in spellings(agent) or name == str(agent.id)]
     if len(found) == 1:
         return found[0]

@@ -12,7 +12,7 @@ from django.http import HttpRequest, HttpResponseBase, JsonResponse, StreamingHt
 from django.views.decorators.csrf import csrf_exempt
 
 from authoring.accounts.models import Person
-from authoring.agents.models import Agent
+from authoring.agents.models import Summary, Version
 from authoring.calling import names, talking
 from authoring.calling.answers import APPROVALS_HEADER
 from authoring.calling.chat_request import read_request
@@ -52,12 +52,12 @@ def route(method: str) -> Callable[[View], View]:
 @route("GET")
 def list_models(request: HttpRequest, person: Person) -> HttpResponseBase:
     found = names.named(names.agents_of(person), names.as_model)
-    return JsonResponse({"object": "list", "data": [_model(name, agent) for name, agent in found.items()]})
+    return JsonResponse({"object": "list", "data": _models(found)})
 
 
 @route("GET")
 def show_model(request: HttpRequest, person: Person, model: str) -> HttpResponseBase:
-    return JsonResponse(_model(model, names.find_model(person, model)))
+    return JsonResponse(_models({model: names.find_model(person, model)})[0])
 
 
 @route("POST")
@@ -71,7 +71,8 @@ def complete(request: HttpRequest, person: Person) -> HttpResponseBase:
     live.check_message(asked.text, bool(images))
     for each in asked.earlier():
         live.check_message(each.text)
-    conversation = talking.begin(person, names.find_model(person, asked.model), asked.params, "openai")
+    agent = names.load(person, names.find_model(person, asked.model))
+    conversation = talking.begin(person, agent, asked.params, "openai")
     completion = Completion(asked, conversation, approvals, _attached(conversation, images))
     if not asked.stream:
         return JsonResponse(async_to_sync(completion.whole)())
@@ -88,7 +89,10 @@ def _attached(conversation: Conversation, images: list[bytes]) -> list[str]:
         raise
 
 
-def _model(name: str, agent: Agent) -> dict[str, Any]:
-    assert agent.current
-    created = int(agent.current.created.timestamp())
-    return {"id": name, "object": "model", "created": created, "owned_by": agent.owner.name}
+def _models(found: dict[str, Summary]) -> list[dict[str, Any]]:
+    versions = Version.objects.filter(id__in=[agent.version_id for agent in found.values()])
+    created = {id: int(moment.timestamp()) for id, moment in versions.values_list("id", "created")}
+    return [
+        {"id": name, "object": "model", "created": created.get(agent.version_id, 0), "owned_by": agent.owner}
+        for name, agent in found.items()
+    ]

@@ -20,8 +20,8 @@ def use_it(request: SignedIn, agent_id: UUID) -> HttpResponse:
     if agent.current is None or (spec := drafts.read_version(agent, agent.current).spec) is None:
         return HttpResponse()
     # With its owner, so that a script goes on working when someone shares a namesake.
-    called = names.named(names.agents_of(request.user), lambda each: names.as_model(each)[1:])
-    model = next(name for name, each in called.items() if each == agent)
+    called = names.named(names.namesakes(request.user, agent.name), lambda each: names.as_model(each)[1:])
+    model = next((name for name, each in called.items() if each.id == agent.id), str(agent.id))
     return render(
         request, "calling/use_it.html", {"snippets": snippets(home.address(), model, agent.name, spec.params)}
     )

@@ -27,7 +27,7 @@ class Conversations(models.QuerySet["Conversation"]):
 class Conversation(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     person = models.ForeignKey(Person, models.PROTECT, db_index=False)
-    agent = models.ForeignKey(Agent, models.CASCADE, related_name="conversations")
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="conversations", db_index=False)
     version = models.ForeignKey(Version, models.CASCADE, null=True)
     """The version that it began with and keeps. None when it is with the builder, about the agent."""
     title = models.CharField(max_length=LONGEST_TITLE, null=True)  # noqa: DJ001
@@ -45,8 +45,10 @@ class Conversation(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["awake"], condition=models.Q(awake=True), name="awake"),
+            models.Index(fields=["person", "origin"], condition=models.Q(awake=True), name="awake"),
             models.Index(fields=["person", "-active"], name="newest_of_a_person"),
+            models.Index(fields=["agent", "person", "created"], name="with_an_agent"),
+            models.Index(fields=["agent", "person", "origin", "created"], condition=Q(version=None), name="building"),
         ]
 
     @property

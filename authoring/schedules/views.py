@@ -36,7 +36,7 @@ VERSIONS_OFFERED = 50
 def own(request: SignedIn) -> HttpResponse:
     with contextlib.suppress(ValueError):
         return redirect("new_schedule", UUID(request.GET.get("agent", "")))
-    agents = list(Agent.objects.visible_to(request.user).exclude(draft=None).without_texts().order_by("-updated"))
+    agents = Agent.objects.visible_to(request.user).exclude(draft=None).order_by("-updated").summaries()
     context = _rows(request, listed().filter(payer=request.user), {str(agent.id): agent.name for agent in agents})
     return render(request, "schedules/list.html", context | {"agents": agents})
 

@@ -1,7 +1,7 @@
 """The values of `${NAME}`, and where each may go. They are written here and read only to run an agent."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from uuid import UUID
@@ -82,9 +82,16 @@ def store(person_id: int, name: str, value: str, team: Team | None = None) -> Se
 
 
 def needs_in(spec: AgentSpec) -> dict[str, Need]:
+    return _needs(secrets_of(spec), {})
+
+
+def _needs(uses: Iterable[SecretUse], own: Mapping[str, Secret]) -> dict[str, Need]:
     needs: dict[str, Need] = {}
-    for use in secrets_of(spec):
+    for use in uses:
         needs.setdefault(use.name, Need(use.name, [])).uses.append(use)
+    for need in needs.values():
+        if (secret := own.get(need.name)) and opened(secret.encrypted):
+            need.secret, need.allowed = secret, secret.destinations
     return needs
 
 
@@ -102,11 +109,13 @@ def needs_of(person_id: int, agent_id: UUID, spec: AgentSpec) -> list[Need]:
 
 
 def _with_own(person_id: int, spec: AgentSpec) -> dict[str, Need]:
-    needs = needs_in(spec)
-    for secret in Secret.objects.filter(person_id=person_id, name__in=list(needs)) if needs else ():
-        if opened(secret.encrypted):
-            needs[secret.name].secret, needs[secret.name].allowed = secret, secret.destinations
-    return needs
+    uses = list(secrets_of(spec))
+    return _needs(uses, own_for(person_id, uses))
+
+
+def own_for(person_id: int, uses: Iterable[SecretUse]) -> dict[str, Secret]:
+    names = {use.name for use in uses}
+    return {each.name: each for each in Secret.objects.filter(person_id=person_id, name__in=names)} if names else {}
 
 
 def values_for(person_id: int, agent_id: UUID, spec: AgentSpec) -> dict[str, str]:
@@ -141,9 +150,9 @@ def _note_use(person_id: int, agent_id: UUID, secrets: list[Secret]) -> None:
             record(person_id, "secret", f"used {secret}", agent_id)
 
 
-def bound_elsewhere(person_id: int, spec: AgentSpec) -> list[str]:
-    """In words, where this agent would send a secret of the person's that has so far gone only to other places."""
-    needs = _with_own(person_id, spec).values()
+def bound_elsewhere(uses: Iterable[SecretUse], own: Mapping[str, Secret]) -> list[str]:
+    """In words, where an agent would send a secret of the person's that has so far gone only to other places."""
+    needs = _needs(uses, own).values()
     return [use.words(need.allowed or ()) for need in needs if need.secret for use in need.unbound]
 
 

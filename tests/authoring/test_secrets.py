@@ -18,6 +18,7 @@ from authoring.conversations.models import Conversation
 from authoring.secrets import grants, pasted, store
 from authoring.secrets.models import PastedKey, Secret, Use
 from runtime.spec.reader import read_agent
+from runtime.spec.wants import secrets_of
 from tests.support.agents import PLAIN, WORKER
 from tests.support.mcp_agents import agent_with, mock
 
@@ -55,7 +56,8 @@ def test_the_first_use_decides_where_a_secret_goes(owner, agent):
     assert gets(owner, agent, sending_to(A)) == "old-value"
     store.store(owner.id, "TOKEN", MINE)
     assert [gets(owner, agent, sending_to(*urls)) for urls in ([A], [B], [A, B])] == [MINE, None, None]
-    assert store.bound_elsewhere(owner.id, spec_of(sending_to(A, B))) == [f"give your TOKEN to {B}"]
+    uses = list(secrets_of(spec_of(sending_to(A, B))))
+    assert store.bound_elsewhere(uses, store.own_for(owner.id, uses)) == [f"give your TOKEN to {B}"]
     store.bind(owner.id, spec_of(sending_to(B)))
     assert gets(owner, agent, sending_to(A, B)) == MINE
 

@@ -9,19 +9,17 @@ from tests.benchmarks.bench import fresh_bench, instant_model
 from tests.benchmarks.calling import calling
 from tests.benchmarks.chromium import editing, opening, streaming
 from tests.benchmarks.commands import commands, start
-from tests.benchmarks.conversations import conversations
 from tests.benchmarks.documents.run import documents
 from tests.benchmarks.evals import evals
 from tests.benchmarks.file_tools import file_tools
 from tests.benchmarks.first_pages import first_pages
 from tests.benchmarks.formats import formats
 from tests.benchmarks.harnesses import harnesses
-from tests.benchmarks.library import library
 from tests.benchmarks.load import load
+from tests.benchmarks.pages import pages
 from tests.benchmarks.requests import requests
 from tests.benchmarks.syncing import syncing
 from tests.benchmarks.turns import many_at_once, turns
-from tests.benchmarks.usage import usage
 
 PARTS = {
     "start": lambda bench: start(bench.server),
@@ -38,7 +36,7 @@ PARTS = {
     "formats": lambda bench: formats(bench.server),
     "evals": lambda bench: evals(bench.server),
     "calling": lambda bench: calling(bench.server),
-    "pages": lambda bench: [part(bench.server, bench.browser) for part in (library, conversations, usage)],
+    "pages": lambda bench: pages(bench.server),
     "opening": opening,
     "streaming": streaming,
     "patches": lambda bench: subprocess.run(

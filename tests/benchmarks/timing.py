@@ -21,12 +21,6 @@ def timed(action, *arguments):
     return (time.perf_counter() - start) * 1000
 
 
-def report_pages(browser, pages, showing):
-    for work, page in pages.items():
-        assert showing in browser.get(page).raise_for_status().text
-        report(work, [timed(browser.get, page) for _ in range(RUNS)])
-
-
 def turn(socket, text, expected):
     socket.send(json.dumps({"kind": "message", "text": text}))
     events = receive_until(socket, ended)

@@ -55,7 +55,7 @@ VARIANTS = (
     "usage/charges/?first=<year_ago>",
     "audit/?q=nowhere-at-all",
 )
-# Two answer only a provider's redirect, and a download takes as long as its file is.
+# Two answer only a provider's redirect, and the others send one file from the disk.
 LEFT_OUT = ("callback/", "/<attachment_id>", "files/<name>")
 
 
@@ -69,7 +69,7 @@ class Size:
     versions: int
     """Of the busy agent."""
     each: int
-    """Of its documents, eval cases and runs, and of each person's schedules, approvals, secrets and the like."""
+    """Of its documents, eval cases and runs, of a team's members, and of a person's schedules, approvals and secrets."""
 
 
 @transaction.atomic
@@ -146,7 +146,9 @@ def _new_id(chance):
 
 def _teams(people, size):
     teams = [Team.objects.create(name=f"team{n}") for n in range(size.each)]
-    Membership.objects.bulk_create(Membership(team=teams[0], person=person, is_admin=True) for person in people)
+    Membership.objects.bulk_create(
+        Membership(team=teams[0], person=person, is_admin=True) for person in people[: size.each]
+    )
     Membership.objects.bulk_create(Membership(team=team, person=people[1]) for team in teams[1:])
     Budget.objects.bulk_create(Budget(holder=f"team/{team.id}", team=team, daily=10**15) for team in teams)
     Budget.objects.bulk_create(Budget(holder=f"person/{person.id}", daily=10**15) for person in people)

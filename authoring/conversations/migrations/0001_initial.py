@@ -29,7 +29,10 @@ class Migration(migrations.Migration):
                 (
                     "agent",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="conversations", to="agents.agent"
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="conversations",
+                        to="agents.agent",
                     ),
                 ),
                 (
@@ -133,11 +136,21 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="conversation",
-            index=models.Index(condition=models.Q(("awake", True)), fields=["awake"], name="awake"),
+            index=models.Index(condition=models.Q(("awake", True)), fields=["person", "origin"], name="awake"),
         ),
         migrations.AddIndex(
             model_name="conversation",
             index=models.Index(fields=["person", "-active"], name="newest_of_a_person"),
+        ),
+        migrations.AddIndex(
+            model_name="conversation",
+            index=models.Index(fields=["agent", "person", "created"], name="with_an_agent"),
+        ),
+        migrations.AddIndex(
+            model_name="conversation",
+            index=models.Index(
+                condition=models.Q(("version", None)), fields=["agent", "person", "origin", "created"], name="building"
+            ),
         ),
         migrations.AddConstraint(
             model_name="reader",
