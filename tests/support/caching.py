@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import pairwise
 
 LOOK_BACK = 20
 """How many blocks before a mark Anthropic searches for an earlier one."""
@@ -41,7 +42,7 @@ def reused(earlier, later):
 
 def assert_each_builds_on_the_last(requests):
     assert len(requests) > 1
-    for earlier, later in zip(requests, requests[1:], strict=False):
+    for earlier, later in pairwise(requests):
         assert reused(earlier, later) == [text for text, _ in blocks_of(earlier)]
 
 
