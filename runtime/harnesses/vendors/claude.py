@@ -16,6 +16,8 @@ def start(setup: Setup) -> Start:
             *("--model", setup.model, "--system-prompt", setup.prompt, "--setting-sources", ""),
             *("--tools", "", "--allowedTools", f"mcp__{SERVER}", "--no-session-persistence"),
             *("--strict-mcp-config", "--mcp-config", json.dumps({"mcpServers": servers})),
+            # It starts sooner, and adds no notes about its own empty sandbox and the date to the first message.
+            *("--bare", "--disable-slash-commands"),
         ],
         env={
             "ANTHROPIC_BASE_URL": GATEWAY,
