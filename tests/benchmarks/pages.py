@@ -18,6 +18,7 @@ FILL = """
 from django.db import connection
 from tests.support.crowd import Size, fill
 connection.cursor().execute("PRAGMA cache_size = -500000")
+connection.cursor().execute("PRAGMA temp_store = MEMORY")
 print(json.dumps(fill(Size(people=500, agents=2000, conversations=100_000, charges=10**6, versions=500, each=60))))
 """
 SLOWEST_SHOWN = 12

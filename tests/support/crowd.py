@@ -65,7 +65,7 @@ class Size:
     agents: int
     conversations: int
     charges: int
-    """And as many entries in the audit log."""
+    """And a fifth as many entries in the audit log."""
     versions: int
     """Of the busy agent."""
     each: int
@@ -89,6 +89,7 @@ def fill(size):
     shared = _evals(busy, size, chance) | {
         "agent_id": busy.id,
         "number": 2,
+        "seq": 3,
         "link": busy.link,
         "path": DOCUMENT,
         "model": f"{member.name}/busy",
@@ -242,7 +243,11 @@ def _charges(people, agents, size, chance):
         for kind, payer, name in (("model", "payer_id", "model"), ("agent", "payer_id", agent), ("agent", 0, agent)):
             for period, start in (("day", "day"), ("month", month)):
                 cursor.execute(TOTALS.format(kind, period, payer, start, name))
-    _insert(Entry(kind="publish", text="published a version"), ("actor_id", "agent_id"), zip(who, what, strict=True))
+    _insert(
+        Entry(kind="publish", text="published a version"),
+        ("actor_id", "agent_id"),
+        zip(who[::5], what[::5], strict=True),
+    )
 
 
 def _evals(agent, size, chance):
