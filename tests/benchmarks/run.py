@@ -16,6 +16,7 @@ from tests.benchmarks.first_pages import first_pages
 from tests.benchmarks.formats import formats
 from tests.benchmarks.harnesses import harnesses
 from tests.benchmarks.load import load
+from tests.benchmarks.long_conversations import long_conversations
 from tests.benchmarks.pages import pages
 from tests.benchmarks.requests import requests
 from tests.benchmarks.syncing import syncing
@@ -25,6 +26,7 @@ PARTS = {
     "start": lambda bench: start(bench.server),
     "turns": lambda bench: turns(bench.person, bench.agent),
     "many": lambda bench: many_at_once(bench.server, bench.person, bench.agent),
+    "long": long_conversations,
     "load": load,
     "tools": lambda bench: features.tools(bench.person),
     "files": lambda bench: file_tools(bench.person),
