@@ -1,11 +1,11 @@
 """Plain SQL for the steps of every turn. The ORM takes several times as long to build those as they take to run."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
 from django.db import connection
-from django.utils import timezone
 
 
 def run(statement: str, values: Sequence[object]) -> int:
@@ -30,5 +30,5 @@ def key(id: UUID) -> str:
     return id.hex
 
 
-def now() -> object:
-    return connection.ops.adapt_datetimefield_value(timezone.now())
+def moment(when: datetime) -> object:
+    return connection.ops.adapt_datetimefield_value(when)

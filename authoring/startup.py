@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import resource
 from collections.abc import Iterator
 
 import django
@@ -9,6 +10,9 @@ from filelock import FileLock, Timeout
 
 from authoring import home
 from authoring.environment import refuse
+
+OPEN_FILES = 10_240
+"""The most that macOS gives."""
 
 
 class AlreadyServing(Exception):
@@ -55,6 +59,7 @@ def taking_over() -> Iterator[None]:
                 held.enter_context(FileLock(home.create() / "serve.lock", thread_local=False).acquire(timeout=0))
             except Timeout:
                 raise AlreadyServing(f"Greenroom is already running on this data folder, at {home.address()}") from None
+        allow_many_sockets()
         open_database()
         from authoring.assets import collect
         from authoring.budgets.ledger import settle_abandoned
@@ -66,6 +71,12 @@ def taking_over() -> Iterator[None]:
             settle_abandoned(Q())
             close_abandoned(Q())
         yield
+
+
+def allow_many_sockets() -> None:
+    """Most systems start a process with room for 1,024 open files or fewer, and let it ask for more."""
+    allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(allowed, min(OPEN_FILES, most)), most))
 
 
 def offer_metrics() -> None:

@@ -64,9 +64,10 @@ class Meter:
         finally:
             bill = self._bill(reply, input_bound, cap)
             try:
-                self._report(request, bill)
-            finally:
                 await self.ledger.settle(hold, bill)
+            finally:
+                # Afterwards, so that it is stored together with what follows it.
+                self._report(request, bill)
         if reply.ending == "length":
             if hold.lowered_by:
                 raise EndTurn("over_budget", hold.lowered_by.refusal, hold.lowered_by.key)

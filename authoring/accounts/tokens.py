@@ -10,11 +10,16 @@ from django.db import OperationalError
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from authoring import home
+from authoring import home, sql
 from authoring.accounts.models import ApiToken, Invite, Person, SignInLink, Team
 
 LINK_LIFE = timedelta(days=7)
 LAST_USED_STEP = timedelta(minutes=10)
+
+OWNER = """
+    SELECT person.*, token.last_used >= %s AS used_lately FROM accounts_apitoken token
+    JOIN accounts_person person ON person.id = token.person_id WHERE token.digest = %s AND person.is_active
+"""
 
 
 def new_link(person: Person | None) -> str:
@@ -60,15 +65,13 @@ def forget_token(token: str) -> None:
 
 
 def person_for_token(token: str) -> Person | None:
-    tokens = ApiToken.objects.filter(digest=_digest(token), person__is_active=True).select_related("person")
-    if (found := next(iter(tokens), None)) is None:
-        return None
-    now = timezone.now()
-    if found.last_used is None or now - found.last_used > LAST_USED_STEP:
+    now, digest = timezone.now(), _digest(token)
+    person = next(iter(Person.objects.raw(OWNER, [sql.moment(now - LAST_USED_STEP), digest])), None)
+    if person and not vars(person).pop("used_lately"):
         # Reading goes on when the disk is full.
         with contextlib.suppress(OperationalError):
-            ApiToken.objects.filter(id=found.id).update(last_used=now)
-    return found.person
+            ApiToken.objects.filter(digest=digest).update(last_used=now)
+    return person
 
 
 def _digest(token: str) -> str:

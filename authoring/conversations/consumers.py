@@ -6,6 +6,7 @@ import json
 import logging
 from typing import Annotated, Any, Literal
 
+from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.contrib.auth import get_user
@@ -66,6 +67,10 @@ class EventSocket(AsyncWebsocketConsumer):
     @property
     def reader(self) -> bool:
         return self.person_id != self.conversation.person_id
+
+    async def dispatch(self, message: Any) -> None:
+        """Channels' own crosses to a thread first, to close database connections. These all belong to `in_database`."""
+        await getattr(self, get_handler_name(message))(message)
 
     async def connect(self) -> None:
         after = QueryDict(self.scope["query_string"]).get("after", "0")

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 from django.utils.text import Truncator
 
 from authoring import sql
@@ -65,7 +66,7 @@ def _keep_listed(conversation_id: UUID, events: list[Event], awake: bool | None)
     if ends:
         search.index(conversation_id, ends[-1])
     if said or ends or awake is not None:
-        sql.run(TOUCH, [sql.now(), awake, title, "" if said else None, sql.key(conversation_id)])
+        sql.run(TOUCH, [sql.moment(timezone.now()), awake, title, "" if said else None, sql.key(conversation_id)])
 
 
 def one_line(text: str) -> str:

@@ -1,6 +1,7 @@
 """Who may open a conversation's sockets."""
 
 import json
+from contextlib import ExitStack
 
 import httpx2
 import pytest
@@ -13,7 +14,7 @@ from tests.support.agents import ASKING, PLAIN
 from tests.support.browser import sign_up
 from tests.support.cast import ROLES, cast_of
 from tests.support.script import shell
-from tests.support.server import of_kind
+from tests.support.server import Installation, ended, of_kind, receive_until, reply
 
 TALKS, READS, REFUSED = "talks", "only reads", "is turned away"
 WHO = dict.fromkeys([*ROLES, "visitor"], REFUSED) | {"owner": TALKS, "reader": READS}
@@ -112,3 +113,14 @@ def test_a_socket_needs_our_origin_and_a_live_session(server, ada, prefix):
         socket.send('{"kind": "message", "text": "Still here?"}')
         with pytest.raises(ConnectionClosed):
             socket.recv(timeout=10)
+
+
+def test_a_server_takes_more_sockets_than_it_was_started_with_room_for(tmp_path, model):
+    server = Installation(tmp_path / "home", model.environment())
+    command = ["sh", "-c", 'ulimit -Sn 64 && exec "$@"', "sh", server.program, "serve", "--no-open", "--port", "0"]
+    with ExitStack() as stack:
+        stack.callback(server.start(command).kill)
+        conversation = server.person("ann").talk_to(PLAIN)
+        sockets = [stack.enter_context(conversation.socket()) for _ in range(80)]
+        conversation.send()
+        assert reply(receive_until(sockets[-1], ended)) == "Hello there."

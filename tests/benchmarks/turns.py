@@ -34,6 +34,7 @@ def many_at_once(server, person, agent):
         for _ in range(5):
             turn(socket, "Say hello", "Hello")
 
+    first_token(person, agent)
     with ExitStack() as stack, ThreadPoolExecutor(10) as pool:
         before = megabytes(server)
         sockets = [stack.enter_context(person.open(agent=agent).socket()) for _ in range(20)]
