@@ -50,6 +50,7 @@ class OpenEnd:
     """It starts in the middle of a list, a table or a paragraph."""
     fence: str = ""
     """The marks that will close the block of code that it ends in."""
+    in_table: bool = False
 
 
 def split_settled(text: str, joins: bool = False) -> tuple[str, OpenEnd]:
@@ -62,17 +63,21 @@ def split_settled(text: str, joins: bool = False) -> tuple[str, OpenEnd]:
     last = blocks[-1]
     start, has_ended = _line_of(last), _line_of(last) < len(lines) - 1
     fence = last.markup if last.type == "fence" and has_ended and _is_open(last) else ""
+
+    def open_end(text: str, joins: bool) -> OpenEnd:
+        return OpenEnd(text, joins, fence, in_table=last.type == "table_open")
+
     if len(blocks) > 1:
         # A first line that is still arriving may yet join the block before it.
         stands_alone = has_ended or (not lines[start - 1].strip() and blocks[-2].type not in GOES_ON_AFTER_A_GAP)
         if stands_alone or len(blocks) > 2:
             start = start if stands_alone else _line_of(blocks[-2])
             settled, rest = _cut(lines, start)
-            more, end = split_settled(rest) if len(rest) > LONGEST_OPEN_BLOCK else ("", OpenEnd(rest, fence=fence))
+            more, end = split_settled(rest) if len(rest) > LONGEST_OPEN_BLOCK else ("", open_end(rest, False))
             return settled + more, end
     elif len(text) > LONGEST_OPEN_BLOCK and (halves := _split_block(tokens, lines)):
-        return halves[0], OpenEnd(halves[1], joins=True)
-    return "", OpenEnd(text, joins, fence)
+        return halves[0], open_end(halves[1], True)
+    return "", open_end(text, joins)
 
 
 def _split_block(tokens: list["Token"], lines: list[str]) -> tuple[str, str] | None:
@@ -150,9 +155,20 @@ def highlight(code: str, language: str, attributes: str = "") -> str:
     import pygments
 
     lexer = _lexer(language.lower()) if len(code) <= LONGEST_HIGHLIGHTED else None
-    html: str = pygments.highlight(code, lexer, _formatter()) if lexer else ""
+    if lexer is None:
+        return ""
+    html: str = pygments.format(((_coloured(kind), text) for kind, text in lexer.get_tokens(code)), _formatter())
     # Pygments ends the last line, which may still be arriving.
     return html if code.endswith("\n") else html.removesuffix("\n")
+
+
+@cache
+def _coloured(kind: Any) -> Any:
+    """Only the kinds that the stylesheet colours get a span. The others would be two thirds of them."""
+    from pygments.token import Comment, Keyword, Name, Number, Operator, String, Text
+
+    groups = (Keyword, Operator.Word, String, Number, Comment, Name.Function, Name.Class, Name.Tag, Name.Builtin)
+    return next((group for group in groups if kind in group), Text)
 
 
 @cache

@@ -37,7 +37,10 @@ class Overlap(Conflict):
 
 def read(agent: Agent, source: str, files: Mapping[str, str], filename: str, harness: str = "") -> Reading:
     """The reader's verdict, and what this server lacks to run the agent."""
-    reading = _read(source, filename, tuple(files.items()), harness)
+    return _on_this_server(agent, _read(source, filename, tuple(files.items()), harness))
+
+
+def _on_this_server(agent: Agent, reading: Reading) -> Reading:
     return reading.including(lacks(reading.spec, agent.id)) if reading.spec else reading
 
 
@@ -58,7 +61,8 @@ def read_change(agent: Agent, source: str, ours: bool = False) -> Reading:
     """With `ours`, the text is an edit of what `as_ours` gave."""
     draft = as_ours(agent.draft) if ours else package_of(agent.draft)
     files = draft.files if agent.draft else files_in(agent.waiting.all())
-    return pasted.checked(read(agent, source, files, draft.filename), source)
+    # Not through the cache, where each pause in typing would push out an agent that runs.
+    return pasted.checked(_on_this_server(agent, read_agent(source, draft.filename, Given(dict(files)))), source)
 
 
 def package_of(version: Version | None) -> Package:

@@ -172,7 +172,8 @@ class Feed:
             self._replies[item.session] = item, GrowingReply(self._render.passages.before(piece.seq))
             yield self._put(Item(Text(seq=piece.seq, text=""), item.session, item.call))
         first, reply = self._replies[item.session]
-        yield {"reply": f"{self._render.chat}-{first.event.seq}"} | reply.grow(piece.text)
+        if growth := reply.grow(piece.text):
+            yield {"reply": f"{self._render.chat}-{first.event.seq}"} | growth
 
     def _finish(self, first: Item, reply: GrowingReply) -> Patch:
         """Rendered as a whole, since its end can change its start: a loose list, a link's definition."""

@@ -6,12 +6,12 @@ from authoring import markdown
 from authoring.documents.passages import Sources
 
 ALWAYS_RENDERED = 1000
-REGROWTH = 1.3
+REGROWTH = 1.5
 WORDS = re.compile(r"""(?:[^\W_]|[ ,.'"?!:-])+""")
 ENDS_IN_WORDS = re.compile(r"""(?=.*[^\W\d_])(?!.*(?:\||\]:|```|~~~)).*(?:[^\W_]|[,.'"?!:]) *""")
 
 Growth = dict[str, str]
-"""Either `text` to add, or HTML: `before` stays, and `end` replaces the last `end`.
+"""Nothing, `text` to add, or HTML: `before` stays, and `end` replaces the last `end`.
 
 `joins` names those of the two whose first block carries on the block before it.
 """
@@ -40,6 +40,9 @@ class GrowingReply:
         self._added_size += len(piece)
         if is_due:
             return self._render()
+        if self._waits_for_its_row(piece):
+            self._line = (self._line + piece)[:20]
+            return {}
         self._line = (self._line + piece).rpartition("\n")[2][:20]
         self._takes_words &= bool(WORDS.fullmatch(piece))
         text, self._unsent_spaces = self._unsent_spaces + piece, ""
@@ -50,9 +53,15 @@ class GrowingReply:
         if self._open.fence:
             closes = any(line.strip().startswith(self._open.fence) for line in (self._line + piece).split("\n"))
             return closes or (has_grown and "\n" in piece and size <= markdown.LONGEST_HIGHLIGHTED)
+        if self._waits_for_its_row(piece):
+            return False
         if self._takes_words and WORDS.fullmatch(piece):
             return has_grown and size > ALWAYS_RENDERED
         return has_grown or len(self._open.text) <= ALWAYS_RENDERED
+
+    def _waits_for_its_row(self, piece: str) -> bool:
+        """A table grows by whole rows, so its columns do not shift with each word."""
+        return self._open.in_table and "\n" not in piece and (self._line + piece).startswith("|")
 
     def _render(self) -> Growth:
         joined = self._open.joins

@@ -18,7 +18,7 @@ from runtime.events import Event, Message, ToolResult
 from runtime.log import Log
 from runtime.transcript import Transcript
 
-ROWS = 60
+ROWS = 40
 CHARACTERS_A_ROW = 500
 OUTPUT_CHARACTERS_A_ROW = 10_000
 

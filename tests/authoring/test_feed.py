@@ -103,6 +103,13 @@ def test_plain_words_are_sent_as_they_are_and_markup_is_rendered():
     assert sent[-1]["end"] == "<p>Some plain words <strong>and</strong></p>\n"
 
 
+def test_a_table_grows_by_whole_rows_and_what_follows_it_does_not_wait():
+    live = feed()
+    pieces = ("| a | b |\n|-|-|\n", "| one", " | two |", "\n", "\n", "After")
+    sent = [live.patches([events.Text(seq=1, text=text)]) for text in pieces]
+    assert sent[1] == sent[2] == [] and "<td>two</td>" in sent[3][0]["end"] and sent[5][0]["end"] == "<p>After</p>\n"
+
+
 def test_the_end_of_a_long_reply_is_known_to_be_much_work():
     live, ended = feed(), [events.TurnEnded(status="done")]
     live.patches([events.Text(seq=1, text="Some words.\n\n" * 1000 + "More")])

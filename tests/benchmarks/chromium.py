@@ -21,9 +21,11 @@ window.painted = new Promise((done) => addEventListener("DOMContentLoaded", () =
   requestAnimationFrame(() => setTimeout(() => done(performance.now())))));
 """
 TIME_FRAMES = """() => {
-  window.gaps = []; longFrames.length = 0;
+  const mine = (window.gaps = []);
+  longFrames.length = 0;
   let last = performance.now();
   const frame = () => {
+    if (gaps !== mine) return;
     gaps.push(performance.now() - last);
     last = performance.now();
     requestAnimationFrame(frame);
@@ -80,7 +82,7 @@ def opening(bench):
             with conversation.socket(after=len(log) - 1) as socket:
                 socket.recv()
             report(f"{name}: the answer, from memory", [timed(bench.browser.get, address) for _ in range(5)])
-            report(f"{name}: opened again", [opened(address) for _ in range(5)])
+            report(f"{name}: opened again", [opened(address) for _ in range(3)])
             rows = page.locator(".events > *").count()
             report(f"{name}: an earlier part", [page.locator("live-chat").evaluate(LOAD_EARLIER) for _ in range(5)])
             assert page.locator(".events > *").count() > rows

@@ -33,7 +33,7 @@ def opened(page, ada, log):
 
 
 def test_scrolling_up_brings_a_huge_turn_in_order_and_the_reader_stays_in_place(signed_in, ada):
-    page, calls = signed_in, [event for number in range(250) for event in command(f"run{number}")]
+    page, calls = signed_in, [event for number in range(160) for event in command(f"run{number}")]
     opened(page, ada, turn("Go", *search("aa"), *delegated("ask", calls), Text(text="Five [doc:aa].")))
     expect(page.get_by_role("button", name="Save as eval")).to_have_count(1)
     page.locator("a.citation").click()
@@ -41,7 +41,7 @@ def test_scrolling_up_brings_a_huge_turn_in_order_and_the_reader_stays_in_place(
     page.keyboard.press("Escape")
     for _ in range(2):
         assert abs(page.locator(".scroller").evaluate(TO_THE_TOP)) <= 1
-    expect(page.locator(".nested .subject")).to_have_text([f"echo run{number}." for number in range(250)])
+    expect(page.locator(".nested .subject")).to_have_text([f"echo run{number}." for number in range(160)])
     expect(page.locator(".scroller > .events > [id]:not(.reply-actions)")).to_have_count(4)
     expect(page.get_by_role("button", name="Save as eval")).to_have_count(1)
     expect(page.locator(".earlier")).to_have_count(0)
