@@ -206,7 +206,7 @@ class PageSocket(EventSocket):
         self.cursor = self.cursor or Cursor()
         # Rendering a long reply on the event loop would hold up every other conversation.
         is_long = self.feed.work_for(events) > MOST_RENDERED_ON_THE_LOOP
-        state = state_of(log.transcript)
+        state = state_of(log.transcript, events[-1].seq)
         patches = await asyncio.to_thread(self.feed.patches, events) if is_long else self.feed.patches(events)
         frame = {"patches": patches, "after": self.cursor.advance(events), **state}
         if not self.reader and any(isinstance(event, Usage) for event in events):

@@ -116,8 +116,10 @@ def tree_of(rows: Iterable[Item], outcomes: dict[str, Event], render: Renderer) 
     return html("")
 
 
-def state_of(transcript: Transcript) -> dict[str, Any]:
-    state = "waiting" if transcript.waiting else "working" if transcript.busy else "idle"
+def state_of(transcript: Transcript, shown: int) -> dict[str, Any]:
+    """The transcript runs ahead of what is stored. A turn is not over until its end is among the `shown` events."""
+    works = transcript.busy or (transcript.ended is not None and transcript.ended.seq > shown)
+    state = "waiting" if transcript.waiting else "working" if works else "idle"
     return {"state": state, "spent": dollars(transcript.spent), "timers": len(transcript.tree.timers)}
 
 

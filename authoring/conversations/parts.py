@@ -75,11 +75,11 @@ async def _held(conversation: Conversation) -> Snapshot | None:
 
 
 def _snapshot(log: Log) -> Snapshot:
-    top = log.transcript
+    top, stored = log.transcript, log.stored_events()
     resumes_from = top.last_message.seq if top.resumable and top.last_message else len(log.events)
     going = (s for s in top.tree.sessions.values() if s.busy or (s.opened and s.opened.seq > resumes_from and _cut(s)))
     unfinished = {session.opened_by for session in going} | {approval.id for approval in top.waiting}
-    return Snapshot(log.stored_events(), top, state_of(top), unfinished)
+    return Snapshot(stored, top, state_of(top, len(stored)), unfinished)
 
 
 def _cut(session: Transcript) -> bool:

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from authoring.conversations.feed import Feed
+from authoring.conversations.feed import Feed, state_of
 from authoring.conversations.models import Conversation
 from authoring.markdown import render
 from runtime import events
@@ -70,6 +70,17 @@ def test_an_approval_hides_nothing():
         ]
     )
     assert "ls &lt;U+202E&gt;; rm x&lt;U+000D&gt;" in patch["put"] and "900" in patch["put"]
+
+
+def test_a_page_is_not_idle_before_it_has_been_sent_the_end_of_the_turn():
+    transcript = Transcript()
+    for event in (
+        events.Message(seq=1, text="Go"),
+        events.Text(seq=2, text="Hi"),
+        events.TurnEnded(seq=3, status="done"),
+    ):
+        transcript.apply(event)
+    assert [state_of(transcript, shown)["state"] for shown in (2, 3)] == ["working", "idle"]
 
 
 BLOCKS = ["# Title", "Some **bold** words.", "- a\n- b", "1. a\n\n2. b", "```python\nx = 1\n\ny = 2\n```", "> Quote"]

@@ -1,5 +1,6 @@
 """Long conversations and long replies, in a browser."""
 
+import itertools
 import random
 import threading
 
@@ -72,7 +73,7 @@ def test_the_keyboard_reaches_the_start_after_a_failure_and_the_talk_goes_on(sig
 def test_a_long_reply_looks_the_same_before_its_end_after_it_and_after_a_reload(signed_in, ada, model, shape):
     page, text, chance, end = signed_in, reply(shape, 250) + "Done", random.Random(1), threading.Event()
     cuts = [0, *sorted(chance.sample(range(1, len(text)), 30)), len(text)]
-    model.will(says(*(text[a:b] for a, b in zip(cuts, cuts[1:], strict=False)), end, gap=0.045))  # noqa: RUF007
+    model.will(says(*(text[a:b] for a, b in itertools.pairwise(cuts)), end, gap=0.045))
     page.goto(f"{ada.installation.url}/conversations/{ada.talk_to(PLAIN).id}/")
     say(page.locator("live-chat"), "Write")
     shown = page.locator(".reply")
