@@ -1,6 +1,10 @@
 """What one person keeps here: the files attached in their conversations, and the documents of their agents."""
 
 import contextlib
+from pathlib import Path
+
+from django.db.models import TextField
+from django.db.models.functions import Cast
 
 from authoring import home
 from authoring.conversations.models import Conversation
@@ -24,11 +28,23 @@ def stored_by(person_id: int) -> int:
     """From the disk, so that no count can drift from what is there."""
     held = Held.objects.filter(agent__owner_id=person_id).values_list("sha256", flat=True)
     waiting = Waiting.objects.filter(person_id=person_id).values_list("sha256", flat=True)
-    paths = [Store(home.documents()).path(Pointer(sha256, 0)) for sha256 in {*held, *waiting}]
-    for conversation in Conversation.objects.filter(person_id=person_id).only("id").iterator():
-        paths += conversation.results.glob(f"{PREFIX}*/file")
+    documents = Store(home.documents())
+    paths = [documents.path(Pointer(sha256, 0)) for sha256 in {*held, *waiting}]
+    for folder in _folders_of(person_id):
+        paths += folder.glob(f"{PREFIX}*/file")
     total = 0
     for path in paths:
         with contextlib.suppress(FileNotFoundError):
             total += path.stat().st_size
     return total
+
+
+def _folders_of(person_id: int) -> list[Path]:
+    """Few conversations have one, so the folders are listed, and not looked for one by one."""
+    results = home.results()
+    try:
+        present = {folder.name for folder in results.iterdir()}
+    except FileNotFoundError:
+        return []
+    ids = Conversation.objects.filter(person_id=person_id).values_list(Cast("id", TextField()), flat=True)
+    return [results / name for name in present.intersection(id.replace("-", "") for id in ids)]

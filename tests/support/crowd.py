@@ -69,7 +69,7 @@ class Size:
     versions: int
     """Of the busy agent."""
     each: int
-    """Of its documents, eval cases and runs, of a team's members, and of a person's schedules, approvals and secrets."""
+    """Of its documents, cases and runs, of a team's members, and of a person's schedules, approvals and secrets."""
 
 
 @transaction.atomic
