@@ -54,9 +54,10 @@ def test_the_keyboard_reaches_the_start_after_a_failure_and_the_talk_goes_on(sig
     opened(page, ada, log)
     button = page.get_by_role("button", name="Show earlier messages")
     page.route("**/before/*/", lambda route: route.abort())
-    button.press("Enter")
+    page.locator(".scroller").evaluate("scroller => (scroller.scrollTop = 0)")
     expect(page.locator("#toast")).to_contain_text("could not be loaded")
     page.unroute("**/before/*/")
+    button.focus()
     while button.count():
         shown = page.locator(".said").count()
         page.keyboard.press("Enter")
