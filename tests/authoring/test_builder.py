@@ -3,7 +3,7 @@ import threading
 
 from runtime.money import from_usd
 from tests.support.agents import ASKING, PLAIN
-from tests.support.caching import assert_each_builds_on_the_last, assert_share_prompt_and_tools
+from tests.support.caching import BYTES_A_TOKEN, assert_each_builds_on_the_last, assert_share_prompt_and_tools
 from tests.support.script import calls, numbers, says, shell
 from tests.support.server import of_kind, until
 
@@ -128,3 +128,4 @@ def test_the_builders_requests_only_grow_through_its_edits_and_the_persons(ada, 
     assert_each_builds_on_the_last(model.requests)
     ada.open(build=ada.agent(ASKING)).turn("Another")
     assert_share_prompt_and_tools(model.requests[0], model.requests[-1])
+    assert len(json.dumps([model.requests[0]["system"], model.requests[0]["tools"]])) < 4000 * BYTES_A_TOKEN

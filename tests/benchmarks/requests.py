@@ -6,11 +6,9 @@ from pathlib import Path
 
 from tests.benchmarks.timing import report
 from tests.support.agents import PLAIN
+from tests.support.caching import BYTES_A_TOKEN
 from tests.support.scripted_model import ScriptedModel
 from tests.support.server import Installation
-
-BYTES_A_TOKEN = 4
-"""Within 1% of OpenAI's o200k tokenizer on this text. Anthropic's is not public."""
 
 
 def size(value):
