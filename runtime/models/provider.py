@@ -1,9 +1,12 @@
 """A provider's address and key, its SDK client, and its failures in plain words."""
 
 import asyncio
+import contextlib
 import importlib
 import math
 import re
+import threading
+import weakref
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -22,7 +25,6 @@ DEFAULT_URLS = {"anthropic": "https://api.anthropic.com", "openai": "https://api
 WIRES: dict[Wire, Any] = {"messages": anthropic_messages, "chat": openai_chat, "responses": openai_responses}
 ONLY_BY_RESPONSES = re.compile(r"^(gpt-|o\d).*-(codex|pro)\b")
 CONNECT_SECONDS = 10
-SILENCE_SECONDS = 300
 TOO_LONG = re.compile(r"too long|context (length|size|window)", re.IGNORECASE)
 ABOUT_IMAGES = re.compile(r"\bimage|(?<![\w-])vision\b|multi-?modal", re.IGNORECASE)
 
@@ -39,34 +41,48 @@ class Provider:
     takes_images: bool = True
     _sdk: Any = field(default=None, init=False, repr=False, compare=False)
     _client: Any = field(default=None, init=False, repr=False, compare=False)
+    _connecting: threading.Lock = field(default_factory=threading.Lock, init=False, repr=False, compare=False)
 
     def lacks(self) -> str | None:
         return None
 
     async def prepare(self) -> None:
-        if self._client is None:
-            await asyncio.to_thread(self._connect)
+        if not self._ready:
+            await asyncio.to_thread(self._connect_once)
+            # An admin may replace a provider while turns use it, so the last of them to let go closes it.
+            weakref.finalize(self, _close_soon, self._client, asyncio.get_running_loop()).atexit = False
 
     async def close(self) -> None:
         if self._client:
             await self._client.close()
             self._client = None
 
+    @property
+    def _ready(self) -> bool:
+        return self._client is not None
+
+    def _connect_once(self) -> None:
+        with self._connecting:
+            if not self._ready:
+                self._connect()
+
     def _connect(self) -> None:
         """Importing an SDK takes most of a second."""
         sdk = self._sdk = importlib.import_module(self.dialect)
         client = sdk.AsyncAnthropic if self.dialect == "anthropic" else sdk.AsyncOpenAI
-        timeout = sdk.Timeout(SILENCE_SECONDS, connect=CONNECT_SECONDS)
-        # The meter retries, so that each attempt is reserved and settled.
-        options: dict[str, Any] = {"max_retries": 0, "timeout": timeout}
+        # The meter retries, so that each attempt is reserved and settled. `Bounds` keeps the other deadlines.
+        options: dict[str, Any] = {"max_retries": 0, "timeout": sdk.Timeout(None, connect=CONNECT_SECONDS)}
         if self.reach:
             from runtime.http import checked_client
 
             options["http_client"] = checked_client(self.reach)
-        self._client = client(api_key=self.api_key or "none", base_url=self.base_url, **options)
+        else:
+            options["http_client"] = sdk.DefaultAioHttpClient()
+        made = client(api_key=self.api_key or "none", base_url=self.base_url, **options)
         if self.reach:
             # The SDKs take headers and an organisation from the environment. Those are the installation's.
-            self._client._custom_headers, self._client.organization, self._client.project = {}, None, None
+            made._custom_headers, made.organization, made.project = {}, None, None
+        self._client = made
 
     async def stream(self, model_id: str, request: Request, reply: Reply) -> None:
         import httpx2
@@ -89,21 +105,19 @@ class Provider:
                 accepted = True
                 bounds.watch(stream.response)
                 async with stream:
-                    with paced(stream.response):
+                    with contextlib.nullcontext() if self.reach else paced(stream.response):
                         await wire.read(_recorded(stream, reply) if relayed else stream, reply)
         except TimeoutError as error:
+            # Not tried again: each try would take as long, and be paid for.
             raise bounds.overdue() from error
         except (sdk.APIError, httpx2.HTTPError) as error:
             if not accepted and isinstance(error, sdk.APIStatusError):
                 reply.billable = False
                 raise self._refusal(error, model_id, request) from error
-            if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.UnsupportedProtocol):
+            if _never_sent(error):
                 reply.billable = False
                 message = f"Cannot reach {self._host} ({error.__cause__}). Check the address and the network."
                 raise ProviderError(message, passing=True) from error
-            # Not tried again: each try would take as long, and be paid for.
-            if isinstance(error.__cause__, httpx2.ReadTimeout) or isinstance(error, httpx2.ReadTimeout):
-                raise bounds.overdue() from error
             reply.ending = None
         except (KeyError, TypeError, ValueError, AttributeError, IndexError) as error:
             raise ProviderError(f"{self._host} sent a reply that Greenroom cannot read.") from error
@@ -145,6 +159,22 @@ class Provider:
         if status == 413 or TOO_LONG.search(said):
             return TooLong()
         return ProviderError(f"{self._host} refused the request (error {status}). It said: {said}")
+
+
+def _close_soon(client: Any, loop: asyncio.AbstractEventLoop) -> None:
+    if loop.is_running():
+        asyncio.run_coroutine_threadsafe(client.close(), loop)
+
+
+def _never_sent(error: Exception) -> bool:
+    import aiohttp
+    import httpx2
+
+    if not isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.UnsupportedProtocol):
+        return False
+    # Over aiohttp, a connection that breaks after the request has gone out is reported as a failure to connect too.
+    broke = aiohttp.ServerDisconnectedError | aiohttp.ClientOSError | aiohttp.ClientConnectionResetError
+    return isinstance(cause := error.__cause__.__cause__, aiohttp.ClientConnectorError) or not isinstance(cause, broke)
 
 
 async def _recorded(stream: AsyncIterator[Json], reply: Reply) -> AsyncIterator[Json]:

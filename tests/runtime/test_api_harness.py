@@ -1,5 +1,6 @@
 """The built-in loop, through both real SDKs."""
 
+import asyncio
 import json
 import socket
 import threading
@@ -11,6 +12,7 @@ import pytest
 from runtime.models.provider import Provider
 from tests.support.agents import PLAIN, WORKER, with_policy
 from tests.support.script import Step, calls, fails, numbers, says, shell
+from tests.support.scripted_model import KEY
 
 NOW = {"retry_after": "0"}
 
@@ -95,6 +97,29 @@ async def test_an_unreachable_provider_costs_nothing(talk, catalog, dialect, mon
         conversation = talk(PLAIN)
         assert "Cannot reach" in (await conversation.turn()).reason
     assert not conversation.events("usage")
+
+
+async def test_a_provider_that_takes_the_request_and_hangs_up_may_have_billed(talk, catalog, dialect, monkeypatch):
+    async def hang_up(reader, writer):
+        await reader.readuntil(b"Go")
+        writer.close()
+
+    monkeypatch.setattr("runtime.meter.ATTEMPTS", 1)
+    async with await asyncio.start_server(hang_up, "127.0.0.1", 0) as server:
+        catalog.providers[dialect] = Provider(dialect, f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}", "key")
+        conversation = talk(PLAIN)
+        assert "stopped answering" in (await conversation.turn()).reason
+    assert conversation.events("usage")[0].estimated
+
+
+async def test_the_operators_proxy_carries_model_calls(talk, catalog, dialect, model, monkeypatch):
+    for name in ("no_proxy", "NO_PROXY", "HTTP_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("http_proxy", model.url)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        catalog.providers[dialect] = Provider(dialect, f"http://127.0.0.1:{closed.getsockname()[1]}", KEY)
+        assert (await talk(PLAIN).turn()).status == "done"
 
 
 async def test_missing_usage_is_estimated_and_labelled(play, model):

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from runtime.log import Log, LogBroken
-from runtime.models import bounds, provider
+from runtime.models import bounds
 from tests.support import scripted_model
 from tests.support.agents import PLAIN
 from tests.support.script import says
@@ -45,7 +45,7 @@ async def carries_on(conversation):
 
 
 async def test_a_silent_provider_is_given_up_and_not_paid_again(talk, model, monkeypatch):
-    monkeypatch.setattr(provider, "SILENCE_SECONDS", 0.3)
+    monkeypatch.setattr(bounds, "SILENCE_SECONDS", 0.3)
     model.will(says(never := threading.Event(), "late"))
     await is_cut_off(conversation := talk(PLAIN), model, "stalled")
     never.set()

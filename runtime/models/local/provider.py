@@ -5,7 +5,6 @@ import secrets
 import subprocess
 import sys
 import tempfile
-import threading
 from pathlib import Path
 
 from runtime.events import EndTurn
@@ -20,15 +19,10 @@ class LocalProvider(Provider):
         super().__init__("openai", "", secrets.token_hex(16), free=True, window=CONTEXT_TOKENS, takes_images=False)
         self.path = path
         self._process: subprocess.Popen[str] | None = None
-        self._starting = threading.Lock()
 
     def lacks(self) -> str | None:
         absent = "The local model is not downloaded yet. An admin can get it on the Models page."
         return missing_packages() if self.path.is_file() else absent
-
-    async def prepare(self) -> None:
-        if self._client is None or not self._serving:
-            await asyncio.to_thread(self._start)
 
     async def close(self) -> None:
         await super().close()
@@ -37,15 +31,13 @@ class LocalProvider(Provider):
             self._process = None
 
     @property
-    def _serving(self) -> bool:
-        return self._process is not None and self._process.poll() is None
+    def _ready(self) -> bool:
+        return super()._ready and self._process is not None and self._process.poll() is None
 
-    def _start(self) -> None:
+    def _connect(self) -> None:
         if advice := self.lacks():
             raise EndTurn("failed", advice)
-        with self._starting, tempfile.TemporaryFile("w+", errors="replace") as errors:
-            if self._serving:
-                return
+        with tempfile.TemporaryFile("w+", errors="replace") as errors:
             command = [sys.executable, "-P", "-m", "runtime.models.local.server", str(self.path)]
             pipe = subprocess.PIPE
             process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=errors, text=True, process_group=0)
@@ -57,5 +49,5 @@ class LocalProvider(Provider):
                 errors.seek(0)
                 raise EndTurn("failed", f"The local model did not load: {errors.read().strip()[-300:]}")
             self.base_url = f"{address}/v1"
-            self._connect()
+            super()._connect()
             self._process = process
