@@ -1,4 +1,4 @@
-"""The limits that an operator can change. docs/limits.md describes them."""
+"""The limits that an operator can change. docs/settings.md describes them."""
 
 from authoring.environment import whole_number
 

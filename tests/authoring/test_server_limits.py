@@ -1,4 +1,4 @@
-"""The limits of docs/limits.md, on a server whose operator has set them low."""
+"""The limits of docs/settings.md, on a server whose operator has set them low."""
 
 import json
 import re
@@ -199,6 +199,6 @@ def test_only_the_operators_proxies_say_where_a_request_is_from(settings, proxie
 
 def test_the_manual_gives_every_variable_with_its_default():
     defined = re.findall(r'_limit\("(\w+)", ([\d_]+)', Path(numbers.__file__).read_text())
-    manual = (Path(__file__).parents[2] / "docs/limits.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/settings.md").read_text()
     stated = re.findall(r"`GREENROOM_MAX_(\w+)` \| ([\d,]+)", manual)
     assert defined and {(name, f"{int(value):,}") for name, value in defined} == set(stated)
