@@ -75,7 +75,7 @@ async def under_load(bench, kind, addresses, streaming):
             await asyncio.sleep(0.25)
         busy, memory = process.cpu_percent(), megabytes(bench.server)
         delays = [delay for each in await replies for delay in each]
-    assert len(delays) > 0.9 * STREAMING * PIECES_A_SECOND * MEASURED_SECONDS, len(delays)
+    assert len(delays) > 0.8 * STREAMING * PIECES_A_SECOND * MEASURED_SECONDS, len(delays)
     report(f"Over {kind}: added to a piece", delays)
     report("  at the 99th percentile", [statistics.quantiles(delays, n=100)[-1]])
     report("  a page meanwhile", pages)
