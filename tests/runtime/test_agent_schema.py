@@ -1,7 +1,6 @@
 """The published schema agrees with the reader."""
 
 import re
-from pathlib import Path
 
 import pytest
 from jsonschema import Draft7Validator
@@ -10,13 +9,9 @@ from runtime.spec import yaml_text
 from runtime.spec.json_schema import agent_schema, agent_schema_text
 from runtime.spec.own_files import Given
 from runtime.spec.reader import read_agent
+from tests.support.manual import ROOT, examples
 
-ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
-EXAMPLES = [
-    *(path.read_text() for path in sorted(ROOT.glob("examples/*.yaml"))),
-    *(text for page in PAGES for text in re.findall(r"```yaml\n(.*?)```", page.read_text(), re.DOTALL)),
-]
+EXAMPLES = [*(path.read_text() for path in sorted(ROOT.glob("examples/*.yaml"))), *examples("yaml")]
 BESIDE = Given({"r.yaml": 'version: "1.0"\nagent: a\nrules: []\n', "m.py": "def f():\n    return 1\n"})
 PLAIN = "name: a\nprompt: Help.\n"
 SCHEMA = agent_schema()

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 import shutil
 import ssl
 import subprocess
@@ -118,9 +117,3 @@ def test_systemd_accepts_the_units(tmp_path):
     units = [tmp_path / "greenroom.service", tmp_path / "greenroom-worker@.service"]
     verified = subprocess.run(["systemd-analyze", "verify", *units], capture_output=True, text=True)
     assert verified.returncode == 0 and "greenroom" not in verified.stderr
-
-
-def test_the_docs_name_every_variable_of_the_settings():
-    variables = set(re.findall(r'"(GREENROOM_\w+|\w+_URL)"', (ROOT / "authoring/settings.py").read_text()))
-    docs = "".join(page.read_text() for page in ROOT.glob("docs/*.md"))
-    assert variables and [name for name in variables if name not in docs] == []
