@@ -49,6 +49,10 @@ def unfinished_restore() -> Path:
     return folder() / "restore.unfinished"
 
 
+def running_lock() -> Path:
+    return folder() / "running.lock"
+
+
 def results() -> Path:
     return folder() / "results"
 

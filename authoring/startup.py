@@ -1,6 +1,7 @@
 """What happens before the app takes its first request."""
 
 import contextlib
+import fcntl
 import os
 import resource
 from collections.abc import Iterator
@@ -59,6 +60,7 @@ def taking_over() -> Iterator[None]:
                 held.enter_context(FileLock(home.create() / "serve.lock", thread_local=False).acquire(timeout=0))
             except Timeout:
                 raise AlreadyServing(f"Greenroom is already running on this data folder, at {home.address()}") from None
+        held.enter_context(keeping_restores_out())
         allow_many_sockets()
         open_database()
         from authoring.assets import collect
@@ -70,6 +72,15 @@ def taking_over() -> Iterator[None]:
         if alone:
             settle_abandoned(Q())
             close_abandoned(Q())
+        yield
+
+
+@contextlib.contextmanager
+def keeping_restores_out() -> Iterator[None]:
+    """Every server and worker shares this lock, whichever database it uses. A restore needs it to itself."""
+    home.create()
+    with home.running_lock().open("a+") as lock:
+        fcntl.flock(lock, fcntl.LOCK_SH)
         yield
 
 

@@ -33,6 +33,8 @@ def restore(source: IO[bytes], replace: bool, had_key: bool, warn: Callable[[str
         occupied = _has_files() or _has_people()
         if occupied and not replace:
             raise BackupError("This installation is not empty. With --replace, what it holds is kept aside.")
+        if occupied and connection.vendor == "sqlite" and not home.database().exists():
+            warn("This data folder had no SQLite database. If it is used with PostgreSQL, set DATABASE_URL and repeat.")
         remove(staging)
         staging.mkdir(mode=0o700)
         try:
@@ -42,7 +44,7 @@ def restore(source: IO[bytes], replace: bool, had_key: bool, warn: Callable[[str
                 if schema.columns() != manifest.columns:
                     raise BackupError("The backup's tables are not those of its migrations, so it cannot be loaded.")
                 end = unpack(entries, manifest, staging)
-            with _new_database(staging, aside, warn):
+            with _new_database(staging, aside, manifest, warn):
                 load(schema, staging / TABLES, end, warn)
                 _swap(staging, aside, manifest)
             home.unfinished_restore().unlink()
@@ -69,7 +71,7 @@ def _name_for_aside() -> Path:
 def _alone() -> Iterator[None]:
     with contextlib.ExitStack() as held:
         try:
-            held.enter_context(FileLock(home.folder() / "serve.lock", timeout=0))
+            held.enter_context(FileLock(home.running_lock(), timeout=0))
         except Timeout:
             raise BackupError(f"Greenroom is running on this data folder. {STOP_IT}") from None
         held.enter_context(FileLock(home.folder() / "migrate.lock"))
@@ -114,7 +116,7 @@ def _has_people() -> bool:
 
 
 @contextlib.contextmanager
-def _new_database(staging: Path, aside: Path, warn: Callable[[str], None]) -> Iterator[None]:
+def _new_database(staging: Path, aside: Path, manifest: Manifest, warn: Callable[[str], None]) -> Iterator[None]:
     """Inside, Django sees an empty database. A failure leaves the old one as it was."""
     if connection.vendor == "sqlite":
         connection.close()
@@ -129,7 +131,7 @@ def _new_database(staging: Path, aside: Path, warn: Callable[[str], None]) -> It
         return
     if _has_people():
         aside.mkdir(mode=0o700)
-        making.write_file(aside / "backup.tar.gz", FOLDERS, warn)
+        making.write_file(aside / "backup.tar.gz", manifest.folders, warn)
     with transaction.atomic():
         Schema.of_database().drop()
         yield

@@ -18,7 +18,11 @@ def main(arguments: argparse.Namespace) -> int:
         raise SetupError(
             f"There is no installation in {home.folder()}. Set GREENROOM_HOME and DATABASE_URL as it does."
         )
-    folders = [name for name in FOLDERS if not (arguments.no_workspaces and name == "workspaces")]
+    # To say that it has them, and to have none, would make a restore move the live ones aside.
+    with_workspaces = not arguments.no_workspaces and home.workspaces().is_dir()
+    if not (with_workspaces or arguments.no_workspaces):
+        warn(f"{home.workspaces()} does not exist, so this backup is one without workspaces.")
+    folders = [name for name in FOLDERS if with_workspaces or name != "workspaces"]
     path = _target(arguments.file)
     with database_as_it_is():
         from authoring.backup import making

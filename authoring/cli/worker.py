@@ -1,6 +1,7 @@
 import argparse
 import asyncio
 import logging
+import os
 import signal
 
 from authoring import startup
@@ -13,13 +14,12 @@ RETRY_SECONDS = 1
 
 
 def main(arguments: argparse.Namespace) -> int:
-    startup.open_database()
-    from django.conf import settings
-
-    if not settings.SEVERAL_MACHINES:
+    if not os.environ.get("REDIS_URL"):
         raise SetupError("A worker needs DATABASE_URL and REDIS_URL. On one machine, `greenroom serve` does it all.")
-    startup.offer_metrics()
-    asyncio.run(work())
+    with startup.keeping_restores_out():
+        startup.open_database()
+        startup.offer_metrics()
+        asyncio.run(work())
     logger.info("The worker has stopped")
     return SUCCESS
 

@@ -36,6 +36,8 @@ def why_silent(conversation: Conversation) -> str | None:
     agents = Agent.objects.visible_to(Person(id=conversation.person_id))
     # Found through the conversation, so that one which has just been deleted takes no message.
     role = agents.filter(conversations=conversation.id).values_list("role", flat=True).first()  # type: ignore[misc]
+    if role is None and not Conversation.objects.filter(id=conversation.id).exists():
+        return "That conversation has been deleted."
     if role is None:
         return "This agent has been deleted, or is no longer shared with you. You can still read the conversation."
     if conversation.version_id is None and role < Role.EDIT:

@@ -23,10 +23,14 @@ def delete_conversations(conversations: list[Conversation]) -> None:
     ids = {each.id for each in conversations}
     async_to_sync(stopping.close_all)(ids)
     Conversation.objects.filter(id__in=ids).delete()
+    clear_up_after(conversations)
+
+
+def clear_up_after(deleted: list[Conversation]) -> None:
     # A message or a socket that arrived meanwhile has loaded it again.
-    async_to_sync(stopping.close_all)(ids)
-    Agent.objects.filter(id__in={each.agent_id for each in conversations}, deleted=True, conversations=None).delete()
-    for each in conversations:
+    async_to_sync(stopping.close_all)({each.id for each in deleted})
+    Agent.objects.filter(id__in={each.agent_id for each in deleted}, deleted=True, conversations=None).delete()
+    for each in deleted:
         remove_folders(each)
 
 

@@ -10,7 +10,7 @@ from collections.abc import AsyncIterator, Sequence
 from uuid import UUID
 
 from django.conf import settings
-from django.db import Error
+from django.db import Error, IntegrityError
 
 from authoring.builder.draft import briefing
 from authoring.cluster import bells, mirror
@@ -218,7 +218,12 @@ async def send(
             live.log.append(about)
         live.log.append(Message(text=text, attachments=files, earlier=list(earlier)))
         live.start(seat)
-    await live.log.flush()
+    try:
+        await live.log.flush()
+    except LogBroken as broken:
+        if isinstance(broken.__cause__, IntegrityError):
+            await in_database(check_may_talk, conversation)  # It may have just been deleted.
+        raise
 
 
 @where_it_runs

@@ -2,13 +2,15 @@
 
 import asyncio
 import contextlib
+import os
 import re
 import time
 from pathlib import Path
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.contrib.sessions.models import Session
-from django.db.migrations.recorder import MigrationRecorder
+from django.core.cache import cache
+from django.db import connection
 from django.utils import timezone
 
 from authoring import home
@@ -64,12 +66,26 @@ def _referred_to() -> set[str]:
 
 
 def note_of_database() -> Path:
-    """Names the database that this data folder is used with. The file's own time says since when."""
-    note = home.folder() / "database_in_use"
-    made = MigrationRecorder.Migration.objects.filter(app="accounts").earliest("applied").applied.isoformat()
-    if not note.exists() or note.read_text() != made:
-        note.write_text(made)
+    """The file's own time says since when the database has known of all that is in this data folder.
+
+    Each call leaves a new mark in both. Another database, or an older copy of this one, lacks the last.
+    """
+    note, mark, tables = home.folder() / "database_in_use", uuid4().hex, _identity_of_tables()
+    unbroken = note.exists() and note.read_text() == f"{cache.get(note.name)} {tables}"
+    since = note.stat().st_mtime if unbroken else time.time()
+    cache.set(note.name, mark, timeout=None)
+    note.write_text(f"{mark} {tables}")
+    os.utime(note, (since, since))
     return note
+
+
+def _identity_of_tables() -> int:
+    """pg_restore makes them anew, which gives away even a dump that has the last mark."""
+    if connection.vendor != "postgresql":
+        return 0
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT %s::regclass::oid", [Conversation._meta.db_table])
+        return int(cursor.fetchone()[0])
 
 
 async def _left_behind(parent: Path, name: str, dated_by: str = "") -> list[Path]:

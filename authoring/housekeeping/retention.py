@@ -8,14 +8,14 @@ from typing import Any
 from uuid import UUID, uuid4
 
 from asgiref.sync import sync_to_async
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from authoring import home
 from authoring.audit.models import Entry
 from authoring.conversations import live, stopping, workspace
-from authoring.conversations.deleting import delete_conversations
+from authoring.conversations.deleting import clear_up_after
 from authoring.conversations.models import Conversation
 from authoring.conversations.revoking import rights_changed
 from authoring.conversations.routing import where_it_runs
@@ -117,8 +117,12 @@ async def _delete_idle(which: Q, cutoff: datetime | None) -> int:
 
 def _delete_some(conversations: QuerySet[Conversation]) -> int:
     try:
-        if batch := list(conversations[:BATCH]):
-            delete_conversations(batch)
+        # Storing a message writes to the same row. So either the message comes first and keeps it, or is refused.
+        with transaction.atomic():
+            batch = list(conversations.select_for_update(of=["self"])[:BATCH])
+            Conversation.objects.filter(id__in=[each.id for each in batch]).delete()
+        if batch:
+            clear_up_after(batch)
             rights_changed()
         return len(batch)
     finally:

@@ -2,15 +2,13 @@
 
 import os
 import time
-from datetime import timedelta
 from uuid import uuid4
 
 import pytest
 from asgiref.sync import async_to_sync, sync_to_async
-from django.db.migrations.recorder import MigrationRecorder
-from django.db.models import F
 
 from authoring import home
+from authoring.accounts.models import Cached
 from authoring.documents.holding import store
 from authoring.documents.models import Held
 from authoring.housekeeping import leftovers
@@ -21,12 +19,7 @@ def in_use_for_100_days(db, monkeypatch, tmp_path):
     monkeypatch.setenv("GREENROOM_HOME", str(tmp_path))
     # Only this thread sees the test's transaction.
     monkeypatch.setattr(leftovers, "in_database", lambda work, *arguments: sync_to_async(work)(*arguments))
-    move_the_databases_birth(-100)
     age(leftovers.note_of_database(), 100)
-
-
-def move_the_databases_birth(days):
-    MigrationRecorder.Migration.objects.update(applied=F("applied") + timedelta(days=days))
 
 
 def age(path, days):
@@ -50,10 +43,13 @@ def test_a_document_that_was_never_saved_goes_well_after_its_receipt(agent):
     assert [store().has(each) for each in (unsaved, saved, recent, again)] == [False, True, True, True]
 
 
-@pytest.mark.parametrize("days", [-200, 99], ids=["left over from a trial", "new"])
-def test_another_database_takes_no_file_of_this_one(days):
+@pytest.mark.parametrize("older_copy", [False, True], ids=["another database", "an older copy"])
+def test_a_database_takes_no_file_that_it_cannot_know_of(older_copy):
+    copied = list(Cached.objects.all())
+    clean_up()
     (workspace := home.workspaces() / uuid4().hex).mkdir(parents=True)
     age(workspace, 5)
     pointer = document(b"a", 5)
-    move_the_databases_birth(days)
+    Cached.objects.all().delete()
+    Cached.objects.bulk_create(copied if older_copy else [])
     assert clean_up() == clean_up() == 0 and workspace.exists() and store().has(pointer)

@@ -13,7 +13,9 @@ import pytest
 
 from tests.stored.opening import VERSIONS, check_contents, open_stored
 from tests.support.agents import PLAIN
+from tests.support.inside import run_in
 from tests.support.server import Conversation, Installation, Person
+from tests.support.services import postgres_program
 
 pytestmark = pytest.mark.slow
 
@@ -132,10 +134,47 @@ def test_a_backup_while_turns_write_is_of_one_moment(new, database):
     assert [event["seq"] for event in events] == list(range(1, len(events) + 1))
 
 
-def test_a_database_that_another_machine_uses_is_refused(new):
+def test_a_running_cluster_is_noticed_by_its_database_or_by_its_data_folder(new):
     running, beside = new("cluster").start(), new("sqlite")
+    forgetful = Installation(running.home, {"DATABASE_URL": ""})
     beside.environment["DATABASE_URL"] = running.environment["DATABASE_URL"]
     assert "is using this database" in refusal(beside, "restore", BACKUP, "--replace")
+    running.process.kill()
+    running.process.wait()
+    assert "running on this data folder" in refusal(forgetful, "restore", BACKUP, "--replace"), "A worker is left"
+    assert not (running.home / "greenroom.sqlite3").exists()
+
+
+def test_undoing_a_restore_without_workspaces_leaves_them_in_place(new):
+    old = new("sqlite")
+    run(old, "user", "add", "zoe")
+    backup = backup_of(old, "--no-workspaces")
+    old.query("update accounts_person set name = 'later'")
+    (mine := old.home / "workspaces/mine").write_text("Mine")
+    run(old, "restore", backup, "--replace")
+    (aside,) = old.home.glob("replaced-*")
+    run(old, "restore", backup_of(Installation(aside, {"DATABASE_URL": ""})), "--replace")
+    assert names(old) == ["later"] and mine.read_text() == "Mine"
+
+
+CLEAN_UP = """
+import asyncio, os, time
+from authoring import home
+from authoring.housekeeping import leftovers
+(orphan := home.workspaces() / ("a" * 32)).mkdir()
+os.utime(orphan, (time.time() - 5 * 86400,) * 2)
+print(asyncio.run(leftovers.remove_orphaned_folders()))
+"""
+
+
+def test_the_clean_up_spares_files_that_a_database_put_back_by_pg_restore_cannot_know(services, tmp_path):
+    app, dump = Installation(tmp_path / "home", services.environment()), tmp_path / "dump"
+    url = app.environment["DATABASE_URL"]
+    in_use_for_long = "import os\nfrom authoring.housekeeping.leftovers import *\nos.utime(note_of_database(), (1, 1))"
+    assert run_in(app, in_use_for_long + CLEAN_UP) == 1
+    subprocess.run([postgres_program("pg_dump"), "-Fc", "-f", dump, url], check=True)
+    subprocess.run([postgres_program("pg_restore"), "--clean", "-d", url, dump], check=True)
+    assert run_in(app, CLEAN_UP) == 0
 
 
 @pytest.mark.parametrize("database", ["sqlite", "cluster"])

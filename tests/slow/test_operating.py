@@ -24,12 +24,15 @@ import os
 from datetime import timedelta
 from django.contrib.sessions.models import Session
 from django.utils import timezone
+from filelock import FileLock
+from authoring import home
 from authoring.audit.models import Entry
 from authoring.conversations.models import Conversation
 from authoring.housekeeping.leftovers import note_of_database
 from authoring.schedules.models import Run
 ago = lambda days: timezone.now() - timedelta(days=days)
-os.utime(note_of_database(), (ago(100).timestamp(),) * 2)
+with FileLock(home.folder() / "chores.lock"):
+    os.utime(note_of_database(), (ago(100).timestamp(),) * 2)
 Session.objects.create(session_key="expired", expire_date=ago(1))
 Entry.objects.update(created=ago(50))
 Run.objects.update(due=ago(50))
