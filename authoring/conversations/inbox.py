@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from authoring.accounts.models import Person
 from authoring.budgets import top_ups
 from authoring.conversations.models import Conversation, Question, StoredEvent
+from authoring.schedules.models import paused_by_themselves
 from runtime.events import EVENT, ApprovalRequested, Message, unwrapped
 
 MOST_SHOWN = 100
@@ -37,8 +38,9 @@ def questions_for(person_id: int) -> QuerySet[Question]:
 
 
 def count_for(person: Person) -> int:
-    """An admin's inbox also holds the requests for more budget."""
-    return questions_for(person.id).count() + (top_ups.waiting().count() if person.is_admin else 0)
+    """The inbox also holds schedules that paused themselves and, for an admin, the requests for more budget."""
+    own = questions_for(person.id).count() + paused_by_themselves(person.id).count()
+    return own + (top_ups.waiting().count() if person.is_admin else 0)
 
 
 def waiting_for(person_id: int) -> list[Waiting]:

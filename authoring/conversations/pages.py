@@ -19,6 +19,7 @@ from authoring.conversations.inbox import MOST_SHOWN, count_for, waiting_for
 from authoring.conversations.listing import page_of
 from authoring.conversations.renaming import rename
 from authoring.refusals import Refused
+from authoring.schedules.models import paused_by_themselves
 
 
 @require_GET
@@ -101,7 +102,11 @@ def unshare_conversation(request: SignedIn, conversation_id: UUID, share_id: int
 
 @require_GET
 def inbox(request: SignedIn) -> HttpResponse:
-    return render(request, "conversations/inbox.html", {"waiting": waiting_for(request.user.id), "most": MOST_SHOWN})
+    context = {
+        "waiting": waiting_for(request.user.id),
+        "paused": paused_by_themselves(request.user.id).order_by("name"),
+    }
+    return render(request, "conversations/inbox.html", context | {"most": MOST_SHOWN})
 
 
 @require_GET

@@ -14,6 +14,7 @@ from authoring.postgres import JsonText
 from authoring.schedules.timetable import Timetable
 
 LONGEST_NAME = 80
+BY_ITS_PAYER = "You paused it."
 HELD = "An admin has paused it. Only an admin can lift that."
 
 
@@ -64,8 +65,17 @@ class Schedule(models.Model):
         return HELD if self.held else self.paused
 
     @property
+    def paused_itself(self) -> bool:
+        return self.paused not in ("", BY_ITS_PAYER) and not self.held
+
+    @property
     def address(self) -> str | None:
         return home.address() + reverse("webhook", args=[self.id]) if self.webhook else None
+
+
+def paused_by_themselves(payer_id: int) -> "models.QuerySet[Schedule]":
+    """Until the payer resumes one, or chooses to keep it paused."""
+    return Schedule.objects.filter(payer_id=payer_id, held=False).exclude(paused__in=["", BY_ITS_PAYER])
 
 
 class Status(models.TextChoices):

@@ -17,7 +17,7 @@ from authoring.conversations.records import one_line
 from authoring.refusals import Conflict, Invalid, Refused
 from authoring.schedules import runs, signatures
 from authoring.schedules.access import agent_to_run, as_of, pinnable
-from authoring.schedules.models import HELD, LONGEST_NAME, Schedule
+from authoring.schedules.models import BY_ITS_PAYER, HELD, LONGEST_NAME, Schedule
 from authoring.schedules.timetable import Timetable, check_zone
 from authoring.secrets.store import sealed
 from runtime.spec.params import parse_params
@@ -74,7 +74,7 @@ def pause(schedule_id: UUID, paused: bool) -> Schedule:
     schedule = runs.lock(schedule_id)
     if schedule.held and not paused:
         raise Conflict(HELD)
-    schedule.paused, schedule.failures = "You paused it." if paused else "", 0
+    schedule.paused, schedule.failures = BY_ITS_PAYER if paused else "", 0
     runs.save_state(schedule)
     return schedule
 

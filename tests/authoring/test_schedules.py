@@ -151,7 +151,7 @@ def test_deleting_the_agent_or_a_runs_conversation_leaves_nothing_running(hourly
     assert not Schedule.objects.exists() and at(schedule, 3) == []
 
 
-def test_five_failures_in_a_row_pause_it_and_a_halt_is_none(hourly):
+def test_five_failures_in_a_row_pause_it_and_a_halt_is_none(hourly, owners, client_of):
     schedule = hourly()
     endings = [("failed", "No.")] * 4 + [("done", "")] + [("denied", ALL_STOPPED)] * 2 + [("over_budget", "Broke.")] * 5
     for hour, ending in enumerate(endings, 1):
@@ -159,6 +159,14 @@ def test_five_failures_in_a_row_pause_it_and_a_halt_is_none(hourly):
         end(begin(claim), *ending)
     assert at(schedule, 13) == [] and history(schedule).count("blocked") == 2
     assert Schedule.objects.get().paused == "It paused itself after 5 failed runs in a row. The last: Broke."
+
+    def told(client):
+        return client.get("/inbox/count/").json()["count"], "The last: Broke." in client.get("/inbox/").text
+
+    assert told(owners) == (1, True) and told(client_of(Person.objects.create(name="other"))) == (0, False)
+    assert "Keep it paused" in owners.get(f"/schedules/{schedule.id}/").text
+    plans.pause(schedule.id, True)
+    assert told(owners) == (0, False) and at(schedule, 14) == []
 
 
 def test_an_admin_pauses_without_reading_and_cannot_start_what_the_payer_paused(hourly, owners, client_of):
