@@ -45,9 +45,16 @@ class TokenForm(forms.Form):
 
 
 class InviteForm(forms.Form):
-    note = forms.CharField(label="Who it is for", max_length=100, required=False)
+    note = forms.CharField(label="Who it is for", required=False)
     days = forms.IntegerField(min_value=1, max_value=30)
     team = forms.ModelChoiceField(Team.objects.all(), required=False)
+
+    def clean_note(self) -> list[str]:
+        """One for each invite."""
+        notes = [each.strip() for each in self.cleaned_data["note"].split(",") if each.strip()] or [""]
+        if len(notes) > 50 or max(map(len, notes)) > 100:
+            raise forms.ValidationError("Give at most 50 names of up to 100 characters, with commas between them.")
+        return notes
 
 
 class SignOnForm(forms.ModelForm):  # type: ignore[type-arg]

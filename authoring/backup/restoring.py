@@ -32,7 +32,7 @@ def restore(source: IO[bytes], replace: bool, had_key: bool, warn: Callable[[str
         _check_folder()
         occupied = _has_files() or _has_people()
         if occupied and not replace:
-            raise BackupError("This installation is not empty. With --replace, what it holds is kept aside.")
+            raise BackupError(f"{home.folder()} holds an installation. Add --replace, which keeps that aside.")
         if occupied and connection.vendor == "sqlite" and not home.database().exists():
             warn("This data folder had no SQLite database. If it is used with PostgreSQL, set DATABASE_URL and repeat.")
         remove(staging)

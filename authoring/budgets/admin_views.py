@@ -30,12 +30,13 @@ MOST_FOUND = 20
 @require_http_methods(["GET", "POST"])
 @admins_only
 def budgets(request: SignedIn) -> HttpResponse:
+    """A row is saved in place, so that what is typed in the others stays."""
+    outcome = {}
     if request.method == "POST":
         try:
-            _save(request)
-            return redirect(request.get_full_path())
+            outcome = {"posted": request.POST.get("holder"), "saved": _save(request)}
         except Refused as refusal:
-            messages.error(request, f"Nothing was saved. {refusal}")
+            outcome = {"posted": request.POST.get("holder"), "refusal": str(refusal)}
     stored = {row[0]: row[1:] for row in Budget.objects.values_list("holder", "daily", "monthly")}
     usual, sought = limits.for_newcomers(), request.GET.get("agent", "").replace("\0", "").strip()[:200]
 
@@ -65,7 +66,7 @@ def budgets(request: SignedIn) -> HttpResponse:
         "agents": _rows(request, [(f"{name}, by {by}", own(limits.agent_holder(each))) for each, name, by in agents]),
         "zone": timezone.get_current_timezone_name(),
     }
-    return render(request, "budgets/budgets.html", context | {"page": page, "sought": sought})
+    return render(request, "budgets/budgets.html", context | outcome | {"page": page, "sought": sought})
 
 
 @require_POST
@@ -82,15 +83,16 @@ def answer_request(request: SignedIn, request_id: int) -> HttpResponse:
 
 
 @transaction.atomic
-def _save(request: SignedIn) -> None:
+def _save(request: SignedIn) -> str:
     holder = request.POST.get("holder", "")
     if (name := names_of([holder]).get(holder)) is None:
         raise Http404
     chosen = checked(LimitsForm(request.POST))
     limits.set_limits(holder, **chosen)
-    daily, monthly = ("no limit" if chosen[each] is None else dollars(chosen[each]) for each in ("daily", "monthly"))
-    record(request.user.id, "budget", f"set the budget of {name} to {daily} a day and {monthly} a month")
-    messages.success(request, f"Saved for {name}: {daily} a day and {monthly} a month.")
+    amounts = {"day": chosen["daily"], "month": chosen["monthly"]}
+    words = " and ".join(f"{dollars(most)} a {period}" for period, most in amounts.items() if most is not None)
+    record(request.user.id, "budget", f"set the budget of {name} to {words or 'no limit'}")
+    return words or "no limit"
 
 
 def _rows(request: SignedIn, named: list[tuple[str, Limits]]) -> list[dict[str, Any]]:

@@ -64,7 +64,10 @@ class PeriodForm(forms.Form):
         return self.cleaned_data | {"first": first, "last": last}
 
 
-class ChargesForm(PeriodForm):
+class UsageForm(PeriodForm):
     person = forms.IntegerField(required=False, min_value=1, max_value=2**62)
+
+
+class ChargesForm(UsageForm):
     estimated = forms.BooleanField(required=False)
     before = forms.IntegerField(required=False)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from uuid import UUID
 
@@ -26,6 +26,7 @@ class Bar:
     cost: int
     percent: float
     """Of the longest bar in its chart."""
+    person_id: int | None = None
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,10 @@ def agent_names(viewer: Person, ids: Iterable[UUID | None]) -> dict[UUID | None,
     return {None: "Testing a model", **{each: known.get(each, unknown) for each in wanted}}
 
 
-def report(viewer: Person, first: date, last: date) -> Report:
-    people, by_day = people_seen_by(viewer), (last - first).days < MOST_DAYS_SHOWN
+def report(viewer: Person, first: date, last: date, only: int | None = None) -> Report:
+    """`only` narrows it to one person."""
+    people = {id: name for id, name in people_seen_by(viewer).items() if only in (None, id)}
+    by_day = (last - first).days < MOST_DAYS_SHOWN
     on_models = _totals("model", list(people), first, last)
     by_payer, by_model = Counter[int](), Counter[str]()
     for payer, model, cost in on_models.values_list("payer", "name").annotate(Sum("cost")):
@@ -68,7 +71,7 @@ def report(viewer: Person, first: date, last: date) -> Report:
         by_model[model] += cost
     total = by_payer.total()
 
-    on_agents = _totals("agent", [Total.ALL_PAYERS] if viewer.is_admin else list(people), first, last)
+    on_agents = _totals("agent", [Total.ALL_PAYERS] if viewer.is_admin and not only else list(people), first, last)
     dearest = on_agents.values_list("name").annotate(spent=Sum("cost")).order_by("-spent", "name")[:MOST_BARS]
     by_agent = {UUID(name) if name else None: cost for name, cost in dearest}
     names = agent_names(viewer, by_agent)
@@ -79,9 +82,11 @@ def report(viewer: Person, first: date, last: date) -> Report:
         (Total.objects.filter(over_time) if by_day else on_models).values_list("start").annotate(Sum("cost"))
     ):
         by_time[start if by_day else start.replace(day=1)] += cost
+    payers = _ranking([(people[each], cost) for each, cost in by_payer.most_common(MOST_BARS)], total)
+    ids = {name: id for id, name in people.items()}
     return Report(
         total,
-        people=_ranking([(people[each], cost) for each, cost in by_payer.most_common(MOST_BARS)], total),
+        people=[replace(bar, person_id=ids.get(bar.name)) for bar in payers],
         agents=_ranking([(names[each], cost) for each, cost in by_agent.items()], total),
         models=_ranking(by_model.most_common(MOST_BARS), total),
         times=_bars([(f"{x.day} {x:%b}" if by_day else f"{x:%b %Y}", cost) for x, cost in by_time.items()]),

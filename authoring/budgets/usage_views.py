@@ -12,7 +12,7 @@ from authoring.accounts.access import admins_only
 from authoring.accounts.middleware import SignedIn
 from authoring.budgets import spreadsheet
 from authoring.budgets.corrections import correct
-from authoring.budgets.forms import ChargesForm, CorrectionForm, PeriodForm, as_typed, checked
+from authoring.budgets.forms import ChargesForm, CorrectionForm, PeriodForm, UsageForm, as_typed, checked
 from authoring.budgets.limits import next_month
 from authoring.budgets.models import Charge
 from authoring.budgets.usage import agent_names, people_seen_by, report
@@ -23,7 +23,7 @@ CHARGES_A_PAGE = 50
 
 @require_GET
 def usage(request: SignedIn) -> HttpResponse:
-    asked, today = _asked(request, PeriodForm), timezone.localdate()
+    asked, today = _asked(request, UsageForm), timezone.localdate()
     last_month = today.replace(day=1) - timedelta(days=1)
     periods = [
         ("This month", today.replace(day=1), today),
@@ -31,7 +31,8 @@ def usage(request: SignedIn) -> HttpResponse:
         ("30 days", today - timedelta(days=29), today),
         ("12 months", next_month(today.replace(year=today.year - 1, day=1)), today),
     ]
-    context = {"report": report(request.user, asked["first"], asked["last"]), "periods": periods}
+    found = report(request.user, asked["first"], asked["last"], asked["person"])
+    context = {"report": found, "periods": periods, "people": people_seen_by(request.user)}
     return render(request, "budgets/usage.html", asked | context)
 
 

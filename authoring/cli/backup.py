@@ -16,7 +16,7 @@ def main(arguments: argparse.Namespace) -> int:
     # Loading the settings would make a new key, and a backup with that could not read its own secrets.
     if not home.secret_key_file().exists() or not home.is_installation():
         raise SetupError(
-            f"There is no installation in {home.folder()}. Set GREENROOM_HOME and DATABASE_URL as it does."
+            f"No installation is in {home.folder()}. Set GREENROOM_HOME and DATABASE_URL as the server has them."
         )
     # To say that it has them, and to have none, would make a restore move the live ones aside.
     with_workspaces = not arguments.no_workspaces and home.workspaces().is_dir()

@@ -32,12 +32,23 @@ def count_up_to(most: int) -> Callable[[str], int]:
     return count
 
 
+class ShowVersion(argparse.Action):
+    """Looks it up only when asked, which keeps that off every other command's start."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *given: object, **named: object) -> None:
+        from importlib.metadata import version
+
+        print(f"greenroom {version('greenroom')}")
+        parser.exit()
+
+
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="greenroom", description="Describe an AI agent, test it, and run it safely.")
+    top.add_argument("--version", action=ShowVersion, nargs=0, help="show the version and exit")
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     serve = commands.add_parser("serve", help="start the web app")
-    serve.add_argument("--host", default="127.0.0.1")
+    serve.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets other machines in; set GREENROOM_URL with it")
     serve.add_argument("--port", type=int, default=8000, help="0 picks a free one")
     serve.add_argument("--no-open", action="store_true", help="do not open a browser")
 
@@ -110,7 +121,9 @@ def parser() -> argparse.ArgumentParser:
     backup.add_argument("--no-workspaces", action="store_true", help="leave out the files that agents work on")
     restore = commands.add_parser("restore", help="fill this data folder and database from a backup")
     restore.add_argument("file", metavar="FILE", help="or - for a pipe")
-    restore.add_argument("--replace", action="store_true", help="if the installation is not empty, keep it aside")
+    restore.add_argument(
+        "--replace", action="store_true", help="replace what is there, which is kept in the data folder"
+    )
 
     commands.add_parser("worker", help="run turns, evals and schedules, on several machines")
     commands.add_parser("schema", help="print the JSON Schema of an agent file, for editors")

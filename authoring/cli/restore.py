@@ -1,6 +1,7 @@
 import argparse
 import sys
 from pathlib import Path
+from shlex import quote
 
 from authoring import home
 from authoring.cli.backup import warn
@@ -23,5 +24,14 @@ def main(arguments: argparse.Namespace) -> int:
         record(None, "settings", f"restored {what} on the command line")
     print(f"Restored {what} into {home.folder()}.")
     if aside.exists():
-        print(f"What was there before is in {aside}.")
+        print(f"What was there before is in {aside}.{_way_back(aside)}")
     return SUCCESS
+
+
+def _way_back(aside: Path) -> str:
+    if (backup := aside / "backup.tar.gz").exists():
+        return f" To go back to it:\n  greenroom restore {quote(str(backup))} --replace"
+    if (aside / home.database().name).exists():
+        backing_up = f"GREENROOM_HOME={quote(str(aside))} DATABASE_URL= REDIS_URL= greenroom backup -"
+        return f" To go back to it:\n  {backing_up} | greenroom restore - --replace"
+    return ""

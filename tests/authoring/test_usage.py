@@ -49,6 +49,8 @@ def test_each_sees_the_spend_that_is_theirs_to_see_and_no_private_name(owner, ag
         }
         assert sum(float(row["cost_usd"]) for row in rows) == total
         assert ("layoffs" in page.text) == ("layoffs" in str(rows)) == named
+        narrowed = client_of(viewer).get(f"/usage/?person={outsider.id}").context["report"]
+        assert [bar.cost for bar in narrowed.agents] == ([from_usd(4)] if viewer in (boss, outsider) else [])
 
 
 def test_a_deleted_agent_still_counts(owner, agent, boss, client_of):

@@ -22,7 +22,7 @@ def test_an_invited_colleague_joins_through_the_provider(page, server):
             page.get_by_label(label).fill(text)
         page.get_by_role("button", name="Check and save").click()
         page.get_by_role("link", name="All people").click()
-        page.get_by_role("button", name="Make a link").click()
+        page.get_by_role("button", name="Make links").click()
         invite = page.get_by_label("Your invite link").input_value()
 
         for address, button in ((invite, "Join with Acme"), (f"{server.url}/teams/", "Sign in with Acme")):

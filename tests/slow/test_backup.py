@@ -55,6 +55,12 @@ def backup_of(installation, *options):
     return Path(run(installation, "backup", installation.home.parent, *options).stdout.strip())
 
 
+def go_back(installation, printed):
+    """With the command that the restore printed."""
+    path = f"{Path(installation.program).parent}:{os.environ['PATH']}"
+    subprocess.run(printed.splitlines()[-1], shell=True, env=installation.environment | {"PATH": path}, check=True)
+
+
 def files_in(backup):
     with tarfile.open(backup) as tar:
         return {entry.name: tar.extractfile(entry).read() for entry in tar if entry.isreg()}
@@ -151,9 +157,7 @@ def test_undoing_a_restore_without_workspaces_leaves_them_in_place(new):
     backup = backup_of(old, "--no-workspaces")
     old.query("update accounts_person set name = 'later'")
     (mine := old.home / "workspaces/mine").write_text("Mine")
-    run(old, "restore", backup, "--replace")
-    (aside,) = old.home.glob("replaced-*")
-    run(old, "restore", backup_of(Installation(aside, {"DATABASE_URL": ""})), "--replace")
+    go_back(old, run(old, "restore", backup, "--replace").stdout)
     assert names(old) == ["later"] and mine.read_text() == "Mine"
 
 
@@ -188,8 +192,7 @@ def test_what_was_there_is_replaced_only_when_asked_and_is_kept(new, database):
     (aside,) = old.home.glob("replaced-*")
     assert names(old) == ["ada", "bob"] and str(aside) in printed and not (old.home / "workspaces/mine").exists()
     assert ((aside / "secret_key").read_text(), (aside / "workspaces/mine").read_text()) == (key, "Mine")
-    way_back = backup_of(Installation(aside, {"DATABASE_URL": ""})) if database == "sqlite" else aside / "backup.tar.gz"
-    run(old, "restore", way_back, "--replace")
+    go_back(old, printed)
     assert names(old) == ["zoe"] and (old.home / "workspaces/mine").exists()
 
 
@@ -220,7 +223,7 @@ def test_a_damaged_database_can_be_replaced_and_an_unfinished_restore_serves_not
 
 def test_moving_in_place_through_a_file_without_workspaces(new):
     moving = new("sqlite")
-    assert "no installation" in refusal(moving, "backup") and not moving.home.exists()
+    assert "No installation" in refusal(moving, "backup") and not moving.home.exists()
     open_stored(STORED, moving.home)
     moving.query("update agents_release set note = ?", "a\0b")
     moving.query("update schedules_schedule set params = ?", params := json.dumps({"nul": "\0"}))

@@ -26,7 +26,8 @@ def who(client):
 def shown(response):
     """The link or token on a page that shows it once."""
     assert "no-store" in response["Cache-Control"]
-    return response.context["value"]
+    ((_, value),) = response.context["values"]
+    return value
 
 
 def audited():

@@ -20,9 +20,9 @@ def explained(request: HttpRequest) -> Iterator[None]:
         messages.error(request, str(refusal))
 
 
-def show_once(request: HttpRequest, title: str, advice: str, value: str, back: str) -> HttpResponse:
-    """In the answer to the POST itself, because a redirect would have to store the value on the way."""
-    context = {"title": title, "advice": advice, "value": value, "back": back}
+def show_once(request: HttpRequest, title: str, advice: str, values: list[tuple[str, str]], back: str) -> HttpResponse:
+    """Each value with whom it is for. In the answer to the POST itself, because a redirect would have to store it."""
+    context = {"title": title, "advice": advice, "values": values, "back": back}
     response = render(request, "accounts/once.html", context)
     add_never_cache_headers(response)
     return response

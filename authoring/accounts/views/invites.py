@@ -43,10 +43,10 @@ def _invite(request: SignedIn, team: Team | None, back: str) -> HttpResponse:
         for name, errors in form.errors.items():
             messages.error(request, f"{form[name].label}: {errors[0]}")
         return redirect(back)
-    days = form.cleaned_data["days"]
-    link = joining.invite(request.user, team or form.cleaned_data["team"], form.cleaned_data["note"], days)
-    advice = f"Send it to one person. It works once, within {days} day{pluralize(days)}, to make an account."
-    return show_once(request, "Your invite link", advice, link, back)
+    days, team = form.cleaned_data["days"], team or form.cleaned_data["team"]
+    links = [(note, joining.invite(request.user, team, note, days)) for note in form.cleaned_data["note"]]
+    advice = f"A link is for one person. It works once, within {days} day{pluralize(days)}, to make an account."
+    return show_once(request, f"Your invite link{pluralize(len(links))}", advice, links, back)
 
 
 def _revoke(request: SignedIn, invite: Invite) -> None:

@@ -63,7 +63,7 @@ def tokens(request: SignedIn) -> HttpResponse:
             token = new_token(request.user, name)
             record(request.user.id, "people", f"made the API token {name}")
         advice = "Whoever has this token can do all that you can. Send it in the header Authorization: Bearer TOKEN."
-        return show_once(request, "Your new token", advice, token, reverse("tokens"))
+        return show_once(request, "Your new token", advice, [("", token)], reverse("tokens"))
     page = Paginator(request.user.tokens.order_by("-id"), 50).get_page(request.GET.get("page"))
     return render(request, "accounts/tokens.html", {"form": form, "page": page})
 

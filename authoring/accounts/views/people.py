@@ -87,4 +87,4 @@ def restore(request: SignedIn, person_id: int) -> HttpResponse:
 
 def _show_link(request: SignedIn, person: Person, link: str) -> HttpResponse:
     advice = f"Send it to {person.name} alone. It works once, within {LINK_LIFE.days} days, to choose a password."
-    return show_once(request, f"A sign-in link for {person.name}", advice, link, reverse("people"))
+    return show_once(request, f"A sign-in link for {person.name}", advice, [("", link)], reverse("people"))
