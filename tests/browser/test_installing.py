@@ -213,4 +213,4 @@ def back_up_and_restore(app, work, page, model, folder):
     expect(page.locator(".sum")).to_have_text(dollars(model.bill))
     model.will(shell("cat notes"), shell("git push --force"), says("Done."))
     read, pushed = of_kind("tool_result", work.turn())
-    assert read["output"] == "kept\n" and pushed["status"] == "denied"
+    assert read["output"] == "kept\n" and pushed["refused"]

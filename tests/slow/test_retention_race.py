@@ -19,7 +19,7 @@ from authoring.housekeeping import retention
 from authoring.refusals import Refused
 
 ada = Person.objects.create(name="ada")
-agent = drafts.create(ada, "name: plain\\\\nprompt: Be brief.\\\\n", "agent.yaml", {})
+agent = drafts.create(ada, "name: plain\\nprompt: Be brief.\\n", "agent.yaml", {})
 long_ago = timezone.now() - timedelta(days=9)
 talk = Conversation.objects.create(person=ada, agent=agent, version=agent.draft, active=long_ago)
 
