@@ -100,7 +100,6 @@ def set_up(app, page, model):
     page.get_by_text("Paste an API key").click()
     form = page.locator("form", has=page.get_by_label("API key"))
     form.get_by_label("Model", exact=True).fill("claude-sonnet-4-6")
-    form.locator("summary").click()
     form.get_by_label("Address", exact=True).fill(model.url)
     form.get_by_label("API key").fill("a-wrong-key")
     press(form, "Test and save")
