@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-import nh3
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from runtime.knowledge.citations import CITATION, ids_in
 
 if TYPE_CHECKING:
+    import nh3
     from markdown_it import MarkdownIt
     from markdown_it.rules_inline import StateInline
     from markdown_it.token import Token
@@ -24,17 +24,11 @@ GOES_ON_AFTER_A_GAP = ("bullet_list_open", "ordered_list_open", "code_block")
 BETWEEN_WORDS = re.compile(r"(?<=[^\s\\]) (?=[^\W\d_])")
 UNFINISHED_CITATION = re.compile(r"\[(d|do|doc|doc:[0-9a-z:,; ]{0,200})\Z")
 NO_SOURCE = '<span class="uncited">(source not found)</span>'
-CLEANER = nh3.Cleaner(
-    tags=nh3.ALLOWED_TAGS - {"img", "area", "map"},
-    attributes={"a": {"href", "class", "title"}, "span": {"class"}, "ol": {"start"}},
-    url_schemes={"http", "https", "mailto"},
-    set_tag_attribute_values={"a": {"target": "_blank"}},
-)
 
 
 def render(text: str, sources: "Sources | None" = None) -> SafeString:
     """With `sources`, each citation becomes a numbered link, or says that it has no source."""
-    return mark_safe(CLEANER.clean(_parser().render(text, {"sources": sources})))
+    return mark_safe(_cleaner().clean(_parser().render(text, {"sources": sources})))
 
 
 def without_unfinished_citation(text: str) -> str:
@@ -115,6 +109,18 @@ def _line_of(token: "Token") -> int:
 
 def _cut(lines: list[str], line: int) -> tuple[str, str]:
     return "\n".join([*lines[:line], ""]), "\n".join(lines[line:])
+
+
+@cache
+def _cleaner() -> "nh3.Cleaner":
+    import nh3
+
+    return nh3.Cleaner(
+        tags=nh3.ALLOWED_TAGS - {"img", "area", "map"},
+        attributes={"a": {"href", "class", "title"}, "span": {"class"}, "ol": {"start"}},
+        url_schemes={"http", "https", "mailto"},
+        set_tag_attribute_values={"a": {"target": "_blank"}},
+    )
 
 
 @cache

@@ -16,6 +16,7 @@ from runtime.events import (
     Usage,
     unwrapped,
 )
+from runtime.packed_events import PackedEvents
 from runtime.signal import Signal
 from runtime.transcript import Transcript
 
@@ -91,11 +92,12 @@ class Branch:
 class Log(Branch):
     def __init__(self, name: str, stored: Iterable[Event] = (), store: Store | None = None) -> None:
         super().__init__(self, Transcript(), name)
-        self.events: list[Event] = []
+        self.events = PackedEvents()
         self.failure: Exception | None = None
         self.advanced, self.deciding = Signal(), asyncio.Lock()
         self._store = store
-        self._stored = 0
+        self.stored = 0
+        """How many of the events are."""
         self._pieces: dict[str, list[str]] = {}
         self._writer: asyncio.Task[None] | None = None
         self._urgent = asyncio.Event()
@@ -107,11 +109,8 @@ class Log(Branch):
         for event in events:
             self.transcript.apply(event)
             self.events.append(event)
-        self._stored = len(self.events)
+        self.stored = len(self.events)
         self.advanced.send()
-
-    def stored_events(self) -> list[Event]:
-        return self.events[: self._stored]
 
     def add(self, event: Event) -> None:
         self._close_text()
@@ -126,19 +125,19 @@ class Log(Branch):
     async def store_all(self) -> None:
         self._close_text()
         count = len(self.events)
-        if self._stored < count:
+        if self.stored < count:
             self._urgent.set()
-        await self.until(lambda: self._stored >= count)
+        await self.until(lambda: self.stored >= count)
 
     async def follow(self, after: int) -> AsyncIterator[list[Event]]:
         """Yield each stored event once, in batches, for ever."""
 
         def more() -> bool:
-            return self._stored > after
+            return self.stored > after
 
         while True:
             await self.until(more)
-            batch, after = self.events[after : self._stored], self._stored
+            batch, after = self.events[after : self.stored], self.stored
             yield batch
 
     def check(self) -> None:
@@ -164,16 +163,16 @@ class Log(Branch):
             self._writer = asyncio.create_task(self._write())
 
     async def _write(self) -> None:
-        while not self.failure and (self._pieces or self._stored < len(self.events)):
-            if self._stored == len(self.events) and time.monotonic() < self._next_text:
+        while not self.failure and (self._pieces or self.stored < len(self.events)):
+            if self.stored == len(self.events) and time.monotonic() < self._next_text:
                 await self._gather_pieces()
             self._close_text()
-            batch = self.events[self._stored :]
+            batch = self.events[self.stored :]
             self._next_text = time.monotonic() + TEXT_BATCH_SECONDS if isinstance(unwrapped(batch[-1]), Text) else 0
             try:
                 if self._store:
                     await self._store(batch)
-                self._stored += len(batch)
+                self.stored += len(batch)
             except Exception as error:
                 self.failure = error
             self.advanced.send()

@@ -201,7 +201,7 @@ class PageSocket(EventSocket):
 
     async def deliver(self, events: list[Event], log: Log) -> None:
         if self.feed is None:
-            earlier = log.events[: events[0].seq - 1]
+            earlier = log.events.without_pieces(events[0].seq - 1)
             self.feed = Feed(self.conversation, log.transcript, self.reader, self.talks, earlier)
         self.cursor = self.cursor or Cursor()
         # Rendering a long reply on the event loop would hold up every other conversation.

@@ -1,7 +1,9 @@
 """A page shows the end of a conversation, and asks for the parts before it as the reader scrolls up."""
 
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 from asgiref.sync import async_to_sync
@@ -15,7 +17,6 @@ from authoring.conversations.models import Conversation
 from authoring.conversations.records import load_events
 from runtime.attachments.taking import LARGEST, MOST_A_MESSAGE
 from runtime.events import Event, Message, ToolResult
-from runtime.log import Log
 from runtime.transcript import Transcript
 
 ROWS = 40
@@ -64,22 +65,26 @@ def earlier_part(conversation: Conversation, reader: bool, before: int) -> Part:
 
 
 def snapshot_of(conversation: Conversation) -> Snapshot:
-    held = async_to_sync(_held)(conversation)
-    return held or _snapshot(Log(conversation.id.hex, load_events(conversation.id)))
+    if held := async_to_sync(_held)(conversation):
+        snapshot, events = held
+        return replace(snapshot, events=list(events))
+    stored, transcript = load_events(conversation.id), Transcript()
+    for event in stored:
+        transcript.apply(event)
+    return replace(_standing(transcript, len(stored)), events=stored)
 
 
-async def _held(conversation: Conversation) -> Snapshot | None:
-    """Taken on the event loop, where the log changes."""
+async def _held(conversation: Conversation) -> tuple[Snapshot, Iterator[Event]] | None:
+    """Taken on the event loop, where the log changes. The events take long to unpack, and are left to the caller."""
     log = await live.held_log(conversation.id)
-    return _snapshot(log) if log else None
+    return (_standing(log.transcript, log.stored), islice(log.events, log.stored)) if log else None
 
 
-def _snapshot(log: Log) -> Snapshot:
-    top, stored = log.transcript, log.stored_events()
-    resumes_from = top.last_message.seq if top.resumable and top.last_message else len(log.events)
+def _standing(top: Transcript, stored: int) -> Snapshot:
+    resumes_from = top.last_message.seq if top.resumable and top.last_message else math.inf
     going = (s for s in top.tree.sessions.values() if s.busy or (s.opened and s.opened.seq > resumes_from and _cut(s)))
     unfinished = {session.opened_by for session in going} | {approval.id for approval in top.waiting}
-    return Snapshot(stored, top, state_of(top, len(stored)), unfinished)
+    return Snapshot([], top, state_of(top, stored), unfinished)
 
 
 def _cut(session: Transcript) -> bool:

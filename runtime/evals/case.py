@@ -54,7 +54,7 @@ class CaseRun:
             await _to_its_end(asyncio.to_thread(held.close))
         seconds, spent = round(time.monotonic() - began, 3), self.log.transcript.spent
         reason = self.host.masked(reason)
-        return Result(self.case.name, status, reason, seconds, spent, self.log.events, self.stage.reached_outside)
+        return Result(self.case.name, status, reason, seconds, spent, list(self.log.events), self.stage.reached_outside)
 
     async def _play(self, folder: Path) -> tuple[Status, str]:
         workspace = folder / "workspace"

@@ -1,9 +1,12 @@
 import asyncio
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from runtime.events import Message, TurnEnded
+from runtime.events import Message, Text, TurnEnded
 from runtime.log import Log, LogBroken
+from runtime.packed_events import PackedEvents
 
 
 async def test_nothing_is_shown_before_it_is_stored():
@@ -49,3 +52,14 @@ async def test_a_log_that_cannot_store_shows_and_takes_nothing_more():
             await attempt
     with pytest.raises(LogBroken):
         log.say("more")
+
+
+@settings(max_examples=50, derandomize=True)
+@given(st.lists(st.tuples(st.sampled_from([Text, Text, Message]), st.text()), max_size=40), st.slices(45))
+def test_packed_events_read_as_a_list_of_them_would(made, part):
+    events = [kind(seq=seq, at=seq / 7, text=text) for seq, (kind, text) in enumerate(made, 1)]
+    packed = PackedEvents()
+    for event in events:
+        packed.append(event)
+    assert (list(packed), packed[part], list(reversed(packed))) == (events, events[part], events[::-1])
+    assert list(packed.without_pieces(20)) == [event for event in events[:20] if event.kind != "text"]
