@@ -27,6 +27,10 @@ class Attached:
     images: list[events.Image] = field(default_factory=list)
 
 
+class StaleReasoning(Reasoning):
+    """It is no longer sent. It keeps its size, which must be the same after a restart."""
+
+
 Part = str | Attached | Reasoning | ToolCall | ToolResult
 Role = Literal["user", "assistant", "tool"]
 
@@ -181,6 +185,14 @@ class Transcript:
         for index, text in enumerate(texts):
             transcript._add("assistant" if index % 2 else "user", text)
         return transcript
+
+    def drop_reasoning(self) -> None:
+        """All of it so far. After a restart it is tried once more."""
+        for entry in self.history:
+            entry.parts = [
+                StaleReasoning(**vars(part)) if isinstance(part, Reasoning) else part for part in entry.parts
+            ]
+            entry.written.clear()
 
     def upwards(self) -> Iterator["Transcript"]:
         yield self

@@ -7,7 +7,7 @@ from dataclasses import replace
 from runtime.compaction import compact, is_full
 from runtime.events import Context, EndTurn, Notice, Reasoning, new_call_id
 from runtime.harnesses.api import Api, sees_images
-from runtime.models.calls import RefusesImages, Reply, Request, TooLong
+from runtime.models.calls import RefusesImages, RefusesReasoning, Reply, Request, TooLong
 from runtime.running import pause_with_sub_agents
 from runtime.turn import Turn
 
@@ -70,8 +70,14 @@ async def _ask(turn: Turn, harness: Api) -> Reply:
 
 async def _call(turn: Turn, harness: Api, request: Request) -> Reply:
     pieces: list[str] = []
+    on_text = pieces.append if turn.gate.holds_replies else turn.log.say
     with turn.working():
-        reply = await _metered(turn, request, pieces.append if turn.gate.holds_replies else turn.log.say)
+        try:
+            reply = await _metered(turn, request, on_text)
+        except RefusesReasoning:
+            # Anthropic ties thinking to all that came before it. A summary, a handoff or a new tool changes that.
+            turn.log.transcript.drop_reasoning()
+            reply = await _metered(turn, await harness.request(turn), on_text)
     shown = held = "".join(pieces).encode(errors="replace").decode()
     if held:
         shown = await turn.gate.release(held, _reply_subject(turn, bool(reply.calls)))

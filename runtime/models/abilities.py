@@ -12,8 +12,7 @@ def takes_temperature(model_id: str) -> bool:
 
 def chat_refuses_tools(model_id: str, effort: str | None) -> bool:
     """From GPT-5.4, Chat Completions takes tools only if the model does not reason. From 5.6 it reasons unasked."""
-    named = re.match(r"gpt-(\d)(?:\.(\d+))?\b", model_id)
-    return named is not None and (int(named[1]), int(named[2] or 0)) >= ((5, 4) if effort else (5, 6))
+    return _gpt_version(model_id) >= ((5, 4) if effort else (5, 6))
 
 
 def effort_for(model_id: str, effort: str) -> str | None:
@@ -21,4 +20,17 @@ def effort_for(model_id: str, effort: str) -> str | None:
     if "claude-" in model_id and not CLAUDE_WITHOUT_EFFORT.search(model_id):
         level = {"none": "low", "minimal": "low", "ultra": "max"}.get(effort, effort)
         return "high" if level in ("xhigh", "max") and re.search(r"-4-[56]", model_id) else level
-    return {"max": "xhigh", "ultra": "xhigh"}.get(effort, effort) if REASONS_FIRST.search(model_id) else None
+    if not REASONS_FIRST.search(model_id):
+        return None
+    version = _gpt_version(model_id.rpartition("/")[2])
+    if effort in ("none", "minimal"):
+        return "minimal" if version == (5, 0) else "none" if effort == "none" and version > (5, 0) else "low"
+    if effort in ("xhigh", "max", "ultra"):
+        return "xhigh" if version > (5, 1) else "high"
+    return effort
+
+
+def _gpt_version(model_id: str) -> tuple[int, int]:
+    """Any other model, such as o3, counts as older than all of them."""
+    named = re.match(r"gpt-(\d)(?:\.(\d+))?\b", model_id)
+    return (int(named[1]), int(named[2] or 0)) if named else (0, 0)

@@ -7,11 +7,16 @@ from runtime.models.abilities import effort_for, takes_temperature
 from runtime.models.calls import PARAMETERS, Ending, Json, PartialCall, Reply, Request, Tokens
 from runtime.models.history import written
 from runtime.models.images import in_order
-from runtime.transcript import Entry, Part, in_words
+from runtime.transcript import Entry, Part, StaleReasoning, in_words
 
 PATH = "/v1/messages"
 CACHED = {"type": "ephemeral"}
-ENDINGS: dict[str, Ending] = {"max_tokens": "length", "refusal": "refusal", "model_context_window_exceeded": "context"}
+ENDINGS: dict[str, Ending] = {
+    "max_tokens": "length",
+    "refusal": "refusal",
+    "model_context_window_exceeded": "context",
+    "schema_enforcement_failed": "unfinished",
+}
 
 
 def body(model_id: str, request: Request, base_url: str) -> Json:
@@ -65,6 +70,7 @@ def _message_in_words(entry: Entry) -> Iterator[Json]:
 
 def _blocks(parts: Sequence[Part | Image]) -> list[Json]:
     # Thinking must open its message, and blank text is refused.
+    parts = [part for part in parts if not isinstance(part, StaleReasoning)]
     parts = sorted(parts, key=lambda part: not isinstance(part, Reasoning))
     return [_block(part) for part in parts if not isinstance(part, str) or part.strip()]
 
@@ -119,5 +125,5 @@ async def read(stream: AsyncIterator[Json], reply: Reply) -> None:
 
 def _tokens(usage: Json) -> Tokens:
     """Anthropic's `input_tokens` leaves out what was read from, or written to, the cache."""
-    read, written = usage.get("cache_read_input_tokens", 0), usage.get("cache_creation_input_tokens", 0)
-    return Tokens(usage["input_tokens"] + read + written, usage.get("output_tokens", 0), read, written)
+    cache = usage.get("cache_read_input_tokens", 0), usage.get("cache_creation_input_tokens", 0)
+    return Tokens(usage["input_tokens"] + sum(cache), usage.get("output_tokens", 0), *cache)

@@ -16,7 +16,7 @@ PARAMETERS = "\n\nParameters of this conversation:\n"
 """Ends the part of a prompt that all of an agent's conversations share."""
 
 Json = dict[str, Any]
-Ending = Literal["done", "length", "refusal", "context"]
+Ending = Literal["done", "length", "refusal", "context", "unfinished"]
 Wire = Literal["messages", "chat", "responses"]
 """An API in which a model is asked."""
 
@@ -142,6 +142,18 @@ class TooLong(EndTurn):
 class RefusesImages(EndTurn):
     def __init__(self, said: str) -> None:
         super().__init__("failed", f"Its provider said: {said}")
+
+
+class RefusesReasoning(EndTurn):
+    def __init__(self, said: str) -> None:
+        super().__init__("failed", f"The provider refused the model's earlier thinking. It said: {said}")
+
+
+class GaveUp(Exception):
+    """A stream that ends with an error which the SDK does not raise itself."""
+
+    def __init__(self, body: Json) -> None:
+        self.body = body
 
 
 class ProviderError(Exception):

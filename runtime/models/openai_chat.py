@@ -12,7 +12,7 @@ from runtime.models.images import as_url, in_order
 from runtime.transcript import Entry
 
 PATH = "/chat/completions"
-ENDINGS: dict[str, Ending] = {"length": "length", "content_filter": "refusal"}
+ENDINGS: dict[str, Ending] = {"length": "length", "content_filter": "refusal", "error": "unfinished"}
 
 
 def body(model_id: str, request: Request, base_url: str) -> Json:

@@ -6,13 +6,13 @@ from collections.abc import AsyncIterator, Iterator
 
 from runtime.events import Image, ToolCall, ToolResult
 from runtime.models.abilities import REASONS_FIRST, effort_for, takes_temperature
-from runtime.models.calls import Ending, Json, PartialCall, ProviderError, Reply, Request, Tokens, TooLong
+from runtime.models.calls import Ending, GaveUp, Json, PartialCall, Reply, Request, Tokens
 from runtime.models.history import written
 from runtime.models.images import as_url, in_order
 from runtime.transcript import Entry
 
 PATH = "/responses"
-PASSING_ERRORS = (None, "server_error", "server_is_overloaded", "rate_limit_exceeded")
+ENDINGS: dict[str, Ending] = {"max_output_tokens": "length", "content_filter": "refusal"}
 
 
 def body(model_id: str, request: Request, base_url: str) -> Json:
@@ -93,9 +93,9 @@ async def read(stream: AsyncIterator[Json], reply: Reply) -> None:
                 reply.ending = ending
             case "incomplete":
                 reason = (response.get("incomplete_details") or {}).get("reason")
-                reply.ending = "refusal" if reason == "content_filter" else "length"
+                reply.ending = ENDINGS.get(reason or "max_output_tokens", "unfinished")
             case "failed" | "error":
-                raise _failure((response.get("error") or event).get("code"))
+                raise GaveUp(response.get("error") or event)
     reply.calls = [call.finished() for call in calls.values()]
 
 
@@ -106,12 +106,6 @@ def _update(call: PartialCall, item: Json) -> None:
         call.arguments = [arguments]
     if namespace := item.get("namespace"):
         call.provider_data["namespace"] = namespace
-
-
-def _failure(code: str | None) -> Exception:
-    if code == "context_length_exceeded":
-        return TooLong()
-    return ProviderError(f"The model's provider gave up on the reply ({code or 'no cause'}).", code in PASSING_ERRORS)
 
 
 def _tokens(usage: Json) -> Tokens:

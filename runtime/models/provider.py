@@ -1,9 +1,8 @@
-"""A provider's address and key, its SDK client, and its failures in plain words."""
+"""A provider's address and key, and a call through its SDK's client."""
 
 import asyncio
 import contextlib
 import importlib
-import math
 import re
 import threading
 import weakref
@@ -16,7 +15,8 @@ from pydantic_core import to_json
 from runtime.models import anthropic_messages, openai_chat, openai_responses
 from runtime.models.abilities import chat_refuses_tools
 from runtime.models.bounds import Bounds
-from runtime.models.calls import Json, ProviderError, RefusesImages, Reply, Request, TooLong, Wire
+from runtime.models.calls import GaveUp, Json, ProviderError, Reply, Request, Wire
+from runtime.models.failures import Complaint
 from runtime.models.pace import paced
 from runtime.network import Reach
 
@@ -25,8 +25,6 @@ DEFAULT_URLS = {"anthropic": "https://api.anthropic.com", "openai": "https://api
 WIRES: dict[Wire, Any] = {"messages": anthropic_messages, "chat": openai_chat, "responses": openai_responses}
 ONLY_BY_RESPONSES = re.compile(r"^(gpt-|o\d).*-(codex|pro)\b")
 CONNECT_SECONDS = 10
-TOO_LONG = re.compile(r"too long|context (length|size|window)", re.IGNORECASE)
-ABOUT_IMAGES = re.compile(r"\bimage|(?<![\w-])vision\b|multi-?modal", re.IGNORECASE)
 
 
 @dataclass
@@ -110,10 +108,15 @@ class Provider:
         except TimeoutError as error:
             # Not tried again: each try would take as long, and be paid for.
             raise bounds.overdue() from error
+        except GaveUp as error:
+            raise self._given_up(error.body, reply) from error
         except (sdk.APIError, httpx2.HTTPError) as error:
             if not accepted and isinstance(error, sdk.APIStatusError):
                 reply.billable = False
-                raise self._refusal(error, model_id, request) from error
+                complaint = Complaint.read(error.body, self._host, self.api_key)
+                raise complaint.with_status(error.status_code, error.response.headers, model_id, request) from error
+            if accepted and (said := getattr(error, "body", None)):
+                raise self._given_up(said, reply) from error
             if _never_sent(error):
                 reply.billable = False
                 message = f"Cannot reach {self._host} ({error.__cause__}). Check the address and the network."
@@ -136,29 +139,11 @@ class Provider:
     def _host(self) -> str:
         return str(self._client.base_url.netloc.decode())
 
-    def _refusal(self, error: Any, model_id: str, request: Request) -> Exception:
-        status, body = error.status_code, error.body
-        detail = body.get("error", body) if isinstance(body, dict) else body
-        said = str(detail.get("message", "") if isinstance(detail, dict) else detail or "")
-        said = (said.replace(self.api_key, "[key]") if self.api_key else said)[:300]
-        if status == 401:
-            return ProviderError(
-                f"{self._host} rejected the API key. Replace it on the Models page, or as your secret."
-            )
-        sent_images = request.takes_images and any(entry.has_images for entry in request.transcript.history)
-        if sent_images and status in (400, 404, 415, 422, 500) and ABOUT_IMAGES.search(said):
-            return RefusesImages(said)
-        if status == 404:
-            return ProviderError(f'{self._host} does not know the model "{model_id}". Check its name and the address.')
-        if status == 429:
-            message = f"{self._host} is limiting requests (rate limit). Wait a little and try again. It said: {said}"
-            return ProviderError(message, passing=True, retry_after=_retry_after(error))
-        if status in (408, 409) or status >= 500:
-            message = f"{self._host} is having trouble (error {status}). Try again in a moment."
-            return ProviderError(message, passing=True, retry_after=_retry_after(error))
-        if status == 413 or TOO_LONG.search(said):
-            return TooLong()
-        return ProviderError(f"{self._host} refused the request (error {status}). It said: {said}")
+    def _given_up(self, body: object, reply: Reply) -> Exception:
+        complaint = Complaint.read(body, self._host, self.api_key)
+        if (complaint.is_too_long or complaint.lacks_credit) and not (reply.tokens or reply.bytes_received):
+            reply.billable = False
+        return complaint.in_stream()
 
 
 def _close_soon(client: Any, loop: asyncio.AbstractEventLoop) -> None:
@@ -181,11 +166,3 @@ async def _recorded(stream: AsyncIterator[Json], reply: Reply) -> AsyncIterator[
     async for event in stream:
         reply.events.append(event)
         yield event
-
-
-def _retry_after(error: Any) -> float | None:
-    try:
-        seconds = float(error.response.headers.get("retry-after", ""))
-    except ValueError:
-        return None
-    return seconds if math.isfinite(seconds) else None

@@ -11,7 +11,7 @@ import pytest
 
 from runtime.models.provider import Provider
 from tests.support.agents import PLAIN, WORKER, with_policy
-from tests.support.script import Step, calls, fails, numbers, says, shell
+from tests.support.script import Step, calls, fails, gives_up, numbers, says, shell
 from tests.support.scripted_model import KEY
 
 NOW = {"retry_after": "0"}
@@ -68,6 +68,17 @@ async def test_a_passing_failure_is_retried_for_free(play, model):
         (fails(429, retry_after="3600"), 1, "rate limit"),
         (fails(500, **NOW), 3, "having trouble"),
         (fails(400, "prompt is too long: 9 > 8"), 1, "too long for the model"),
+        (
+            fails(400, "Input tokens exceed the configured limit", "context_length_exceeded"),
+            1,
+            "too long for the model",
+        ),
+        (fails(400, "input length and `max_tokens` exceed context limit"), 1, "too long for the model"),
+        (fails(400, "Invalid 'tools': array too long."), 1, "It said: Invalid 'tools'"),
+        (fails(429, code="insufficient_quota", **NOW), 1, "add credit"),
+        (fails(429, retry_after_ms="3600000"), 1, "rate limit"),
+        (fails(500, x_should_retry="false"), 1, "having trouble"),
+        (gives_up("invalid_prompt", f"Not with {KEY}"), 1, "gave up on the reply (Not with [key])"),
         (says("No", ending="refusal"), 1, "declined"),
         (says("Half", ending="length"), 1, "cut off at its limit"),
         (says("Half", hang_up=True), 1, "stopped answering"),
@@ -82,6 +93,31 @@ async def test_a_failure_is_put_plainly_and_the_next_message_works(talk, model, 
     assert conversation.log.transcript.spent >= model.bill
     model.will(says("Back."))
     assert (await conversation.turn()).status == "done"
+
+
+@pytest.mark.parametrize(
+    ("code", "reason"), [("context_length_exceeded", "too long"), ("insufficient_quota", "credit")]
+)
+async def test_a_refusal_inside_the_stream_is_not_repeated_and_costs_nothing(play, model, code, reason):
+    talk = await play(PLAIN, gives_up(code))
+    assert reason in talk.ended.reason
+    assert (len(model.requests), talk.log.transcript.spent) == (1, 0)
+
+
+async def test_a_call_in_a_reply_that_its_provider_disowns_does_not_run(play, dialect):
+    ending = "schema_enforcement_failed" if dialect == "anthropic" else "error"
+    talk = await play(WORKER, replace(shell("true"), ending=ending))
+    assert "did not finish it" in talk.ended.reason and not talk.events("tool_call")
+
+
+@pytest.mark.parametrize("dialect", ["anthropic"])
+async def test_thinking_that_no_longer_fits_the_history_is_left_out_from_then_on(play, model):
+    stale = "Invalid `signature` in `thinking` block. The block is bound to a different conversation."
+    first, second = (replace(calls("nothing"), thinking=thought) for thought in ("First.", "Second."))
+    talk = await play(PLAIN, first, fails(400, stale), second, says("Done."))
+    sent = [[thought for thought in ("First.", "Second.") if thought in json.dumps(each)] for each in model.requests]
+    assert (talk.reply, sent) == ("Done.", [[], ["First."], [], ["Second."]])
+    assert talk.log.transcript.spent == model.bill
 
 
 async def test_a_call_in_a_cut_off_reply_does_not_run(play, workspace):

@@ -6,7 +6,8 @@ from pydantic import TypeAdapter
 
 from runtime.events import Image, ToolCall, ToolResult
 from runtime.models import openai_responses
-from runtime.models.calls import ProviderError, Reply, Request, Tokens, TooLong
+from runtime.models.calls import GaveUp, Reply, Request, Tokens
+from runtime.models.failures import Complaint
 from runtime.transcript import Entry, Transcript
 from tests.support import wire
 from tests.support.script import says, shell
@@ -55,14 +56,24 @@ async def test_a_reply_that_stops_short_is_not_done(options):
     assert reply.ending == options.get("ending")
 
 
-async def test_a_failure_names_its_cause_and_says_whether_it_may_pass():
-    with pytest.raises(ProviderError, match="server_error") as passing:
-        await read([{"type": "error", "code": "server_error"}])
-    with pytest.raises(ProviderError, match="invalid_prompt") as lasting:
-        await read([{"type": "response.failed", "response": {"error": {"code": "invalid_prompt"}}}])
-    assert (passing.value.passing, lasting.value.passing) == (True, False)
-    with pytest.raises(TooLong):
-        await read([{"type": "response.failed", "response": {"error": {"code": "context_length_exceeded"}}}])
+@pytest.mark.parametrize(
+    ("event", "passing"),
+    [
+        ({"type": "error", "code": "server_error"}, True),
+        ({"type": "response.failed", "response": {"error": {"code": "invalid_prompt"}}}, False),
+    ],
+)
+async def test_a_failure_names_its_cause_and_says_whether_it_may_pass(event, passing):
+    with pytest.raises(GaveUp) as raised:
+        await read([event])
+    failure = Complaint.read(raised.value.body, "host", "").in_stream()
+    assert failure.passing == passing and ("server_error" if passing else "invalid_prompt") in str(failure)
+
+
+async def test_only_the_output_cap_is_reported_as_the_output_cap():
+    details = {"incomplete_details": {"reason": "reasoning_deadline_exceeded"}}
+    _, reply = await read([{"type": "response.incomplete", "response": details}])
+    assert reply.ending == "unfinished"
 
 
 def test_history_is_sent_with_each_call_s_namespace_and_each_result_s_images():

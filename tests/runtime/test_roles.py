@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from runtime.models.abilities import effort_for
 from runtime.spec.own_files import Given
 from runtime.spec.reader import read_agent
 from tests.support.agents import ASKING, PLAIN, WORKER
@@ -56,6 +57,19 @@ async def test_temperature_and_effort_go_only_to_models_that_take_them(play, mod
     await play(PLAIN + f"executor: {{model: {name}, temperature: 0.3, reasoning_effort: max}}\n")
     request = model.requests[0]
     assert {key: request[key] for key in ("temperature", "reasoning_effort", "output_config") if key in request} == sent
+
+
+@pytest.mark.parametrize(
+    ("name", "levels"),
+    [
+        ("o3", ["low", "low", "high"]),
+        ("gpt-5-mini", ["minimal", "minimal", "high"]),
+        ("gpt-5.1", ["none", "low", "high"]),
+        ("openai/gpt-5.4", ["none", "low", "xhigh"]),
+    ],
+)
+def test_an_effort_that_a_model_lacks_becomes_the_nearest_that_it_has(name, levels):
+    assert [effort_for(name, effort) for effort in ("none", "minimal", "max")] == levels
 
 
 async def test_a_tier_picks_the_servers_model_and_a_named_model_wins(play, model):

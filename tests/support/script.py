@@ -13,6 +13,9 @@ class Step:
     gap: float = 0
     status: int = 200
     error: str = "scripted failure"
+    code: str | None = None
+    in_stream: bool = False
+    """The request is accepted, and its stream holds only the error."""
     headers: dict = field(default_factory=dict)
     ending: str | None = None
     usage: bool = True
@@ -41,8 +44,13 @@ def shell(command, **options):
     return calls("sys_os_shell", command=command, **options)
 
 
-def fails(status, error="scripted failure", **headers):
-    return Step(status=status, error=error, headers={name.replace("_", "-"): value for name, value in headers.items()})
+def fails(status, error="scripted failure", code=None, **headers):
+    headers = {name.replace("_", "-"): value for name, value in headers.items()}
+    return Step(status=status, error=error, code=code, headers=headers)
+
+
+def gives_up(code, error="scripted failure"):
+    return replace(fails(400, error, code), in_stream=True)
 
 
 def numbers(first, last):

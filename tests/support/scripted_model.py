@@ -83,8 +83,13 @@ class Handler(BaseHTTPRequestHandler):
             return self.send_json(401, {"error": {"message": f"invalid key {key}"}})
         request = json.loads(raw)
         step, tokens = self.server.answer(request, len(raw))
+        failure = {"type": "error", "error": {"message": step.error, "code": step.code}}
+        if step.in_stream:
+            frame = f"event: error\ndata: {json.dumps(failure)}\n\n".encode()
+            self.start(200, {"Content-Type": "text/event-stream", "Content-Length": len(frame)})
+            return self.wfile.write(frame)
         if step.status != 200:
-            return self.send_json(step.status, {"error": {"message": step.error}}, step.headers)
+            return self.send_json(step.status, failure, step.headers)
         self.start(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
         with contextlib.suppress(ConnectionError):
             for frame in STREAMS[self.path.partition("?")[0].rpartition("/")[2]](step, tokens, request):
