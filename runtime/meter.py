@@ -77,9 +77,7 @@ class Meter:
         if reply.ending == "context":
             raise EndTurn("failed", "The reply was cut off: it filled the model's window. Ask it to continue.")
         if reply.ending == "unfinished":
-            raise EndTurn(
-                "failed", "The reply was cut off: its provider did not finish it. Send a message to carry on."
-            )
+            raise EndTurn("failed", "The reply was cut off: its provider did not finish it. Try again.")
 
     def _input_bound(self, request: Request) -> int:
         """What the provider last counted, plus a token for each new byte."""

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, Self, cast
 if TYPE_CHECKING:
     from acp.client.connection import ClientSideConnection
 
+VERSION = 1
+
 
 class HarnessFailed(Exception):
     """The message is the harness's own."""
@@ -24,9 +26,10 @@ class _Client:
     async def request_permission(self, **request: Any) -> Any:
         from acp.schema import AllowedOutcome, DeniedOutcome, RequestPermissionResponse
 
-        for option in request["options"] if self.permits else ():
-            if option.kind == "allow_once":
-                return RequestPermissionResponse(outcome=AllowedOutcome(outcome="selected", option_id=option.option_id))
+        # "cancelled" says that the whole turn was, so it is the answer only where no option fits.
+        kinds = ("allow_once", "allow_always") if self.permits else ("reject_once",)
+        for option in (option for kind in kinds for option in request["options"] if option.kind == kind):
+            return RequestPermissionResponse(outcome=AllowedOutcome(outcome="selected", option_id=option.option_id))
         return RequestPermissionResponse(outcome=DeniedOutcome(outcome="cancelled"))
 
 
@@ -69,8 +72,10 @@ class AcpSession:
             acp.schema.HttpMcpServer(type="http", name=name, url=url, headers=[]) for name, url in servers.items()
         ]
         try:
-            able = (await connection.initialize(protocol_version=1)).agent_capabilities
-            if load and able and able.load_session:
+            agreed = await connection.initialize(protocol_version=VERSION)
+            if agreed.protocol_version != VERSION:
+                raise HarnessFailed(f"it speaks version {agreed.protocol_version} of ACP, and Greenroom {VERSION}.")
+            if load and agreed.agent_capabilities and agreed.agent_capabilities.load_session:
                 with contextlib.suppress(acp.RequestError):
                     await connection.load_session(cwd=cwd, session_id=load, mcp_servers=[*listed])
                     return cls(connection, load, loaded=True)

@@ -140,8 +140,8 @@ def remedy(error: str) -> str:
     if _setting("kernel/apparmor_restrict_unprivileged_userns") == "1":
         return (
             "AppArmor keeps bubblewrap from making namespaces. Allow it for that one program: "
-            "echo 'profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }' | sudo tee /etc/apparmor.d/bwrap "
-            "&& sudo apparmor_parser -r /etc/apparmor.d/bwrap"
+            "echo 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }' "
+            "| sudo tee /etc/apparmor.d/bwrap && sudo apparmor_parser -r /etc/apparmor.d/bwrap"
         )
     if "proc" in error:
         return "The container hides parts of /proc. Start it with --security-opt systempaths=unconfined."

@@ -90,6 +90,15 @@ async def test_one_that_cannot_load_a_session_is_told_the_history(acp):
     assert "user: echo marmalade" in prompts(chat)[-1]
 
 
+async def test_one_that_offers_only_a_lasting_permission_gets_that(acp):
+    assert (await acp("", "--always").turn("true")).status == "done"
+
+
+async def test_one_that_speaks_another_version_is_given_no_message(acp):
+    chat = acp("", "--newer")
+    assert "version 2 of ACP" in (await chat.turn("true")).reason and not chat.events("tool_call")
+
+
 async def test_a_command_that_is_missing_or_dies_says_so(acp):
     assert "nowhere: command not found" in (await acp(program="nowhere").turn()).reason
     chat = acp()

@@ -27,14 +27,16 @@ def prompt(text):
     while command == "flood":
         sys.stdout.write("x" * 2**20)
     update("tool_call", toolCallId="1", title="Shell", kind="execute", status="pending")
-    options = [{"optionId": kind, "name": kind, "kind": kind} for kind in ("reject_once", "allow_once")]
+    kinds = ["reject_once", "allow_always", *([] if "--always" in sys.argv else ["allow_once"])]
+    options = [{"optionId": kind, "name": kind, "kind": kind} for kind in kinds]
     asking = {"sessionId": "s-1", "toolCall": {"toolCallId": "1"}, "options": options}
     send(id="may-i", method="session/request_permission", params=asking)
-    assert json.loads(sys.stdin.readline())["result"]["outcome"]["optionId"] == "allow_once"
+    assert json.loads(sys.stdin.readline())["result"]["outcome"]["optionId"] == kinds[-1]
     update("tool_call_update", toolCallId="1", status="in_progress", rawInput={"command": command})
     ran = subprocess.run(["sh", "-c", command], capture_output=True, text=True)
     content = [{"type": "content", "content": {"type": "text", "text": ran.stdout + ran.stderr}}]
-    update("tool_call_update", toolCallId="1", status="failed" if ran.returncode else "completed", content=content)
+    update("tool_call_update", toolCallId="1", content=content)
+    update("tool_call_update", toolCallId="1", status="failed" if ran.returncode else "completed")
     say("Ran it.")
     return {"stopReason": "end_turn"}
 
@@ -42,7 +44,8 @@ def prompt(text):
 for request in map(json.loads, iter(sys.stdin.readline, "")):
     match request["method"]:
         case "initialize":
-            result = {"protocolVersion": 1, "agentCapabilities": {"loadSession": "--forgets" not in sys.argv}}
+            version = 2 if "--newer" in sys.argv else 1
+            result = {"protocolVersion": version, "agentCapabilities": {"loadSession": "--forgets" not in sys.argv}}
         case "session/new":
             result = {"sessionId": "s-1"}
         case "session/load":

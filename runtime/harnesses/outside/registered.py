@@ -93,8 +93,10 @@ def _retell(update: Any, told: Retelling) -> None:
             call = told.describe(call_id, name, update.raw_input or None)
             if update.title and not call.arguments:
                 told.describe(call_id, None, {"name": update.title})
+            # An update holds only what has changed, so the last one may have nothing but the status.
+            told.keep_output(call, _output(update))
             if update.status in ("completed", "failed"):
-                told.finish(call_id, _output(update), failed=update.status == "failed")
+                told.finish(call_id, None, failed=update.status == "failed")
             elif update.raw_input or update.status == "in_progress":
                 told.begin(call_id)
 

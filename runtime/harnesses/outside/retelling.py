@@ -29,6 +29,8 @@ class Call:
     arguments: str = ""
     """As JSON, if the harness is well-behaved."""
     logged_as: str = ""
+    output: str = ""
+    """The latest that was reported before its end."""
 
 
 class Retelling:
@@ -100,6 +102,12 @@ class Retelling:
             raise HarnessFailed(f"made more than {MOST_CALLS:,} tool calls in one turn.")
         return call
 
+    def keep_output(self, call: Call, output: object) -> None:
+        """Only its growth counts towards the limit, since a harness may send all of it again with each new line."""
+        if text := _text(output):
+            self._counted(text[len(call.output) :])
+            call.output = text
+
     def begin(self, call_id: str) -> None:
         call, transcript = self.describe(call_id), self.log.transcript
         # Nothing may come between the results of one batch, or no model would take this history later.
@@ -113,7 +121,8 @@ class Retelling:
                 self._give_up_on_calls()
             self._log(call)
         del self._calls[call_id]
-        shown = _cut(self.turn.host.masked(self._counted(_text(output))))
+        self.keep_output(call, output)
+        shown = _cut(self.turn.host.masked(call.output))
         self.log.append(ToolResult(id=call.logged_as, output=shown, is_error=failed, images=list(images)))
 
     def show(self, media_type: object, data: str) -> None:

@@ -71,6 +71,7 @@ class Server:
                     listed += page.tools
                     if len(listed) > MOST_LISTED:
                         break
+                    # MCP counts an empty cursor as a real one, but a server that sends one means the end by it.
                     if not (cursor := page.next_cursor):
                         # Tools open each request, so a server that shuffles them would spoil the model's cache.
                         return sorted(listed, key=lambda tool: tool.name)
