@@ -123,4 +123,6 @@ async def within_time(turn: Turn, work: Callable[[], Awaitable[None]]) -> None:
             finally:
                 keeper.cancel()
     except TimeoutError:
+        if not clock.expired():
+            raise
         raise EndTurn("failed", f"The turn passed its limit of {limit:g} seconds (executor.timeout_seconds).") from None

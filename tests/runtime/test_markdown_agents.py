@@ -264,6 +264,13 @@ def test_what_claude_code_cannot_restrict_is_a_lost_restriction(keys, restrictio
     assert again(written.package).runnable().os_tool_names == reading.spec.os_tool_names
 
 
+def test_a_key_that_was_typed_into_a_server_is_not_passed_on():
+    server = {"type": "mcp", "url": "https://docs.example/mcp", "headers": {"Authorization": "Bearer typed-in"}}
+    written = convert(read_agent(agent_with(tools={"docs": server})), "markdown")
+    assert again(written.package).spec.tools["docs"].headers == {"Authorization": "${MCP_DOCS_AUTHORIZATION}"}
+    assert any("MCP_DOCS_AUTHORIZATION" in loss.text for loss in written.losses)
+
+
 def test_write_then_read_keeps_a_spec():
     names = [
         "Read",

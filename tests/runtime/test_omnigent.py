@@ -285,6 +285,11 @@ def test_what_omnigent_ignores_is_a_lost_restriction(keys, place):
     assert [loss.text.partition(":")[0] for loss in write(single(**keys).spec).losses if loss.restriction] == [place]
 
 
+def test_losing_suggestions_needs_no_yes():
+    losses = write(single(suggestions=[{"title": "Hi", "prompt": "Hi"}]).spec).losses
+    assert [loss.restriction for loss in losses if loss.text.startswith("suggestions")] == [False]
+
+
 def test_a_plain_agent_is_one_file_that_stays_confined():
     written = write(single(os_env={"sandbox": {"type": "none"}}).spec)
     assert not written.package.files and not any(loss.restriction for loss in written.losses)

@@ -167,7 +167,7 @@ async def test_a_failed_search_names_the_cause_and_not_the_key(play, model, site
 
 async def test_search_needs_a_provider(play):
     [result] = (await play(SEARCHER, calls("web_search", query="tea"))).results
-    assert result.is_error and "No search provider" in result.output
+    assert result.is_error and "No search service" in result.output
 
 
 async def test_neither_tool_works_where_the_network_is_off(talk, model, site):

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from runtime.formats.credentials import without_keys
 from runtime.formats.markdown.servers import OWN_FOLDER
 from runtime.formats.markdown.tools import asked_about, verdict_on
 from runtime.formats.tool_names import CLAUDE_CODE
@@ -135,7 +136,8 @@ def _served(spec: AgentSpec, name: str, server: McpSpec) -> list[str]:
 
 
 def _server(spec: AgentSpec, name: str, server: McpSpec, losses: list[Loss]) -> dict[str, Any]:
-    losses += _unsaid(server, f"tools.{name}.")
+    server, withheld = without_keys(name, server)
+    losses += [*withheld, *_unsaid(server, f"tools.{name}.")]
     if server.url:
         return {"type": "http", "url": server.url} | ({"headers": server.headers} if server.headers else {})
     losses.append(Loss(f"The MCP server {name} has no sandbox there.", True))

@@ -27,6 +27,7 @@ Data = dict[str, Any]
 # Any other field that is lost counts as a restriction, so one added to the spec later does too.
 HARMLESS = {
     *("description", "team", "params", "evals", "metadata", "pass_history", "timers", "optional", "knowledge"),
+    "suggestions",
     *("model_tier", "temperature", "reasoning_effort", "context_window", "retry_on_error", "session_prefix"),
 }
 # Omnigent gives these a meaning, so they are only ever written on purpose.

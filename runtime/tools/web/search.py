@@ -42,7 +42,7 @@ async def search(query: str, count: int, settings: SearchSettings, reach: Reach)
 def _request(client: httpx2.AsyncClient, query: str, count: int, settings: SearchSettings, key: str) -> httpx2.Request:
     base = settings.url or ADDRESSES.get(settings.provider)
     if not base:
-        raise ToolFailed("The search provider (searxng) has no url. An admin sets it in the server's settings.")
+        raise ToolFailed("The search provider (searxng) has no url. An admin can set it on the Models page.")
     path = "/res/v1/web/search" if settings.provider == "brave" else "/search"
     url = base.rstrip("/").removesuffix(path) + path
     bearer = {"Authorization": f"Bearer {key}"} if key else {}

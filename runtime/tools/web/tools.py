@@ -37,7 +37,7 @@ def _search_tool(kit: Kit) -> Tool:
 
         reach, settings = kit.reach, kit.host.settings().search
         if settings is None:
-            raise ToolFailed("No search provider is set. An admin sets one under search, in the server's settings.")
+            raise ToolFailed("No search service is set up. An admin can choose one on the Models page.")
         return await search(
             call.arguments["query"], int(call.arguments.get("count", FOUND_BY_DEFAULT)), settings, reach
         )
