@@ -10,6 +10,7 @@ from runtime.attachments.stored import Stored
 from runtime.events import Compacted, EndTurn
 from runtime.models.calls import CutOff, Request
 from runtime.spec.tool_names import READ_ON
+from runtime.storable import storable
 from runtime.tools.results import offer_reading_on
 from runtime.transcript import Entry, Transcript, in_words
 
@@ -20,6 +21,7 @@ FULL = 0.8
 BYTES_A_TOKEN = 3
 LONGEST_PART = 2000
 MOST_PARTS = 8
+LONGEST_RECAP = 100_000
 MOST_FILES_NAMED = 30
 INSTRUCTIONS = (
     "You summarise a conversation so that an assistant can carry on with it. Keep the person's goals and rules, "
@@ -79,7 +81,7 @@ async def _summarise(turn: "Turn", history: Sequence[Entry], window_is_known: bo
         # A summary that ran into its length limit is still a summary.
         with contextlib.suppress(CutOff):
             await turn.meter.call(request, pieces.append)
-        if not (summary := "".join(pieces).encode(errors="replace").decode().strip()):
+        if not (summary := storable("".join(pieces)).strip()):
             raise EndTurn("failed", "The conversation is long, and the model gave no summary of it. Try again.")
     return summary
 
@@ -94,6 +96,11 @@ def _cut_point(history: Sequence[Entry], room: int) -> int:
         if history[index].role != "tool":
             point = min(point, index)
     return point
+
+
+def recap_of(history: Sequence[Entry]) -> str:
+    """For a sub-agent or a harness that has not seen it."""
+    return f"The conversation so far:\n<conversation>\n{as_text(history, LONGEST_RECAP)}\n</conversation>"
 
 
 def as_text(history: Sequence[Entry], most: int) -> str:

@@ -1,6 +1,5 @@
 """The one way to run a tool: check the arguments, get a verdict, run, and get a verdict on the result."""
 
-import asyncio
 import contextlib
 import time
 from typing import TYPE_CHECKING
@@ -11,6 +10,7 @@ from runtime.events import Admitted, Earlier, EndTurn, Message, ToolCall, ToolRe
 from runtime.judging import Judge
 from runtime.log import Branch
 from runtime.spec.tool_names import HAND_OFF, SEND
+from runtime.tasks import side_by_side
 from runtime.tools.results import cut
 from runtime.tools.tool import Output, Tool, ToolFailed
 
@@ -69,12 +69,7 @@ class Gate:
     async def run_open_calls(self) -> None:
         """Give every call that lacks a result its result, all at once."""
         await self.log.flush()
-        try:
-            async with asyncio.TaskGroup() as group:
-                for call in list(self.log.transcript.open_calls.values()):
-                    group.create_task(self._answer(call))
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
+        await side_by_side(map(self._answer, list(self.log.transcript.open_calls.values())))
 
     async def _answer(self, call: ToolCall) -> None:
         self.log.append(await self.call_tool(call))

@@ -9,6 +9,7 @@ from runtime.models.catalog import Catalog
 from runtime.sandbox.grants import Place
 from runtime.server_settings import ServerSettings
 from runtime.sign_ins import SignIns
+from runtime.storable import storable
 from runtime.tools.tool import Tool
 from runtime.witness import Witness
 
@@ -39,4 +40,4 @@ class Host:
 
     def masked(self, text: str) -> str:
         """Text from a tool, with every secret replaced by its name and fit to be stored."""
-        return (mask(text, self.secrets) if self.secrets else text).encode(errors="replace").decode()
+        return storable(mask(text, self.secrets) if self.secrets else text)

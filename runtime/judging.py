@@ -4,7 +4,6 @@ import asyncio
 import hashlib
 import secrets
 import time
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -34,7 +33,7 @@ class Judge:
             decision = await self._decide(check, approved=False)
             if not decision.asks:
                 return decision
-            approval, asking = self._ask(decision, subject), [rule.name for rule, _ in decision.asks]
+            approval, asking = self._ask(decision, subject), decision.objectors
             await self._tell("asked", asking, check, approval.id)
         allowed, expired = await self.answer_to(approval), self.tree.answers[approval.id].expired
         await self._tell("allowed" if allowed else "expired" if expired else "declined", asking, check, approval.id)
@@ -56,7 +55,7 @@ class Judge:
         added = [(rule, owner) for rule, owner in self.turn.rules() if rule.declared not in known]
         decision = await decide(added, Check("tool_call", self.turn, self.turn, call=call, state=dict(self.tree.state)))
         if decision.denial or decision.asks:
-            await self._tell("denied", _objectors(decision, added), decision.check)
+            await self._tell("denied", decision.objectors, decision.check)
         return decision.denial or ("A new policy asks about this first. Call it again." if decision.asks else None)
 
     async def _decide(self, check: Check, approved: bool) -> Decision:
@@ -77,7 +76,7 @@ class Judge:
             if written.labels or written.state:
                 self.log.append(written)
         if decision.denial:
-            await self._tell("denied", _objectors(decision, rules), check, broken=decision.broken)
+            await self._tell("denied", decision.objectors, check, broken=decision.broken)
         return replace(decision, asks=())
 
     async def _tell(
@@ -114,12 +113,6 @@ class Judge:
             self.log.answer(approval.id, allow=False, expired=True)
         await self.log.flush()
         return self.tree.answers[approval.id].allow
-
-
-def _objectors(decision: Decision, rules: Sequence[tuple[Rule, "Turn"]]) -> list[str]:
-    if not decision.denial:
-        return [rule.name for rule, _ in decision.asks]
-    return [rule.name for rule, _ in rules if decision.denial.startswith(f'Denied by the policy "{rule.name}".')][:1]
 
 
 def _waiver(rule: Rule, check: Check) -> str | None:

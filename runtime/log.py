@@ -18,6 +18,7 @@ from runtime.events import (
 )
 from runtime.packed_events import PackedEvents
 from runtime.signal import Signal
+from runtime.storable import storable
 from runtime.transcript import Transcript
 
 TEXT_BATCH_SECONDS = 0.04
@@ -55,7 +56,7 @@ class Branch:
             return False
         expired = expired or approval.expires_at <= time.time()
         allow, lasting = allow and not expired, for_conversation and bool(approval.waivers)
-        words = text.strip().encode(errors="replace").decode() if approval.form and not expired else ""
+        words = storable(text.strip()) if approval.form and not expired else ""
         self.append(
             ApprovalAnswered(
                 id=approval_id, allow=allow, for_conversation=allow and lasting, expired=expired, text=words

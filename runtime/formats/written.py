@@ -1,9 +1,11 @@
 """What a writer gives: the files, and what the target cannot say."""
 
 import io
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from pydantic import BaseModel
 from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarString
 
@@ -24,6 +26,13 @@ class Loss:
 class Written:
     package: Package
     losses: list[Loss] = field(default_factory=list)
+
+
+def changed_fields(model: BaseModel, but: Container[str]) -> Iterator[str]:
+    """The keys that are not at their defaults, as a file spells them."""
+    for name, info in type(model).model_fields.items():
+        if name not in but and getattr(model, name) != info.get_default(call_default_factory=True):
+            yield info.alias or name
 
 
 def yaml_of(data: object) -> str:

@@ -3,7 +3,7 @@
 from runtime.harnesses.names import canonical
 from runtime.harnesses.vendor import Vendor
 from runtime.harnesses.vendors import VENDORS
-from runtime.models.catalog import BARE_IDS, DIALECTS, LOCAL, maker_of
+from runtime.models.catalog import LOCAL, known_provider, maker_of
 from runtime.spec.executor import Executor
 
 CHAT_ONLY = (LOCAL, "ollama")
@@ -30,9 +30,7 @@ def written_provider(executor: Executor) -> str | None:
         return None
     if executor.auth:
         return maker_of(name)[0] if executor.auth.type == "api_key" else None
-    if name == LOCAL or name.partition("/")[0] in (*DIALECTS, "ollama"):
-        return name.partition("/")[0]
-    return next((maker for maker, pattern in BARE_IDS.items() if pattern.match(name)), None)
+    return known[0] if (known := known_provider(name)) else None
 
 
 def misfit(executor: Executor, provider: str | None) -> str | None:

@@ -9,6 +9,7 @@ from runtime.events import Context, EndTurn, Notice, Reasoning, new_call_id
 from runtime.harnesses.api import Api, sees_images
 from runtime.models.calls import RefusesImages, RefusesReasoning, Reply, Request, TooLong
 from runtime.running import pause_with_sub_agents
+from runtime.storable import storable
 from runtime.turn import Turn
 
 PORTABLE_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
@@ -44,9 +45,7 @@ async def _resume(turn: Turn) -> bool:
     turn.background.resume()
     if transcript.open_calls:
         await turn.gate.run_open_calls()
-    elif held := transcript.approval_for(_reply_subject(turn, True)) or transcript.approval_for(
-        _reply_subject(turn, False)
-    ):
+    elif held := transcript.approval_for(reply_subject(turn, True)) or transcript.approval_for(reply_subject(turn)):
         await turn.gate.release(held.arguments["text"], held.subject)
         if held.subject.endswith("calls"):
             turn.log.append(
@@ -78,9 +77,9 @@ async def _call(turn: Turn, harness: Api, request: Request) -> Reply:
             # Anthropic ties thinking to all that came before it. A summary, a handoff or a new tool changes that.
             turn.log.transcript.drop_reasoning()
             reply = await _metered(turn, await harness.request(turn), on_text)
-    shown = held = "".join(pieces).encode(errors="replace").decode()
+    shown = held = storable("".join(pieces))
     if held:
-        shown = await turn.gate.release(held, _reply_subject(turn, bool(reply.calls)))
+        shown = await turn.gate.release(held, reply_subject(turn, bool(reply.calls)))
         await turn.log.flush()
     _make_ids_unique(turn, reply)
     harness.take(reply, rewritten=shown != held)
@@ -97,7 +96,7 @@ async def _metered(turn: Turn, request: Request, on_text: Callable[[str], None])
         return await turn.meter.call(replace(request, takes_images=False), on_text)
 
 
-def _reply_subject(turn: Turn, with_calls: bool) -> str:
+def reply_subject(turn: Turn, with_calls: bool = False) -> str:
     return f"reply-{turn.log.session}-{turn.log.transcript.history_bytes}{'-calls' * with_calls}"
 
 

@@ -20,6 +20,7 @@ from runtime.knowledge.pointer import Pointer
 from runtime.knowledge.store import Store
 from runtime.knowledge.words import TOKENIZER, indexed, query_for
 from runtime.sandbox.temporary import make_private
+from runtime.tasks import side_by_side
 from runtime.tools.tool import ToolFailed
 
 AT_ONCE = 4
@@ -116,12 +117,7 @@ async def _extract_all(store: Store, pointers: Mapping[str, Pointer]) -> None:
         for name, pointer in waiting:
             await extract(store, pointer, name)
 
-    try:
-        async with asyncio.TaskGroup() as group:
-            for _ in range(min(AT_ONCE, os.cpu_count() or 1)):
-                group.create_task(work())
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None
+    await side_by_side(work() for _ in range(min(AT_ONCE, os.cpu_count() or 1)))
 
 
 def _build(store: Store, pointers: Mapping[str, Pointer], path: Path) -> None:

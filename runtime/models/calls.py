@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic_core import from_json
 
 from runtime.events import EndTurn, ToolCall
+from runtime.storable import is_shallow
 from runtime.tools.tool import Tool
 from runtime.transcript import Transcript
 
@@ -85,7 +86,7 @@ class PartialCall:
             arguments = from_json("".join(self.arguments).strip() or "{}", allow_inf_nan=False)
         except (ValueError, TypeError):
             arguments = None
-        whole = isinstance(arguments, dict) and _fits(arguments, DEEPEST_ARGUMENTS)
+        whole = isinstance(arguments, dict) and is_shallow(arguments, DEEPEST_ARGUMENTS)
         return ToolCall(
             id=self.id,
             name=self.name or "unnamed",
@@ -93,12 +94,6 @@ class PartialCall:
             malformed=not whole,
             provider_data=self.provider_data,
         )
-
-
-def _fits(value: object, depth: int) -> bool:
-    """An event that is nested too deep could be stored, and not read back."""
-    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return depth >= 0 and all(_fits(item, depth - 1) for item in inner)
 
 
 @dataclass

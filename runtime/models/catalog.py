@@ -75,13 +75,7 @@ class Catalog:
 
     def provider_and_id(self, name: str) -> tuple[str, str]:
         """Whether or not that provider is set up."""
-        provider, _, model_id = name.partition("/")
-        if name == LOCAL:
-            model_id = LOCAL
-        elif provider not in (*DIALECTS, "ollama"):
-            maker = next((maker for maker, pattern in BARE_IDS.items() if pattern.match(name)), None)
-            provider, model_id = maker or ("openai" if "openai" in self.providers else "anthropic"), name
-        return provider, model_id
+        return known_provider(name) or ("openai" if "openai" in self.providers else "anthropic", name)
 
     def lacks(self, name: str | None) -> str | None:
         """Why this model cannot be called here, if it cannot."""
@@ -115,6 +109,16 @@ def providers_in(environ: Mapping[str, str]) -> dict[str, Provider]:
         if key or url:
             providers[str(dialect)] = Provider(dialect, url or DEFAULT_URLS[dialect], key.strip())
     return providers
+
+
+def known_provider(name: str) -> tuple[str, str] | None:
+    """The provider and the id, where they are the same in every installation."""
+    provider, _, model_id = name.partition("/")
+    if name == LOCAL:
+        return LOCAL, LOCAL
+    if provider in (*DIALECTS, "ollama"):
+        return provider, model_id
+    return next(((maker, name) for maker, pattern in BARE_IDS.items() if pattern.match(name)), None)
 
 
 def maker_of(name: str) -> tuple[Dialect, str]:

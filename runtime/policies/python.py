@@ -1,15 +1,11 @@
 """A policy written in Python by the agent's author."""
 
-from collections.abc import Iterator
 from typing import Any, ClassVar, get_args
 
 from runtime.policies.verdict import DEADLINE_SECONDS, Check, Policy, Verdict
 from runtime.policies.wire import event_of, verdict_from
 from runtime.spec.os_env import OsEnv, SandboxSpec
-from runtime.spec.own_files import OwnFiles
-from runtime.spec.policy_spec import Phase, PolicySpec
-from runtime.spec.problems import Finding, Location
-from runtime.spec.python_source import check_callable
+from runtime.spec.policy_spec import Phase
 from runtime.tools.interpreter import Interpreter
 from runtime.tools.kit import Kit
 
@@ -38,8 +34,3 @@ def _no_grants(kit: Kit) -> OsEnv:
     # Anywhere else, `none` would make the working directory writable.
     opted_out = agents.sandbox.type == "none" and kit.host.place.may_opt_out
     return OsEnv(cwd=agents.cwd, sandbox=SandboxSpec(type="none" if opted_out else "auto"))
-
-
-def check_python_policy(location: Location, policy: PolicySpec, files: OwnFiles) -> Iterator[Finding]:
-    """`location` is the policy's own."""
-    yield from check_callable((*location, "handler"), policy.handler, files)

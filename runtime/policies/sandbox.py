@@ -1,18 +1,15 @@
 """A ceiling on what an agent's sandboxes may grant."""
 
 import posixpath
-import sys
 from collections.abc import Iterator
 from typing import Literal
 
 from runtime.policies.verdict import ALLOW, Check, Policy, Verdict
 from runtime.spec.base import PathText
-from runtime.spec.os_env import OsEnv
+from runtime.spec.os_env import OsEnv, platform_type
 from runtime.spec.problems import Finding
 from runtime.spec.schema import AgentBody
 from runtime.spec.tool_specs import McpSpec
-
-PLATFORMS = "darwin_seatbelt" if sys.platform == "darwin" else "linux_bwrap"
 
 
 class EnforceSandbox(Policy):
@@ -31,8 +28,10 @@ class EnforceSandbox(Policy):
         return Verdict("deny", finding.message) if finding else ALLOW
 
     def findings(self, agent: AgentBody) -> Iterator[Finding]:
-        if self.sandbox_type not in ("auto", PLATFORMS):
-            message = f"The sandbox here is {PLATFORMS}, and a policy cannot change that. Remove sandbox_type."
+        if self.sandbox_type not in ("auto", platform_type()):
+            message = (
+                f"The sandbox here is not {self.sandbox_type}, and a policy cannot change that. Remove sandbox_type."
+            )
             yield Finding("needs", ("sandbox_type",), message)
         for key in dict.fromkeys(key for os_env in _sandboxes(agent) for key in self._exceeded_by(os_env)):
             message = f"A sandbox grants more than this policy's {key}, and a policy cannot rewrite it. Narrow it."
@@ -51,8 +50,7 @@ class EnforceSandbox(Policy):
             yield "sandbox_type"
         if (sandbox.allow_network or sandbox.egress_rules) and not self.allow_network:
             yield "allow_network"
-        writes = [*os_env.writable, *map(os_env.locate, sandbox.write_files)]
-        if self.write_paths is not None and not _all_within(writes, self.write_paths):
+        if self.write_paths is not None and not _all_within(os_env.changeable, self.write_paths):
             yield "write_paths"
         reads = [path for _, path in os_env.paths()]
         if self.read_paths is not None and not _all_within(reads, [".", *self.read_paths, *(self.write_paths or [])]):

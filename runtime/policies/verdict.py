@@ -171,6 +171,11 @@ class Decision:
     denial: str | None = None
     asks: Sequence[tuple[Rule, Verdict]] = ()
     broken: bool = False
+    denied_by: Rule | None = None
+
+    @property
+    def objectors(self) -> list[str]:
+        return [self.denied_by.name] if self.denied_by else [rule.name for rule, _ in self.asks]
 
 
 async def decide(rules: Sequence[tuple[Rule, "Turn"]], check: Check) -> Decision:
@@ -182,14 +187,14 @@ async def decide(rules: Sequence[tuple[Rule, "Turn"]], check: Check) -> Decision
         if verdict.action == "deny":
             # What an ASK would write waits for a yes, and now there will be none.
             kept = before.changed_by(replace(verdict, data=None)) if asks else check
-            return Decision(kept, _denial(rule, verdict), broken=verdict.broken)
+            return _denied(kept, rule, verdict)
         asks += [(rule, verdict)] if verdict.action == "ask" else []
         last_replacement = last_replacement if verdict.data is None else index
     # A replacement must not carry something past the policies that had already spoken.
     for rule, owner in rules[:last_replacement]:
         verdict, _ = await _consult(rule, owner, replace(check, labels=before.labels, state=before.state))
         if verdict.action == "deny":
-            return Decision(before, _denial(rule, verdict), broken=verdict.broken)
+            return _denied(before, rule, verdict)
         asks += [(rule, verdict)] if verdict.action == "ask" else []
     return Decision(check, asks=asks)
 
@@ -212,8 +217,9 @@ async def _consult(rule: Rule, owner: "Turn", check: Check) -> tuple[Verdict, Ch
     return Verdict("deny", f"It could not reach a verdict. {cause}", broken=True), check
 
 
-def _denial(rule: Rule, verdict: Verdict) -> str:
-    return f'Denied by the policy "{rule.name}". {verdict.reason}'.strip()
+def _denied(check: Check, rule: Rule, verdict: Verdict) -> Decision:
+    denial = f'Denied by the policy "{rule.name}". {verdict.reason}'.strip()
+    return Decision(check, denial, broken=verdict.broken, denied_by=rule)
 
 
 def _own_key(rule: Rule, owner: "Turn") -> str | None:

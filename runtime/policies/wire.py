@@ -6,6 +6,7 @@ from typing import Any
 
 from runtime import money
 from runtime.policies.verdict import ALLOW, RESERVED, Check, Verdict
+from runtime.storable import storable
 from runtime.tools.tool import ToolFailed
 from runtime.transcript import Transcript
 
@@ -89,7 +90,7 @@ def _is_json(value: object, depth: int) -> bool:
         case float():
             return math.isfinite(value)
         case str():
-            return value.encode(errors="replace").decode() == value
+            return storable(value) == value
     return isinstance(value, int | None)
 
 

@@ -32,6 +32,13 @@ class Outcome:
     exit_code: int
     stopped: str = ""
 
+    @property
+    def how_it_ended(self) -> str:
+        return self.stopped or f"exit code {self.exit_code}"
+
+    def with_note(self, note: str) -> str:
+        return f"{self.output.rstrip()}\n[{note}]".lstrip("\n")
+
 
 DIED = Outcome("", -1, "the sandbox stopped, so the outcome is unknown")
 
@@ -102,7 +109,7 @@ class Connection:
         if outcome.stopped or not (room.full or frozen):
             return outcome
         note = room.complaint() if room.full else "the workspace was full, so this could not write. It has room again"
-        return replace(outcome, output=f"{outcome.output.rstrip()}\n[{note}]".lstrip("\n"))
+        return replace(outcome, output=outcome.with_note(note))
 
     async def _run(
         self, operation: str, arguments: dict[str, Any], seconds: float | None, *outgrown: asyncio.Future[Any]

@@ -67,7 +67,7 @@ class Sandbox:
 
     def _room(self) -> Room | None:
         lent = [mount.source for mount in self.place.borrowed if mount.writable and not mount.memory_bytes]
-        writes = lent or self.os_env.writable or self.os_env.sandbox.write_files
+        writes = lent or self.os_env.changeable
         return Room([self.place.workspace, *lent], self.place.most) if self.place.most and writes else None
 
     def _secret(self, name: str) -> str:

@@ -19,7 +19,7 @@ from runtime.spec.schema import AgentSpec
 from runtime.spec.skills import skills_of
 from runtime.spec.tool_names import READ_ON, SKILL_TOOLS, TIMER_TOOLS, known_tools
 from runtime.spec.yaml_writing import CannotRewrite as CannotRewrite
-from runtime.spec.yaml_writing import dump, editor_for
+from runtime.spec.yaml_writing import Rewrite, dump, editor_for
 
 
 @dataclass(frozen=True)
@@ -92,9 +92,9 @@ def rewrite(source: str, spec: AgentSpec, wanted: Choices) -> str:
     now = choices_of(spec)
     if wanted == now:
         return source
-    editor = editor_for(source)
     try:
-        data = editor.load(source.replace("\r\n", "\n"))
+        file = Rewrite(source)
+        data = file.data
     except (YAMLError, ValueError) as error:
         raise CannotRewrite("This file's layout cannot be kept. Make the change on the YAML tab.") from error
     if wanted.name != now.name:
@@ -114,15 +114,14 @@ def rewrite(source: str, spec: AgentSpec, wanted: Choices) -> str:
     _set_tools(data, spec, now, wanted)
     _set_extras(data, now, wanted)
     _set_policies(data, spec, now, wanted)
-    text = dump(editor, data)
-    return text.replace("\n", "\r\n") if "\r\n" in source else text
+    return file.text()
 
 
 def grant_network(source: str, server: Location) -> str:
     """Allow the network in one MCP server's own sandbox."""
-    editor = editor_for(source)
     try:
-        data = node = editor.load(source.replace("\r\n", "\n"))
+        file = Rewrite(source)
+        node = file.data
         for key in server:
             node = node[key]
         sandbox = node.get("sandbox") or CommentedMap()
@@ -135,8 +134,7 @@ def grant_network(source: str, server: Location) -> str:
         # At the end it would land below a comment that belongs to whatever follows.
         node.pop("sandbox", None)
         node.insert(1, "sandbox", sandbox)
-    text = dump(editor, data)
-    return text.replace("\n", "\r\n") if "\r\n" in source else text
+    return file.text()
 
 
 def _set_tools(data: Any, spec: AgentSpec, now: Choices, wanted: Choices) -> None:

@@ -33,7 +33,7 @@ def widenings(parent: AgentBody, child: SubAgentSpec) -> Iterator[tuple[Location
 
 
 def beyond(outer: OsEnv, inner: OsEnv) -> Iterator[Location]:
-    writable = [*outer.writable, *map(outer.locate, outer.sandbox.write_files)]
+    writable = outer.changeable
     readable = [*writable, *(path for _, path in outer.paths())]
     for location, path in inner.paths():
         allowed = writable if "write_paths" in location or "write_files" in location else readable

@@ -80,10 +80,14 @@ class OsEnv(Strict):
         opted_out = ["."] if self.sandbox.type == "none" else []
         return [self.locate(path) for path in (*opted_out, *self.sandbox.write_paths)]
 
+    @property
+    def changeable(self) -> list[str]:
+        """The writable folders and the single files."""
+        return [*self.writable, *map(self.locate, self.sandbox.write_files)]
+
     def outside(self, runs_programs: bool = True, writes: bool = True) -> Literal["reads", "changes"] | None:
         """What a tool in this sandbox can do beyond the workspace."""
-        writable = [*self.writable, *map(self.locate, self.sandbox.write_files)]
-        if (runs_programs and self.sandbox.allow_network) or (writes and any(map(is_outside, writable))):
+        if (runs_programs and self.sandbox.allow_network) or (writes and any(map(is_outside, self.changeable))):
             return "changes"
         return "reads" if any(is_outside(path) for _, path in self.paths()) else None
 

@@ -11,7 +11,7 @@ from ruamel.yaml.error import YAMLError
 from runtime.spec import yaml_text
 from runtime.spec.problems import Location
 from runtime.spec.reader import Package
-from runtime.spec.yaml_writing import CannotRewrite, dump, editor_for
+from runtime.spec.yaml_writing import CannotRewrite, Rewrite
 
 NOT_HERE = "This part of the file cannot be changed from here. Make the change on the YAML tab."
 
@@ -27,19 +27,19 @@ def patched(package: Package, location: Location, edit: Edit) -> Package:
 
 def set_to(value: object) -> Edit:
     def edit(source: str, location: Location) -> str:
-        editor = editor_for(source)
-        data = node = editor.load(source.replace("\r\n", "\n"))
+        file = Rewrite(source)
+        node = file.data
         for step in location[:-1]:
             node = _inside(node, step)
         node[location[-1]] = value
-        return _ending_as(source, dump(editor, data))
+        return file.text()
 
     return edit
 
 
 def remove(source: str, location: Location) -> str:
-    editor = editor_for(source)
-    data = editor.load(source.replace("\r\n", "\n"))
+    file = Rewrite(source)
+    data = file.data
     node: Any = data
     for step in location[:-1]:
         node = _inside(node, step) if step == "executor" else node[step]
@@ -47,7 +47,7 @@ def remove(source: str, location: Location) -> str:
     # Elsewhere an empty map can mean something: `os_env: {}` gives tools.
     if not node and location[:-1] in (("unsupported",), ("executor",), ("policies",)):
         del data[location[0]]
-    return _ending_as(source, dump(editor, data))
+    return file.text()
 
 
 def _inside(node: Any, step: str | int) -> Any:
@@ -76,7 +76,3 @@ def _patched(package: Package, name: str, folder: str, text: str, location: Loca
     if name in inline:
         return replace(package, source=set_to(changed)(package.source, ("files", name)))
     return replace(package, files={**package.files, name: changed})
-
-
-def _ending_as(source: str, text: str) -> str:
-    return text.replace("\n", "\r\n") if "\r\n" in source else text

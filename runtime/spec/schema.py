@@ -121,7 +121,7 @@ class AgentBody(Strict):
     def os_tool_names(self) -> list[str]:
         if self.os_env is None:
             return []
-        can_write = self.os_env.writable or self.os_env.sandbox.write_files
+        can_write = self.os_env.changeable
         return [name for name in OS_TOOLS if (can_write or name not in WRITE_TOOLS) and self.allows(name)]
 
     def allows(self, *names: str) -> bool:

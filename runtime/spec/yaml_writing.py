@@ -27,3 +27,14 @@ def dump(editor: YAML, data: Any) -> str:
     text = io.StringIO()
     editor.dump(data, text)
     return text.getvalue()
+
+
+class Rewrite:
+    """Change `data`, which keeps its comments, and then take `text`."""
+
+    def __init__(self, source: str) -> None:
+        self._editor, self._newline = editor_for(source), "\r\n" if "\r\n" in source else "\n"
+        self.data: Any = self._editor.load(source.replace("\r\n", "\n"))
+
+    def text(self) -> str:
+        return dump(self._editor, self.data).replace("\n", self._newline)

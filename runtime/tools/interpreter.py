@@ -71,4 +71,4 @@ async def _answer(process: Process, seconds: float) -> dict[str, Any]:
     if not process.ended.done():
         raise ToolFailed("Python was stopped, because its answer could not be read.")
     outcome = process.ended.result()
-    raise ToolFailed(f"Python ended ({outcome.stopped or f'exit code {outcome.exit_code}'}).\n{outcome.output}".strip())
+    raise ToolFailed(f"Python ended ({outcome.how_it_ended}).\n{outcome.output}".strip())

@@ -18,6 +18,7 @@ from runtime.sandbox.temporary import temporary_folder
 from runtime.spec.base import VARIABLE
 from runtime.spec.os_env import OsEnv
 from runtime.spec.schema import AgentBody
+from runtime.storable import with_each_text
 from runtime.tools.tool import ToolFailed
 
 T = TypeVar("T")
@@ -54,12 +55,7 @@ class Kit:
 
     def masked(self, value: Any) -> Any:
         """JSON, such as a schema, with the secrets masked in every text."""
-        match value:
-            case dict():
-                return {self.masked(key): self.masked(inner) for key, inner in value.items()}
-            case list():
-                return [self.masked(inner) for inner in value]
-        return self.host.masked(value) if isinstance(value, str) else value
+        return with_each_text(value, self.host.masked)
 
     async def spawn(
         self,

@@ -80,5 +80,5 @@ async def _run(sandbox: Sandbox, call: ToolCall) -> str:
     outcome = await sandbox.run(operation, arguments, arguments.get("timeout", DEFAULT_SECONDS))
     if outcome.exit_code == 0:
         return outcome.output
-    note = outcome.stopped or (f"exit code {outcome.exit_code}" if operation == "shell" else "")
-    raise ToolFailed(f"{outcome.output.rstrip()}\n[{note}]".lstrip("\n") if note else outcome.output)
+    has_note = outcome.stopped or operation == "shell"
+    raise ToolFailed(outcome.with_note(outcome.how_it_ended) if has_note else outcome.output)

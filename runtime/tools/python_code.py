@@ -43,5 +43,4 @@ async def _run(kit: Kit, code: str, seconds: float) -> str:
     outcome = process.ended.result()
     if in_time and outcome.exit_code == 0:
         return outcome.output
-    note = (outcome.stopped or f"exit code {outcome.exit_code}") if in_time else f"stopped after {seconds:g} seconds"
-    raise ToolFailed(f"{outcome.output.rstrip()}\n[{note}]".lstrip("\n"))
+    raise ToolFailed(outcome.with_note(outcome.how_it_ended if in_time else f"stopped after {seconds:g} seconds"))

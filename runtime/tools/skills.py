@@ -4,7 +4,7 @@ import posixpath
 
 from runtime.events import ToolCall
 from runtime.spec.problems import did_you_mean
-from runtime.spec.skills import skills_of as skills_of
+from runtime.spec.skills import skills_of
 from runtime.spec.tool_names import SKILL_TOOLS
 from runtime.tools.kit import Kit
 from runtime.tools.tool import TEXT, Tool, ToolFailed, arguments_schema

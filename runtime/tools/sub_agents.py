@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from runtime import events
-from runtime.compaction import as_text
+from runtime.compaction import recap_of
 from runtime.gate import objection_to
 from runtime.judging import Judge
 from runtime.log import Branch
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from runtime.turn import Turn
 
 MOST_BUSY = 64
-HISTORY_CHARACTERS = 100_000
 TASK = {"anyOf": [TEXT, arguments_schema({"input": TEXT}, {"purpose": TEXT})], "description": "The task, in full."}
 
 
@@ -94,8 +93,7 @@ class SubAgents:
         session = earlier.session if earlier else f"{name}-{len(transcript.tree.sessions) + 1}"
         child = self.log.open_session(call.id, session, name, title)
         if declared.pass_history and not earlier:
-            so_far = as_text(transcript.history, HISTORY_CHARACTERS)
-            child.append(events.Context(text=f"The conversation so far:\n<conversation>\n{so_far}\n</conversation>"))
+            child.append(events.Context(text=recap_of(transcript.history)))
         text = task if isinstance(task, str) else task["input"]
         child.append(self._message(text if text.strip() else json.dumps(task)))
         return child

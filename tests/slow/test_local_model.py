@@ -51,8 +51,8 @@ def test_with_no_key_an_agent_is_built_and_answers(tmp_path):
 def test_only_a_converted_model_gets_the_current_template(tmp_path):
     gguf = pytest.importorskip("gguf")
     current = CHAT_TEMPLATE.read_text()
-    first = r"{{ 'You can call these functions:\n<tools>' }}"
-    for stored, applied in ((current, current), (first, current), ("{{ messages }}", None)):
+    earlier = "{# Greenroom's chat template #}"
+    for stored, applied in ((current, current), (earlier, current), ("{{ messages }}", None)):
         writer = gguf.GGUFWriter(tmp_path / "model.gguf", "llama")
         writer.add_chat_template(stored)
         writer.write_header_to_file()

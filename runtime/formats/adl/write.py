@@ -10,7 +10,7 @@ from runtime.formats.adl.read import DEVCONTAINER_EVAL_SECONDS
 from runtime.formats.adl.values import slug
 from runtime.formats.credentials import without_keys
 from runtime.formats.tool_names import CLAUDE_CODE
-from runtime.formats.written import Loss, Written, yaml_of
+from runtime.formats.written import Loss, Written, changed_fields, yaml_of
 from runtime.models.catalog import BARE_IDS, maker_of
 from runtime.policies.builtins import rules_of
 from runtime.policies.fixed import FixedAction
@@ -54,12 +54,6 @@ def write(spec: AgentSpec) -> Written:
 
 def _filled(**values: Any) -> Data:
     return {key: value for key, value in values.items() if value}
-
-
-def _others(model: BaseModel, said: tuple[str, ...]) -> Iterator[str]:
-    for name, info in type(model).model_fields.items():
-        if name not in said and getattr(model, name) != info.get_default(call_default_factory=True):
-            yield info.alias or name
 
 
 class _Writer:
@@ -114,7 +108,7 @@ class _Writer:
         self.losses.append(Loss(text, restriction))
 
     def _lose_others(self, model: BaseModel, said: tuple[str, ...], where: str = "") -> None:
-        for key in _others(model, said):
+        for key in changed_fields(model, said):
             self._lose(f"ADL cannot say {where}{key}.", key not in HARMLESS)
 
     def _note(self, key: str, *kinds: type) -> Any:
@@ -280,7 +274,7 @@ class _Writer:
         return ["*"] if name == "*" else [f"mcp__{name}"] if "__" in name else THEIR_TOOL.get(name, [])
 
     def _case(self, case: EvalCase) -> Data:
-        for key in _others(case, SAID_OF_A_CASE):
+        for key in changed_fields(case, SAID_OF_A_CASE):
             # Without its stubs, a case really runs those tools.
             self._lose(f'ADL cannot say {key} in the eval "{case.name}".', key == "stubs")
         first = next((each for each in case.graded or case.expect if each.type in GRADERS), None)
@@ -304,7 +298,9 @@ def _is_plain_question(rule: Rule) -> bool:
         return declared.handler.rpartition(".")[2] == "ask_on_os_tools"
     said = ("action", "reason", "on_phases", "on_tools", "except_tools", "ignore_case")
     only_calls = bool(declared.on) or policy.on_phases == ["tool_call"]
-    return policy.action == "ask" and only_calls and policy.acts_in("tool_call") and not any(_others(policy, said))
+    return (
+        policy.action == "ask" and only_calls and policy.acts_in("tool_call") and not any(changed_fields(policy, said))
+    )
 
 
 def _asks_about(rule: Rule) -> tuple[list[str] | None, list[str]]:

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 
+from runtime.formats.detect import FENCE
 from runtime.spec import yaml_text
 from runtime.spec.problems import closest
 from runtime.spec.translation import MAY_RESTRICT, NEAR_MISS, Origin, Section, Translation
@@ -18,7 +19,6 @@ LISTS = (*LIMITS[:3], "skills")
 MOST_MENDED_LINES = 2000
 MOST_VALUES = 3000
 
-FENCE = re.compile(r"^---[ \t]*$", re.MULTILINE)
 KEY = re.compile(r"([ \t]*)[\"']?([\w-]{1,100})[\"']?[ \t]*[:\uff1a](.*)")
 EXAMPLE_TAG = re.compile(r"<(/?)examples?\b[^<>]{0,200}>|^ *(```)")
 HOW_IT_STARTS = 'A Markdown agent starts with a line "---", then "name:" and "description:" lines, then "---" again.'

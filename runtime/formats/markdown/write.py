@@ -11,11 +11,11 @@ from runtime.formats.credentials import without_keys
 from runtime.formats.markdown.servers import OWN_FOLDER
 from runtime.formats.markdown.tools import asked_about, verdict_on
 from runtime.formats.tool_names import CLAUDE_CODE
-from runtime.formats.written import Loss, Written, yaml_of
+from runtime.formats.written import Loss, Written, changed_fields, yaml_of
 from runtime.policies.builtins import rules_of
 from runtime.policies.commands import LimitCommands
 from runtime.policies.fixed import FixedAction
-from runtime.spec.os_env import SHELL, OsEnv
+from runtime.spec.os_env import SHELL
 from runtime.spec.policy_spec import PolicySpec
 from runtime.spec.reader import Package
 from runtime.spec.schema import AgentSpec
@@ -30,7 +30,7 @@ EFFORTS = ("low", "medium", "high", "xhigh", "max")
 SAID = {"name", "description", "prompt", "instructions", "rules", "executor", "os_env", "tools", "allowed_tools"}
 SAID |= {"skills", "policies", "files", "unsupported", "model", "model_tier", "reasoning_effort", "max_iterations"}
 SAID |= {"harness", "type", "url", "headers", "command", "args", "env", "hosts", "optional"}
-HARMLESS = {"team", "suggestions", "evals", "metadata", "params", "timers", "terminals", "async_", "cancellable"}
+HARMLESS = {"team", "suggestions", "evals", "metadata", "params", "timers", "terminals", "async", "cancellable"}
 HARMLESS |= {"knowledge"}
 HARMLESS |= {"temperature", "retry_on_error", "context_window", "labels", "label_schema", "ask_timeout", "timeout"}
 
@@ -56,9 +56,8 @@ def write(spec: AgentSpec) -> Written:
 
 
 def _unsaid(part: BaseModel, place: str) -> Iterator[Loss]:
-    for name, field in type(part).model_fields.items():
-        if name not in SAID and getattr(part, name) != field.get_default(call_default_factory=True):
-            yield Loss(f"A Markdown agent cannot say {place}{field.alias or name}.", name not in HARMLESS)
+    for key in changed_fields(part, SAID):
+        yield Loss(f"A Markdown agent cannot say {place}{key}.", key not in HARMLESS)
 
 
 def _sandbox(spec: AgentSpec) -> Iterator[Loss]:
@@ -148,7 +147,7 @@ def _server(spec: AgentSpec, name: str, server: McpSpec, losses: list[Loss]) -> 
 def _policies(spec: AgentSpec, listed: dict[str, list[str]], losses: list[Loss]) -> dict[str, Any]:
     keys: dict[str, Any] = {}
     runs_code = SHELL in listed or PYTHON in listed
-    denied = ["Write", "Edit"] if runs_code and not _can_write(spec.os_env or OsEnv()) else []
+    denied = ["Write", "Edit"] if runs_code and not (spec.os_env and spec.os_env.changeable) else []
     for rule in rules_of(spec):
         policy, declared = rule.policy, rule.declared
         always = not declared.condition and declared.on is None
@@ -164,10 +163,6 @@ def _policies(spec: AgentSpec, listed: dict[str, list[str]], losses: list[Loss])
                 denied += [_their_name(tool) for tool in policy.on_tools or () if tool in THEIRS or "__" in tool]
             losses.append(Loss(f'A Markdown agent cannot hold the policy "{rule.name}".', True))
     return keys | ({"disallowedTools": ", ".join(denied)} if denied else {})
-
-
-def _can_write(os_env: OsEnv) -> bool:
-    return bool(os_env.writable or os_env.sandbox.write_files)
 
 
 def _is_mode(declared: PolicySpec, mode: str, listed: dict[str, list[str]]) -> bool:

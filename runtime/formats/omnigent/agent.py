@@ -10,7 +10,7 @@ from runtime.formats.omnigent.sandbox import hold_within, parsed, read_os_env, r
 from runtime.formats.omnigent.tools import read_tool
 from runtime.spec.family import beyond
 from runtime.spec.os_env import OsEnv
-from runtime.spec.references import DEEPEST, PLAIN_PROMPT
+from runtime.spec.references import DEEPEST, PLAIN_PROMPT, is_agent
 from runtime.spec.schema import SubAgentSpec
 from runtime.spec.translation import Origin, Translation
 
@@ -54,7 +54,7 @@ def read_body(agent: Part, above: Above) -> Above:
 
 def read_tools(tools: Part, above: Above, below: Above) -> Data:
     found: Data = {}
-    children = [name for name in filter(tools.has_map, tools.data) if _is_agent(tools.data[name])]
+    children = [name for name in filter(tools.has_map, tools.data) if is_agent(tools.data[name])]
     for name, value in tools.data.items():
         if name not in children:
             found[name] = read_tool(tools.inner(name)) if isinstance(value, dict) else value
@@ -71,10 +71,6 @@ def read_tools(tools: Part, above: Above, below: Above) -> Data:
         else:
             found[name] = _sub_agent(child, replace(below, missing=missing))
     return {name: found[name] for name in tools.data if name not in missing}
-
-
-def _is_agent(tool: Data) -> bool:
-    return tool.get("type") in ("agent", "handoff")
 
 
 def _sub_agent(child: Part, above: Above) -> Data:
@@ -118,7 +114,7 @@ def _hold_inheritance(agent: Data, offered: Data, origin: Origin, out: Translati
     for name in [name for name, tool in tools.items() if tool == "inherit" and name not in offered]:
         del agent["tools"][name]
         out.report("needs", origin.at(name), f'There is no tool "{name}" to inherit, so the agent does not get it.')
-    children = {name: dict(tool) for name, tool in tools.items() if isinstance(tool, dict) and _is_agent(tool)}
+    children = {name: dict(tool) for name, tool in tools.items() if isinstance(tool, dict) and is_agent(tool)}
     own = {name: tool for name, tool in agent["tools"].items() if name not in children and tool != "self"}
     for name, child in children.items():
         _hold_inheritance(child, own, origin.at(name), out)

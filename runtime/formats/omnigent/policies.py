@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pydantic import ValidationError
 
 from runtime.formats.omnigent.part import Data, Part
-from runtime.policies.builtins import HANDLERS
+from runtime.policies.builtins import HANDLERS, is_python
 from runtime.spec.policy_spec import LabelSpec, PolicySpec
 
 NOT_OUR_PHASES = ("llm_request", "llm_response", "input", "output")
@@ -47,9 +47,8 @@ class Labels:
                 continue
             if policy.set_labels is not None and name not in policy.set_labels:
                 continue
-            is_own = "." in policy.handler and not policy.handler.startswith("omnigent.")
             fixed = policy.factory_params.get("set_labels")
-            if is_own or "set_labels" in str(policy.factory_params.get("expression")):
+            if is_python(policy.handler) or "set_labels" in str(policy.factory_params.get("expression")):
                 yield None
             elif isinstance(fixed, dict) and name in fixed:
                 yield str(fixed[name]).lower()

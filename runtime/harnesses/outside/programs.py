@@ -53,8 +53,7 @@ class Program(Driver):
         if not process.ended.done():
             return None
         outcome = process.ended.result()
-        how = outcome.stopped or f"exit code {outcome.exit_code}"
-        return HarnessFailed(f"ended before it had finished ({how}).{self.printed(outcome.output)}")
+        return HarnessFailed(f"ended before it had finished ({outcome.how_it_ended}).{self.printed(outcome.output)}")
 
 
 class Script(Program):

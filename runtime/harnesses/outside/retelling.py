@@ -11,6 +11,7 @@ from pydantic_core import from_json
 
 from runtime.events import HarnessSession, Image, Notice, ToolCall, ToolResult, new_call_id
 from runtime.harnesses.acp import HarnessFailed
+from runtime.storable import is_shallow
 from runtime.tools.results import MOST_SHOWN
 from runtime.turn import Turn
 
@@ -155,7 +156,7 @@ class Retelling:
             parsed = from_json(text or "{}", allow_inf_nan=False) if len(text) <= MOST_SHOWN else None
         except (ValueError, TypeError):
             parsed = None
-        if isinstance(parsed, dict) and _fits(parsed, DEEPEST_ARGUMENTS):
+        if isinstance(parsed, dict) and is_shallow(parsed, DEEPEST_ARGUMENTS):
             return dict(self.turn.kit.masked(parsed))
         return {"text": _cut(self.turn.host.masked(text))}
 
@@ -194,8 +195,3 @@ def _text(value: object) -> str:
 
 def _cut(text: str) -> str:
     return text if len(text) <= MOST_SHOWN else f"{text[:MOST_SHOWN]}\n[{len(text) - MOST_SHOWN:,} more characters.]"
-
-
-def _fits(value: object, depth: int) -> bool:
-    inner = list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else []
-    return not inner or (depth > 0 and all(_fits(each, depth - 1) for each in inner))

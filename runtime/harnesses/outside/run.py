@@ -3,9 +3,10 @@
 import hashlib
 from functools import partial
 
-from runtime.compaction import as_text
+from runtime.compaction import recap_of
 from runtime.events import EndTurn, Notice, ToolCall, new_call_id
 from runtime.harnesses.acp import HarnessFailed
+from runtime.harnesses.loop import reply_subject
 from runtime.harnesses.outside.container import Container
 from runtime.harnesses.outside.driver import Driver, Task
 from runtime.harnesses.outside.kinds import AS_A_TOOL, Kind, kind_of
@@ -16,7 +17,7 @@ from runtime.harnesses.outside.retelling import Retelling
 from runtime.harnesses.outside.service import Remote
 from runtime.policies.builtins import rules_from
 from runtime.spec.checks.outside import objections, out_of_reach
-from runtime.tools.sub_agents import HISTORY_CHARACTERS
+from runtime.storable import storable
 from runtime.tools.tool import Tool, ToolFailed
 from runtime.transcript import CARRY_ON, Attached
 from runtime.turn import Turn
@@ -33,7 +34,7 @@ DRIVERS: dict[Kind | None, type[Driver]] = {
 
 async def run(turn: Turn) -> None:
     transcript = turn.log.transcript
-    if held := transcript.approval_for(_reply_subject(turn)):
+    if held := transcript.approval_for(reply_subject(turn)):
         # The harness had finished before a restart, and its reply has waited for the person since.
         await turn.gate.release(held.arguments["text"], held.subject)
         return
@@ -49,7 +50,7 @@ async def run(turn: Turn) -> None:
         how = failure if isinstance(failure, HarnessFailed) else f"cannot run. {failure}"
         raise EndTurn("failed", turn.host.masked(f'The harness "{turn.spec.executor.harness}" {how}')) from None
     if reply := "".join(told.held).strip():
-        await turn.gate.release(reply.encode(errors="replace").decode(), _reply_subject(turn))
+        await turn.gate.release(storable(reply), reply_subject(turn))
 
 
 def _refuse_if_unbound(turn: Turn) -> None:
@@ -106,10 +107,9 @@ async def _converse(turn: Turn, told: Retelling) -> None:
 def _task(turn: Turn, key: str) -> Task:
     history, session = turn.log.transcript.history, turn.log.transcript.harness_sessions.get(key)
     earlier, message = (history[:-1], history[-1].text) if history[-1].role == "user" else (history, CARRY_ON)
-    so_far = f"The conversation so far:\n<conversation>\n{as_text(earlier, HISTORY_CHARACTERS)}\n</conversation>\n\n"
     if turn.handoffs and history[-1].role != "user" and session is None:
         message = "This conversation has been handed to you. Answer its last message."
-    recap = so_far + message if earlier else message
+    recap = f"{recap_of(earlier)}\n\n{message}" if earlier else message
     return Task(recap if session is None else message, recap, session or "", turn.system, turn.spec.executor.model)
 
 
@@ -118,7 +118,3 @@ def _key(turn: Turn) -> str:
     executor = turn.spec.executor
     whose = (turn.log.name, turn.handoffs, executor.harness, executor.host, executor.port, executor.image)
     return hashlib.sha256(repr(whose).encode()).hexdigest()[:16]
-
-
-def _reply_subject(turn: Turn) -> str:
-    return f"reply-{turn.log.session}-{turn.log.transcript.history_bytes}"

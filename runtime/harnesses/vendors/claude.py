@@ -3,6 +3,7 @@
 import json
 
 from runtime.harnesses.vendor import BRIDGE, GATEWAY, INSTALLED, NO_KEY, SERVER, Lines, Setup, Start, Vendor
+from runtime.harnesses.vendors.settings import CLAUDE
 
 VERSION = "0.2.205"
 
@@ -39,7 +40,7 @@ VENDOR = Vendor(
     version=VERSION,
     megabytes=350,
     wires={"anthropic": "messages"},
-    default_model="anthropic/claude-sonnet-5-6",
+    default_model=CLAUDE,
     start=start,
     control=Lines(
         prompt=lambda text: {"type": "user", "message": {"role": "user", "content": text}},

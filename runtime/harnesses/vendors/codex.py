@@ -3,7 +3,7 @@
 import json
 
 from runtime.harnesses.vendor import BRIDGE, HOME, INSTALLED, SCRIPTS, SERVER, Setup, Start, Vendor
-from runtime.harnesses.vendors.settings import GATEWAY_V1, NO_LIMIT, OUR_SCRIPT, PATIENCE_SECONDS
+from runtime.harnesses.vendors.settings import GATEWAY_V1, GPT, NO_LIMIT, OUR_SCRIPT, PATIENCE_SECONDS
 
 VERSION = "0.173.0"
 FEATURES_OFF = [
@@ -76,7 +76,7 @@ VENDOR = Vendor(
     version=VERSION,
     megabytes=440,
     wires={"openai": "responses"},
-    default_model="openai/gpt-5.4",
+    default_model=GPT,
     start=start,
     control=OUR_SCRIPT,
     pip=[f"openai-codex=={VERSION}"],

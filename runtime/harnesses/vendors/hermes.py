@@ -3,7 +3,7 @@
 import json
 
 from runtime.harnesses.vendor import BRIDGE, GATEWAY, NO_KEY, SCRIPTS, SERVER, Acp, Setup, Start, Vendor
-from runtime.harnesses.vendors.settings import GATEWAY_V1, NO_LIMIT, PATIENCE_SECONDS
+from runtime.harnesses.vendors.settings import CLAUDE, GATEWAY_V1, NO_LIMIT, PATIENCE_SECONDS
 
 VERSION = "0.19.0"
 TIMEOUTS = ("API_TIMEOUT", "STREAM_READ_TIMEOUT", "STREAM_STALE_TIMEOUT", "CONCURRENT_TOOL_TIMEOUT_S")
@@ -43,7 +43,7 @@ VENDOR = Vendor(
     version=VERSION,
     megabytes=220,
     wires={"anthropic": "messages", "openai": "chat"},
-    default_model="anthropic/claude-sonnet-5-6",
+    default_model=CLAUDE,
     start=start,
     control=Acp(takes_servers=False),
     tool_prefix=f"mcp__{SERVER}__",

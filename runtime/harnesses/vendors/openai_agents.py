@@ -3,7 +3,7 @@
 import json
 
 from runtime.harnesses.vendor import BRIDGE, NO_KEY, SCRIPTS, Setup, Start, Vendor
-from runtime.harnesses.vendors.settings import GATEWAY_V1, OUR_SCRIPT, PATIENCE_SECONDS
+from runtime.harnesses.vendors.settings import GATEWAY_V1, GPT, OUR_SCRIPT, PATIENCE_SECONDS
 
 VERSION = "0.30.0"
 
@@ -23,7 +23,7 @@ VENDOR = Vendor(
     version=VERSION,
     megabytes=105,
     wires={"openai": "chat"},
-    default_model="openai/gpt-5.4",
+    default_model=GPT,
     start=start,
     control=OUR_SCRIPT,
     pip=[f"openai-agents=={VERSION}"],

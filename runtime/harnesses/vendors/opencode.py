@@ -4,7 +4,7 @@ import json
 import platform
 
 from runtime.harnesses.vendor import INSTALLED, NO_KEY, SERVER, Acp, Setup, Start, Vendor
-from runtime.harnesses.vendors.settings import GATEWAY_V1, NO_LIMIT, PATIENCE_SECONDS
+from runtime.harnesses.vendors.settings import CLAUDE, GATEWAY_V1, NO_LIMIT, PATIENCE_SECONDS
 
 VERSION = "1.19.5"
 PROVIDERS = {"messages": "@ai-sdk/anthropic", "chat": "@ai-sdk/openai-compatible"}
@@ -55,7 +55,7 @@ VENDOR = Vendor(
     version=VERSION,
     megabytes=205,
     wires={"anthropic": "messages", "openai": "chat"},
-    default_model="anthropic/claude-sonnet-5-6",
+    default_model=CLAUDE,
     start=start,
     control=Acp(),
     tool_prefix=f"{SERVER}_",

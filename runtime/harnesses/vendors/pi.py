@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from runtime.harnesses.vendor import BRIDGE, GATEWAY, INSTALLED, NO_KEY, SCRIPTS, SERVER, Lines, Setup, Start, Vendor
-from runtime.harnesses.vendors.settings import GATEWAY_V1, NO_LIMIT, PATIENCE_SECONDS
+from runtime.harnesses.vendors.settings import CLAUDE, GATEWAY_V1, NO_LIMIT, PATIENCE_SECONDS
 
 VERSION = "1.11.0"
 PACKAGE = "@earendil-works/pi-coding-agent"
@@ -53,7 +53,7 @@ VENDOR = Vendor(
     version=VERSION,
     megabytes=330,
     wires={"anthropic": "messages", "openai": "chat"},
-    default_model="anthropic/claude-sonnet-5-6",
+    default_model=CLAUDE,
     start=start,
     control=Lines(
         prompt=lambda text: {"type": "prompt", "message": text},

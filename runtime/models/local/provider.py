@@ -38,7 +38,7 @@ class LocalProvider(Provider):
         if advice := self.lacks():
             raise EndTurn("failed", advice)
         with tempfile.TemporaryFile("w+", errors="replace") as errors:
-            command = [sys.executable, "-P", "-m", "runtime.models.local.server", str(self.path)]
+            command = [sys.executable, "-P", "-m", "runtime.models.local.server", str(self.path), str(CONTEXT_TOKENS)]
             pipe = subprocess.PIPE
             process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=errors, text=True, process_group=0)
             assert process.stdin and process.stdout

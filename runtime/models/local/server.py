@@ -8,18 +8,17 @@ import xllamacpp
 
 from runtime.models.local.template import current_template
 
-CONTEXT_TOKENS = 4096
 PROMPT_CACHE_MIB = 1024
 # At the default of 0.8, a small model invents tools and paths.
 TEMPERATURE = 0.2
 
 
-def main(path: str) -> None:
+def main(path: str, context_tokens: int) -> None:
     settings = xllamacpp.CommonParams()
     settings.model.path = path
     settings.hostnames, settings.port = ["127.0.0.1"], 0
     settings.api_keys = [sys.stdin.readline().strip()]
-    settings.n_ctx, settings.n_parallel, settings.cache_ram_mib = CONTEXT_TOKENS, 1, PROMPT_CACHE_MIB
+    settings.n_ctx, settings.n_parallel, settings.cache_ram_mib = context_tokens, 1, PROMPT_CACHE_MIB
     settings.ui = settings.endpoint_slots = False
     settings.verbosity = 1
     if template := current_template(Path(path)):
@@ -33,4 +32,4 @@ def main(path: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(sys.argv[1], int(sys.argv[2]))

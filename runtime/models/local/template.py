@@ -3,8 +3,8 @@
 from pathlib import Path
 
 CHAT_TEMPLATE = Path(__file__).with_name("chat_template.jinja")
-# Words from the template that a conversion stores in the file: today's, and the first one.
-MARKS = (b"Greenroom's chat template", rb"'You can call these functions:\n<tools>'")
+MARK = b"Greenroom's chat template"
+"""Words from the template that a conversion stores in the file."""
 METADATA_BYTES = 4 * 2**20
 
 
@@ -13,4 +13,4 @@ def current_template(model: Path) -> str | None:
     # Parsing the metadata with `gguf` would add seconds to each start.
     with model.open("rb") as file:
         metadata = file.read(METADATA_BYTES)
-    return CHAT_TEMPLATE.read_text() if any(mark in metadata for mark in MARKS) else None
+    return CHAT_TEMPLATE.read_text() if MARK in metadata else None

@@ -7,12 +7,12 @@ from runtime.policies.builtins import BUILTINS, HANDLERS, is_python, rules_of
 from runtime.policies.cel import CelPolicy
 from runtime.policies.cost import Budget
 from runtime.policies.fixed import FixedAction
-from runtime.policies.python import check_python_policy
 from runtime.policies.verdict import PHASES, Rule
 from runtime.spec.explain import explain
 from runtime.spec.own_files import OwnFiles
 from runtime.spec.policy_spec import PolicySpec
 from runtime.spec.problems import Finding, Location, closest, did_you_mean
+from runtime.spec.python_source import check_callable
 from runtime.spec.schema import AgentBody, AgentSpec
 from runtime.spec.tool_names import known_tools, may_exist
 
@@ -30,7 +30,7 @@ def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding
 def check_policy(location: Location, policy: PolicySpec, files: OwnFiles | None = None) -> Iterator[Finding]:
     """Without `files` it is a conversation's or the server's, which must be built in."""
     if is_python(policy.handler) and files is not None:
-        yield from check_python_policy(location, policy, files)
+        yield from check_callable((*location, "handler"), policy.handler, files)
         return
     if policy.handler not in HANDLERS:
         yield _unknown(policy.handler, (*location, "handler"))

@@ -103,7 +103,7 @@ async def _read(process: Process, client: MemoryObjectSendStream[SessionMessage]
     if not process.ended.done():
         raise ToolFailed("closed its output.")
     outcome = process.ended.result()
-    raise ToolFailed(f"ended ({outcome.stopped or f'exit code {outcome.exit_code}'}).")
+    raise ToolFailed(f"ended ({outcome.how_it_ended}).")
 
 
 def _parsed(line: bytes) -> SessionMessage | None:

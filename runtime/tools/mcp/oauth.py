@@ -6,6 +6,7 @@ from typing import Any
 from mcp.client.oauth import AuthorizationRequiredError, OAuthError
 
 from runtime.masking import mask
+from runtime.storable import with_each_text
 from runtime.tools.tool import ToolFailed
 
 REASONS = {
@@ -35,12 +36,10 @@ def explained(error: OAuthError) -> str:
 
 def without_tokens(value: Any, tokens: Collection[str]) -> Any:
     """JSON, with the tokens masked in every text."""
-    match value:
-        case dict():
-            return {without_tokens(key, tokens): without_tokens(inner, tokens) for key, inner in value.items()}
-        case list():
-            return [without_tokens(inner, tokens) for inner in value]
-        case str():
-            for token in sorted(tokens, key=len, reverse=True):
-                value = mask(value, {"of your sign-in": token})
-    return value
+
+    def masked(text: str) -> str:
+        for token in sorted(tokens, key=len, reverse=True):
+            text = mask(text, {"of your sign-in": token})
+        return text
+
+    return with_each_text(value, masked)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from runtime.spec.schema import AgentBody
 from runtime.spec.tool_specs import McpSpec
+from runtime.tasks import side_by_side
 from runtime.tools.kit import Kit
 from runtime.tools.tool import Tool
 
@@ -17,12 +18,8 @@ if TYPE_CHECKING:
 async def mcp_tools(kit: Kit, tell: Callable[[str], object]) -> list[Tool]:
     """Start the servers side by side. `tell` hears, once, of each tool that had to be left out."""
     servers = [await server_of(kit, name) for name in kit.spec.tools_of(McpSpec) if _may_be_used(kit.spec, name)]
-    try:
-        async with asyncio.TaskGroup() as group:
-            listings = [group.create_task(server.tools(tell)) for server in servers]
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None
-    return [tool for listing in listings for tool in listing.result()]
+    listings = await side_by_side(server.tools(tell) for server in servers)
+    return [tool for listing in listings for tool in listing]
 
 
 async def server_of(kit: Kit, name: str) -> "Server":
