@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 
 from runtime.events import EndTurn
-from runtime.harnesses import choosing
+from runtime.harnesses import dispatch
 from runtime.host import Host
 from runtime.log import Branch
 from runtime.models.auth import model_for
@@ -68,7 +68,7 @@ class Agent:
                 return
             await self._equip(turn)
             try:
-                await choosing.run(turn)
+                await dispatch.run(turn)
             finally:
                 await turn.background.stop()
         if turn.handed_over:

@@ -15,7 +15,7 @@ from authoring.agents.models import Agent, Role, Share, Summary
 from authoring.agents.presenting import card_context
 from authoring.documents.holding import brought_with
 from runtime.knowledge.pointer import MOST_DOCUMENTS
-from runtime.spec.base import is_outside
+from runtime.spec.base import leads_out
 from runtime.spec.own_files import MOST_FILES
 from runtime.spec.yaml_text import MAX_BYTES
 
@@ -26,7 +26,7 @@ router = Router()
 
 
 def inside(path: str) -> str:
-    if is_outside(posixpath.normpath(path)):
+    if leads_out(posixpath.normpath(path)):
         raise ValueError("a file's path must stay inside the agent's folder")
     return posixpath.normpath(path)
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from runtime import workspace_files
 from runtime.attachments.stored import Stored
 from runtime.events import Attachment, EndTurn, Image, Message, Shown
-from runtime.spec.base import is_outside
+from runtime.spec.base import leads_out
 from runtime.spec.tool_names import READ_ON
 from runtime.transcript import Attached
 
@@ -122,7 +122,7 @@ def _put_in_workspace(turn: "Turn", stored: Stored, attachment: Attachment) -> l
     os_env = next((member.os_env for _, member in turn.spec.family() if member.os_env), None)
     if os_env is None:
         return []
-    if is_outside(folder := os_env.locate(FOLDER)):
+    if leads_out(folder := os_env.locate(FOLDER)):
         return ["It is not in your working directory, which is outside the workspace."]
     try:
         name = workspace_files.add_copy(turn.host.place.workspace, posixpath.join(folder, attachment.name), stored.file)

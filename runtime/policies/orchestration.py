@@ -9,7 +9,7 @@ from pydantic import Field
 
 from runtime.policies.risk import worst_risk
 from runtime.policies.verdict import ALLOW, RESERVED, Check, Objection, Policy, Verdict
-from runtime.spec.base import is_outside
+from runtime.spec.base import leads_out
 from runtime.spec.os_env import SHELL, WRITE_TOOLS
 from runtime.spec.problems import Location
 from runtime.spec.tool_names import SEND
@@ -128,7 +128,7 @@ class WorktreeGuard(Policy):
     async def judge(self, check: Check) -> Verdict:
         if check.call is None or check.call.name not in WRITE_TOOLS:
             return ALLOW
-        if is_outside(posixpath.normpath(str(check.call.arguments.get("path")))):
+        if leads_out(posixpath.normpath(str(check.call.arguments.get("path")))):
             return Verdict(
                 "deny", self.deny_reason or f"Stay in {self.allowed_root}: use a relative path without '..'."
             )

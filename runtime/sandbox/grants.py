@@ -8,7 +8,7 @@ from pathlib import Path
 from runtime.network import Reach
 from runtime.sandbox.pinning import pin
 from runtime.sandbox.room import Size
-from runtime.spec.base import is_outside
+from runtime.spec.base import leads_out
 from runtime.spec.os_env import OsEnv
 from runtime.tools.tool import ToolFailed
 
@@ -76,7 +76,7 @@ def mounts_for(os_env: OsEnv, place: Place) -> list[Mount]:
             continue
         mount = _mount(path, writable, place)
         # Another sandbox, with a wider grant around this one, may have left the link.
-        if mount.source != (_through_system_links(written) if is_outside(path) else written):
+        if mount.source != (_through_system_links(written) if leads_out(path) else written):
             raise ToolFailed(f"Nothing ran: {path} is a link, or lies behind one. Grant the real path instead.")
         _create(mount, path in files, needed=writable or path == wanted[0][0])
         kept += [] if covered else [mount]
@@ -125,7 +125,7 @@ def _mount(path: str, writable: bool, place: Place) -> Mount:
         raise ToolFailed(f"Nothing ran: {path} is in Greenroom's own data, and cannot be granted.")
     if inside:
         return Mount(source, place.seen_as / source.relative_to(workspace), writable)
-    if not is_outside(path):
+    if not leads_out(path):
         raise ToolFailed(f"Nothing ran: {path} is a link that leads out of the workspace.")
     # It is the resolved path that counts, so a link inside a granted folder leads to nothing outside it.
     granted = path.startswith("/") and any(folder.covers(source, writable) for folder in place.folders)

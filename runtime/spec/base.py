@@ -22,7 +22,7 @@ Word = Annotated[str, BeforeValidator(_as_text)]
 Seconds = Annotated[float, Field(gt=0, le=30 * 86400, allow_inf_nan=False)]
 
 
-def is_outside(located: str) -> bool:
+def leads_out(located: str) -> bool:
     """Whether a normalised path leaves the folder that it is relative to."""
     return f"{located}/".startswith(("/", "~", "../"))
 

@@ -1,6 +1,6 @@
 """Gives each step and member an ordinary sub-agent, so that the card, the limits and every check cover it.
 
-Like `references`, this works on plain data, before validation.
+Like `resolver.py`, this works on plain data, before validation.
 """
 
 import posixpath
@@ -16,7 +16,7 @@ from runtime.spec.checks.outside import OWN_KEYS
 from runtime.spec.orchestration import Step, SubAgents, Workflow, plan_of, tool_name
 from runtime.spec.own_files import OwnFiles, SeenFrom
 from runtime.spec.problems import Finding, Location, Severity, dotted
-from runtime.spec.references import BODY_KEYS, PLAIN_PROMPT, TOP_ONLY, is_agent
+from runtime.spec.resolver import BODY_KEYS, PLAIN_PROMPT, TOP_ONLY, is_agent
 from runtime.spec.translation import Origin, Section, Translation
 from runtime.spec.yaml_text import Document
 

@@ -94,7 +94,7 @@ class _AsWritten(GenerateJsonSchema):
 
 
 def _add_short_spellings(parts: Json) -> None:
-    """What the validators and `references.py` turn into the spec's one shape."""
+    """What the validators and `resolver.py` turn into the spec's one shape."""
 
     def also(model: str, key: str, *others: Json) -> None:
         field = parts[model]["properties"][key]

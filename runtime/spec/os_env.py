@@ -8,7 +8,7 @@ from typing import Literal, get_args
 
 from pydantic import Field, field_validator
 
-from runtime.spec.base import PathText, Strict, Word, is_outside
+from runtime.spec.base import PathText, Strict, Word, leads_out
 from runtime.spec.egress import EgressRule
 from runtime.spec.problems import Location
 
@@ -72,7 +72,7 @@ class OsEnv(Strict):
     def contains(self, located: str) -> bool:
         cwd = posixpath.normpath(self.cwd)
         prefix = "" if cwd == "." else f"{cwd.rstrip('/')}/"
-        return f"{located}/".startswith(prefix) and not is_outside(f"{located}/".removeprefix(prefix) or ".")
+        return f"{located}/".startswith(prefix) and not leads_out(f"{located}/".removeprefix(prefix) or ".")
 
     @property
     def writable(self) -> list[str]:
@@ -87,9 +87,9 @@ class OsEnv(Strict):
 
     def outside(self, runs_programs: bool = True, writes: bool = True) -> Literal["reads", "changes"] | None:
         """What a tool in this sandbox can do beyond the workspace."""
-        if (runs_programs and self.sandbox.allow_network) or (writes and any(map(is_outside, self.changeable))):
+        if (runs_programs and self.sandbox.allow_network) or (writes and any(map(leads_out, self.changeable))):
             return "changes"
-        return "reads" if any(is_outside(path) for _, path in self.paths()) else None
+        return "reads" if any(leads_out(path) for _, path in self.paths()) else None
 
     def paths(self) -> Iterator[tuple[Location, str]]:
         """Every path that it names, relative to the workspace."""

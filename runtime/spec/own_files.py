@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from runtime.knowledge.pointer import MOST_BYTES, MOST_DOCUMENTS, Pointer, refusal
-from runtime.spec.base import is_outside
+from runtime.spec.base import leads_out
 from runtime.spec.yaml_text import MAX_BYTES
 
 MOST_FILES = 200
@@ -157,4 +157,4 @@ def decoded(name: str, data: bytes) -> str:
 def is_path(path: str) -> bool:
     """Whether this names something inside the agent's folder, in its one plain spelling."""
     plain = path == posixpath.normpath(path) != "." and path.isprintable()
-    return plain and len(path.encode()) <= 255 and not is_outside(path)
+    return plain and len(path.encode()) <= 255 and not leads_out(path)

@@ -20,7 +20,7 @@ from runtime.policies.cel import CelPolicy
 from runtime.policies.cost import Budget, CostBudget, UserDailyCostBudget
 from runtime.policies.fixed import FixedAction
 from runtime.policies.verdict import Rule
-from runtime.spec.base import is_outside
+from runtime.spec.base import leads_out
 from runtime.spec.family import as_they_run, folders_at, reachable
 from runtime.spec.orchestration import Workflow
 from runtime.spec.os_env import READ_TOOLS, OsEnv
@@ -116,7 +116,7 @@ def _changes(agent: AgentBody) -> Iterator[Power]:
 def _folder(topic: Topic, verb: str, path: str) -> Power:
     if path == ".":
         return Power(topic, "Any file in its workspace", f"{verb} any file in its workspace", scope=path)
-    named = f"{path}, outside its workspace" if is_outside(path) else f"{path}/"
+    named = f"{path}, outside its workspace" if leads_out(path) else f"{path}/"
     return Power(topic, f"Files in {named}", f"{verb} {named}", scope=path)
 
 

@@ -14,7 +14,7 @@ from runtime.spec.checks.whole import check
 from runtime.spec.explain import explain
 from runtime.spec.own_files import Given, OwnFiles, Recorded, Source
 from runtime.spec.problems import Finding, Problem, dotted
-from runtime.spec.references import Resolver
+from runtime.spec.resolver import Resolver
 from runtime.spec.schema import AgentBody, AgentSpec, SubAgentSpec
 from runtime.spec.translation import Format, Translation
 

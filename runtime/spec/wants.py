@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from runtime.harnesses.outside.kinds import CURSOR_HOSTS, CURSOR_KEY, address_of, described, kind_of
 from runtime.models.catalog import maker_of
 from runtime.models.provider import DEFAULT_URLS
-from runtime.spec.base import is_outside, variables_in
+from runtime.spec.base import leads_out, variables_in
 from runtime.spec.destinations import in_words, with_setup
 from runtime.spec.os_env import SHELL, TERMINAL_TOOLS, OsEnv, SandboxSpec
 from runtime.spec.problems import Location
@@ -149,7 +149,7 @@ def outside_paths(spec: AgentSpec) -> Iterator[tuple[Location, str]]:
         own = [(("os_env",), agent.os_env)] if agent.os_env else []
         servers = [(("tools", key), s.os_env(agent.os_env)) for key, s in agent.tools_of(McpSpec).items() if s.sandbox]
         for inner, os_env in (*own, *servers):
-            yield from (((*place, *inner, *at), path) for at, path in os_env.paths() if is_outside(path))
+            yield from (((*place, *inner, *at), path) for at, path in os_env.paths() if leads_out(path))
 
 
 def host_of(url: str) -> str:

@@ -11,7 +11,7 @@ from runtime.judging import Judge
 from runtime.log import Branch
 from runtime.running import run_to_end
 from runtime.spec.family import reachable
-from runtime.spec.references import DEEPEST
+from runtime.spec.resolver import DEEPEST
 from runtime.spec.tool_names import HAND_OFF, SEND
 from runtime.tools.tool import TEXT, Tool, ToolFailed, arguments_schema
 from runtime.transcript import Transcript

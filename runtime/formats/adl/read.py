@@ -4,7 +4,7 @@ from runtime.formats.adl import approvals, assets, harness, steps
 from runtime.formats.adl.values import as_written, choice, slug, text
 from runtime.spec.evals import KEYS
 from runtime.spec.orchestration import seconds_in
-from runtime.spec.references import PLAIN_PROMPT
+from runtime.spec.resolver import PLAIN_PROMPT
 from runtime.spec.translation import Section, Translation
 
 DEVCONTAINER_EVAL_SECONDS = 300

@@ -10,7 +10,7 @@ from runtime.formats.omnigent.sandbox import hold_within, parsed, read_os_env, r
 from runtime.formats.omnigent.tools import read_tool
 from runtime.spec.family import beyond
 from runtime.spec.os_env import OsEnv
-from runtime.spec.references import DEEPEST, PLAIN_PROMPT, is_agent
+from runtime.spec.resolver import DEEPEST, PLAIN_PROMPT, is_agent
 from runtime.spec.schema import SubAgentSpec
 from runtime.spec.translation import Origin, Translation
 

@@ -10,7 +10,7 @@ from runtime.formats.omnigent.tools import read_builtins, read_server
 from runtime.spec import yaml_text
 from runtime.spec.own_files import MOST_FILES
 from runtime.spec.problems import Location, did_you_mean
-from runtime.spec.references import DEEPEST, FILE_NAME, MOST_AGENTS, TOP_ONLY
+from runtime.spec.resolver import DEEPEST, FILE_NAME, MOST_AGENTS, TOP_ONLY
 from runtime.spec.schema import AgentBody, AgentSpec
 from runtime.spec.skills import skill_folders
 from runtime.spec.translation import Origin, Section, Translation

@@ -5,7 +5,7 @@ import posixpath
 from runtime.formats.omnigent.agent import Above, finish, read_body, read_tools
 from runtime.formats.omnigent.part import Part
 from runtime.spec.params import parse_value
-from runtime.spec.references import FILE_NAME
+from runtime.spec.resolver import FILE_NAME
 from runtime.spec.schema import AgentSpec
 from runtime.spec.translation import Section, Translation
 

@@ -7,7 +7,7 @@ from runtime.policies.builtins import rules_of
 from runtime.policies.cost import Budget
 from runtime.policies.sandbox import EnforceSandbox
 from runtime.policies.verdict import Rule
-from runtime.spec.base import is_outside
+from runtime.spec.base import leads_out
 from runtime.spec.executor import Executor
 from runtime.spec.family import CAPS, within
 from runtime.spec.problems import Finding, Location
@@ -126,7 +126,7 @@ def _unmountable(agent: AgentBody, top: AgentSpec) -> Iterator[tuple[Location, s
     sandboxes = [each for other in others for each in (other.os_env, *(p.os_env for p in programs_of(other))) if each]
     writable = {folder for os_env in sandboxes for folder in os_env.writable}
     for location, path in agent.os_env.paths() if agent.os_env else ():
-        if is_outside(path):
+        if leads_out(path):
             yield location, "A container gets nothing outside the workspace. Remove this path."
         elif around := sorted(folder for folder in writable if folder != path and within(path, folder)):
             yield location, f'Another agent could replace this path with a link. Grant the container "{around[0]}".'

@@ -9,6 +9,7 @@ from dataclasses import replace
 from runtime.spec.checks import (
     agents,
     allowed_harnesses,
+    builtin_tools,
     evals,
     executor,
     knowledge,
@@ -18,14 +19,13 @@ from runtime.spec.checks import (
     python,
     sandbox,
     skills,
-    web,
 )
 from runtime.spec.family import folders_at
 from runtime.spec.own_files import OwnFiles, SeenFrom
 from runtime.spec.problems import Finding
 from runtime.spec.schema import AgentSpec
 
-CHECKS = (agents, executor, sandbox, mcp, python, skills, web, policies)
+CHECKS = (agents, executor, sandbox, mcp, python, skills, builtin_tools, policies)
 
 
 def check(spec: AgentSpec, files: OwnFiles) -> Iterator[Finding]:
