@@ -30,7 +30,7 @@ class EnforceSandbox(Policy):
     def findings(self, agent: AgentBody) -> Iterator[Finding]:
         if self.sandbox_type not in ("auto", platform_type()):
             message = (
-                f"The sandbox here is not {self.sandbox_type}, and a policy cannot change that. Remove sandbox_type."
+                f"There is no {self.sandbox_type} here, and a policy cannot change that. Remove sandbox_type."
             )
             yield Finding("needs", ("sandbox_type",), message)
         for key in dict.fromkeys(key for os_env in _sandboxes(agent) for key in self._exceeded_by(os_env)):

@@ -114,7 +114,7 @@ async def test_a_call_in_a_reply_that_its_provider_disowns_does_not_run(play, di
 async def test_thinking_that_no_longer_fits_the_history_is_left_out_from_then_on(play, model):
     stale = "Invalid `signature` in `thinking` block. The block is bound to a different conversation."
     first, second = (replace(calls("nothing"), thinking=thought) for thought in ("First.", "Second."))
-    talk = await play(PLAIN, first, fails(400, stale), second, says("Done."))
+    talk = await play(WORKER, first, fails(400, stale), second, says("Done."))
     sent = [[thought for thought in ("First.", "Second.") if thought in json.dumps(each)] for each in model.requests]
     assert (talk.reply, sent) == ("Done.", [[], ["First."], [], ["Second."]])
     assert talk.log.transcript.spent == model.bill
