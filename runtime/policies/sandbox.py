@@ -29,9 +29,7 @@ class EnforceSandbox(Policy):
 
     def findings(self, agent: AgentBody) -> Iterator[Finding]:
         if self.sandbox_type not in ("auto", platform_type()):
-            message = (
-                f"There is no {self.sandbox_type} here, and a policy cannot change that. Remove sandbox_type."
-            )
+            message = f"There is no {self.sandbox_type} here, and a policy cannot change that. Remove sandbox_type."
             yield Finding("needs", ("sandbox_type",), message)
         for key in dict.fromkeys(key for os_env in _sandboxes(agent) for key in self._exceeded_by(os_env)):
             message = f"A sandbox grants more than this policy's {key}, and a policy cannot rewrite it. Narrow it."
