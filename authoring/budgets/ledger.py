@@ -24,8 +24,9 @@ from authoring.cluster import here
 from authoring.database import in_database
 from authoring.observing import metrics
 from runtime import ledger
-from runtime.events import EndTurn
+from runtime.events import EndTurn, Event, Usage
 from runtime.ledger import Bill, Claim, Hold, Period, Tally
+from runtime.money import from_usd, to_usd
 from runtime.signal import Signal
 
 logger = logging.getLogger(__name__)
@@ -135,6 +136,19 @@ def settle_abandoned(of_the_dead: Q) -> None:
     """A call whose process died may have been billed in full."""
     for charge in Charge.objects.filter(of_the_dead, cost=None):
         settle(Hold(charge.held, charge.keys, id=charge.id), Bill(charge.held, estimated=True))
+
+
+def usage_missing_from(events: Sequence[Event], log_name: str, payer_id: int) -> Usage | None:
+    """What the ledger has charged beyond a log that ends in the middle of a turn: the calls that were cut short."""
+    bounds = (event.kind for event in reversed(events) if event.kind in ("message", "resumed", "turn_ended"))
+    if next(bounds, "turn_ended") == "turn_ended":
+        return None
+    logged = sum(from_usd(event.cost_usd) for event in events if event.kind == "usage")
+    if (missing := tallies.read([log_name])[log_name].spent - logged) <= 0:
+        return None
+    last = Charge.objects.filter(payer=payer_id, keys__icontains=log_name).last()
+    model = last.model if last else ""
+    return Usage(model=model, input_tokens=0, output_tokens=0, cost_usd=to_usd(missing), estimated=True)
 
 
 def _period_tally(person_id: int, period: Period, today: date) -> Tally:

@@ -12,6 +12,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db import Error, IntegrityError
 
+from authoring.budgets.ledger import usage_missing_from
 from authoring.builder.draft import briefing
 from authoring.cluster import bells, mirror
 from authoring.conversations import attaching, group_commit
@@ -26,7 +27,7 @@ from authoring.limits import numbers, turns
 from authoring.observing.turns import report_turns
 from authoring.refusals import Conflict, Forbidden, Refused, Unavailable
 from authoring.secrets.pasted import keep_out_of_message
-from runtime.events import Context, Earlier, Event, Message, PolicyAdded
+from runtime.events import Context, Earlier, Event, Message, PolicyAdded, Usage
 from runtime.log import Log, LogBroken
 from runtime.running import INTERRUPTED, Running, end_turn, only_waits, recover
 from runtime.tools import timers
@@ -44,7 +45,7 @@ _winding_down = asyncio.Event()
 
 
 class Live:
-    def __init__(self, conversation: Conversation, events: list[Event], interruption: str = INTERRUPTED) -> None:
+    def __init__(self, conversation: Conversation, events: list[Event], lost: Usage | None, interruption: str) -> None:
         self.conversation = conversation
         self.log = Log(conversation.id.hex, events, self._store)
         self.work = Work(conversation, self.log)
@@ -55,6 +56,8 @@ class Live:
         self._awake = self.has_something_ahead
         self._nudge = asyncio.Event()
         self._keeper = asyncio.create_task(self._keep(), context=contextvars.Context())
+        if lost:
+            self.log.append(lost)
         recover(self.log, interruption)
 
     @property
@@ -171,12 +174,17 @@ async def get(conversation: Conversation, interruption: str = INTERRUPTED) -> Li
         interruption = NOT_STORED
         await broken.close()
     if conversation.id not in _live:
-        events = await in_database(load_events, conversation.id)
+        events, lost = await in_database(_load, conversation)
         if conversation.id not in _live:
-            _live[conversation.id] = Live(conversation, events, interruption)
+            _live[conversation.id] = Live(conversation, events, lost, interruption)
     live = _live[conversation.id]
     live.used = time.monotonic()
     return live
+
+
+def _load(conversation: Conversation) -> tuple[list[Event], Usage | None]:
+    events = load_events(conversation.id)
+    return events, usage_missing_from(events, conversation.id.hex, conversation.person_id)
 
 
 def refuse_if_stopping() -> None:

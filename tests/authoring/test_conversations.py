@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 
+from runtime.money import from_usd
 from tests.support.agents import ASKING, PLAIN, WORKER
 from tests.support.script import numbers, says, shell
 from tests.support.server import ended, of_kind, receive_until, reply, until
@@ -99,6 +100,9 @@ def test_after_a_crash_nothing_shown_is_lost_and_nothing_runs_twice(fresh, model
     assert "unknown" in of_kind("tool_result", working.finish())[0]["output"]
     ((spent, held),) = fresh.query("select spent, held from budgets_tally where key like 'person/%'")
     assert spent >= model.bill and held == 0
+    usage = [event for each in (talking, working, waiting) for event in of_kind("usage", each.events())]
+    assert [event["estimated"] for event in usage] == [True, False, False]
+    assert sum(from_usd(event["cost_usd"]) for event in usage) == spent and usage[0]["model"] == usage[1]["model"]
     (listed,) = person.http.get("inbox").json()["approvals"]
     assert (listed["conversation"], listed["arguments"]) == (waiting.id, {"command": "echo once >> approved"})
 
