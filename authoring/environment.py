@@ -3,6 +3,7 @@
 import os
 import sys
 from typing import NoReturn
+from zoneinfo import ZoneInfo
 
 
 def whole_number(name: str, usual: int, meaning: str, least: int = 0) -> int:
@@ -16,6 +17,13 @@ def one_of(name: str, usual: str, *choices: str) -> str:
     if (text := (os.environ.get(name) or usual).lower()) not in choices:
         refuse(f"{name} must be one of: {', '.join(choices)}.")
     return text
+
+
+def time_zone(name: str) -> str:
+    try:
+        return ZoneInfo(os.environ.get(name) or "UTC").key
+    except (KeyError, ValueError, OSError):
+        refuse(f"{name} must be a time zone, such as Europe/Paris.")
 
 
 def refuse(reason: str) -> NoReturn:

@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from authoring import home
-from authoring.environment import one_of, refuse, whole_number
+from authoring.environment import one_of, refuse, time_zone, whole_number
 from authoring.limits.numbers import REQUEST_BYTES
 
 PACKAGE = Path(__file__).parent
@@ -33,7 +33,7 @@ DEBUG = False
 SECRET_KEY = home.secret_key()
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *filter(None, [urlsplit(PUBLIC_URL).hostname])]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
-TIME_ZONE = os.environ.get("GREENROOM_TIME_ZONE", "UTC")
+TIME_ZONE = time_zone("GREENROOM_TIME_ZONE")
 USE_I18N = False
 
 INSTALLED_APPS = [
@@ -72,7 +72,7 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "authoring.accounts.middleware.SignInRequired",
-    "authoring.limits.wire.AnswerTooMany",
+    "authoring.limits.wire.AnswerRefusals",
 ]
 ROOT_URLCONF = "authoring.urls"
 ASGI_APPLICATION = "authoring.asgi.application"

@@ -19,6 +19,7 @@ from authoring.agents.models import Agent, Role
 from authoring.agents.presenting import card_context, given_params, param_fields
 from authoring.agents.views import form_of
 from authoring.conversations import live
+from authoring.conversations.deleting import delete_conversations
 from authoring.conversations.models import Conversation
 from authoring.conversations.parts import chat_context
 from authoring.conversations.starting import start_building, start_talking
@@ -51,11 +52,9 @@ def describe(request: SignedIn) -> HttpResponse:
     text = request.POST.get("text", "").replace("\r\n", "\n")
     try:
         live.check_message(text)
+        return redirect("studio", _begin_with(request, text).agent_id)
     except Refused as refusal:
         return _home(request, text=text, error=str(refusal))
-    conversation = _begin(request)
-    async_to_sync(live.send)(conversation, text)
-    return redirect("studio", conversation.agent_id)
 
 
 @require_POST
@@ -115,6 +114,19 @@ def delete(request: SignedIn, agent_id: UUID) -> HttpResponse:
 def _begin(request: SignedIn) -> Conversation:
     conversation = start_building(request.user, None)
     Shelf(request.user, None).hand_to(conversation.agent)
+    return conversation
+
+
+def _begin_with(request: SignedIn, text: str) -> Conversation:
+    """A refusal leaves no empty agent, and the documents go back to Home."""
+    conversation = _begin(request)
+    try:
+        async_to_sync(live.send)(conversation, text)
+    except Refused:
+        conversation.agent.waiting.update(agent=None)
+        delete_conversations([conversation])
+        conversation.agent.delete()
+        raise
     return conversation
 
 

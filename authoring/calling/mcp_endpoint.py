@@ -2,7 +2,6 @@
 
 import asyncio
 import importlib
-import json
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
@@ -10,6 +9,7 @@ from authoring import home, outages
 from authoring.calling import talking
 from authoring.calling.answers import APPROVALS_HEADER
 from authoring.database import in_database
+from authoring.limits.wire import wire_form
 from authoring.refusals import Forbidden, Refused
 
 PATHS = ("/mcp", "/mcp/")
@@ -44,9 +44,8 @@ async def endpoint(scope: Any, receive: Any, send: Any) -> None:
 
 
 async def _refuse(refusal: Refused, send: Any) -> None:
-    headers = [(b"content-type", b"application/json")]
+    headers, body = wire_form(refusal, PATHS[0], accept=b"")
     if refusal.status == talking.NotSignedIn.status:
         headers.append((b"www-authenticate", b"Bearer"))
-    body = {"jsonrpc": "2.0", "id": None, "error": {"code": -32600, "message": str(refusal)}}
     await send({"type": "http.response.start", "status": refusal.status, "headers": headers})
-    await send({"type": "http.response.body", "body": json.dumps(body).encode()})
+    await send({"type": "http.response.body", "body": body})

@@ -19,7 +19,7 @@ from authoring.conversations.limits import from_form
 from authoring.conversations.models import Conversation
 from authoring.conversations.parts import chat_context, earlier_part, snapshot_of
 from authoring.documents.passages import Passages
-from authoring.refusals import Conflict, Refused
+from authoring.refusals import Refused
 from authoring.toasts import toast
 from runtime.workspace_files import open_file
 
@@ -115,10 +115,7 @@ def attach(request: SignedIn, conversation_id: UUID) -> HttpResponse:
 def attachment(request: SignedIn, conversation_id: UUID, attachment_id: str) -> HttpResponseBase:
     if request.method == "GET":
         return transfers.attached(find_to_read(request.user, conversation_id), request.user, attachment_id)
-    try:
-        attaching.remove(find_conversation(request.user, conversation_id), attachment_id)
-    except Conflict as refusal:
-        return JsonResponse(refusal.body(), status=refusal.status)
+    attaching.remove(find_conversation(request.user, conversation_id), attachment_id)
     return HttpResponse(status=204)
 
 

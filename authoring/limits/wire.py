@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
 from authoring.calling.completions import error_of
-from authoring.refusals import Refused, TooMany
+from authoring.refusals import Forbidden, Refused
 
 
 def wire_form(refusal: Refused, path: str, accept: bytes) -> tuple[list[tuple[bytes, bytes]], bytes]:
@@ -23,11 +23,11 @@ def wire_form(refusal: Refused, path: str, accept: bytes) -> tuple[list[tuple[by
     return [(name.encode(), value.encode()) for name, value in headers.items()], body
 
 
-class AnswerTooMany(MiddlewareMixin):
-    """For the pages that start a turn on their way."""
+class AnswerRefusals(MiddlewareMixin):
+    """For those that a view leaves, as when it starts a turn on its way. Django has a page for a forbidden one."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not isinstance(error, TooMany):
+        if not isinstance(error, Refused) or isinstance(error, Forbidden):
             return None
         headers, body = wire_form(error, request.path, request.headers.get("Accept", "").encode())
         return HttpResponse(body, status=error.status, headers={k.decode(): v.decode() for k, v in headers})
