@@ -5,7 +5,7 @@ from django import forms
 from django.contrib.auth.password_validation import validate_password
 
 from authoring.accounts.models import Person, SignOn, Team
-from authoring.installation.models import cipher
+from authoring.encryption import encrypt
 
 
 def new_password_field() -> forms.CharField:
@@ -74,7 +74,7 @@ class SignOnForm(forms.ModelForm):  # type: ignore[type-arg]
     def clean_client_secret(self) -> str:
         secret: str = self.cleaned_data["client_secret"]
         if secret:
-            self.instance.encrypted_secret = cipher().encrypt(secret.encode()).decode()
+            self.instance.encrypted_secret = encrypt(secret)
         elif "issuer" in self.changed_data:
             # The stored secret must not go to another provider.
             raise forms.ValidationError("Enter the secret that this provider gave you.")

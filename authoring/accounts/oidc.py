@@ -10,13 +10,12 @@ from allauth.socialaccount.models import SocialApp
 from allauth.socialaccount.providers.oauth2.views import OAuth2CallbackView
 from allauth.socialaccount.providers.openid_connect.provider import OpenIDConnectProvider
 from allauth.socialaccount.providers.openid_connect.views import OpenIDConnectOAuth2Adapter
-from cryptography.fernet import InvalidToken
 from django.core.exceptions import ImproperlyConfigured
 from django.http import HttpRequest
 
 from authoring.accounts.identities import Identity
 from authoring.accounts.models import SignOn
-from authoring.installation.models import cipher
+from authoring.encryption import decrypt
 from authoring.refusals import Refused
 
 ENDPOINTS = ("authorization_endpoint", "token_endpoint", "userinfo_endpoint", "jwks_uri")
@@ -61,10 +60,8 @@ class Client(OpenIDConnectOAuth2Adapter):  # type: ignore[misc]
         return self.callback
 
     def get_provider(self) -> Any:
-        try:
-            secret = cipher().decrypt(self.sign_on.encrypted_secret).decode()
-        except InvalidToken:
-            raise Refused("The client secret cannot be read. An admin must enter it again.") from None
+        if (secret := decrypt(self.sign_on.encrypted_secret)) is None:
+            raise Refused("The client secret cannot be read. An admin must enter it again.")
         app = SocialApp(
             provider=OpenIDConnectProvider.id,
             provider_id=self.sign_on.key,

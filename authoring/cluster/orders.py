@@ -11,7 +11,7 @@ from django.conf import settings
 from authoring.cluster import bells
 from authoring.cluster.models import Order
 from authoring.database import in_database
-from authoring.installation.models import cipher
+from authoring.encryption import cipher
 from authoring.refusals import Unavailable
 
 T = TypeVar("T")

@@ -12,7 +12,8 @@ from authoring import home
 from authoring.audit.trail import record
 from authoring.connections.models import Connection
 from authoring.connections.oauth import StoredSignIn, WithOwnClient
-from authoring.connections.store import Records, decrypt
+from authoring.connections.store import Records
+from authoring.encryption import decrypt
 from authoring.installation.places import place_for
 from authoring.refusals import Refused
 from runtime.tools.mcp.oauth import explained

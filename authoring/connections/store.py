@@ -5,25 +5,12 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from cryptography.fernet import InvalidToken
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from authoring.connections.models import Connection, Record, digest_of
-from authoring.installation.models import cipher
-
-
-def encrypt(text: str) -> str:
-    return cipher().encrypt(text.encode()).decode()
-
-
-def decrypt(encrypted: str) -> str | None:
-    """What an earlier key encrypted counts as absent, so the person is asked to sign in again."""
-    try:
-        return cipher().decrypt(encrypted).decode()
-    except InvalidToken:
-        return None
+from authoring.encryption import decrypt, encrypt
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-from cryptography.fernet import InvalidToken
 from django.db import connections, transaction
 
 from authoring.cluster import changes
 from authoring.database import in_database
+from authoring.encryption import decrypt, encrypt
 from authoring.installation.environment import Stored, build_catalog
-from authoring.installation.models import ModelChoice, ModelPrice, StoredProvider, StoredSettings, cipher
+from authoring.installation.models import ModelChoice, ModelPrice, StoredProvider, StoredSettings
 from authoring.installation.stored_settings import Settings
 from runtime.events import EndTurn
 from runtime.models.catalog import Catalog
@@ -28,10 +28,8 @@ def load_stored() -> Stored:
     choice = ModelChoice.objects.first() or ModelChoice()
     providers = {}
     for row in StoredProvider.objects.all():
-        try:
-            providers[row.name] = provider_named(row.name, row.base_url, cipher().decrypt(row.encrypted_key).decode())
-        except InvalidToken:
-            continue  # The secret key was replaced, so the provider counts as not set up.
+        if (key := decrypt(row.encrypted_key)) is not None:
+            providers[row.name] = provider_named(row.name, row.base_url, key)
     prices = {row.model: (row.input_usd, row.output_usd) for row in ModelPrice.objects.all()}
     server_settings()  # Loaded here, because the event loop is what asks for the allowed models.
     return Stored(choice.model, choice.guided, choice.local_source, providers, prices, allowed_models)
@@ -82,8 +80,7 @@ def forget_price(model: str) -> bool:
 
 
 def store_provider(name: str, base_url: str, key: str) -> None:
-    encrypted = cipher().encrypt(key.encode()).decode()
-    StoredProvider.objects.update_or_create(name=name, defaults={"base_url": base_url, "encrypted_key": encrypted})
+    StoredProvider.objects.update_or_create(name=name, defaults={"base_url": base_url, "encrypted_key": encrypt(key)})
     _models_changed()
 
 

@@ -1,14 +1,6 @@
-import base64
-
-from cryptography.fernet import Fernet
 from django.db import models
-from django.utils.crypto import salted_hmac
 
 from authoring.postgres import JsonText
-
-
-def cipher(purpose: str = "stored keys") -> Fernet:
-    return Fernet(base64.urlsafe_b64encode(salted_hmac(purpose, "", algorithm="sha256").digest()))
 
 
 class StoredProvider(models.Model):

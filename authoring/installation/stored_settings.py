@@ -1,11 +1,8 @@
 """All that an admin sets, and its form in the database."""
 
-import contextlib
 from typing import Any, Self
 
-from cryptography.fernet import InvalidToken
-
-from authoring.installation.models import cipher
+from authoring.encryption import decrypt, encrypt
 from runtime.server_settings import ServerSettings
 from runtime.spec.base import Strict
 
@@ -41,7 +38,7 @@ class Settings(ServerSettings):
         """A service that this secret key cannot open stays as it was stored, for when the right key is back."""
         data = self.model_dump()
         for service in filter(None, (*data["providers"].values(), data["search"])):
-            service["api_key"] = cipher().encrypt(service["api_key"].encode()).decode()
+            service["api_key"] = encrypt(service["api_key"])
         locked = {name: each for name, each in stored.get("providers", {}).items() if not _opened(each)}
         locked_search = None if _opened(stored.get("search")) else stored.get("search")
         return data | {"providers": locked | data["providers"], "search": data["search"] or locked_search}
@@ -54,6 +51,6 @@ class Settings(ServerSettings):
 
 
 def _opened(service: dict[str, Any] | None) -> dict[str, Any] | None:
-    with contextlib.suppress(InvalidToken):
-        return service and service | {"api_key": cipher().decrypt(service["api_key"]).decode()}
+    if service and (key := decrypt(service["api_key"])) is not None:
+        return service | {"api_key": key}
     return None

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from datetime import timedelta
 from uuid import UUID
 
-from cryptography.fernet import InvalidToken
 from django.db import transaction
 from django.utils import timezone
 
 from authoring.accounts.models import Team
 from authoring.audit.trail import record
-from authoring.installation.models import cipher
+from authoring.encryption import decrypt, encrypt
 from authoring.refusals import Refused
 from authoring.secrets.models import Grant, Secret, Use
 from runtime.spec.destinations import in_words, plain
@@ -59,15 +58,11 @@ def sealed(value: str) -> str:
     value = value.replace("\r\n", "\n").strip()
     if not 0 < len(value) <= LONGEST_VALUE or "\0" in value:
         raise Refused(f"A secret is text of 1 to {LONGEST_VALUE:,} characters.")
-    return cipher().encrypt(value.encode(errors="replace")).decode()
+    return encrypt(value)
 
 
 def opened(encrypted: str) -> str:
-    """One that was stored under another secret key is empty. It counts as missing, and is asked for again."""
-    try:
-        return cipher().decrypt(encrypted).decode()
-    except InvalidToken:
-        return ""
+    return decrypt(encrypted) or ""
 
 
 @transaction.atomic

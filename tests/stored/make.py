@@ -154,7 +154,8 @@ def rows_of_outside_services(agent_id):
     from authoring.cluster.models import Order, Stamp
     from authoring.connections.models import Record, digest_of
     from authoring.connections.store import Records
-    from authoring.installation.models import ModelChoice, StoredProvider, cipher
+    from authoring.encryption import cipher
+    from authoring.installation.models import ModelChoice, StoredProvider
     from authoring.secrets import store
     from authoring.secrets.models import Grant, Secret, Use
 
