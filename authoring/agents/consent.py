@@ -8,8 +8,8 @@ from uuid import UUID
 from django.db import transaction
 
 from authoring.agents.models import Consent
-from authoring.installation.catalog import server_settings
 from authoring.installation.places import powers_here
+from authoring.installation.server_settings import server_settings
 from authoring.refusals import Conflict
 from authoring.secrets import store
 from authoring.secrets.models import Secret

@@ -8,7 +8,8 @@ from authoring.accounts.models import Person
 from authoring.agents import consent, drafts
 from authoring.agents.models import Agent
 from authoring.evals.state import State, state_with
-from authoring.installation.catalog import catalog, server_settings
+from authoring.installation.catalog import catalog
+from authoring.installation.server_settings import server_settings
 from runtime.harnesses.choices import ITS_OWN
 from runtime.harnesses.outside.kinds import is_outside, kind_of
 from runtime.models.auth import model_name

@@ -10,8 +10,8 @@ from authoring import background, home
 from authoring.agents import consent, drafts
 from authoring.agents.models import Agent
 from authoring.conversations.hosting import host_for
-from authoring.installation.catalog import server_settings
 from authoring.installation.halts import refuse_if_halted
+from authoring.installation.server_settings import server_settings
 from runtime.events import EndTurn
 from runtime.policies.builtins import rules_from
 from runtime.policies.sandbox import EnforceSandbox

@@ -6,7 +6,8 @@ from authoring import home
 from authoring.accounts.models import Person
 from authoring.agents import drafts
 from authoring.agents.models import Agent
-from authoring.installation.catalog import catalog, server_settings
+from authoring.installation.catalog import catalog
+from authoring.installation.server_settings import server_settings
 from authoring.refusals import Conflict, Refused
 from runtime.harnesses.choices import WITHOUT_MODEL, Choice, choice_of, names_for
 from runtime.harnesses.names import canonical

@@ -66,7 +66,7 @@ def settings_for(spec: AgentSpec | None) -> ServerSettings:
     """The installation's settings, and the caller's own Databricks profiles that the agent names."""
     settings = ServerSettings()
     if open_installation():
-        from authoring.installation.catalog import server_settings
+        from authoring.installation.server_settings import server_settings
 
         settings = server_settings()
     named = {auth.profile for _, agent in (spec.family() if spec else ()) if (auth := agent.executor.auth)}

@@ -10,8 +10,9 @@ from authoring.audit.verdicts import witness_for
 from authoring.budgets.ledger import DatabaseLedger
 from authoring.connections.sign_ins import sign_ins_of
 from authoring.database import in_database
-from authoring.installation.catalog import current_catalog, server_settings
+from authoring.installation.catalog import current_catalog
 from authoring.installation.places import place_for
+from authoring.installation.server_settings import server_settings
 from authoring.secrets import store
 from runtime.host import Host
 from runtime.knowledge.store import Store

@@ -1,8 +1,9 @@
 """Which model and harness a run is on. Results are filed under one name for each model, however a file spells it."""
 
 from authoring.evals.models import Suite
-from authoring.installation.catalog import catalog, server_settings
+from authoring.installation.catalog import catalog
 from authoring.installation.models import ModelPrice
+from authoring.installation.server_settings import server_settings
 from authoring.refusals import Refused
 from runtime.events import EndTurn
 from runtime.harnesses.choices import ITS_OWN

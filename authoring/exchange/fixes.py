@@ -13,7 +13,8 @@ from authoring.agents import drafts
 from authoring.agents.models import Agent
 from authoring.exchange import named_agents
 from authoring.exchange.named_agents import Offer
-from authoring.installation.catalog import catalog, server_settings
+from authoring.installation.catalog import catalog
+from authoring.installation.server_settings import server_settings
 from authoring.refusals import Conflict, Refused
 from runtime.harnesses.choices import awaits_install
 from runtime.harnesses.names import canonical

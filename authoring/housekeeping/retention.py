@@ -20,7 +20,7 @@ from authoring.conversations.models import Conversation
 from authoring.conversations.revoking import rights_changed
 from authoring.conversations.routing import where_it_runs
 from authoring.database import in_database
-from authoring.installation.catalog import server_settings
+from authoring.installation.server_settings import server_settings
 from authoring.refusals import Conflict
 from authoring.schedules.models import OPEN, Run
 from runtime.events import Context, Notice

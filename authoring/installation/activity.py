@@ -19,9 +19,9 @@ from authoring.conversations.models import Conversation
 from authoring.evals import running
 from authoring.evals.models import Run
 from authoring.evals.records import open_runs
-from authoring.installation.catalog import changing_settings, server_settings
 from authoring.installation.changes import Done, change, cleaned
 from authoring.installation.halts import AGENT_STOPPED, ALL_STOPPED, EVERYTHING
+from authoring.installation.server_settings import changing_settings, server_settings
 from authoring.refusals import Refused
 
 PAGE = 100

@@ -1,27 +1,19 @@
-"""The server's current models and settings, and changes to them."""
+"""The server's current models, providers and prices, and changes to them."""
 
 import contextlib
-import threading
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from functools import cache
-from typing import Any
 
-from django.db import connections, transaction
+from django.db import transaction
 
 from authoring.cluster import changes
 from authoring.database import in_database
 from authoring.encryption import decrypt, encrypt
 from authoring.installation.environment import Stored, build_catalog
-from authoring.installation.models import ModelChoice, ModelPrice, StoredProvider, StoredSettings
-from authoring.installation.stored_settings import Settings
+from authoring.installation.models import ModelChoice, ModelPrice, StoredProvider
+from authoring.installation.server_settings import load_settings, server_settings
 from runtime.events import EndTurn
 from runtime.models.catalog import Catalog
 from runtime.models.provider import Provider
-
-_settings: list[Settings] = []
-_changing = threading.RLock()
 
 
 def load_stored() -> Stored:
@@ -50,8 +42,7 @@ def catalog() -> Catalog:
 
 
 async def current_catalog() -> Catalog:
-    if not _settings:
-        await in_database(server_settings)
+    await load_settings()
     return catalog() if catalog.cache_info().currsize else await in_database(catalog)
 
 
@@ -90,47 +81,10 @@ def forget_provider(name: str) -> bool:
     return bool(deleted)
 
 
-def server_settings() -> Settings:
-    """Kept in memory, since every verdict asks."""
-    if not _settings:
-        _load_settings()
-    return _settings[0]
-
-
-def settings_on_loop() -> Settings:
-    """For the event loop, where Django makes no query. Only a turn that comes before any page has to wait."""
-    if not _settings:
-        with ThreadPoolExecutor(1) as thread:
-            loading = thread.submit(server_settings)
-            thread.submit(connections.close_all)
-            loading.result()
-    return _settings[0]
-
-
-@contextmanager
-def changing_settings() -> Iterator[dict[str, Any]]:
-    """The settings as plain data, to change in place. Two admins' changes take turns, so neither is lost."""
-    with _changing:
-        with transaction.atomic():
-            row, _ = StoredSettings.objects.select_for_update().get_or_create(id=1)
-            data = Settings.from_stored(row.data).model_dump()
-            yield data
-            changed = Settings.model_validate(data)
-            row.data = changed.to_store(row.data)
-            row.save()
-        _settings[:] = [changed]
-    changes.announce("settings")
-
-
 async def warm_up() -> None:
     """Load the model's SDK and prices, so that the first message need not."""
     with contextlib.suppress(EndTurn):
         await (await (await current_catalog()).model(None)).prepare()
-
-
-def _load_settings() -> None:
-    with _changing:
-        _settings[:] = [Settings.from_stored((StoredSettings.objects.first() or StoredSettings()).data)]
 
 
 def _models_changed() -> None:
@@ -141,8 +95,3 @@ def _models_changed() -> None:
 @changes.reacts_to("models")
 async def _forget_models() -> None:
     catalog.cache_clear()
-
-
-@changes.reacts_to("settings")
-async def _reload_settings() -> None:
-    await in_database(_load_settings)

@@ -20,9 +20,9 @@ from authoring.agents.drafts import read_version
 from authoring.audit.names import GONE, agent_choices, agent_names
 from authoring.conversations import stopping
 from authoring.evals import running
-from authoring.installation.catalog import changing_settings, server_settings
 from authoring.installation.changes import change, cleaned
 from authoring.installation.places import fault_of, ungranted
+from authoring.installation.server_settings import changing_settings, server_settings
 from authoring.refusals import Refused
 from runtime.sandbox.grants import Folder
 from runtime.spec.family import as_they_run

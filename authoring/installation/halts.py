@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from authoring.installation.catalog import settings_on_loop
+from authoring.installation.server_settings import settings_on_loop
 from runtime.events import EndTurn
 
 EVERYTHING = "everything"

@@ -5,7 +5,7 @@ from typing import Any
 
 from authoring.accounts.middleware import SignedIn
 from authoring.installation import catalog as stored
-from authoring.installation.catalog import catalog, changing_settings, server_settings
+from authoring.installation.catalog import catalog
 from authoring.installation.changes import change, cleaned
 from authoring.installation.forms import (
     KINDS,
@@ -19,6 +19,7 @@ from authoring.installation.forms import (
     TiersForm,
 )
 from authoring.installation.models import ModelPrice, StoredProvider
+from authoring.installation.server_settings import changing_settings, server_settings
 from authoring.refusals import Refused
 from runtime.models.catalog import providers_in
 from runtime.spec.wants import host_of

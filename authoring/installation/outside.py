@@ -10,10 +10,10 @@ from typing import Any
 from django import forms
 
 from authoring.accounts.middleware import SignedIn
-from authoring.installation.catalog import changing_settings, server_settings
 from authoring.installation.changes import change, cleaned
 from authoring.installation.granting import stop_holders
 from authoring.installation.places import fault_of
+from authoring.installation.server_settings import changing_settings, server_settings
 from authoring.refusals import Refused
 from runtime.harnesses.outside.kinds import DESCRIPTIONS, KINDS, Kind, kind_of
 from runtime.harnesses.outside.lacks import engine_of

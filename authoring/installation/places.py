@@ -9,7 +9,8 @@ from uuid import UUID
 from django.conf import settings
 
 from authoring import home
-from authoring.installation.catalog import catalog, server_settings, settings_on_loop
+from authoring.installation.catalog import catalog
+from authoring.installation.server_settings import server_settings, settings_on_loop
 from authoring.installation.stored_settings import Settings
 from authoring.limits import numbers
 from runtime.needs import needs

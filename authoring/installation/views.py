@@ -9,9 +9,9 @@ from django.views.decorators.http import require_POST
 
 from authoring.accounts.access import admins_only
 from authoring.accounts.middleware import SignedIn
-from authoring.installation.catalog import server_settings
 from authoring.installation.halts import EVERYTHING
 from authoring.installation.health import sandbox_health
+from authoring.installation.server_settings import server_settings
 
 
 def health(request: HttpRequest) -> dict[str, Any]:

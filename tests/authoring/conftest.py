@@ -11,7 +11,7 @@ from tests.support.agents import WORKER
 @pytest.fixture(autouse=True)
 def own_catalog(monkeypatch):
     catalog.cache_clear()
-    monkeypatch.setattr("authoring.installation.catalog._settings", [])
+    monkeypatch.setattr("authoring.installation.server_settings._settings", [])
 
 
 @pytest.fixture

@@ -13,9 +13,8 @@ from authoring import home
 from authoring.accounts.models import Person
 from authoring.audit import search
 from authoring.audit.models import Entry
-from authoring.installation import catalog
-from authoring.installation.catalog import server_settings
 from authoring.installation.policies import LEFT_OUT
+from authoring.installation.server_settings import changing_settings, server_settings
 from authoring.installation.views import health
 from runtime.models.allowed import Destination
 from runtime.policies.builtins import BUILTINS
@@ -109,17 +108,17 @@ def test_a_search_key_stays_with_its_service_and_off_the_page(admin, post):
     assert "Give your key" in post("model/search", service="brave", address="https://other.example.com")
 
 
-def test_another_secret_key_hides_the_keys_and_loses_nothing(post, settings):
+def test_another_secret_key_hides_the_keys_and_loses_nothing(post, settings, monkeypatch):
     post("model/providers", kind="openai", name="gateway", key="k")
     post("policies/save/blast_radius", name="careful")
     right, settings.SECRET_KEY = settings.SECRET_KEY, "another"
-    catalog._settings.clear()
+    monkeypatch.setattr("authoring.installation.server_settings._settings", [])
     assert (list(server_settings().providers), list(server_settings().policies)) == ([], ["careful"])
 
-    with catalog.changing_settings() as data:
+    with changing_settings() as data:
         data["feature_flags"]["beta"] = True
     settings.SECRET_KEY = right
-    catalog._settings.clear()
+    monkeypatch.setattr("authoring.installation.server_settings._settings", [])
     assert server_settings().providers["gateway"].api_key == "k" and server_settings().feature_flags["beta"]
 
 

@@ -13,7 +13,7 @@ from authoring.evals import records
 from authoring.evals.columns import plans_for
 from authoring.evals.planning import plan_for
 from authoring.evals.state import state_of
-from authoring.installation.catalog import changing_settings
+from authoring.installation.server_settings import changing_settings
 from authoring.refusals import Refused
 from runtime.evals.results import Result
 from runtime.harnesses.vendors import VENDORS

@@ -16,7 +16,8 @@ from authoring.evals import records, transcripts
 from authoring.evals.models import Outcome, Run
 from authoring.evals.planning import plan_for
 from authoring.evals.state import State, state_of
-from authoring.installation.catalog import catalog, changing_settings
+from authoring.installation.catalog import catalog
+from authoring.installation.server_settings import changing_settings
 from authoring.refusals import Conflict, Refused
 from runtime import events
 from runtime.evals.results import Result

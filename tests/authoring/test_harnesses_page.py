@@ -8,7 +8,7 @@ import pytest
 from authoring import home
 from authoring.accounts.models import Person
 from authoring.audit.models import Entry
-from authoring.installation.catalog import server_settings
+from authoring.installation.server_settings import server_settings
 from runtime.harnesses.install import INSTALLABLE
 from tests.support.server import until
 from tests.support.wheels import TOY, offline_index, publish_toy

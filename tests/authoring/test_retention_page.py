@@ -1,5 +1,5 @@
 from authoring.accounts.models import Person
-from authoring.installation.catalog import server_settings
+from authoring.installation.server_settings import server_settings
 from tests.support.people import audited
 
 
