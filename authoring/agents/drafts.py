@@ -20,6 +20,7 @@ from runtime.knowledge.pointer import Pointer, pointers_in
 from runtime.spec.knowledge_edits import FOLDER, with_knowledge
 from runtime.spec.own_files import Given
 from runtime.spec.reader import Package, Reading, read_agent
+from runtime.spec.schema import AgentSpec
 from runtime.spec.yaml_writing import CannotRewrite
 
 LONGEST_ABOUT = 1000
@@ -47,6 +48,17 @@ def _on_this_server(agent: Agent, reading: Reading) -> Reading:
 def read_version(agent: Agent, version: Version, harness: str = "") -> Reading:
     """With `harness`, as `--harness` would run it."""
     return read(agent, version.source, version.files, version.filename, harness)
+
+
+def spec_of(agent: Agent, version: Version | None) -> AgentSpec | None:
+    """None without a version, or if its file has errors."""
+    return read_version(agent, version).spec if version else None
+
+
+def valid_spec(agent: Agent, version: Version) -> AgentSpec:
+    if (reading := read_version(agent, version)).spec is None:
+        raise Invalid(reading)
+    return reading.spec
 
 
 def read_to_run(agent: Agent, version: Version, person_id: int) -> Reading:

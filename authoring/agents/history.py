@@ -30,7 +30,7 @@ def newest_first(agent: Agent) -> QuerySet[Version]:
 
 
 def gains_between(agent: Agent, before: Version, after: Version) -> str:
-    old, new = (drafts.read_version(agent, version).spec for version in (before, after))
+    old, new = (drafts.spec_of(agent, version) for version in (before, after))
     found = gains(powers_here(old), powers_here(new)) if old and new else []
     return f"Version {after.number} can also {listed(found)}." if found else ""
 

@@ -20,7 +20,7 @@ def picker(request: SignedIn, agent_id: UUID) -> HttpResponse:
     """With `harness`, it shows what a switch to that one would mean."""
     agent = find_agent(request, agent_id)
     context: dict[str, Any] = {"agent": agent}
-    if agent.draft and (spec := drafts.read_version(agent, agent.draft).spec):
+    if spec := drafts.spec_of(agent, agent.draft):
         choices, own = {each.name: each for each in switching.choices_for(spec)}, canonical(spec.executor.harness)
         chosen = choices.get(request.GET.get("harness", ""), choices[own])
         context |= {

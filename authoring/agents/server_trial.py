@@ -54,7 +54,7 @@ class Listed:
 
 
 def servers_of(agent: Agent) -> list[Listed]:
-    spec = drafts.read_version(agent, agent.draft).spec if agent.draft else None
+    spec = drafts.spec_of(agent, agent.draft)
     return [
         Listed((*place, "tools", name), member, server)
         for place, member in (spec.family() if spec else ())

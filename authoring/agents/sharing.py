@@ -13,7 +13,7 @@ from authoring.audit.trail import record
 from authoring.conversations.revoking import rights_changed
 from authoring.evals.requirement import check_may_publish, check_may_share
 from authoring.evals.state import State, state_with
-from authoring.refusals import Conflict, Invalid, Refused
+from authoring.refusals import Conflict, Refused
 
 ROLES = {role.label: role for role in (Role.RUN, Role.VIEW, Role.EDIT)}
 LONGEST_NOTE = 2000
@@ -31,9 +31,8 @@ def publish(agent: Agent, publisher: Person, number: int, note: str) -> State:
         raise Refused(f"A note holds up to {LONGEST_NOTE:,} characters.")
     if UNSTORABLE.search(note):
         raise Refused("A note cannot hold a NUL or half of a character.")
-    if (reading := drafts.read_version(agent, version)).spec is None:
-        raise Invalid(reading)
-    state = state_with(version, reading.spec)
+    spec = drafts.valid_spec(agent, version)
+    state = state_with(version, spec)
     if agent.published_id == version.id:
         return state
     check_may_publish(agent, publisher, version, state)
@@ -51,9 +50,8 @@ def accept_card(agent: Agent, person: Person, number: int) -> None:
     """Only of the version that they would run, since that is the card which they were shown."""
     if agent.current is None or agent.current.number != number:
         raise Conflict("The agent has changed since you saw its permissions. Look at them again.")
-    if (reading := drafts.read_version(agent, agent.current)).spec is None:
-        raise Invalid(reading)
-    consent.accept(person.id, agent.id, reading.spec)
+    spec = drafts.valid_spec(agent, agent.current)
+    consent.accept(person.id, agent.id, spec)
     record(person.id, "share", f"accepted the permissions of version {number} of {agent.name}", agent.id)
 
 

@@ -40,7 +40,7 @@ def misfits_on(spec: AgentSpec, harness: str) -> dict[Location, str]:
 @transaction.atomic
 def switch(agent: Agent, person: Person, version: int, harness: str, drop_models: bool) -> str:
     """Of the version that the person saw. Gives what was done."""
-    spec = drafts.read_version(agent, agent.draft).spec if agent.draft and agent.version == version else None
+    spec = drafts.spec_of(agent, agent.draft) if agent.version == version else None
     if spec is None:
         raise Conflict(CHANGED)
     if harness not in (allowed := names_for(spec, server_settings())):

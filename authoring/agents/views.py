@@ -15,13 +15,13 @@ from authoring.agents.forms import AgentForm
 from authoring.agents.history import diffs_between
 from authoring.agents.models import Agent, Role, Version
 from authoring.exchange.exporting import export
-from authoring.refusals import Invalid, Refused
+from authoring.refusals import Refused
 from authoring.toasts import agent_changed
 from runtime.spec.edits import CannotRewrite, rewrite
 
 
 def form_of(agent: Agent) -> AgentForm | None:
-    spec = drafts.read_version(agent, agent.draft).spec if agent.draft else None
+    spec = drafts.spec_of(agent, agent.draft)
     return AgentForm.showing(spec, agent.version) if spec else None
 
 
@@ -34,10 +34,7 @@ def form(request: SignedIn, agent_id: UUID) -> HttpResponse:
     if filled.is_valid():
         base = get_object_or_404(agent.versions, number=filled.cleaned_data["base"])
         try:
-            reading = drafts.read_version(agent, base)
-            if reading.spec is None:
-                raise Invalid(reading)
-            text = rewrite(drafts.as_ours(base).source, reading.spec, filled.choices())
+            text = rewrite(drafts.as_ours(base).source, drafts.valid_spec(agent, base), filled.choices())
             drafts.save_ours(agent, request.user, text, base.number, "Changed in the form")
             return agent_changed(
                 "Saved.", render(request, "agents/form.html", {"agent": agent, "form": form_of(agent)})

@@ -17,7 +17,7 @@ from authoring.calling.snippets import snippets
 @require_GET
 def use_it(request: SignedIn, agent_id: UUID) -> HttpResponse:
     agent = find_agent(request, agent_id, Role.RUN)
-    if agent.current is None or (spec := drafts.read_version(agent, agent.current).spec) is None:
+    if (spec := drafts.spec_of(agent, agent.current)) is None:
         return HttpResponse()
     # With its owner, so that a script goes on working when someone shares a namesake.
     called = names.named(names.namesakes(request.user, agent.name), lambda each: names.as_model(each)[1:])

@@ -109,7 +109,7 @@ def _find(request: SignedIn, conversation_id: UUID) -> tuple[Conversation, Agent
 def _exchange(conversation: Conversation, agent: Agent, fields: QueryDict) -> tuple[Exchange, AgentSpec]:
     if conversation.version_id is None:
         raise Refused(NOT_THE_BUILDER)
-    if not (spec := agent.draft and drafts.read_version(agent, agent.draft).spec):
+    if not (spec := drafts.spec_of(agent, agent.draft)):
         raise Refused("The agent's file has errors. Mend them on the YAML tab first.")
     return Exchange.ending_with(load_events(conversation.id), version_in(fields, "seq")), spec
 

@@ -1,7 +1,5 @@
 """Which of a person's connections concern an agent."""
 
-from authoring.agents import drafts
-from authoring.agents.models import Agent, Version
 from authoring.connections.models import Connection, digest_of
 from runtime.spec.schema import AgentSpec
 from runtime.spec.tool_specs import McpSpec
@@ -21,7 +19,3 @@ def connections_in(spec: AgentSpec | None, person_id: int) -> list[Connection] |
     for connection in connections:
         connection.name = names[connection.server]
     return connections
-
-
-def spec_of(agent: Agent, version: Version | None) -> AgentSpec | None:
-    return drafts.read_version(agent, version).spec if version else None

@@ -10,10 +10,11 @@ from django.views.decorators.http import require_GET, require_POST
 
 from authoring.accounts.middleware import SignedIn
 from authoring.agents.access import find_agent
+from authoring.agents.drafts import spec_of
 from authoring.agents.models import Agent, Role
 from authoring.connections.forms import ClientForm
 from authoring.connections.models import Connection
-from authoring.connections.prompts import connections_in, spec_of
+from authoring.connections.prompts import connections_in
 from authoring.conversations.models import Conversation
 from authoring.refusals import Refused
 

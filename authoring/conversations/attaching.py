@@ -8,7 +8,7 @@ from asgiref.sync import sync_to_async
 from django.http import Http404
 
 from authoring.accounts.models import Person
-from authoring.agents.drafts import read_version
+from authoring.agents.drafts import spec_of
 from authoring.conversations.access import check_may_talk
 from authoring.conversations.models import Conversation
 from authoring.limits import uploads
@@ -23,7 +23,7 @@ MOST_BYTES = 500_000_000
 
 
 async def add(conversation: Conversation, name: str, data: bytes) -> Attachment:
-    spec = await sync_to_async(_spec_of)(conversation)
+    spec = await sync_to_async(_spec_taking_files)(conversation)
     await asyncio.to_thread(_check_room, conversation, 1, len(data))
     try:
         attachment = await taking.take(conversation.results, spec, name, data)
@@ -93,11 +93,11 @@ def _described(stored: Iterable[Stored]) -> list[Attachment]:
     return [attachment for each in stored if (attachment := each.attachment())]
 
 
-def _spec_of(conversation: Conversation) -> AgentSpec:
+def _spec_taking_files(conversation: Conversation) -> AgentSpec:
     check_may_talk(conversation)
     if conversation.version is None:
         raise Refused("A message to the builder takes no files. Add them to the agent's documents.")
-    if (spec := read_version(conversation.agent, conversation.version).spec) is None:
+    if (spec := spec_of(conversation.agent, conversation.version)) is None:
         raise Refused("This agent's file has errors, so it takes no files.")
     return spec
 

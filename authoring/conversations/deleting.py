@@ -2,7 +2,7 @@
 
 from asgiref.sync import async_to_sync
 
-from authoring.agents.drafts import read_version
+from authoring.agents.drafts import spec_of
 from authoring.agents.models import Agent
 from authoring.conversations import stopping, workspace
 from authoring.conversations.models import Conversation
@@ -12,7 +12,7 @@ from authoring.refusals import Conflict
 
 def delete_own(conversation: Conversation) -> None:
     if conversation.awake and conversation.version and not conversation.person.is_admin:
-        spec = read_version(conversation.agent, conversation.version).spec
+        spec = spec_of(conversation.agent, conversation.version)
         if spec and not spec.cancellable:
             raise Conflict("Only an admin can stop this agent. Delete the conversation when it has finished.")
     delete_conversations([conversation])

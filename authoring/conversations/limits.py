@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from authoring.agents.drafts import read_version
+from authoring.agents.drafts import spec_of
 from authoring.conversations.models import Conversation
 from authoring.refusals import Refused
 from runtime.events import PolicyAdded
@@ -27,7 +27,7 @@ def policy_event(conversation: Conversation, declared: dict[str, Any]) -> Policy
     if findings:
         raise Refused(" ".join(finding.message for finding in findings))
     (rule,) = rules_from({"": policy})
-    spec = read_version(conversation.agent, conversation.version).spec if conversation.version else None
+    spec = spec_of(conversation.agent, conversation.version)
     if spec and (missing := next(missing_tools(rule, spec), None)):
         raise Refused(missing.message)
     return PolicyAdded(name="", policy=declared, summary="; ".join([*cap_of(rule), *rule.promises()]))

@@ -9,7 +9,7 @@ from typing import Any
 from asgiref.sync import async_to_sync
 from django.utils.safestring import SafeString
 
-from authoring.agents.drafts import read_version
+from authoring.agents.drafts import spec_of
 from authoring.conversations import attaching, live
 from authoring.conversations.access import why_silent
 from authoring.conversations.feed import Cursor, Item, Renderer, joined, outcomes_in, state_of, tree_of
@@ -49,7 +49,7 @@ def chat_context(conversation: Conversation, reader: bool = False) -> dict[str, 
     render, after = Renderer(conversation, snapshot.transcript, reader, talks), Cursor().advance(snapshot.events)
     # The socket repeats what follows `after`, and must find that on the page.
     part = part_of(snapshot, render, len(snapshot.events) + 1, at_least_after=after)
-    spec = read_version(conversation.agent, conversation.version).spec if conversation.version else None
+    spec = spec_of(conversation.agent, conversation.version)
     chat = {"conversation": conversation, "part": part, "after": after}
     chat |= {"id": render.chat, "reader": reader, "talks": talks, "silent": silent}
     chat["harness"] = spec.executor.harness if spec and spec.executor.harness != "api" else None

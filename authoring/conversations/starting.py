@@ -7,7 +7,7 @@ from django.db import transaction
 
 from authoring.accounts.models import Person
 from authoring.agents import consent
-from authoring.agents.drafts import read_version
+from authoring.agents.drafts import spec_of
 from authoring.agents.models import Agent
 from authoring.conversations.models import Conversation
 from authoring.conversations.records import store_events
@@ -23,7 +23,7 @@ def start_talking(
     """With `accepted`, the caller has its own record that the person accepted this very version."""
     if agent.current is None:
         raise Conflict("This agent has no file yet. Describe it to the builder first.")
-    spec = read_version(agent, agent.current).spec
+    spec = spec_of(agent, agent.current)
     if spec and not accepted:
         consent.check(person.id, agent.id, agent.current.number, spec)
     try:

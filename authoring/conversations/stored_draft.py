@@ -99,7 +99,7 @@ class StoredDraft:
         agent, ours = self._agent_in_our_keys()
         source = (ours or drafts.package_of(agent.draft)).source
         documents = Shelf(Person(id=self.person_id), agent).documents()
-        spec = drafts.read_version(agent, agent.draft).spec if documents and agent.draft else None
+        spec = drafts.spec_of(agent, agent.draft) if documents else None
         knowledge = spec.knowledge if spec else [FOLDER] if documents else []
         may_search = spec is None or spec.allows(SEARCH)
         return Saved(agent.version, source, agent.published_id is not None, knowledge, documents, may_search)

@@ -101,7 +101,7 @@ class Shelf:
 
 
 def documents_in(agent: Agent, version: Version) -> dict[str, str]:
-    spec = drafts.read_version(agent, version).spec
+    spec = drafts.spec_of(agent, version)
     return documents_of(spec.knowledge, spec.files) if spec else documents_of([FOLDER], version.files)
 
 
@@ -110,7 +110,7 @@ def inline_documents(agent: Agent) -> set[Pointer]:
     texts = set[str]()
     for version in agent.versions.iterator():
         if any("knowledge" in text for text in (version.source, *version.files.values())):
-            spec = drafts.read_version(agent, version).spec
+            spec = drafts.spec_of(agent, version)
             texts.update(text for path, text in (spec.files if spec else version.files).items() if kind_of(path))
     return {Pointer.to(text.encode()) for text in texts if not Pointer.parse(text)}
 

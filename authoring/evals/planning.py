@@ -11,7 +11,7 @@ from authoring.agents.models import Agent, Role, Version
 from authoring.evals.choice import harness_named, model_named, on_model, own_model, suite_of
 from authoring.evals.models import Suite
 from authoring.installation.places import lacks
-from authoring.refusals import Conflict, Forbidden, Invalid, Refused
+from authoring.refusals import Conflict, Forbidden, Refused
 from runtime.spec.base import variables_in
 from runtime.spec.evals import EvalCase
 from runtime.spec.gains import listed
@@ -75,9 +75,7 @@ def version_with_spec(agent_id: UUID, number: int) -> tuple[Version, AgentSpec]:
     version = Version.objects.filter(agent=agent_id, number=number).select_related("agent").first()
     if version is None:
         raise Refused(f"This agent has no version {number}." if number else "This agent has no file yet.")
-    if (reading := drafts.read_version(version.agent, version)).spec is None:
-        raise Invalid(reading)
-    return version, reading.spec
+    return version, drafts.valid_spec(version.agent, version)
 
 
 def on_harness(version: Version, harness: str) -> AgentSpec:

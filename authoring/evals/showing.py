@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import Count, F, Max, Q
 from django.utils.safestring import SafeString
 
-from authoring.agents.drafts import read_version
+from authoring.agents.drafts import spec_of
 from authoring.agents.models import Agent
 from authoring.conversations.feed import Renderer, whole
 from authoring.conversations.models import Conversation
@@ -28,7 +28,7 @@ def stamps_of(agent: Agent) -> tuple[str, str]:
 
 def summary_of(agent: Agent) -> dict[str, Any]:
     shown: dict[str, Any] = {"agent": agent, "runs": list(open_runs().filter(version__agent=agent))}
-    if agent.draft is None or (spec := read_version(agent, agent.draft).spec) is None or not spec.evals:
+    if agent.draft is None or (spec := spec_of(agent, agent.draft)) is None or not spec.evals:
         return shown
     state, brief = state_with(agent.draft, spec), Outcome.objects.filter(latest=True).defer("transcript", "reason")
     current = list(brief.filter(version=agent.draft, model=state.model, harness=""))

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import Count
 
-from authoring.agents.drafts import read_version
+from authoring.agents.drafts import spec_of
 from authoring.agents.models import Version
 from authoring.evals.choice import own_model, suite_of
 from authoring.evals.models import RUNNING, Outcome, Run, Suite
@@ -70,7 +70,7 @@ class State:
 
 
 def state_of(version: Version) -> State:
-    return state_with(version, read_version(version.agent, version).spec)
+    return state_with(version, spec_of(version.agent, version))
 
 
 def state_with(version: Version, spec: AgentSpec | None) -> State:

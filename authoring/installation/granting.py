@@ -16,7 +16,7 @@ from django.shortcuts import render
 
 from authoring.accounts.access import admins_only
 from authoring.accounts.middleware import SignedIn
-from authoring.agents.drafts import read_version
+from authoring.agents.drafts import spec_of
 from authoring.audit.names import GONE, agent_choices, agent_names
 from authoring.conversations import stopping
 from authoring.evals import running
@@ -157,6 +157,6 @@ def _stop(holds: Callable[[AgentSpec, UUID], bool], reason: str) -> None:
     holders = {
         each.id
         for each in (*async_to_sync(stopping.active)(), *async_to_sync(running.conversations)())
-        if each.version and (spec := read_version(each.agent, each.version).spec) and holds(spec, each.agent_id)
+        if (spec := spec_of(each.agent, each.version)) and holds(spec, each.agent_id)
     }
     async_to_sync(stopping.stop_all)(lambda conversation: conversation.id in holders, reason)

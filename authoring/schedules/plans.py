@@ -10,11 +10,11 @@ from pydantic import BaseModel, ConfigDict, Field, StrictInt, StringConstraints
 
 from authoring.accounts.models import Person
 from authoring.agents import consent, sharing
-from authoring.agents.drafts import read_version
+from authoring.agents.drafts import valid_spec
 from authoring.agents.models import Agent
 from authoring.audit.trail import record
 from authoring.conversations.records import one_line
-from authoring.refusals import Conflict, Invalid, Refused
+from authoring.refusals import Conflict, Refused
 from authoring.schedules import runs, signatures
 from authoring.schedules.access import agent_to_run, as_of, pinnable
 from authoring.schedules.models import BY_ITS_PAYER, HELD, LONGEST_NAME, Schedule
@@ -141,12 +141,11 @@ def _choose_version(schedule: Schedule, agent: Agent, plan: Plan) -> None:
         raise Refused(f"The agent has no version {plan.version} that you can run.")
     if (version := as_of(agent, pinned).current) is None:
         raise Conflict("This agent has no file yet. Describe it to the builder first.")
-    if (reading := read_version(agent, version)).spec is None:
-        raise Invalid(reading)
+    spec = valid_spec(agent, version)
     if version.id != schedule.accepted_id:
-        consent.check(schedule.payer_id, agent.id, version.number, reading.spec)
+        consent.check(schedule.payer_id, agent.id, version.number, spec)
     try:
-        values = parse_params(reading.spec, plan.params)
+        values = parse_params(spec, plan.params)
     except ValueError as error:
         raise Refused(str(error)) from error
     schedule.pinned, schedule.accepted = pinned, version

@@ -25,7 +25,7 @@ def in_chat(person: Person, conversation: Conversation) -> dict[str, Any]:
     address = reverse("chat_secrets", args=[conversation.id])
     if conversation.version is None:
         return {"address": address, "pasted": pasted.waiting(person.id)}
-    spec = drafts.read_version(conversation.agent, conversation.version).spec
+    spec = drafts.spec_of(conversation.agent, conversation.version)
     needs = store.needs_of(person.id, conversation.agent_id, spec) if spec else []
     return {"address": address, "needs": [need for need in needs if not need.met]} if needs else {}
 

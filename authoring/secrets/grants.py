@@ -27,7 +27,7 @@ def asking(agent: Agent, secret: Secret, grant: Grant | None) -> list[Asking]:
     """The published version and, if the agent was found for one of its editors, the draft."""
     found = []
     for version in dict.fromkeys([agent.published, agent.current]):
-        spec = drafts.read_version(agent, version).spec if version else None
+        spec = drafts.spec_of(agent, version)
         if version and spec and (need := needs_in(spec).get(secret.name)):
             need.secret, need.allowed = secret, grant.destinations if grant else []
             found.append(Asking(version, version == agent.published, need))

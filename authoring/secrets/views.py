@@ -76,7 +76,7 @@ def secret(request: SignedIn, name: str) -> HttpResponse:
 @require_POST
 def on_card(request: SignedIn, agent_id: UUID) -> HttpResponse:
     agent = find_agent(request, agent_id, Role.RUN)
-    spec = drafts.read_version(agent, agent.current).spec if agent.current else None
+    spec = drafts.spec_of(agent, agent.current)
     try:
         if agent.current is None or request.POST.get("version") != str(agent.current.number):
             raise Conflict("The agent has changed. Check where the secret would go now, and try again.")
@@ -101,7 +101,7 @@ def in_chat(request: SignedIn, conversation_id: UUID) -> HttpResponse:
 def _answer(request: SignedIn, conversation: Conversation) -> str:
     name = request.POST.get("name", "")
     if conversation.version:
-        spec = drafts.read_version(conversation.agent, conversation.version).spec
+        spec = drafts.spec_of(conversation.agent, conversation.version)
         return asking.give(request.user, spec, name, request.POST.get("value"))
     if "discard" in request.POST:
         pasted.discard(request.user.id, name)

@@ -4,8 +4,9 @@ from django import template
 from django.utils import timezone
 
 from authoring.accounts.models import Person
+from authoring.agents.drafts import spec_of
 from authoring.connections.models import Connection
-from authoring.connections.prompts import connections_in, spec_of
+from authoring.connections.prompts import connections_in
 from authoring.conversations.models import Conversation
 from runtime.spec.reader import Reading
 
