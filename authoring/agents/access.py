@@ -1,6 +1,5 @@
 from uuid import UUID
 
-from django.http import QueryDict
 from django.shortcuts import get_object_or_404
 
 from authoring.accounts.middleware import SignedIn
@@ -16,9 +15,3 @@ def find_agent(request: SignedIn, agent_id: UUID, role: Role = Role.EDIT) -> Age
     if agent.role < role:
         raise Forbidden(f"That is only for {WHO_MAY[role]}.")
     return agent
-
-
-def version_in(fields: QueryDict, name: str = "version") -> int:
-    """0, which no version has, for anything but a number."""
-    text = fields.get(name, "")
-    return int(text) if text.isdecimal() and len(text) < 10 else 0

@@ -12,10 +12,11 @@ from django.views.decorators.http import require_GET, require_POST
 
 from authoring.accounts.middleware import SignedIn
 from authoring.agents import drafts, sharing
-from authoring.agents.access import find_agent, version_in
+from authoring.agents.access import find_agent
 from authoring.agents.models import Agent, Release, Role, Version
+from authoring.forms import number_in
 from authoring.installation.places import powers_here
-from authoring.refusals import Refused
+from authoring.toasts import explained
 from runtime.changes import diff
 from runtime.knowledge.pointer import Pointer
 from runtime.spec.gains import gains, listed
@@ -53,7 +54,7 @@ def history(request: SignedIn, agent_id: UUID) -> HttpResponse:
     agent = find_agent(request, agent_id, Role.VIEW)
     page = Paginator(newest_first(agent), VERSIONS_A_PAGE).get_page(request.GET.get("page"))
     newest = [version.number for version in page][:2] or [0]
-    old, new = version_in(request.GET, "from") or newest[-1], version_in(request.GET, "to") or newest[0]
+    old, new = number_in(request.GET, "from") or newest[-1], number_in(request.GET, "to") or newest[0]
     chosen = {version.number: version for version in agent.versions_to_view().filter(number__in=(old, new))}
     context = {"agent": agent, "page": page, "old": old, "new": new, "unknown": {old, new} - chosen.keys()}
     if old in chosen and new in chosen:
@@ -67,9 +68,7 @@ def history(request: SignedIn, agent_id: UUID) -> HttpResponse:
 @require_POST
 def roll_back(request: SignedIn, agent_id: UUID, number: int) -> HttpResponse:
     agent = find_agent(request, agent_id)
-    try:
+    with explained(request):
         sharing.publish(agent, request.user, number, "")
         messages.success(request, f"Colleagues now get version {number}. The draft is as it was.")
-    except Refused as refusal:
-        messages.error(request, str(refusal))
     return redirect("history", agent.id)

@@ -13,12 +13,13 @@ from django.views.decorators.http import require_GET, require_POST
 from authoring.accounts.middleware import SignedIn
 from authoring.accounts.models import Person
 from authoring.agents import drafts, sharing
-from authoring.agents.access import find_agent, version_in
+from authoring.agents.access import find_agent
 from authoring.agents.models import Agent, Agents, Role, Tag
 from authoring.agents.presenting import card_context, given_params, param_fields
 from authoring.conversations.models import Conversation
 from authoring.conversations.starting import start_talking
 from authoring.evals.state import states_of
+from authoring.forms import number_in
 from authoring.refusals import Refused
 from authoring.toasts import agent_changed
 
@@ -65,7 +66,7 @@ def start(request: SignedIn, agent_id: UUID) -> HttpResponse:
     agent = find_agent(request, agent_id, Role.RUN)
     try:
         if "accept" in request.POST:
-            sharing.accept_card(agent, request.user, version_in(request.POST, "accept"))
+            sharing.accept_card(agent, request.user, number_in(request.POST, "accept"))
         return redirect("conversation", start_talking(request.user, agent, given_params(request.POST)).id)
     except Refused as refusal:
         return _page(request, agent, error=str(refusal))
@@ -75,7 +76,7 @@ def start(request: SignedIn, agent_id: UUID) -> HttpResponse:
 def accept(request: SignedIn, agent_id: UUID) -> HttpResponse:
     agent = find_agent(request, agent_id, Role.RUN)
     try:
-        sharing.accept_card(agent, request.user, version_in(request.POST))
+        sharing.accept_card(agent, request.user, number_in(request.POST, "version"))
     except Refused as refusal:
         return agent_changed(str(refusal))
     return agent_changed("Accepted.")

@@ -9,7 +9,8 @@ from django.views.decorators.http import require_GET, require_POST
 
 from authoring.accounts.middleware import SignedIn
 from authoring.agents import drafts, switching
-from authoring.agents.access import find_agent, version_in
+from authoring.agents.access import find_agent
+from authoring.forms import number_in
 from authoring.refusals import Refused
 from authoring.toasts import agent_changed
 from runtime.harnesses.names import canonical
@@ -36,7 +37,9 @@ def picker(request: SignedIn, agent_id: UUID) -> HttpResponse:
 def switch(request: SignedIn, agent_id: UUID) -> HttpResponse:
     agent, form = find_agent(request, agent_id), request.POST
     try:
-        done = switching.switch(agent, request.user, version_in(form), form.get("harness", ""), "drop" in form)
+        done = switching.switch(
+            agent, request.user, number_in(form, "version"), form.get("harness", ""), "drop" in form
+        )
     except Refused as refusal:
         return agent_changed(str(refusal))
     return agent_changed(f"{done}.")

@@ -13,11 +13,12 @@ from authoring import home
 from authoring.accounts.middleware import SignedIn
 from authoring.accounts.models import Person, Team
 from authoring.agents import sharing
-from authoring.agents.access import find_agent, version_in
+from authoring.agents.access import find_agent
 from authoring.agents.history import gains_between
 from authoring.agents.models import Role
 from authoring.evals.requirement import team_requiring
 from authoring.evals.state import state_of
+from authoring.forms import number_in
 from authoring.refusals import Refused
 from authoring.toasts import agent_changed, toast
 
@@ -44,7 +45,7 @@ def tab(request: SignedIn, agent_id: UUID) -> HttpResponse:
 @require_POST
 def publish(request: SignedIn, agent_id: UUID) -> HttpResponse:
     agent, note = find_agent(request, agent_id), request.POST.get("note", "")
-    return _done(lambda: sharing.publish(agent, request.user, version_in(request.POST), note), "Published.")
+    return _done(lambda: sharing.publish(agent, request.user, number_in(request.POST, "version"), note), "Published.")
 
 
 @require_POST

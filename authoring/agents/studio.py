@@ -11,7 +11,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from authoring.accounts.middleware import SignedIn
 from authoring.agents import drafts, sharing
-from authoring.agents.access import find_agent, version_in
+from authoring.agents.access import find_agent
 from authoring.agents.deleting import delete_agent
 from authoring.agents.examples import examples
 from authoring.agents.history import newest_first
@@ -24,6 +24,7 @@ from authoring.conversations.models import Conversation
 from authoring.conversations.parts import chat_context
 from authoring.conversations.starting import start_building, start_talking
 from authoring.documents.shelf import Shelf
+from authoring.forms import number_in
 from authoring.installation.catalog import catalog
 from authoring.refusals import Conflict, Refused
 from authoring.toasts import agent_changed
@@ -89,7 +90,7 @@ def test(request: SignedIn, agent_id: UUID) -> HttpResponse:
     if "accept" in request.POST:
         # If the agent has changed meanwhile, its new card is asked about below.
         with contextlib.suppress(Conflict):
-            sharing.accept_card(agent, request.user, version_in(request.POST, "accept"))
+            sharing.accept_card(agent, request.user, number_in(request.POST, "accept"))
     shown, given = card_context(request.user, agent), given_params(request.POST)
     asking = shown | {"params": param_fields(shown["reading"], request.POST), "hello": "hello" in request.POST}
     if shown.get("question") or (asking["params"] and not given):

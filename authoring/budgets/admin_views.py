@@ -16,11 +16,13 @@ from authoring.accounts.models import EVERYONE, Person, Team
 from authoring.agents.models import Agent
 from authoring.audit.trail import record
 from authoring.budgets import limits, top_ups
-from authoring.budgets.forms import LimitsForm, TopUpForm, as_typed, checked
+from authoring.budgets.forms import LimitsForm, TopUpForm, as_typed
 from authoring.budgets.holders import names_of
 from authoring.budgets.limits import Limits
 from authoring.budgets.models import Budget, TopUpRequest
+from authoring.forms import cleaned
 from authoring.refusals import Refused
+from authoring.toasts import explained
 from runtime.money import dollars
 
 PEOPLE_A_PAGE = 50
@@ -73,12 +75,10 @@ def budgets(request: SignedIn) -> HttpResponse:
 @admins_only
 def answer_request(request: SignedIn, request_id: int) -> HttpResponse:
     asked = get_object_or_404(TopUpRequest.objects.select_related("person"), id=request_id)
-    try:
-        amount = 0 if "decline" in request.POST else checked(TopUpForm(request.POST))["amount"]
+    with explained(request):
+        amount = 0 if "decline" in request.POST else cleaned(TopUpForm(request.POST))["amount"]
         top_ups.answer(request.user.id, asked, amount)
         messages.success(request, f"Added {dollars(amount)} for this {asked.period}." if amount else "Declined.")
-    except Refused as refusal:
-        messages.error(request, str(refusal))
     return redirect("budgets")
 
 
@@ -87,7 +87,7 @@ def _save(request: SignedIn) -> str:
     holder = request.POST.get("holder", "")
     if (name := names_of([holder]).get(holder)) is None:
         raise Http404
-    chosen = checked(LimitsForm(request.POST))
+    chosen = cleaned(LimitsForm(request.POST))
     limits.set_limits(holder, **chosen)
     amounts = {"day": chosen["daily"], "month": chosen["monthly"]}
     words = " and ".join(f"{dollars(most)} a {period}" for period, most in amounts.items() if most is not None)

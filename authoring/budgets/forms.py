@@ -5,7 +5,6 @@ from typing import Any
 from django import forms
 from django.utils import timezone
 
-from authoring.refusals import Refused
 from runtime.money import UNITS_PER_USD, from_usd
 
 MOST_USD = 1_000_000
@@ -25,13 +24,6 @@ class Usd(forms.DecimalField):
 
 def as_typed(amount: int | None) -> str:
     return "" if amount is None else f"{(Decimal(amount) / UNITS_PER_USD).normalize():f}"
-
-
-def checked(form: forms.Form) -> dict[str, Any]:
-    if form.is_valid():
-        return form.cleaned_data
-    faults = [f"{field.label}: {error}" for field in form for error in field.errors]
-    raise Refused(" ".join([*faults, *map(str, form.non_field_errors())]))
 
 
 class LimitsForm(forms.Form):

@@ -12,10 +12,11 @@ from authoring.accounts.access import admins_only
 from authoring.accounts.middleware import SignedIn
 from authoring.budgets import spreadsheet
 from authoring.budgets.corrections import correct
-from authoring.budgets.forms import ChargesForm, CorrectionForm, PeriodForm, UsageForm, as_typed, checked
+from authoring.budgets.forms import ChargesForm, CorrectionForm, PeriodForm, UsageForm, as_typed
 from authoring.budgets.limits import next_month
 from authoring.budgets.models import Charge
 from authoring.budgets.usage import agent_names, people_seen_by, report
+from authoring.forms import cleaned
 from authoring.refusals import Refused
 
 CHARGES_A_PAGE = 50
@@ -39,7 +40,7 @@ def usage(request: SignedIn) -> HttpResponse:
 @require_GET
 def usage_csv(request: SignedIn) -> HttpResponseBase:
     try:
-        asked = checked(PeriodForm(request.GET))
+        asked = cleaned(PeriodForm(request.GET))
     except Refused as refusal:
         return HttpResponse(str(refusal), "text/plain; charset=utf-8", refusal.status)
     first, last = asked["first"], asked["last"]
@@ -73,7 +74,7 @@ def charge(request: SignedIn, charge_id: int) -> HttpResponse:
     found = get_object_or_404(Charge.objects.select_related("payer"), id=charge_id)
     if request.method == "POST":
         try:
-            correct(request.user.id, found.id, **checked(CorrectionForm(request.POST)))
+            correct(request.user.id, found.id, **cleaned(CorrectionForm(request.POST)))
         except Refused as refusal:
             messages.error(request, str(refusal))
         else:
@@ -86,7 +87,7 @@ def charge(request: SignedIn, charge_id: int) -> HttpResponse:
 
 def _asked(request: SignedIn, form: type[PeriodForm]) -> dict[str, Any]:
     try:
-        return checked(form(request.GET))
+        return cleaned(form(request.GET))
     except Refused as refusal:
         messages.error(request, f"{refusal} This month is shown instead.")
-        return checked(form(QueryDict()))
+        return cleaned(form(QueryDict()))

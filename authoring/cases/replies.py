@@ -13,7 +13,7 @@ from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 
 from authoring.accounts.middleware import SignedIn
 from authoring.agents import drafts
-from authoring.agents.access import find_agent, version_in
+from authoring.agents.access import find_agent
 from authoring.agents.models import Agent
 from authoring.cases.adding import add_cases, name_from
 from authoring.cases.exchange import Exchange, evidence, without_keys
@@ -24,6 +24,7 @@ from authoring.conversations.feed import joined
 from authoring.conversations.models import Conversation
 from authoring.conversations.records import load_events
 from authoring.conversations.starting import start_building
+from authoring.forms import number_in
 from authoring.refusals import Conflict, Refused
 from authoring.toasts import agent_changed, toast
 from runtime.events import Context, Message
@@ -111,7 +112,7 @@ def _exchange(conversation: Conversation, agent: Agent, fields: QueryDict) -> tu
         raise Refused(NOT_THE_BUILDER)
     if not (spec := drafts.spec_of(agent, agent.draft)):
         raise Refused("The agent's file has errors. Mend them on the YAML tab first.")
-    return Exchange.ending_with(load_events(conversation.id), version_in(fields, "seq")), spec
+    return Exchange.ending_with(load_events(conversation.id), number_in(fields, "seq")), spec
 
 
 def _offers(exchange: Exchange, spec: AgentSpec) -> list[tuple[str, str, str]]:

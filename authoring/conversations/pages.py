@@ -18,8 +18,10 @@ from authoring.conversations.forking import fork
 from authoring.conversations.inbox import MOST_SHOWN, count_for, waiting_for
 from authoring.conversations.listing import page_of
 from authoring.conversations.renaming import rename
+from authoring.forms import number_in
 from authoring.refusals import Refused
 from authoring.schedules.models import paused_by_themselves
+from authoring.toasts import explained
 
 
 @require_GET
@@ -28,7 +30,7 @@ def conversations(request: SignedIn) -> HttpResponse:
     automatic = "automatic" in request.GET and not shared
     context: dict[str, object] = {"query": query, "shared": shared, "automatic": automatic}
     try:
-        context["page"] = page_of(request.user, shared, query, _number(request.GET.get("page", "")), automatic)
+        context["page"] = page_of(request.user, shared, query, number_in(request.GET, "page"), automatic)
     except Refused as refusal:
         context["error"] = str(refusal)
     return render(request, "conversations/list.html", context)
@@ -37,21 +39,17 @@ def conversations(request: SignedIn) -> HttpResponse:
 @require_POST
 def rename_conversation(request: SignedIn, conversation_id: UUID) -> HttpResponse:
     conversation = find_conversation(request.user, conversation_id)
-    try:
+    with explained(request):
         rename(conversation, request.POST.get("title", ""))
-    except Refused as refusal:
-        messages.error(request, str(refusal))
     return redirect("conversations") if "listed" in request.POST else redirect("conversation", conversation.id)
 
 
 @require_POST
 def delete_conversation(request: SignedIn, conversation_id: UUID) -> HttpResponse:
     conversation = find_conversation(request.user, conversation_id)
-    try:
+    with explained(request):
         delete_own(conversation)
         messages.success(request, "The conversation has been deleted.")
-    except Refused as refusal:
-        messages.error(request, str(refusal))
     return redirect("conversations")
 
 
@@ -59,7 +57,7 @@ def delete_conversation(request: SignedIn, conversation_id: UUID) -> HttpRespons
 def fork_conversation(request: SignedIn, conversation_id: UUID) -> HttpResponse:
     conversation = find_conversation(request.user, conversation_id)
     try:
-        conversation = fork(conversation, _number(request.POST.get("seq", "")))
+        conversation = fork(conversation, number_in(request.POST, "seq"))
         messages.success(request, "This is a fork. Change your message and send it. The original stays as it was.")
     except Refused as refusal:
         messages.error(request, str(refusal))
@@ -76,11 +74,9 @@ def share_conversation(request: SignedIn, conversation_id: UUID) -> HttpResponse
     conversation = find_conversation(request.user, conversation_id)
     if request.method == "POST":
         kind, _, name = request.POST.get("with", "").partition(":")
-        try:
+        with explained(request):
             reader = sharing.share(conversation, name if kind == "user" else None, name if kind == "team" else None)
             messages.success(request, f"Shared with {reader.name}.")
-        except Refused as refusal:
-            messages.error(request, str(refusal))
         return redirect("share_conversation", conversation.id)
     people = Person.objects.filter(is_active=True).exclude(id=request.user.id)
     context = {
@@ -127,7 +123,3 @@ def answer_approval(request: SignedIn, conversation_id: UUID, approval_id: str) 
     except Refused as refusal:
         messages.error(request, str(refusal))
     return redirect("inbox")
-
-
-def _number(text: str) -> int:
-    return int(text) if text.isdecimal() and len(text) < 12 else 0

@@ -9,7 +9,7 @@ from django_htmx.http import retarget, trigger_client_event
 
 from authoring import home
 from authoring.accounts.middleware import SignedIn
-from authoring.agents.access import find_agent, version_in
+from authoring.agents.access import find_agent
 from authoring.agents.consent import ConsentMissing
 from authoring.agents.models import Agent
 from authoring.evals import running
@@ -20,6 +20,7 @@ from authoring.evals.models import Outcome, Run
 from authoring.evals.planning import Unconfirmed, check_confirmed, plan_for, version_with_spec
 from authoring.evals.records import open_runs
 from authoring.evals.showing import stamps_of, summary_of, transcript_html
+from authoring.forms import number_in
 from authoring.refusals import Refused
 from runtime.harnesses.install import INSTALLABLE
 from runtime.needs import vendor_lack
@@ -42,7 +43,7 @@ def run(request: SignedIn, agent_id: UUID) -> HttpResponse:
     agent, form = find_agent(request, agent_id), request.POST
     if "dismiss" in form:
         return _notice(request, agent)
-    number = version_in(form) if "version" in form else agent.version
+    number = number_in(form, "version") if "version" in form else agent.version
     try:
         names, model = form.getlist("case") or None, form.get("model", "")
         if "lacking" in form:
@@ -86,8 +87,8 @@ def compare(request: SignedIn, agent_id: UUID) -> HttpResponse:
     (_, stamp), refreshing = stamps_of(agent), "HX-Request" in request.headers
     if refreshing and query.get("seen") == stamp:
         return HttpResponse(status=204)
-    second = version_in(query, "b") or agent.version
-    first = version_in(query, "a") or _to_compare_with(agent, second)
+    second = number_in(query, "b") or agent.version
+    first = number_in(query, "a") or _to_compare_with(agent, second)
     asked = [("a", first, query.get("model_a", "")), ("b", second, query.get("model_b", ""))]
     context: dict[str, Any] = {"agent": agent, "asked": asked, "stamp": stamp, "models": suggestions}
     try:

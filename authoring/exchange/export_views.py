@@ -5,9 +5,10 @@ from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
 from authoring.accounts.middleware import SignedIn
-from authoring.agents.access import find_agent, version_in
+from authoring.agents.access import find_agent
 from authoring.agents.models import Role
 from authoring.exchange.exporting import To, export
+from authoring.forms import number_in
 from authoring.refusals import Conflict, Refused
 
 CHOICES: dict[str, tuple[str, To, bool | None]] = {
@@ -29,7 +30,7 @@ def export_page(request: SignedIn, agent_id: UUID) -> HttpResponse:
     try:
         made = export(agent.current, *CHOICES[chosen][1:])
         if "version" in request.GET:
-            if version_in(request.GET) != agent.current.number:
+            if number_in(request.GET, "version") != agent.current.number:
                 raise Conflict("The agent has changed since this page was shown. Look at it again.")
             return made.response("lose_restrictions" in request.GET)
     except Refused as refusal:

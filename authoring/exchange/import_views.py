@@ -11,11 +11,12 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from authoring.accounts.middleware import SignedIn
 from authoring.agents import drafts, sharing
-from authoring.agents.access import find_agent, version_in
+from authoring.agents.access import find_agent
 from authoring.agents.models import Agent
 from authoring.agents.presenting import card_context
 from authoring.exchange import fixes
 from authoring.exchange.importing import NotImported, import_agents, name_for, uploaded_in
+from authoring.forms import number_in
 from authoring.refusals import Refused
 from authoring.secrets import pasted
 from authoring.toasts import agent_changed
@@ -83,7 +84,7 @@ def setup(request: SignedIn, agent_id: UUID) -> HttpResponse:
 def fix(request: SignedIn, agent_id: UUID) -> HttpResponse:
     agent = find_agent(request, agent_id)
     try:
-        done = fixes.apply(agent, request.user, request.POST.get("path", ""), version_in(request.POST))
+        done = fixes.apply(agent, request.user, request.POST.get("path", ""), number_in(request.POST, "version"))
     except Refused as refusal:
         return agent_changed(str(refusal))
     return agent_changed(f"{done}.")
@@ -93,7 +94,7 @@ def fix(request: SignedIn, agent_id: UUID) -> HttpResponse:
 def accept(request: SignedIn, agent_id: UUID) -> HttpResponse:
     agent = find_agent(request, agent_id)
     try:
-        sharing.accept_card(agent, request.user, version_in(request.POST))
+        sharing.accept_card(agent, request.user, number_in(request.POST, "version"))
     except Refused as refusal:
         messages.error(request, str(refusal))
         return redirect("setup", agent.id)

@@ -9,10 +9,11 @@ from django.views.decorators.http import require_GET, require_POST
 
 from authoring.accounts.middleware import SignedIn
 from authoring.agents import drafts
-from authoring.agents.access import find_agent, version_in
+from authoring.agents.access import find_agent
 from authoring.agents.models import Role, Version
 from authoring.documents.downloading import download_of
 from authoring.documents.shelf import Shelf
+from authoring.forms import number_in
 from authoring.refusals import Refused
 from authoring.toasts import agent_changed
 from runtime.knowledge.pointer import Pointer
@@ -44,7 +45,7 @@ def change(request: SignedIn, agent_id: UUID) -> HttpResponse:
         if agent.draft is None:
             raise Refused("Write the agent's own file first.")
         files, note = _without(request, agent.draft) if "remove" in request.POST else _with(request, agent.draft)
-        drafts.save(agent, request.user, agent.draft.source, version_in(request.POST), note, files)
+        drafts.save(agent, request.user, agent.draft.source, number_in(request.POST, "version"), note, files)
     except Refused as refusal:
         return agent_changed(f"Nothing was changed. {refusal}")
     return agent_changed(f"{note}.")

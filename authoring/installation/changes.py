@@ -5,7 +5,6 @@ from functools import wraps
 from typing import Any
 from uuid import UUID
 
-from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -45,9 +44,3 @@ def change(page: str, kind: Kind = "settings") -> Callable[[Callable[..., Done]]
         return view
 
     return decorate
-
-
-def cleaned(form: forms.BaseForm) -> dict[str, Any]:
-    if not form.is_valid():
-        raise Refused("\n".join(f"{field.label}: {error}" for field in form for error in field.errors))
-    return form.cleaned_data

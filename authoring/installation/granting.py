@@ -20,7 +20,8 @@ from authoring.agents.drafts import spec_of
 from authoring.audit.names import GONE, agent_choices, agent_names
 from authoring.conversations import stopping
 from authoring.evals import running
-from authoring.installation.changes import change, cleaned
+from authoring.forms import cleaned
+from authoring.installation.changes import change
 from authoring.installation.places import fault_of, ungranted
 from authoring.installation.server_settings import changing_settings, server_settings
 from authoring.refusals import Refused

@@ -8,7 +8,8 @@ from django.shortcuts import render
 from authoring import chores
 from authoring.accounts.access import admins_only
 from authoring.accounts.middleware import SignedIn
-from authoring.installation.changes import change, cleaned
+from authoring.forms import cleaned
+from authoring.installation.changes import change
 from authoring.installation.server_settings import changing_settings, server_settings
 from authoring.refusals import Refused
 

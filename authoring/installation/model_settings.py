@@ -4,9 +4,10 @@ import os
 from typing import Any
 
 from authoring.accounts.middleware import SignedIn
+from authoring.forms import cleaned
 from authoring.installation import catalog as stored
 from authoring.installation.catalog import catalog
-from authoring.installation.changes import change, cleaned
+from authoring.installation.changes import change
 from authoring.installation.forms import (
     KINDS,
     SEARCHES,

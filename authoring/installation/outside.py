@@ -10,7 +10,8 @@ from typing import Any
 from django import forms
 
 from authoring.accounts.middleware import SignedIn
-from authoring.installation.changes import change, cleaned
+from authoring.forms import cleaned
+from authoring.installation.changes import change
 from authoring.installation.granting import stop_holders
 from authoring.installation.places import fault_of
 from authoring.installation.server_settings import changing_settings, server_settings

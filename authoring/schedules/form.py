@@ -5,6 +5,7 @@ from django.http import QueryDict
 from pydantic import ValidationError
 
 from authoring.agents.presenting import given_params
+from authoring.forms import number_in
 from authoring.refusals import Refused
 from authoring.schedules.models import LONGEST_NAME, Schedule
 from authoring.schedules.plans import LONGEST_WAIT, Plan
@@ -63,8 +64,7 @@ def timing(fields: QueryDict) -> tuple[str, int | None]:
         if not 0 < len(cron := cron_of({name: fields.get(name, "") for name in fields})) <= 200:
             raise Refused(CRON_HELP)
         return cron, None
-    every = fields.get("every", "")
-    return "", int(every) * UNITS.get(fields.get("unit", ""), 0) if every.isdecimal() and len(every) < 10 else 0
+    return "", number_in(fields, "every") * UNITS.get(fields.get("unit", ""), 0)
 
 
 def plan_of(fields: QueryDict) -> Plan:

@@ -15,18 +15,19 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from authoring.accounts.access import admins_only
 from authoring.accounts.middleware import SignedIn
-from authoring.accounts.views.common import explained
 from authoring.agents import sharing
-from authoring.agents.access import find_agent, version_in
+from authoring.agents.access import find_agent
 from authoring.agents.models import Agent, Role
 from authoring.agents.presenting import card_context, param_fields
 from authoring.audit.names import agent_names
+from authoring.forms import number_in
 from authoring.refusals import Refused
 from authoring.schedules import form, plans
 from authoring.schedules.access import AccessLost, agent_of, agent_to_run, as_of, find_schedule, listed, pinnable
 from authoring.schedules.models import OPEN, Cause, Run, Schedule
 from authoring.schedules.ticking import clock, run_now
 from authoring.schedules.timetable import Timetable, zones
+from authoring.toasts import explained
 
 A_PAGE = 30
 VERSIONS_OFFERED = 50
@@ -94,7 +95,7 @@ def act(request: SignedIn, schedule_id: UUID) -> HttpResponse:
                 plans.pause(schedule.id, what == "pause")
                 clock.wake()
             case "accept":
-                plans.accept(schedule, version_in(request.POST))
+                plans.accept(schedule, number_in(request.POST, "version"))
                 messages.success(request, "Accepted. It runs again from its next time.")
             case "secret":
                 return _page(request, schedule, plans.replace_secret(schedule))
@@ -139,7 +140,7 @@ def _edit(request: SignedIn, agent: Agent, schedule: Schedule | None) -> HttpRes
     if schedule and not fields:
         fields.update(form.filled(schedule))
     versions = pinnable(agent, schedule or Schedule())
-    chosen = as_of(agent, versions.filter(number=version_in(fields)).first())
+    chosen = as_of(agent, versions.filter(number=number_in(fields, "version")).first())
     # htmx asks for the form again when another version is picked, since its parameters and card may differ.
     if request.method == "POST" and "HX-Request" not in request.headers:
         try:
@@ -149,7 +150,9 @@ def _edit(request: SignedIn, agent: Agent, schedule: Schedule | None) -> HttpRes
     context = _card(request, chosen, schedule)
     if not fields:
         fields.update(form.blank(context["reading"] and context["reading"].spec, "webhook" in request.GET))
-    numbers = dict.fromkeys([*versions.values_list("number", flat=True)[:VERSIONS_OFFERED], version_in(fields)])
+    numbers = dict.fromkeys(
+        [*versions.values_list("number", flat=True)[:VERSIONS_OFFERED], number_in(fields, "version")]
+    )
     latest = {"": "The latest published" if agent.published else "The latest"}
     choices = _choices(schedule) | {
         "version": latest | {str(number): f"Always version {number}" for number in numbers if number},
@@ -164,7 +167,7 @@ def _save(request: SignedIn, agent: Agent, chosen: Agent, schedule: Schedule | N
     plan, secret = form.plan_of(request.POST), None
     with transaction.atomic():
         if "accept" in request.POST:
-            sharing.accept_card(chosen, request.user, version_in(request.POST, "accept"))
+            sharing.accept_card(chosen, request.user, number_in(request.POST, "accept"))
         if schedule:
             plans.change(schedule.id, agent, plan)
         else:

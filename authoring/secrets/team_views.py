@@ -12,9 +12,9 @@ from authoring.accounts.access import teams_run_by
 from authoring.accounts.middleware import SignedIn
 from authoring.agents.access import find_agent
 from authoring.agents.models import Agent, Role
-from authoring.refusals import Refused
 from authoring.secrets import grants, revoking, store
 from authoring.secrets.models import Secret
+from authoring.toasts import explained
 
 AGENTS_A_PAGE = 20
 
@@ -28,11 +28,9 @@ def team_secret(request: SignedIn, team_id: int, name: str) -> HttpResponse:
         revoking.forget(request.user.id, secret)
         messages.success(request, f"Forgot {name}.")
         return redirect("secrets")
-    try:
+    with explained(request):
         store.store(request.user.id, name, request.POST.get("value", ""), secret.team)
         messages.success(request, f"Stored a new value for {name}.")
-    except Refused as refusal:
-        messages.error(request, str(refusal))
     return redirect("team_secret", team_id, name)
 
 
@@ -45,11 +43,9 @@ def grant(request: SignedIn, team_id: int, name: str, agent_id: UUID) -> HttpRes
         messages.success(request, f"That agent no longer gets {name}.")
     else:
         agent = find_agent(request, agent_id, Role.RUN)
-        try:
+        with explained(request):
             grants.grant(request.user, secret, agent, request.POST.get("version", ""))
             messages.success(request, f"Granted {name} to {agent.name}.")
-        except Refused as refusal:
-            messages.error(request, str(refusal))
     return redirect("team_secret", team_id, name)
 
 

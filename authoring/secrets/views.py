@@ -20,7 +20,7 @@ from authoring.conversations.models import Conversation
 from authoring.refusals import Conflict, Refused
 from authoring.secrets import asking, grants, pasted, revoking, store
 from authoring.secrets.models import Secret
-from authoring.toasts import agent_changed
+from authoring.toasts import agent_changed, explained
 
 A_PAGE = 50
 
@@ -57,7 +57,7 @@ def secrets(request: SignedIn) -> HttpResponse:
 
 @require_POST
 def secret(request: SignedIn, name: str) -> HttpResponse:
-    try:
+    with explained(request):
         if "forget" in request.POST:
             revoking.forget_own(request.user.id, name)
             messages.success(request, f"Forgot {name}.")
@@ -68,8 +68,6 @@ def secret(request: SignedIn, name: str) -> HttpResponse:
         else:
             store.store(request.user.id, name, request.POST.get("value", ""))
             messages.success(request, f"Stored a new value for {name}.")
-    except Refused as refusal:
-        messages.error(request, str(refusal))
     return redirect("secrets")
 
 

@@ -10,7 +10,7 @@ from authoring.accounts.access import admins_only, find_team_to_run
 from authoring.accounts.forms import InviteForm
 from authoring.accounts.middleware import SignedIn
 from authoring.accounts.models import Invite, Team
-from authoring.accounts.views.common import show_once
+from authoring.accounts.views.once import show_once
 
 
 @admins_only

@@ -15,7 +15,7 @@ from authoring.accounts.middleware import SignedIn
 from authoring.accounts.models import Person, SignInLink, SignOn
 from authoring.accounts.signing_in import check_password, remember_browser
 from authoring.accounts.tokens import new_token
-from authoring.accounts.views.common import show_once
+from authoring.accounts.views.once import show_once
 from authoring.audit.trail import record
 from authoring.conversations.revoking import rights_changed
 from authoring.refusals import Conflict, Refused

@@ -11,8 +11,9 @@ from authoring.accounts.access import admins_only
 from authoring.accounts.middleware import SignedIn
 from authoring.accounts.models import EVERYONE, Membership, Person, SignOn, Team
 from authoring.accounts.tokens import LINK_LIFE, open_invites
-from authoring.accounts.views.common import explained, show_once
+from authoring.accounts.views.once import show_once
 from authoring.agents.models import Agent
+from authoring.toasts import explained
 
 
 @admins_only

@@ -21,9 +21,9 @@ from authoring.accounts.middleware import SignedIn
 from authoring.accounts.models import Person, SignOn
 from authoring.accounts.signing_in import TooManyTries, address_of, enter
 from authoring.accounts.tokens import find_invite
-from authoring.accounts.views.common import explained
 from authoring.audit.trail import record
 from authoring.refusals import Refused
+from authoring.toasts import explained
 
 if TYPE_CHECKING:
     from authoring.accounts.oidc import Client

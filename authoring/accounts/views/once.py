@@ -1,23 +1,6 @@
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers
-
-from authoring.refusals import Forbidden, Refused
-
-
-@contextmanager
-def explained(request: HttpRequest) -> Iterator[None]:
-    """A refusal becomes a message on the next page."""
-    try:
-        yield
-    except Forbidden:
-        raise
-    except Refused as refusal:
-        messages.error(request, str(refusal))
 
 
 def show_once(request: HttpRequest, title: str, advice: str, values: list[tuple[str, str]], back: str) -> HttpResponse:
