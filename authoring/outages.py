@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from django import db
 
 from authoring.refusals import Unavailable
+from runtime.events import EndTurn
 from runtime.log import LogBroken
 
 DISK_FULL = "The server's disk is full, so Greenroom cannot store anything. An admin has to free some space."
@@ -55,6 +56,17 @@ def cause_of(error: BaseException | None) -> str | None:
         case db.OperationalError() | db.InterfaceError():
             return UNREACHABLE
     return None
+
+
+@contextlib.contextmanager
+def as_interruptions() -> Iterator[None]:
+    """In a turn. One that is interrupted can be continued."""
+    try:
+        yield
+    except (db.Error, OSError) as error:
+        if cause := cause_of(error):
+            raise EndTurn("interrupted", cause) from error
+        raise
 
 
 @contextlib.contextmanager

@@ -7,7 +7,8 @@ from django.shortcuts import get_object_or_404
 
 from authoring.accounts.middleware import SignedIn
 from authoring.accounts.models import Person, Team
-from authoring.refusals import Forbidden
+from authoring.accounts.names import called
+from authoring.refusals import Forbidden, Refused
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -35,6 +36,18 @@ def teams_run_by(person: Person) -> QuerySet[Team]:
 def teams_seen_by(person: Person) -> QuerySet[Team]:
     teams = Team.objects.order_by("name")
     return teams if person.is_admin else teams.filter(id__in=person.memberships.values("team"))
+
+
+def person_or_team(user: str | None, team: str | None) -> tuple[Person | None, Team | None]:
+    """Whom something is shared with. Just one of the two is given, and found."""
+    if (user is None) == (team is None):
+        raise Refused('Give either "user" or "team".')
+    person = Person.objects.filter(called(user), is_active=True).first() if user else None
+    group = Team.objects.filter(called(team)).first() if team else None
+    if person is None and group is None:
+        name = (user or team or "")[:80]
+        raise Refused(f'There is {"nobody" if team is None else "no team"} called "{name}".')
+    return person, group
 
 
 def find_team(person: Person, team_id: int) -> Team:

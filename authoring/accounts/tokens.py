@@ -6,8 +6,11 @@ import secrets
 from datetime import timedelta
 
 from django.conf import settings
+from django.contrib.auth import get_user
+from django.contrib.sessions.backends.db import SessionStore
 from django.db import OperationalError
 from django.db.models import QuerySet
+from django.http import HttpRequest
 from django.utils import timezone
 
 from authoring import home, sql
@@ -72,6 +75,13 @@ def person_for_token(token: str) -> Person | None:
         with contextlib.suppress(OperationalError):
             ApiToken.objects.filter(digest=digest).update(last_used=now)
     return person
+
+
+def person_for_session(key: str | None) -> Person | None:
+    """For a socket or a request that has not passed Django's middleware."""
+    request = HttpRequest()
+    request.session = SessionStore(key)
+    return person if isinstance(person := get_user(request), Person) else None
 
 
 def _digest(token: str) -> str:

@@ -5,8 +5,8 @@ import secrets
 
 from django.db import transaction
 
-from authoring.accounts.models import Person, Team
-from authoring.accounts.names import called
+from authoring.accounts.access import person_or_team
+from authoring.accounts.models import Person
 from authoring.agents import consent, drafts
 from authoring.agents.models import Agent, Release, Role, Share, Tag
 from authoring.audit.trail import record
@@ -57,14 +57,9 @@ def accept_card(agent: Agent, person: Person, number: int) -> None:
 
 def share(agent: Agent, role: str, user: str | None = None, team: str | None = None) -> Share:
     """Sharing again with the same person or team changes their role."""
-    if (user is None) == (team is None):
-        raise Refused('Give either "user" or "team".')
     if role not in ROLES:
         raise Refused("The role is run, view or edit.")
-    person = Person.objects.filter(called(user), is_active=True).first() if user else None
-    group = Team.objects.filter(called(team)).first() if team else None
-    if person is None and group is None:
-        raise Refused(f'There is nobody called "{user}".' if team is None else f'There is no team called "{team}".')
+    person, group = person_or_team(user, team)
     if person == agent.owner:
         raise Refused("You own this agent already.")
     if group:

@@ -7,6 +7,7 @@ from uuid import UUID
 from asgiref.sync import async_to_sync
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
 
 from authoring.accounts.middleware import SignedIn
@@ -49,7 +50,7 @@ def home(request: SignedIn) -> HttpResponse:
 @require_POST
 def describe(request: SignedIn) -> HttpResponse:
     if "by_hand" in request.POST:
-        return redirect(f"/agents/{_begin(request).agent_id}/#yaml")
+        return redirect(reverse("studio", args=[_begin(request).agent_id], fragment="yaml"))
     text = request.POST.get("text", "").replace("\r\n", "\n")
     try:
         live.check_message(text)

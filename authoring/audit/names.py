@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from uuid import UUID
 
-from authoring.agents.models import Agent
+from authoring.agents.models import UNNAMED, Agent
 
 GONE = "A deleted agent"
 
 
 def agent_names(ids: Iterable[UUID | str]) -> dict[str, str]:
     found = Agent.objects.filter(id__in=set(ids)).values_list("id", "draft__name")
-    return {str(id): name or "New agent" for id, name in found}
+    return {str(id): name or UNNAMED for id, name in found}
 
 
 def agent_choices() -> list[tuple[str, str]]:

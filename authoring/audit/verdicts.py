@@ -27,10 +27,6 @@ class Recorder(Witness):
         await in_database(record, self.person_id, "policy", in_words(ruling), self.agent_id)
 
 
-def witness_for(person_id: int, agent_id: UUID) -> Witness:
-    return Recorder(person_id, agent_id)
-
-
 def in_words(ruling: Ruling) -> str:
     subject = f"{SUBJECTS[ruling.phase]} {(ruling.tool or '')[:LONGEST_NAME]}".strip()
     details = [f'policy "{name[:LONGEST_NAME]}"' for name in dict.fromkeys(ruling.policies)]

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from uuid import UUID
 
 from authoring.accounts.models import Person, Team
-from authoring.agents.models import Agent
+from authoring.agents.models import UNNAMED, Agent
 from authoring.budgets.limits import NEWCOMERS, agent_holder, person_holder, team_holder
 
 HOLDER = re.compile(r"(person|team)/[0-9]{1,18}|agent/[0-9a-f]{32}")
@@ -25,5 +25,5 @@ def names_of(holders: Iterable[str]) -> dict[str, str]:
         NEWCOMERS: "newcomers",
         **{person_holder(each): name for each, name in people},
         **{team_holder(each): f"the team {name}" for each, name in teams},
-        **{agent_holder(each): f"the agent {name or 'New agent'}" for each, name in agents},
+        **{agent_holder(each): f"the agent {name or UNNAMED}" for each, name in agents},
     }

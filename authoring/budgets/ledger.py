@@ -24,7 +24,7 @@ from authoring.cluster import here
 from authoring.database import in_database
 from authoring.observing import metrics
 from runtime import ledger
-from runtime.events import EndTurn, Event, Usage
+from runtime.events import Event, Usage
 from runtime.ledger import Bill, Claim, Hold, Period, Tally
 from runtime.money import from_usd, to_usd
 from runtime.signal import Signal
@@ -45,12 +45,8 @@ class DatabaseLedger(ledger.Ledger):
         self._calls: dict[int | None, tuple[str, float]] = {}
 
     async def try_hold(self, claim: Claim) -> Hold | None:
-        try:
+        with outages.as_interruptions():
             granted = await in_database(hold, self.payer_id, self.agent_id, claim)
-        except Error as error:
-            if cause := outages.cause_of(error):
-                raise EndTurn("interrupted", cause) from error
-            raise
         if granted:
             self._calls[granted.id] = claim.model, time.monotonic()
         return granted

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from authoring.accounts.access import teams_run_by
 from authoring.accounts.models import Membership, Person
-from authoring.agents.models import Agent
+from authoring.agents.models import UNNAMED, Agent
 from authoring.budgets.limits import next_month
 from authoring.budgets.models import Total
 
@@ -52,7 +52,7 @@ def agent_names(viewer: Person, ids: Iterable[UUID | None]) -> dict[UUID | None,
     wanted = {each for each in ids if each}
     if viewer.is_admin:
         rows = Agent.objects.filter(id__in=wanted).values_list("id", "draft__name", "deleted")
-        known = {each: f"{name or 'New agent'}{' (deleted)' * deleted}" for each, name, deleted in rows}
+        known = {each: f"{name or UNNAMED}{' (deleted)' * deleted}" for each, name, deleted in rows}
     else:
         agents = Agent.objects.visible_to(viewer).filter(id__in=wanted).select_related("draft", "published")
         known = {agent.id: agent.name for agent in agents.only("draft__name", "published__name")}

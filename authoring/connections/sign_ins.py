@@ -6,7 +6,7 @@ from runtime.sign_ins import SignIn, SignIns
 
 
 @dataclass(frozen=True)
-class _Stored(SignIns):
+class StoredSignIns(SignIns):
     person_id: int
     agent_id: UUID
 
@@ -14,7 +14,3 @@ class _Stored(SignIns):
         from authoring.connections.oauth import StoredSignIn
 
         return StoredSignIn(self.person_id, self.agent_id, name, url, reach)
-
-
-def sign_ins_of(person_id: int, agent_id: UUID) -> SignIns:
-    return _Stored(person_id, agent_id)

@@ -9,14 +9,12 @@ from typing import Annotated, Any, Literal
 from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
-from django.contrib.auth import get_user
-from django.contrib.sessions.backends.db import SessionStore
-from django.http import Http404, HttpRequest, QueryDict
+from django.http import Http404, QueryDict
 from pydantic import BaseModel, Field, StrictBool, TypeAdapter, ValidationError
 
 from authoring import outages
 from authoring.accounts.models import Person
-from authoring.accounts.tokens import person_for_token
+from authoring.accounts.tokens import person_for_session, person_for_token
 from authoring.budgets.views import today_html
 from authoring.conversations import live
 from authoring.conversations.access import ONLY_READING, find_to_read, may_talk
@@ -152,10 +150,7 @@ class EventSocket(AsyncWebsocketConsumer):
         # A browser sends its cookie to any page's socket, and always says which page. Programs need not say.
         if scheme.lower() == "bearer" and (ours or origin is None):
             return person_for_token(token)
-        request = HttpRequest()
-        request.session = SessionStore(scope["cookies"].get(settings.SESSION_COOKIE_NAME))
-        person = get_user(request) if ours and origin else None
-        return person if isinstance(person, Person) else None
+        return person_for_session(scope["cookies"].get(settings.SESSION_COOKIE_NAME)) if ours and origin else None
 
     async def _follow(self, after: int) -> None:
         try:

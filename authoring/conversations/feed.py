@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Final
 
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
@@ -19,7 +19,7 @@ from runtime.money import dollars
 from runtime.transcript import Transcript
 
 CHARACTERS_AN_EVENT = 200
-OUTCOMES = ("tool_result", "approval_answered")
+OUTCOMES: Final = ("tool_result", "approval_answered")
 UNSEEN = {
     "context",
     "reasoning",
@@ -101,7 +101,7 @@ def whole(events: list[Event], render: Renderer) -> SafeString:
 
 def outcomes_in(items: list[Item]) -> dict[str, Event]:
     """By the id of the call or the question, in whose row each shows."""
-    return {item.event.id: item.event for item in items if item.event.kind in ("tool_result", "approval_answered")}
+    return {item.event.id: item.event for item in items if item.event.kind in OUTCOMES}
 
 
 def tree_of(rows: Iterable[Item], outcomes: dict[str, Event], render: Renderer) -> SafeString:

@@ -13,6 +13,7 @@ from authoring.conversations.records import load_events, store_events
 from authoring.conversations.renaming import rename
 from authoring.refusals import Refused
 from runtime.events import ApprovalAnswered, ApprovalRequested, Context, Event, Message, PolicyState, TimerEnded
+from runtime.log import Log
 from runtime.transcript import Transcript
 
 MARK = " (fork)"
@@ -28,7 +29,7 @@ def fork(original: Conversation, seq: int) -> Conversation:
     if not isinstance(message, Message) or message.timer:
         raise Refused(f"Event {seq} is not a message of yours. A fork begins at one.")
     history = events[: seq - 1]
-    then = _transcript(history)
+    then = Log("", history).transcript
     copy = Conversation(
         person_id=original.person_id,
         agent_id=original.agent_id,
@@ -42,7 +43,7 @@ def fork(original: Conversation, seq: int) -> Conversation:
         sent = [each for event in history if isinstance(event, Message) for each in event.attachments]
         attaching.copy(original, copy, sent, unsent=message.attachments)
         # Read after the copy, so that the policies know of everything that can have reached the files.
-        log = _log_of_fork(history, then, now=_transcript(load_events(original.id)))
+        log = _log_of_fork(history, then, now=Log("", load_events(original.id)).transcript)
         with transaction.atomic():
             copy.save(force_insert=True)
             rename(copy, original.name.removesuffix(MARK)[: LONGEST_TITLE - len(MARK)] + MARK)
@@ -53,13 +54,6 @@ def fork(original: Conversation, seq: int) -> Conversation:
         remove_folders(copy)
         raise
     return copy
-
-
-def _transcript(events: list[Event]) -> Transcript:
-    transcript = Transcript()
-    for event in events:
-        transcript.apply(event)
-    return transcript
 
 
 def _log_of_fork(history: list[Event], then: Transcript, now: Transcript) -> list[Event]:

@@ -6,9 +6,9 @@ from uuid import UUID
 
 from authoring import home
 from authoring.agents.consent import accepted_no_sandbox
-from authoring.audit.verdicts import witness_for
+from authoring.audit.verdicts import Recorder
 from authoring.budgets.ledger import DatabaseLedger
-from authoring.connections.sign_ins import sign_ins_of
+from authoring.connections.sign_ins import StoredSignIns
 from authoring.database import in_database
 from authoring.installation.catalog import current_catalog
 from authoring.installation.places import place_for
@@ -37,8 +37,8 @@ async def host_for(
         results=results,
         secrets=secrets,
         settings=server_settings,
-        sign_ins=sign_ins_of(person_id, agent_id),
-        witness=witness_for(person_id, agent_id),
+        sign_ins=StoredSignIns(person_id, agent_id),
+        witness=Recorder(person_id, agent_id),
         harnesses=home.harnesses(),
         documents=Store(home.documents()),
     )

@@ -7,7 +7,7 @@ from django.db.models import OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 
 from authoring.accounts.models import Person
-from authoring.agents.models import Agent, Role
+from authoring.agents.models import UNNAMED, Agent, Role
 from authoring.conversations.models import UNTITLED, Conversation
 from authoring.conversations.search import matching
 
@@ -56,7 +56,7 @@ def page_of(person: Person, shared: bool, query: str, number: int, automatic: bo
             "id": id,
             "title": title or UNTITLED,
             "agent": agent,
-            "agent_name": agent_name or "New agent",
+            "agent_name": agent_name or UNNAMED,
             "version": version,
             "owner": owner,
             "active": active,

@@ -12,6 +12,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db import Error, IntegrityError
 
+from authoring import outages
 from authoring.budgets.ledger import usage_missing_from
 from authoring.builder.draft import briefing
 from authoring.cluster import bells, mirror
@@ -78,7 +79,8 @@ class Live:
 
     async def _work_in(self, seat: turns.Seat) -> None:
         await seat.wait()
-        await self.work.run()
+        with outages.as_interruptions():
+            await self.work.run()
 
     async def check_rights(self) -> None:
         """On one machine the database is asked once, and again only after `revoking` has counted a change."""

@@ -4,8 +4,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
-from authoring.accounts.models import Person, Team
-from authoring.accounts.names import called
+from authoring.accounts.access import person_or_team
 from authoring.audit.trail import record
 from authoring.conversations.models import Conversation, Reader
 from authoring.conversations.revoking import rights_changed
@@ -20,10 +19,9 @@ def readers_of(conversation: Conversation) -> QuerySet[Reader]:
 def share(conversation: Conversation, user: str | None, team: str | None) -> Reader:
     if conversation.version_id is None:
         raise Refused("A conversation with the builder holds drafts, so it cannot be shared.")
-    whom = _named(user, team)
-    if whom == conversation.person:
+    person, group = person_or_team(user, team)
+    if person == conversation.person:
         raise Refused("This is your own conversation. Name someone else.")
-    person, group = (whom, None) if isinstance(whom, Person) else (None, whom)
     reader, added = conversation.readers.get_or_create(person=person, team=group)
     if added:
         record(
@@ -40,16 +38,6 @@ def unshare(conversation: Conversation, reader_id: int) -> Reader:
         record(conversation.person_id, "share", text, conversation.agent_id)
     rights_changed(reader.person_id)
     return reader
-
-
-def _named(user: str | None, team: str | None) -> Person | Team:
-    if bool(user) == bool(team):
-        raise Refused("Name either a person or a team.")
-    name = user or team or ""
-    candidates = Team.objects.all() if team else Person.objects.filter(is_active=True)
-    if (found := candidates.filter(called(name)).first()) is None:
-        raise Refused(f"There is no {'team' if team else 'person'} called {name[:80]!r}.")
-    return found
 
 
 def _in_words(reader: Reader) -> str:

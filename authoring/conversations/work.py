@@ -2,9 +2,6 @@
 
 from collections.abc import Mapping
 
-from django.db import Error
-
-from authoring import outages
 from authoring.agents import drafts
 from authoring.builder.builder import build
 from authoring.conversations.hosting import host_for
@@ -14,7 +11,6 @@ from authoring.database import in_database
 from authoring.installation.halts import refuse_if_halted
 from authoring.secrets import store
 from runtime import agent as runtime
-from runtime.events import EndTurn
 from runtime.log import Log
 from runtime.sandbox.grants import Place
 from runtime.spec.reader import Reading
@@ -33,14 +29,6 @@ class Work:
         return await in_database(drafts.read_version, agent, version) if version else None
 
     async def run(self) -> None:
-        try:
-            await self._run()
-        except (Error, OSError) as error:
-            if cause := outages.cause_of(error):
-                raise EndTurn("interrupted", cause) from error
-            raise
-
-    async def _run(self) -> None:
         refuse_if_halted(self.conversation.agent_id)
         each, reading = self.conversation, await self.reading()
         host = await host_for(

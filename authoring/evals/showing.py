@@ -13,7 +13,7 @@ from authoring.evals.models import RUNNING, Outcome, Run
 from authoring.evals.records import open_runs
 from authoring.evals.state import state_with
 from authoring.evals.transcripts import unpacked
-from runtime.transcript import Transcript
+from runtime.log import Log
 
 
 def stamps_of(agent: Agent) -> tuple[str, str]:
@@ -41,8 +41,6 @@ def summary_of(agent: Agent) -> dict[str, Any]:
 
 
 def transcript_html(outcome: Outcome) -> SafeString:
-    events, transcript = unpacked(outcome.transcript), Transcript()
-    for event in events:
-        transcript.apply(event)
+    log = Log("", unpacked(outcome.transcript))
     stand_in = Conversation(agent_id=outcome.version.agent_id, version_id=outcome.version_id)
-    return whole(events, Renderer(stand_in, transcript, reader=False, talks=False))
+    return whole(log.events, Renderer(stand_in, log.transcript, reader=False, talks=False))

@@ -6,6 +6,7 @@ from uuid import UUID
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
@@ -98,7 +99,7 @@ def accept(request: SignedIn, agent_id: UUID) -> HttpResponse:
     except Refused as refusal:
         messages.error(request, str(refusal))
         return redirect("setup", agent.id)
-    return redirect(f"/agents/{agent.id}/#test")
+    return redirect(reverse("studio", args=[agent.id], fragment="test"))
 
 
 def _again(request: SignedIn, refusal: Refused, uploaded: dict[str, bytes], text: str, filename: str) -> HttpResponse:

@@ -9,11 +9,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from django.conf import settings
-from django.contrib.auth import get_user
-from django.contrib.sessions.backends.db import SessionStore
-from django.http import HttpRequest, parse_cookie
+from django.http import parse_cookie
 
-from authoring.accounts.tokens import person_for_token
+from authoring.accounts.tokens import person_for_session, person_for_token
 from authoring.database import in_database
 
 Headers = Mapping[bytes, bytes]
@@ -75,11 +73,8 @@ async def _look_up(credential: Credential) -> None:
 
 def _owner(credential: Credential) -> int | None:
     kind, value = credential
-    if kind == "token":
-        return person.id if (person := person_for_token(value)) else None
-    request = HttpRequest()
-    request.session = SessionStore(value)
-    return get_user(request).pk
+    person = person_for_token(value) if kind == "token" else person_for_session(value)
+    return person.id if person else None
 
 
 def address_in(forwarded_for: str, peer: str) -> str:
