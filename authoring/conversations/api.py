@@ -13,13 +13,13 @@ from authoring.agents.access import find_agent
 from authoring.agents.models import Role
 from authoring.conversations import attaching, export, live, sharing, transfers
 from authoring.conversations.access import find_conversation, find_to_read, find_to_talk
+from authoring.conversations.added_policies import policy_event
 from authoring.conversations.deleting import delete_own
+from authoring.conversations.for_readers import for_reader
 from authoring.conversations.forking import fork
 from authoring.conversations.inbox import waiting_for
-from authoring.conversations.limits import policy_event
 from authoring.conversations.listing import page_of
 from authoring.conversations.models import Conversation, Reader
-from authoring.conversations.reading import for_reader
 from authoring.conversations.records import events_after
 from authoring.conversations.renaming import rename
 from authoring.conversations.starting import start_building, start_talking

@@ -19,8 +19,8 @@ from authoring.budgets.views import today_html
 from authoring.conversations import live
 from authoring.conversations.access import ONLY_READING, find_to_read, may_talk
 from authoring.conversations.feed import Cursor, Feed, state_of
+from authoring.conversations.for_readers import for_reader
 from authoring.conversations.models import Conversation
-from authoring.conversations.reading import for_reader
 from authoring.database import in_database
 from authoring.refusals import Refused, Unavailable
 from runtime.events import Event, TurnEnded, Usage

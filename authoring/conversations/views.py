@@ -1,3 +1,5 @@
+"""The views inside a chat: its page, its earlier parts, its limits and its files."""
+
 from collections.abc import Callable
 from dataclasses import asdict
 from uuid import UUID
@@ -13,9 +15,9 @@ from authoring.accounts.middleware import SignedIn
 from authoring.agents.models import Agent
 from authoring.conversations import attaching, live, transfers, workspace
 from authoring.conversations.access import check_may_talk, find_conversation, find_to_read
+from authoring.conversations.added_policies import from_form
 from authoring.conversations.feed import chat_id
 from authoring.conversations.inbox import count_for
-from authoring.conversations.limits import from_form
 from authoring.conversations.models import Conversation
 from authoring.conversations.parts import chat_context, earlier_part, snapshot_of
 from authoring.documents.passages import Passages
