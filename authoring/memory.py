@@ -2,11 +2,12 @@
 
 import asyncio
 import gc
+import sys
 import time
 
 EVERY_SECONDS = 30
-LARGEST_SHARE = 0.001
-"""Of the time. A collection stops every conversation, and takes longer the more are open."""
+BLOCKS_A_SECOND = 3000
+"""A collection stops everything, for longer the more is in memory. This keeps it to a thousandth of the time."""
 YOUNG_OBJECTS = 100_000
 
 
@@ -15,9 +16,9 @@ async def keep_collecting() -> None:
     # Not collected first: that would stop the server for a fifth of a second, to free a few thousand objects.
     gc.freeze()
     gc.set_threshold(YOUNG_OBJECTS)
-    took = 0.0
+    set_aside, collected = sys.getallocatedblocks(), time.monotonic()
     while True:
-        await asyncio.sleep(max(EVERY_SECONDS, took / LARGEST_SHARE))
-        began = time.thread_time()
-        gc.collect()
-        took = time.thread_time() - began
+        await asyncio.sleep(EVERY_SECONDS)
+        if time.monotonic() - collected > (sys.getallocatedblocks() - set_aside) / BLOCKS_A_SECOND:
+            gc.collect()
+            collected = time.monotonic()
