@@ -1,8 +1,8 @@
-"""Each kind of tool and policy, and inputs much larger than usual."""
+"""Each kind of tool and policy."""
 
 import json
 
-from tests.benchmarks.timing import RUNS, report, timed, turn
+from tests.benchmarks.timing import report, timed, turn
 from tests.support.agents import PLAIN, WORKER
 
 SERVER = """\
@@ -48,16 +48,3 @@ def tools(person):
                 each.append((eleven - one) / 10)
         report(f"Each {name}, with its model round trips", each)
         report(f"A turn with a first {name}", first)
-
-
-def large(person, browser):
-    conversation = person.talk_to(PLAIN)
-    with conversation.socket() as socket:
-        for _ in range(1000):
-            turn(socket, "Say hello", "Hello")
-        report("A turn after 1,000 turns", [timed(turn, socket, "Say hello", "Hello") for _ in range(RUNS)])
-    page = f"/conversations/{conversation.id}/"
-    report("The page of that conversation", [timed(lambda: browser.get(page).raise_for_status()) for _ in range(5)])
-    rules = "".join(f"  - id: R{number}\n    rule: Mind point {number}.\n" for number in range(1000))
-    files = [f"{PLAIN}description: Number {number}\nrules:\n{rules}" for number in range(RUNS)]
-    report("Saving a file of 2,000 lines", [timed(person.agent, source) for source in files])

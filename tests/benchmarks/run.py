@@ -12,7 +12,6 @@ from tests.benchmarks.commands import commands, start
 from tests.benchmarks.documents.run import documents
 from tests.benchmarks.evals import evals
 from tests.benchmarks.file_tools import file_tools
-from tests.benchmarks.first_pages import first_pages
 from tests.benchmarks.formats import formats
 from tests.benchmarks.harnesses import harnesses
 from tests.benchmarks.load import load
@@ -31,7 +30,6 @@ PARTS = {
     "tools": lambda bench: features.tools(bench.person),
     "files": lambda bench: file_tools(bench.person),
     "harnesses": lambda bench: harnesses(bench.server, bench.person),
-    "first-pages": lambda bench: first_pages(bench.browser, bench.person, bench.agent),
     "commands": lambda bench: commands(bench.server),
     "syncing": lambda bench: syncing(bench.server, bench.person),
     "requests": lambda bench: requests(),
