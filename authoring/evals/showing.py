@@ -41,6 +41,6 @@ def summary_of(agent: Agent) -> dict[str, Any]:
 
 
 def transcript_html(outcome: Outcome) -> SafeString:
-    log = Log("", unpacked(outcome.transcript))
+    events = unpacked(outcome.transcript)
     stand_in = Conversation(agent_id=outcome.version.agent_id, version_id=outcome.version_id)
-    return whole(log.events, Renderer(stand_in, log.transcript, reader=False, talks=False))
+    return whole(events, Renderer(stand_in, Log("", events).transcript, reader=False, talks=False))
