@@ -167,6 +167,8 @@ class Log(Branch):
         while not self.failure and (self._pieces or self.stored < len(self.events)):
             if self.stored == len(self.events) and time.monotonic() < self._next_text:
                 await self._gather_pieces()
+                if self.failure:
+                    return
             self._close_text()
             batch = self.events[self.stored :]
             self._next_text = time.monotonic() + TEXT_BATCH_SECONDS if isinstance(unwrapped(batch[-1]), Text) else 0

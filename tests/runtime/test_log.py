@@ -63,3 +63,22 @@ def test_packed_events_read_as_a_list_of_them_would(made, part):
         packed.append(event)
     assert (list(packed), packed[part], list(reversed(packed))) == (events, events[part], events[::-1])
     assert list(packed.without_pieces(20)) == [event for event in events[:20] if event.kind != "text"]
+
+
+async def test_a_log_that_is_given_up_while_it_gathers_pieces_stores_no_more(monkeypatch):
+    monkeypatch.setattr("runtime.log.TEXT_BATCH_SECONDS", 60)
+    stored = []
+
+    async def store(batch):
+        stored.extend(batch)
+
+    log = Log("test", store=store)
+    log.say("One")
+    await log.flush()
+    log.say(" two")
+    await asyncio.sleep(0)
+    log.failure = OSError("Another worker has it now.")
+    with pytest.raises(LogBroken):
+        log.append(TurnEnded(status="cancelled"))
+    await log._writer
+    assert [event.kind for event in stored] == ["text"]
