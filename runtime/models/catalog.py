@@ -48,13 +48,15 @@ class Catalog:
         else:
             advice = "An admin can set one on the Models page, under Prices."
             raise EndTurn("failed", f'The model "{model_id}" has no known price, so it is not called. {advice}')
+        # Not through `self`: a cycle that the server has set aside from collection is never freed.
+        allowed = self.allowed
         model = Model(
             LOCAL if provider_name == LOCAL else model_id,
             model_id,
             provider,
             price,
             provider.window or price.window or USUAL_WINDOW,
-            lambda: Destination(provider_name, model_id).refusal(self.allowed()),
+            lambda: Destination(provider_name, model_id).refusal(allowed()),
         )
         self._found[name or ""] = _today(), model
         return model

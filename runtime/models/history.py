@@ -11,7 +11,7 @@ def written(request: Request, write: Callable[[Entry], Iterable[Json]]) -> list[
     """Later requests share its items, so change only copies of them."""
     items: list[Json] = []
     for entry in with_recent_images(request):
-        if entry.has_files or write not in entry.written:
+        if write not in entry.written and not entry.has_files:
             entry.written[write] = list(write(entry))
-        items += entry.written[write]
+        items += entry.written.get(write) or write(entry)
     return items

@@ -8,7 +8,7 @@ import threading
 import weakref
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic_core import to_json
 
@@ -37,6 +37,7 @@ class Provider:
     """For an address that a file gave, rather than the operator."""
     window: int | None = None
     takes_images: bool = True
+    follows_proxy_settings: ClassVar[bool] = True
     _sdk: Any = field(default=None, init=False, repr=False, compare=False)
     _client: Any = field(default=None, init=False, repr=False, compare=False)
     _connecting: threading.Lock = field(default_factory=threading.Lock, init=False, repr=False, compare=False)
@@ -46,9 +47,7 @@ class Provider:
 
     async def prepare(self) -> None:
         if not self._ready:
-            await asyncio.to_thread(self._connect_once)
-            # An admin may replace a provider while turns use it, so the last of them to let go closes it.
-            weakref.finalize(self, _close_soon, self._client, asyncio.get_running_loop()).atexit = False
+            await asyncio.to_thread(self._connect_once, asyncio.get_running_loop())
 
     async def close(self) -> None:
         if self._client:
@@ -59,30 +58,38 @@ class Provider:
     def _ready(self) -> bool:
         return self._client is not None
 
-    def _connect_once(self) -> None:
+    def _connect_once(self, loop: asyncio.AbstractEventLoop) -> None:
         with self._connecting:
             if not self._ready:
                 self._connect()
+                # An admin may replace a provider while turns use it, so the last of them to let go closes it.
+                weakref.finalize(self, _close_soon, self._client, loop).atexit = False
 
     def _connect(self) -> None:
         """Importing an SDK takes most of a second."""
+        import httpx2
+
         sdk = self._sdk = importlib.import_module(self.dialect)
         client = sdk.AsyncAnthropic if self.dialect == "anthropic" else sdk.AsyncOpenAI
         # The meter retries, so that each attempt is reserved and settled. `Bounds` keeps the other deadlines.
         options: dict[str, Any] = {"max_retries": 0, "timeout": sdk.Timeout(None, connect=CONNECT_SECONDS)}
+        # aiohttp refuses a name and a password in the address, once they are in a header too.
+        url = httpx2.URL(self.base_url)
+        login = (url.username, url.password) if url.userinfo else None
         if self.reach:
             from runtime.http import checked_client
 
-            options["http_client"] = checked_client(self.reach)
+            options["http_client"] = checked_client(self.reach, auth=login)
         else:
-            options["http_client"] = sdk.DefaultAioHttpClient()
-        made = client(api_key=self.api_key or "none", base_url=self.base_url, **options)
+            options["http_client"] = sdk.DefaultAioHttpClient(auth=login, trust_env=self.follows_proxy_settings)
+        made = client(api_key=self.api_key or "none", base_url=url.copy_with(userinfo=b""), **options)
         if self.reach:
             # The SDKs take headers and an organisation from the environment. Those are the installation's.
             made._custom_headers, made.organization, made.project = {}, None, None
         self._client = made
 
     async def stream(self, model_id: str, request: Request, reply: Reply) -> None:
+        import aiohttp
         import httpx2
 
         sdk, relayed = self._sdk, request.relayed
@@ -110,14 +117,14 @@ class Provider:
             raise bounds.overdue() from error
         except GaveUp as error:
             raise self._given_up(error.body, reply) from error
-        except (sdk.APIError, httpx2.HTTPError) as error:
+        except (sdk.APIError, httpx2.HTTPError, aiohttp.ClientError, aiohttp.http.HttpProcessingError) as error:
             if not accepted and isinstance(error, sdk.APIStatusError):
                 reply.billable = False
                 complaint = Complaint.read(error.body, self._host, self.api_key)
                 raise complaint.with_status(error.status_code, error.response.headers, model_id, request) from error
             if accepted and (said := getattr(error, "body", None)):
                 raise self._given_up(said, reply) from error
-            if _never_sent(error):
+            if not accepted and _never_sent(error.__cause__):
                 reply.billable = False
                 message = f"Cannot reach {self._host} ({error.__cause__}). Check the address and the network."
                 raise ProviderError(message, passing=True) from error
@@ -151,15 +158,15 @@ def _close_soon(client: Any, loop: asyncio.AbstractEventLoop) -> None:
         asyncio.run_coroutine_threadsafe(client.close(), loop)
 
 
-def _never_sent(error: Exception) -> bool:
+def _never_sent(error: BaseException | None) -> bool:
     import aiohttp
     import httpx2
 
-    if not isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.UnsupportedProtocol):
-        return False
     # Over aiohttp, a connection that breaks after the request has gone out is reported as a failure to connect too.
-    broke = aiohttp.ServerDisconnectedError | aiohttp.ClientOSError | aiohttp.ClientConnectionResetError
-    return isinstance(cause := error.__cause__.__cause__, aiohttp.ClientConnectorError) or not isinstance(cause, broke)
+    if error and isinstance(error.__cause__, aiohttp.ClientConnectionError):
+        return isinstance(error.__cause__, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError)
+    unsent = httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError | httpx2.UnsupportedProtocol
+    return isinstance(error, unsent)
 
 
 async def _recorded(stream: AsyncIterator[Json], reply: Reply) -> AsyncIterator[Json]:

@@ -1,10 +1,11 @@
-"""The built-in model as a provider. Its server starts with the first call and ends with this process."""
+"""The built-in model as a provider. Its server starts with the first call and ends with the provider."""
 
 import asyncio
 import secrets
 import subprocess
 import sys
 import tempfile
+import weakref
 from pathlib import Path
 
 from runtime.events import EndTurn
@@ -15,6 +16,8 @@ CONTEXT_TOKENS = 4096
 
 
 class LocalProvider(Provider):
+    follows_proxy_settings = False
+
     def __init__(self, path: Path) -> None:
         super().__init__("openai", "", secrets.token_hex(16), free=True, window=CONTEXT_TOKENS, takes_images=False)
         self.path = path
@@ -42,6 +45,8 @@ class LocalProvider(Provider):
             pipe = subprocess.PIPE
             process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=errors, text=True, process_group=0)
             assert process.stdin and process.stdout
+            # Any change to the models replaces the provider, and the old server would keep its model in memory.
+            weakref.finalize(self, process.stdin.close)
             print(self.api_key, file=process.stdin, flush=True)
             address = next((line.strip() for line in process.stdout if line.startswith("http://")), None)
             if address is None:
