@@ -3,6 +3,8 @@
 import asyncio
 import contextvars
 
+from django.conf import settings
+
 from authoring import outages
 from authoring.conversations.records import Batch, store_batches
 from authoring.database import in_database
@@ -33,11 +35,16 @@ async def _commit(group: list[Waiting]) -> None:
     try:
         await in_database(store_batches, [batch for batch, _ in group])
     except Exception as error:
-        # One conversation that was deleted or taken over must not fail the others.
-        if len(group) > 1 and outages.cause_of(error) in (None, outages.LOCKED):
+        if len(group) > 1 and _may_be_of_one(error):
             await asyncio.gather(*(_commit([each]) for each in group))
             return
         failure = error
     for _, stored in group:
         if not stored.done():
             stored.set_exception(failure) if failure else stored.set_result(None)
+
+
+def _may_be_of_one(error: Exception) -> bool:
+    """One conversation that was deleted or taken over must not fail the others. SQLite's lock is on all of them."""
+    cause = outages.cause_of(error)
+    return cause is None or (cause == outages.LOCKED and bool(settings.DATABASE_URL))

@@ -1,4 +1,5 @@
 import asyncio
+import sqlite3
 import uuid
 
 import pytest
@@ -32,3 +33,16 @@ def test_a_batch_that_cannot_be_stored_fails_alone_and_whole(owner, agent):
     assert [event.text for event in load_events(first)] == ["a"]
     assert [event.text for event in load_events(taken)] == ["by another"]
     assert [event.seq for event in load_events(last)] == list(range(1, 1001))
+
+
+@pytest.mark.one_machine
+def test_a_locked_file_is_waited_for_once_and_not_again_for_each_batch(monkeypatch):
+    tries, locked = [], sqlite3.OperationalError("database is locked")
+    locked.sqlite_errorcode = sqlite3.SQLITE_BUSY
+
+    def store_batches(batches):
+        tries.append(len(batches))
+        raise locked
+
+    monkeypatch.setattr(group_commit, "store_batches", store_batches)
+    assert store_together(*(Batch(uuid.uuid4(), []) for _ in range(3))) == [locked] * 3 and tries == [3]
