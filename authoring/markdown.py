@@ -131,6 +131,8 @@ def _parser() -> "MarkdownIt":
     parser.enable(["table", "strikethrough"]).add_render_rule("image", _image_as_link)
     parser.inline.ruler.before("link", "citation", _citation)
     parser.add_render_rule("citation", _citation_as_links)
+    # It lists its rules on first use. Another thread that found the list still empty would loop for ever.
+    parser.render("a")
     return parser
 
 

@@ -51,7 +51,7 @@ class GrowingReply:
     def _is_due(self, piece: str, size: int) -> bool:
         has_grown = size > len(self._open.text) * REGROWTH
         if self._open.fence:
-            closes = any(line.strip().startswith(self._open.fence) for line in (self._line + piece).split("\n"))
+            closes = bool(re.search(rf"(?m)^ {{0,3}}{self._open.fence}+[ \t\r]*$", self._line + piece))
             return closes or (has_grown and "\n" in piece and size <= markdown.LONGEST_HIGHLIGHTED)
         if self._waits_for_its_row(piece):
             return False

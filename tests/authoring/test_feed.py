@@ -107,6 +107,13 @@ def test_the_bytes_sent_grow_in_step_with_the_reply(shape):
     assert sent(2400) < 5 * sent(600)
 
 
+def test_only_a_line_that_closes_a_long_block_of_code_has_it_rendered_again():
+    live = feed()
+    live.patches([events.Text(seq=1, text="```\n" + "code\n" * 400)])
+    lines = ("```js\n", "    ```\n", "~~~\n", " ```` \n")
+    assert ["text" in live.patches([events.Text(text=line)])[0] for line in lines] == [True, True, True, False]
+
+
 def test_plain_words_are_sent_as_they_are_and_markup_is_rendered():
     live = feed()
     sent = [live.patches([events.Text(seq=1, text=text)])[-1] for text in ("Some ", "plain", " words", " **and** ")]
