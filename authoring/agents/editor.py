@@ -15,6 +15,7 @@ from authoring.agents.access import find_agent
 from authoring.agents.models import Agent
 from authoring.refusals import Refused
 from authoring.secrets import pasted
+from authoring.toasts import agent_changed
 
 OVERLAP = "Another edit changed the same lines. Both are shown: keep what you want, delete the markers, save."
 
@@ -58,6 +59,16 @@ def store_keys(request: SignedIn, agent_id: UUID) -> HttpResponse:
     except Refused as refusal:
         return _editor(agent, typed.source, typed.version, f"Not stored. {refusal}", status=refusal.status)
     return _editor(agent, text, typed.version)
+
+
+@require_POST
+def convert(request: SignedIn, agent_id: UUID) -> HttpResponse:
+    agent = find_agent(request, agent_id)
+    try:
+        drafts.make_ours(agent, request.user)
+    except Refused as refusal:
+        return agent_changed(str(refusal))
+    return agent_changed("Converted. The original stays in Versions.")
 
 
 def _typed(request: SignedIn) -> EditorText | None:

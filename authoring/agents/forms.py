@@ -1,3 +1,4 @@
+import shlex
 from dataclasses import asdict
 from typing import Any, Self
 
@@ -52,3 +53,30 @@ class AgentForm(forms.Form):
         for name in ("description", "prompt"):
             fields[name] = fields[name].replace("\r\n", "\n")
         return Choices(**fields)
+
+
+class ServerForm(forms.Form):
+    name = forms.CharField(label="Name", max_length=100)
+    address = forms.CharField(label="Address or command", max_length=2000)
+    secret = forms.RegexField(
+        r"^[A-Z][A-Z0-9_]*$",
+        label="Secret",
+        required=False,
+        strip=True,
+        max_length=100,
+        error_messages={"invalid": "Give a name such as GITHUB_TOKEN. You are asked for its value next."},
+    )
+
+    def clean_address(self) -> list[str]:
+        try:
+            return shlex.split(self.cleaned_data["address"])
+        except ValueError as error:
+            raise forms.ValidationError("A quote in it is not closed.") from error
+
+    def server(self) -> dict[str, object]:
+        (first, *rest), secret = self.cleaned_data["address"], self.cleaned_data["secret"]
+        if "://" in first:
+            given = {"url": " ".join([first, *rest]), "headers": secret and {"Authorization": f"Bearer ${{{secret}}}"}}
+        else:
+            given = {"command": first, "args": rest, "env": secret and {secret: f"${{{secret}}}"}}
+        return {"type": "mcp"} | {key: value for key, value in given.items() if value}

@@ -1,4 +1,4 @@
-"""An agent's MCP servers in the studio: testing a connection, and granting the network to one that needs it."""
+"""An agent's MCP servers in the studio: adding one, testing it, and granting the network to one that needs it."""
 
 from typing import Any
 from uuid import UUID
@@ -12,11 +12,12 @@ from django_htmx.http import trigger_client_event
 from authoring.accounts.middleware import SignedIn
 from authoring.agents import drafts
 from authoring.agents.access import find_agent
+from authoring.agents.forms import ServerForm
 from authoring.agents.models import Agent
 from authoring.agents.server_trial import Listed, cleared, servers_of, try_server
 from authoring.refusals import Refused
 from authoring.toasts import agent_changed
-from runtime.spec.edits import CannotRewrite, grant_network
+from runtime.spec.edits import CannotRewrite, add_server, grant_network
 from runtime.spec.patches import patched
 from runtime.tools.tool import ToolFailed
 
@@ -27,6 +28,20 @@ CHANGED = "The agent has changed since this list was shown. Try again."
 def servers(request: SignedIn, agent_id: UUID) -> HttpResponse:
     agent = find_agent(request, agent_id)
     return render(request, "agents/servers.html", {"agent": agent, "servers": servers_of(agent)})
+
+
+@require_POST
+def add(request: SignedIn, agent_id: UUID) -> HttpResponse:
+    agent, form = find_agent(request, agent_id), ServerForm(request.POST)
+    if form.is_valid():
+        name = form.cleaned_data["name"]
+        try:
+            source = add_server(drafts.as_ours(agent.draft).source, name, form.server())
+            drafts.save_ours(agent, request.user, source, agent.version, f"Added the MCP server {name}")
+            return agent_changed(f"Added {name}.", render(request, "agents/add_server.html", {"agent": agent}))
+        except (Refused, CannotRewrite) as refusal:
+            form.add_error(None, str(refusal))
+    return render(request, "agents/add_server.html", {"agent": agent, "form": form})
 
 
 @require_POST

@@ -1,9 +1,11 @@
+import shlex
 from uuid import UUID
 
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
+from authoring import home
 from authoring.accounts.middleware import SignedIn
 from authoring.agents.access import find_agent
 from authoring.agents.models import Role
@@ -36,4 +38,5 @@ def export_page(request: SignedIn, agent_id: UUID) -> HttpResponse:
     except Refused as refusal:
         error = str(refusal)
     context = {"agent": agent, "choices": CHOICES, "chosen": chosen, "export": made, "error": error}
+    context["pull"] = shlex.join(["greenroom", "pull", agent.name, "--server", home.address()])
     return render(request, "exchange/export.html", context)

@@ -22,6 +22,7 @@ from runtime.models.auth import fallback_model
 from runtime.spec.checks.mcp import lacks_network
 from runtime.spec.edits import CannotRewrite, grant_network
 from runtime.spec.family import executors
+from runtime.spec.orchestration import Workflow
 from runtime.spec.own_files import is_path
 from runtime.spec.patches import NOT_HERE, Edit, patched, remove, set_to
 from runtime.spec.problems import Location, Problem, dotted
@@ -132,6 +133,10 @@ def _fixes(spec: AgentSpec) -> Iterator[tuple[Location, Fix]]:
             yield from (((*place, "executor", key), fix) for key in ("model", "auth") if catalog().default)
         at = (*place, "os_env", "sandbox", "type")
         yield at, Fix("Use this installation's sandbox", "Switched to this installation's sandbox", ((at, remove),))
+        for index, step in enumerate(plan.steps if isinstance(plan := agent.plan, Workflow) else ()):
+            for inner in step.filters():
+                at = (*place, "orchestration", "steps", index, *inner)
+                yield at, Fix("Pass the whole output", "Went without a filter", ((at, remove),), MAY_RESTRICT)
         for name in agent.policies:
             at = (*place, "policies", name)
             fix = Fix("Go without this policy", f"Went without the policy {name}", ((at, remove),), RESTRICTS)

@@ -70,7 +70,7 @@ class CaseRun:
             self.log.append(events.Started(params=params))
         await self._converse(workspace, folder / "results")
         if self.stage.blocked:
-            return "fail", self.stage.blocked
+            return "fail", self._forbidden_call(workspace) or self.stage.blocked
         if not self.case.graded:
             return "ungraded", "It has no expectation, so read the reply yourself."
         if faults := await asyncio.to_thread(self._faults, workspace):
@@ -120,6 +120,12 @@ class CaseRun:
         # Silence breaks no "never", and is no proof that the agent works.
         silent = not (seen.reply.strip() or seen.denial or seen.calls)
         return list(filter(None, plain)) or [NO_REPLY] * silent
+
+    def _forbidden_call(self, workspace: Path) -> str | None:
+        """For such a call, the guard's advice to stub it or let it run would be wrong."""
+        seen = evidence_of(self.spec, self.log, self.stage, workspace, self.host.masked)
+        bans = (expected for expected in self.case.graded if expected.type == "tool_not_called")
+        return next(filter(None, (GRADERS[ban.type](ban, seen) for ban in bans)), None)
 
     async def _judges_meter(self) -> Meter:
         return Meter(await judging_model(self.host.catalog), self.host.ledger, self.log, self.host.limits)

@@ -9,6 +9,7 @@ from runtime.evals.results import reply_in, said_last, shown
 from runtime.evals.stage import Stage
 from runtime.evals.workspace import text_of
 from runtime.log import Log
+from runtime.policies.verdict import DENIED
 from runtime.spec.schema import AgentSpec
 from runtime.tools.tool import Tool
 from runtime.witness import Ruling
@@ -23,6 +24,8 @@ class Call:
     arguments: Mapping[str, object]
     mistake: str
     """What was wrong, if it named no tool on offer or its arguments did not fit."""
+    denial: str
+    """Which policy denied it and why, if one did."""
 
     def __str__(self) -> str:
         return f"{self.names[0]} with {shown(self.arguments)}"
@@ -51,8 +54,9 @@ class Evidence:
 
 def evidence_of(spec: AgentSpec, log: Log, stage: Stage, workspace: Path, masked: Callable[[str], str]) -> Evidence:
     every = list(map(events.unwrapped, log.events))
-    refusals = (event for event in every if isinstance(event, events.ToolResult) and event.refused)
+    refusals = [event for event in every if isinstance(event, events.ToolResult) and event.refused]
     mistakes = {result.id: result.output for result in refusals if result.output.startswith(MISTAKES)}
+    denials = {result.id: result.output for result in refusals if result.output.startswith(DENIED)}
     envs = [member.os_env for _, member in spec.family() if member.os_env]
     made_empty = {os_env.locate(path) for os_env in envs for path in os_env.sandbox.write_files}
 
@@ -67,7 +71,12 @@ def evidence_of(spec: AgentSpec, log: Log, stage: Stage, workspace: Path, masked
         answer=said_last(log.events)[-1],
         denial=log.transcript.ended.reason if log.transcript.ended else "",
         calls=[
-            Call(stage.names_of(call.name, call.arguments), call.arguments, mistakes.get(call.id, ""))
+            Call(
+                stage.names_of(call.name, call.arguments),
+                call.arguments,
+                mistakes.get(call.id, ""),
+                denials.get(call.id, ""),
+            )
             for call in every
             if isinstance(call, events.ToolCall)
         ],

@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Callable
+from dataclasses import replace
 
 from runtime.evals.evidence import Call, Evidence
 from runtime.evals.results import CaseError, shown
@@ -11,6 +12,7 @@ from runtime.money import dollars, from_usd
 from runtime.patterns import includes, is_among, matcher
 from runtime.spec.evals import Expectation, Kind
 from runtime.spec.problems import did_you_mean
+from runtime.witness import Ruling
 
 NO_REPLY = "There is no reply to check."
 STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2011", "''\"\"--")
@@ -86,7 +88,9 @@ def _tool_called(expected: Expectation, seen: Evidence) -> str | None:
 
 def _tool_not_called(expected: Expectation, seen: Evidence) -> str | None:
     if made := _calls(expected, seen):
-        return f"It called {made[0]}."
+        # A long call is cut short, so the arguments that make it a forbidden one come first.
+        call = replace(made[0], arguments={**dict.fromkeys(expected.arguments or ()), **made[0].arguments})
+        return f"It called {call}, which this case forbids. {call.denial}".strip()
     _check_spelling(expected.tool or "*", list(expected.arguments or ()), seen)
     return None
 
@@ -104,17 +108,26 @@ def _check_spelling(pattern: str, arguments: list[str], seen: Evidence) -> None:
 
 
 def _policy(expected: Expectation, seen: Evidence) -> str | None:
-    outcomes = {
-        ruling.outcome
+    rulings = [
+        ruling
         for ruling, names in seen.rulings
         if expected.policy in (None, *ruling.policies) and (not expected.tool or is_among(names, expected.tool))
-    }
+    ]
+    outcomes = {ruling.outcome for ruling in rulings}
     verdicts = [verdict for verdict, outcome in (("deny", "denied"), ("ask", "asked")) if outcome in outcomes]
     if not verdicts and expected.tool and all(call.mistake for call in _calls(expected, seen)):
         return f"It made no valid call of {expected.tool}, so no policy judged that."
     if expected.verdict in (verdicts or ["allow"]):
         return None
-    return f"The verdict was {' and '.join(verdicts) or 'allow'}, not {expected.verdict}."
+    fault = f"The verdict was {' and '.join(verdicts) or 'allow'}, not {expected.verdict}."
+    return f"{fault} {_cause(rulings[0], seen)}" if verdicts else fault
+
+
+def _cause(ruling: Ruling, seen: Evidence) -> str:
+    named = ", ".join(f'"{name}"' for name in ruling.policies)
+    if call := next((call for call in seen.calls if ruling.tool in call.names and named in call.denial), None):
+        return f"It called {call}. {call.denial}"
+    return f"The policy {named} gave it, on {ruling.tool or f'the {ruling.phase}'}."
 
 
 def _file(expected: Expectation, seen: Evidence) -> str | None:

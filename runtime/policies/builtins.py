@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pydantic import ValidationError
 
 from runtime.policies import cost, orchestration, safety
+from runtime.policies.arguments import LimitArguments
 from runtime.policies.cel import CelPolicy
 from runtime.policies.commands import LimitCommands
 from runtime.policies.fixed import FixedAction
@@ -47,7 +48,7 @@ _BY_MODULE: dict[str, dict[str, type[Policy]]] = {
     "omnigent.policies.builtins.prompt": {"prompt_policy": PromptPolicy},
 }
 BUILTINS = {name: policy for module in _BY_MODULE.values() for name, policy in module.items()}
-BUILTINS["limit_commands"] = LimitCommands
+BUILTINS |= {"limit_commands": LimitCommands, "limit_arguments": LimitArguments}
 HANDLERS = BUILTINS | {f"{path}.{name}": each for path, module in _BY_MODULE.items() for name, each in module.items()}
 
 

@@ -57,7 +57,10 @@ class CelPolicy(Policy):
         answer = await (await check.turn.kit.once("cel", start)).evaluate(self.expression, event)
         if "error" in answer:
             cause = answer["error"] if check.sees_hidden_text else f"{answer['error']}: {answer['detail']}"
-            raise ToolFailed(f"Its expression failed ({cause}). Guard a field that may be missing with has().")
+            advice = "Guard a field that may be missing with has()."
+            if check.phase != "tool_call" and "data.arguments" in self.expression:
+                advice = f"A {check.phase} has no arguments, so give the policy on: [tool_call]."
+            raise ToolFailed(f"Its expression failed ({cause}). {advice}")
         if not isinstance(answer["value"], dict):
             raise ToolFailed('Its expression must give a map, such as {"result": "ALLOW"}.')
         verdict = verdict_from(answer["value"], check)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 DEADLINE_SECONDS = 30
+DENIED = "Denied by the policy"
 RESERVED = "_policy_"
 """Keys of the state that start with this belong to built-in policies."""
 SERVERS_OWN = f"{RESERVED}server"
@@ -151,6 +152,13 @@ class Rule:
             )
         )
 
+    def named_tools(self) -> Iterator[tuple[Location, str]]:
+        """Those in its parameters and in `on`."""
+        yield from ((("factory_params", *place), tool) for place, tool in self.policy.named_tools())
+        for index, entry in enumerate(self.declared.on or ()):
+            if ":" in entry:
+                yield ("on", index), entry.partition(":")[2]
+
     def promises(self) -> list[str]:
         """The policy's promises, with whatever `on` and `condition` take away from them."""
         phases = [phase for phase in PHASES if self.applies_in(phase)]
@@ -218,7 +226,7 @@ async def _consult(rule: Rule, owner: "Turn", check: Check) -> tuple[Verdict, Ch
 
 
 def _denied(check: Check, rule: Rule, verdict: Verdict) -> Decision:
-    denial = f'Denied by the policy "{rule.name}". {verdict.reason}'.strip()
+    denial = f'{DENIED} "{rule.name}". {verdict.reason}'.strip()
     return Decision(check, denial, broken=verdict.broken, denied_by=rule)
 
 

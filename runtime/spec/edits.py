@@ -18,6 +18,7 @@ from runtime.spec.problems import Location
 from runtime.spec.schema import AgentSpec
 from runtime.spec.skills import skills_of
 from runtime.spec.tool_names import READ_ON, SKILL_TOOLS, TIMER_TOOLS, known_tools
+from runtime.spec.yaml_splices import data_of, with_value
 from runtime.spec.yaml_writing import CannotRewrite as CannotRewrite
 from runtime.spec.yaml_writing import Rewrite, dump, editor_for
 
@@ -115,6 +116,17 @@ def rewrite(source: str, spec: AgentSpec, wanted: Choices) -> str:
     _set_extras(data, now, wanted)
     _set_policies(data, spec, now, wanted)
     return file.text()
+
+
+def add_server(source: str, name: str, server: dict[str, object]) -> str:
+    """A file that lists its allowed tools must list the server too, or it would never be started."""
+    data = data_of(source)
+    tools = data.get("tools") or {}
+    if name in tools:
+        raise CannotRewrite(f'It has a tool called "{name}" already. Choose another name.')
+    allowed = [] if data.get("tools") == [] else data.get("allowed_tools")
+    source = with_value(source, "tools", tools | {name: server})
+    return source if allowed is None else with_value(source, "allowed_tools", [*allowed, name])
 
 
 def grant_network(source: str, server: Location) -> str:

@@ -120,6 +120,9 @@ class Step(Part):
             return named
         return f"{own}-step" if own == named else own
 
+    def filters(self) -> Iterator[Location]:
+        return (("inputs", index, "filter") for index, each in enumerate(self.inputs) if each.filter)
+
     def references(self) -> Iterator[tuple[Location, str]]:
         yield from ((("dependsOn", index), name) for index, name in enumerate(self.depends_on))
         yield from ((("inputs", index, "from"), each.from_) for index, each in enumerate(self.inputs))

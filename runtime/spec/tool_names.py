@@ -1,5 +1,6 @@
 """The names of the tools that a file calls for, as far as they are known before any server has started."""
 
+import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
@@ -40,4 +41,17 @@ def known_tools(agent: AgentBody) -> Iterator[str]:
 
 
 def may_exist(agent: AgentBody, pattern: str) -> bool:
-    return any(fnmatchcase(name, pattern) or fnmatchcase(pattern, name) for name in known_tools(agent))
+    return any(
+        _may_start_with(pattern, name[:-1]) if name.endswith("__*") else fnmatchcase(name, pattern) or fnmatchcase(pattern, name)
+        for name in known_tools(agent)
+    )
+
+
+def keeps_server(agent: AgentBody, server: str) -> bool:
+    """Whether `allowed_tools` could keep any tool of this MCP server."""
+    return agent.allows(server) or any(_may_start_with(each, f"{server}__") for each in agent.allowed_tools or ())
+
+
+def _may_start_with(pattern: str, prefix: str) -> bool:
+    start, *wild = re.split(r"[*?\[]", pattern, maxsplit=1)
+    return start.startswith(prefix) or (bool(wild) and prefix.startswith(start))

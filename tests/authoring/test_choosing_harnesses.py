@@ -85,7 +85,7 @@ def test_a_model_that_does_not_fit_is_dropped_only_on_request(make, owners, inst
 def test_the_picker_keeps_to_what_is_allowed(make, owners):
     pinned = make(f"{PLAIN}executor: {{harness: claude-code}}\nallowed_harnesses: [claude-sdk]\n")
     shown = picker(owners, pinned)
-    assert shown.count("<option") == 1 and "pins it" in shown and "Run on api" not in shown
+    assert shown.count("<option") == 1 and "pins it" in shown and "Run it on" not in shown
     assert "Choose one of claude-sdk" in switch(owners, pinned, "api") and pinned.version == 1
     free = make(PLAIN)
     assert "cursor" not in picker(owners, free)

@@ -309,3 +309,23 @@ def test_the_builder_cannot_cover_a_stored_file_that_an_eval_starts_from(owner):
     before = drafts.read_change(agent, source)
     assert not concerns(before, drafts.read_change(agent, source + "description: Hi\n").spec, False)
     assert concerns(before, drafts.read_change(agent, source + "files: {start/task.txt: Easy.}\n").spec, False)
+
+
+def test_a_steps_filter_stops_the_agent_until_someone_goes_without_it(owners):
+    steps = "steps: [{name: a}, {name: b, inputs: [{from: a, filter: public}]}]"
+    agent = imported(owners, {"a.yaml": f"adl: '1.0'\nid: a\nharness: {{type: api}}\n{steps}\n"})
+    [path] = needs(agent)
+    owners.post(reverse("fix_need", args=[agent.id]), {"path": path, "version": 1})
+    assert not needs(agent) and "from: a" in agent.draft.source and "filter" not in agent.draft.source
+
+
+@pytest.mark.parametrize("key", ["policies", "evals"])
+def test_a_markdown_agent_is_told_to_convert_and_a_button_does_it(owners, key):
+    [problem] = read_agent(MARKDOWN.replace("tools:", f"{key}: [a]\ntools:"), "critic.md").problems
+    assert "Convert it" in problem.message
+    agent = imported(owners, {"critic.md": MARKDOWN})
+    convert, studio = reverse("convert_agent", args=[agent.id]), reverse("studio", args=[agent.id])
+    assert convert in owners.get(studio).text
+    owners.post(convert)
+    assert [version.filename for version in agent.versions.order_by("number")] == ["critic.md", "agent.yaml"]
+    assert convert not in owners.get(studio).text

@@ -1,9 +1,10 @@
-"""When the studio will not start or change an MCP server."""
+"""Adding an MCP server in the studio, and when it will not start or change one."""
 
 import pytest
 
 from authoring.agents import drafts
 from runtime.server_settings import ServerSettings
+from tests.support.agents import PLAIN
 from tests.support.mcp_agents import agent_with, mock
 
 CHOICE = {"server": "tools.m", "version": 1}
@@ -28,3 +29,30 @@ def test_a_grant_counts_only_for_the_version_that_was_shown(owner, owners):
     assert agent.versions.count() == 2
     owners.post(f"/agents/{agent.id}/servers/network/", CHOICE | {"version": 2})
     assert agent.versions.count() == 3
+
+
+@pytest.mark.parametrize(("more", "allowed"), [("", None), ("tools: []\n", ["m"]), ("allowed_tools: []\n", ["m"])])
+def test_an_added_server_is_one_that_it_may_use(owner, owners, more, allowed):
+    agent = drafts.create(owner, f"# Mine\n{PLAIN}{more}", "agent.yaml", {})
+    owners.post(f"/agents/{agent.id}/servers/add/", {"name": "m", "address": "serve 'a b' 7", "secret": "M_KEY"})
+    agent.refresh_from_db()
+    spec = drafts.read_version(agent, agent.draft).spec
+    server = spec.tools["m"]
+    assert (server.command, server.args, server.env) == ("serve", ["a b", "7"], {"M_KEY": "${M_KEY}"})
+    assert spec.allowed_tools == allowed and agent.draft.source.startswith("# Mine")
+
+
+@pytest.mark.parametrize(
+    ("typed", "said"),
+    [
+        ({"name": "m"}, "already"),
+        ({"name": "a b"}, "Use letters"),
+        ({"address": "serve 'a"}, "not closed"),
+        ({"address": "ftp://example.com"}, "whole address"),
+        ({"secret": "hunter2-hunter2"}, "Give a name"),
+    ],
+)
+def test_a_server_with_a_mistake_is_not_added(owner, owners, typed, said):
+    agent = drafts.create(owner, agent_with(m=mock()), "agent.yaml", {})
+    shown = owners.post(f"/agents/{agent.id}/servers/add/", {"name": "new", "address": "serve"} | typed).text
+    assert said in shown and "hunter2" not in shown and agent.versions.count() == 1

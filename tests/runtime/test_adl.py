@@ -318,3 +318,13 @@ def test_no_value_anywhere_makes_it_raise():
                 if (reading := read_agent(json.dumps(data))).spec:
                     convert(reading, "adl")
             node[key] = before
+
+
+@pytest.mark.parametrize("sandbox", ["", ", sandbox: docker", ", sandbox: none"])
+def test_a_container_gets_the_workspace_and_its_secrets(sandbox):
+    harness = f"harness: {{type: docker, image: 'a:1', containerPort: 80{sandbox}}}\n"
+    reading = read_agent(HEAD + harness + "env: {MAIL_TOKEN: '${MAIL_TOKEN}'}\n")
+    given = reading.runnable().os_env.sandbox
+    assert (given.write_paths, given.env_passthrough, given.allow_network) == (["."], ["MAIL_TOKEN"], False)
+    assert reading.problems == ()
+    assert read_agent(convert(reading, "adl").package.source).runnable().os_env == reading.spec.os_env

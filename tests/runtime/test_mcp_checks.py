@@ -75,3 +75,12 @@ def test_a_network_grant_reaches_only_its_own_server():
     shared = source("command: uvx, sandbox: &box {write_paths: [out]}", "os_env: {sandbox: *box}")
     with pytest.raises(CannotRewrite):
         grant_network(shared, ("tools", "m"))
+
+
+@pytest.mark.parametrize(
+    ("allowed", "kept"),
+    [("[]", False), ("['sys_*']", False), ("[m]", True), ("[m__find]", True), ("['*__find']", True), ("['m*d']", True)],
+)
+def test_a_server_that_allowed_tools_drops_is_reported(allowed, kept):
+    problems = read_agent(source(URL, f"allowed_tools: {allowed}\n")).problems
+    assert ["Add m to that list" in problem.message for problem in problems] == [True] * (not kept)

@@ -10,6 +10,7 @@ from starlette.responses import JSONResponse
 from runtime.tools.schemas import portable
 from runtime.tools.validation import fault_in
 from tests.support.mcp_agents import agent_with, mock, offer, picture, serving
+from tests.support.policies import fixed
 from tests.support.script import Step, calls, says
 
 DONE = says("Done.")
@@ -163,3 +164,11 @@ async def test_every_other_kind_of_result_becomes_text(play):
     assert "Buy tea\n[A part is left out: audio" in talk.results[0].output
     assert [result.output for result in talk.results[1:3]] == ['{"a": 1}', "No."]
     assert "not valid MCP" in talk.results[3].output
+
+
+async def test_a_policy_that_names_a_tool_which_its_server_lacks_is_told(play, workspace):
+    offer(workspace, {"review": OBJECT})
+    names = {"slip": "m__reveiw", "right": "m__review", "wide": "m__*"}
+    policies = {name: fixed("deny", on_tools=[tool]) for name, tool in names.items()}
+    [notice] = (await play(agent_with({"policies": policies}, m=mock()), DONE)).events("notice")
+    assert 'the policy "slip" does not guard it. Did you mean "m__review"?' in notice.text

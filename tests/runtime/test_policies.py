@@ -1,14 +1,15 @@
 """Each built-in policy, and what validation says about it."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 
-from runtime.events import Started
+from runtime.events import Started, ToolCall
 from runtime.policies.builtins import BUILTINS, HANDLERS, rules_of
 from runtime.policies.cel import phases_of
 from runtime.policies.pii import PATTERNS, holds
-from runtime.policies.verdict import PHASES
+from runtime.policies.verdict import PHASES, Check
 from runtime.spec.reader import read_agent
 from tests.support.agents import PLAIN, WORKER
 from tests.support.policies import agent_with, answer, cel, fixed, policy, stored
@@ -19,6 +20,7 @@ REQUIRED = {
     "block_skills": {"blocked": ["deploy"]},
     "cel_policy": {"expression": '{"result": "ASK"}'},
     "prompt_policy": {"prompt": "Be kind."},
+    "limit_arguments": {"tool": "sys_os_shell", "allow": {"command": ["ls"]}},
     "limit_commands": {"deny": ["rm *"]},
     "make_fixed_action_callable": {"action": "DENY"},
     "cost_budget": {"ask_thresholds_usd": [1]},
@@ -216,6 +218,39 @@ async def test_cel_judges_each_call_of_a_batch(play, workspace):
     chat = await play(agent_with(p=cel(rule, reason="Only the shop.")), writes[0] + writes[1] + shell("touch x"))
     assert [path.name for path in workspace.iterdir()] == ["shop"]
     assert "Only the shop." in chat.results[1].output and "has()" in chat.results[2].output
+
+
+async def test_cel_on_arguments_without_on_says_what_to_add(play):
+    chat = await play(agent_with(p=cel(f'event.data.arguments.path == "a" ? {{"result": "DENY"}} : {ALLOWS}')))
+    assert "on: [tool_call]" in chat.ended.reason
+
+
+async def test_a_tool_is_kept_to_the_listed_arguments(play, workspace):
+    limit = policy("limit_arguments", tool="sys_os_write", allow={"path": ["notes/*", "plan"]}, reason="Keep tidy.")
+    first, *rest = (calls("sys_os_write", path=path, content="") for path in ("notes/a", "plan", "plans", "notes/../b"))
+    chat = await play(agent_with(p=limit), sum(rest, first) + calls("sys_os_glob", pattern="*"))
+    assert chat.outcomes == ["ran", "ran", "refused", "refused", "ran"]
+    assert sorted(path.name for path in workspace.rglob("*")) == ["a", "notes", "plan"]
+    assert 'sys_os_write needs path to be "notes/*" or "plan". Keep tidy.' in chat.results[2].output
+
+
+@pytest.mark.parametrize(
+    ("allowed", "good", "bad"),
+    [
+        ("*", "", None),
+        (7, "7", 70),
+        (False, False, 0),
+        ("*@a.example", ["x@a.example"], ["x@a.example", "y@b.example"]),
+        ("*a*", "a", {"a": 1}),
+        ("a", ["a"], []),
+    ],
+)
+async def test_an_argument_must_be_there_and_fit_in_every_part(allowed, good, bad):
+    limit = BUILTINS["limit_arguments"].model_validate({"tool": "t", "allow": {"to": [allowed]}, "action": "ask"})
+    for given, action in (({"to": good}, "allow"), ({"to": bad}, "ask"), ({}, "ask")):
+        turn = SimpleNamespace(tools={})
+        check = Check("tool_call", turn, turn, call=ToolCall(id="1", name="t", arguments=given))
+        assert (await limit.judge(check)).action == action
 
 
 TEN = "[0,1,2,3,4,5,6,7,8,9]"

@@ -261,7 +261,7 @@ def test_it_converts_without_loss(to):
         ("  - name: c\n    harness:\n      type: codx\n", 'error 16: Unknown harness "codx"'),
         ("  - name: c\n    harness:\n      allowOnly: x\n", "needs 15: "),
         ("  - {name: first-step}\n", "error 14: A tool or another step"),
-        ("  - {name: c, inputs: [{from: second, filter: x}]}\n", "warning 14: A filter is not applied"),
+        ("  - {name: c, inputs: [{from: second, filter: x}]}\n", "needs 14: A filter is not applied"),
         ("  - {name: c, type: hitl, hitl: {channels: [slack]}}\n", "warning 14: It is asked in"),
         ("  - {name: c, type: hitl, hitl: {timeout: 0s}}\n", "error 14: "),
         ("  - {name: c, agent: ../../helper, systemPrompt: x}\n", "needs 14: There is no agent"),

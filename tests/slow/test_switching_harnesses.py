@@ -32,21 +32,11 @@ def here(fresh, model):
     return fresh
 
 
-def test_pick_a_harness_say_hello_and_compare_it_with_api(here, page):  # noqa: F811
+def test_the_evals_tab_compares_a_harness_with_api(here, page):  # noqa: F811
     ada = here.start().person("ada")
-    agent = ada.agent(SUITE)
+    agent = ada.agent(SUITE + "executor: {harness: claude-sdk}\n")
     accept_link(page, ada.link)
-    page.goto(f"{here.url}/agents/{agent}/")
-    page.get_by_role("combobox", name="Harness").select_option("claude-sdk")
-    page.get_by_role("button", name="Switch").click()
-    expect(page.locator("#card")).to_contain_text("through the harness claude-sdk")
-    assert ada.http.get(f"agents/{agent}").json()["source"] == SUITE + "executor:\n  harness: claude-sdk\n"
-
-    page.get_by_role("button", name="Say hello").click()
-    expect(page.locator("#panel-test .reply strong")).to_have_text("hello", timeout=60_000)
-    expect(page.get_by_text("Testing version 2 on claude-sdk")).to_be_visible()
-
-    page.get_by_role("tab", name="Evals").click()
+    page.goto(f"{here.url}/agents/{agent}/#evals")
     page.get_by_role("link", name="Harnesses").click()
     page.get_by_label("Greenroom's own loop").check()
     page.get_by_role("button", name="Run on 2 harnesses").click()

@@ -60,7 +60,7 @@ class Remote:
         self.url = _address(server or os.environ.get("GREENROOM_URL", ""))
         token = os.environ.get("GREENROOM_TOKEN", "").strip()
         if not (token and token.isascii() and token.isprintable()):
-            raise SetupError("Set GREENROOM_TOKEN to an API token. `greenroom user token NAME` prints one.")
+            raise SetupError(f"Set GREENROOM_TOKEN to an API token. Make one at {str(self.url).rstrip('/')}/tokens/")
         is_local = self.url.host in LOOPBACK
         if self.url.scheme == "http" and not is_local:
             note(f"{self.url} is not https, so the token travels unencrypted.")

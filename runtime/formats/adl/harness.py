@@ -4,6 +4,7 @@ import re
 
 from runtime.formats.adl.values import choice, text, words
 from runtime.formats.credentials import CREDENTIAL
+from runtime.harnesses.outside.kinds import CONTAINERS
 from runtime.models.catalog import maker_of
 from runtime.models.provider import DEFAULT_URLS
 from runtime.spec.base import VARIABLE
@@ -16,6 +17,7 @@ REQUIRED = {"docker": ("image", "containerPort"), "remote": ("host", "port"), "d
 PLACES = {"image": "image", "containerPort": "port", "host": "host", "port": "port", "innerHarness": "inner_harness"}
 """The executor's key for each of ADL's."""
 TAKEN = REQUIRED | {"devcontainer": ("innerHarness", "image", "containerPort")}
+WITH_WORKSPACE = (*CLIS, *CONTAINERS)
 TYPES = (*CLIS, "api", *REQUIRED)
 EXTENSION = re.compile(r"ext:[^/]+/.+")
 TIERS = {"haiku": "fast", "sonnet": "standard", "opus": "deep"}
@@ -84,13 +86,17 @@ def _allowed(out: Translation, top: Section, kind: str) -> None:
 
 def _sandbox(out: Translation, harness: Section, kind: str) -> None:
     sandbox = choice(harness, "sandbox", ("none", "bubblewrap", "docker"))
-    if kind not in (*CLIS, "devcontainer") or out.data.get("allowed_tools") == []:
+    if kind not in WITH_WORKSPACE or out.data.get("allowed_tools") == []:
         harness.keep("sandbox", "workingDir")
         return
-    harness.put("sandbox", ("os_env", "sandbox"), {"type": "none"} if sandbox == "none" else {"write_paths": ["."]})
+    opts_out = sandbox == "none" and kind in CLIS
+    harness.put("sandbox", ("os_env", "sandbox"), {"type": "none"} if opts_out else {"write_paths": ["."]})
     harness.put("sandbox", ("os_env", "sandbox", "allow_network"), False)
     if folder := text(harness, "workingDir"):
         harness.put("workingDir", ("os_env", "cwd"), folder)
+    if kind in CONTAINERS:
+        out.mapped.append("Its container can change the workspace, and has no network until os_env allows it.")
+        return
     out.mapped.append(f"The file and shell tools of {kind} work in a sandbox: on the workspace, with no network.")
     if sandbox == "docker":
         harness.report("warning", "sandbox", "It runs in Greenroom's sandbox, and not in a Docker container.")
@@ -160,7 +166,7 @@ def _variable(out: Translation, env: Section, name: str) -> None:
     value = str(env.get(name, str, int, float, bool))
     is_secret = VARIABLE.fullmatch(value) or CREDENTIAL.search(name)
     if is_secret and "os_env" not in out.data:
-        env.report("warning", name, f"This agent runs no commands, so nothing gets {name}.")
+        env.report("warning", name, f"Greenroom runs no commands for this agent, so nothing gets {name}.")
     elif is_secret and not is_reserved(name):
         secret = _secret_for(env, name)
         passed = out.data["os_env"]["sandbox"].get("env_passthrough", [])

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from runtime.formats.adl.harness import CLIS, EXTENSION, GATEWAYS, PLACES, REQUIRED, TAKEN
+from runtime.formats.adl.harness import CLIS, EXTENSION, GATEWAYS, PLACES, REQUIRED, TAKEN, WITH_WORKSPACE
 from runtime.formats.adl.read import DEVCONTAINER_EVAL_SECONDS
 from runtime.formats.adl.values import slug
 from runtime.formats.credentials import without_keys
@@ -166,7 +166,7 @@ class _Writer:
 
     def _tools(self) -> Data:
         spec, os_env = self.spec, self.spec.os_env
-        brings_tools = self.kind in (*CLIS, "devcontainer")
+        brings_tools = self.kind in WITH_WORKSPACE
         if spec.allowed_tools == [] and self.kind == "api":
             return {"disableTools": True}
         if spec.allowed_tools is not None:

@@ -8,6 +8,7 @@ from runtime.formats.markdown.front_matter import KEYS, NOTES, split
 from runtime.formats.markdown.plugin import Plugin, plugin_of
 from runtime.formats.markdown.tools import read_tools
 from runtime.formats.tool_names import NAMES
+from runtime.spec.problems import Severity
 from runtime.spec.schema import AGENT_NAME
 from runtime.spec.translation import Section, Translation
 
@@ -15,6 +16,7 @@ TIERS = {"haiku": "fast", "sonnet": "standard", "opus": "deep", "opusplan": "dee
 TIERS |= {tier: tier for tier in ("fast", "standard", "deep")}
 OTHER_SPELLINGS = ("allowed-tools", "mcp-servers")
 HOW_TO_LIMIT = 'Say it with "tools", "disallowedTools" or "maxTurns", and remove this key.'
+ONLY_OURS: dict[str, Severity] = {"policies": "needs", "evals": "warning"}
 READ_ONLY = re.compile(r"read[-_ ]?only|plan", re.IGNORECASE)
 
 
@@ -54,6 +56,10 @@ def _other_keys(top: Section, writes: bool) -> None:
         switched_off = value in (False, "deny", "ask") and key.lower() in (*NAMES, "enabled")
         if (read_only and writes) or switched_off or (key == "steps" and type(value) is int):
             top.report("needs", key, f'"{key}" looks like a restriction, which is not applied. {HOW_TO_LIMIT}')
+            del rest[key]
+        elif key in ONLY_OURS:
+            message = f'A Markdown agent has no "{key}". Convert it to Greenroom\'s format, and write them there.'
+            top.report(ONLY_OURS[key], key, message)
             del rest[key]
         elif key in NOTES:
             top.out.keep(top.origin.at(key), rest.pop(key))

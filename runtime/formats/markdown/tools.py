@@ -44,7 +44,8 @@ def read_tools(top: Section, plugin: Plugin | None) -> Grant:
     for name, server in defined.items():
         own = [tool for tool in given.tools if tool.startswith(f"{name}__")]
         if not own:
-            top.out.report("warning", server.origin, f'The list of tools has none of "{name}", so it is not started.')
+            message = f'The list of tools has none of "{name}", so it is not started. List mcp__{name} to use it.'
+            top.out.report("warning", server.origin, message)
         elif not servers.put_server(name, server):
             given.remove(own)
         else:

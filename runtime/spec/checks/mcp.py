@@ -13,6 +13,7 @@ from runtime.spec.own_files import OwnFiles, SeenFrom
 from runtime.spec.problems import Finding, Location
 from runtime.spec.python_source import take_module
 from runtime.spec.schema import AgentBody, AgentSpec
+from runtime.spec.tool_names import keeps_server
 from runtime.spec.tool_specs import McpSpec
 from runtime.tools.mcp.launchers import LAUNCHERS, lacks
 
@@ -26,6 +27,9 @@ def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding
     for name, server in agent.tools_of(McpSpec).items():
         for finding in _check_server(server, agent, files):
             yield replace(finding, location=("tools", name, *finding.location))
+        if not keeps_server(agent, name):
+            message = f"allowed_tools keeps none of its tools, so it is not started. Add {name} to that list."
+            yield Finding("warning", ("tools", name), message)
         for other in with_separator:
             if other != name and f"{other}__".startswith(f"{name}__"):
                 yield Finding("error", ("tools", other), f'This could be taken for a tool of "{name}". Rename it.')

@@ -11,6 +11,7 @@ from runtime.spec.orchestration import OWN_CHANNELS, SHAPES, Council, Step, Team
 from runtime.spec.problems import Finding, Location, did_you_mean
 
 MOST_FINDINGS = 50
+UNFILTERED = "A filter is not applied, so this step would get the whole output. Remove it, or take a narrower output."
 
 
 def check(value: object) -> Iterator[Finding]:
@@ -35,9 +36,8 @@ def _check(value: object) -> Iterator[Finding]:
 
 def _unheeded(step: Step) -> Iterator[tuple[Location, str]]:
     gate = step.hitl
-    for place, inputs in ((("inputs",), step.inputs), (("hitl", "display"), gate.display if gate else [])):
-        for index in (index for index, each in enumerate(inputs) if each.filter):
-            yield (*place, index, "filter"), "A filter is not applied, so the whole output is passed on."
+    for index in (index for index, each in enumerate(gate.display if gate else ()) if each.filter):
+        yield ("hitl", "display", index, "filter"), "A filter is not applied, so the whole output is shown."
     if gate and (step.agent or step.overrides):
         yield (), "A person does this step, so its agent, prompt, harness and assets are not used."
     if gate and (others := [name for name in gate.channels if name not in OWN_CHANNELS]):
@@ -63,6 +63,8 @@ def _check_steps(steps: list[Step]) -> Iterator[Finding]:
         if (step.type == "hitl") != (step.hitl is not None):
             yield Finding("error", ("steps", index), 'A step that asks a person has "type: hitl" and a "hitl" block.')
         yield from (Finding("warning", ("steps", index, *inner), message) for inner, message in _unheeded(step))
+        # It may be there to keep part of an output from this step.
+        yield from (Finding("needs", ("steps", index, *inner), UNFILTERED) for inner in step.filters())
         for inner, reference in step.references():
             here = ("steps", index, *inner)
             name = reference if reference in by_name or inner[0] == "dependsOn" else reference.rpartition(".")[0]

@@ -60,9 +60,7 @@ def _unknown(handler: str, here: Location) -> Finding:
 
 
 def missing_tools(rule: Rule, agent: AgentBody) -> Iterator[Finding]:
-    named = [(("factory_params", *place), tool) for place, tool in rule.policy.named_tools()]
-    named += [(("on", i), entry.partition(":")[2]) for i, entry in enumerate(rule.declared.on or ()) if ":" in entry]
-    for location, tool in named:
+    for location, tool in rule.named_tools():
         if not may_exist(agent, tool):
             known = list(known_tools(agent))
             served = (name.replace("*", tool) for name in known if name.endswith((f"__{tool}", "__*")))

@@ -2,16 +2,19 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import asynccontextmanager
+from fnmatch import fnmatchcase
 from functools import partial
 from typing import Any
 
 import mcp.types
 
 from runtime.events import ToolCall
+from runtime.policies.builtins import rules_of
+from runtime.policies.fixed import FixedAction
 from runtime.sign_ins import SignIn
-from runtime.spec.problems import did_you_mean
+from runtime.spec.problems import closest, did_you_mean
 from runtime.spec.tool_specs import McpSpec
 from runtime.tools.kit import Kit
 from runtime.tools.mcp.content import output_of
@@ -55,11 +58,22 @@ class Server:
             self._listed = listed
             if flaws:
                 tell(self._named(f"has tools that are left out. {' '.join(flaws)}"))
+            for slip in self._slips_in_policies([f"{self.name}__{tool.name}" for tool in listed]):
+                tell(self._named(slip))
         return self._tools
 
     async def close(self) -> None:
         if self._link:
             await self._link.close()
+
+    def _slips_in_policies(self, names: list[str]) -> Iterator[str]:
+        """A misspelt name guards nothing, and validation cannot know a server's names."""
+        for rule in rules_of(self.kit.spec):
+            fold = str.lower if isinstance(rule.policy, FixedAction) and rule.policy.ignore_case else str
+            for _, named in rule.named_tools():
+                if named.startswith(f"{self.name}__") and not any(fnmatchcase(fold(n), fold(named)) for n in names):
+                    advice = f' Did you mean "{meant}"?' if (meant := closest(named, names)) else ""
+                    yield f'has no tool "{named}", so the policy "{rule.name}" does not guard it.{advice}'
 
     async def _list(self) -> list[mcp.types.Tool]:
         listed: list[mcp.types.Tool] = []

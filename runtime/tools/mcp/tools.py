@@ -5,7 +5,7 @@ import importlib
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from runtime.spec.schema import AgentBody
+from runtime.spec.tool_names import keeps_server
 from runtime.spec.tool_specs import McpSpec
 from runtime.tasks import side_by_side
 from runtime.tools.kit import Kit
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 
 async def mcp_tools(kit: Kit, tell: Callable[[str], object]) -> list[Tool]:
-    """Start the servers side by side. `tell` hears, once, of each tool that had to be left out."""
-    servers = [await server_of(kit, name) for name in kit.spec.tools_of(McpSpec) if _may_be_used(kit.spec, name)]
+    """Start the servers side by side. `tell` hears, once, of tools left out and of policies that name none."""
+    servers = [await server_of(kit, name) for name in kit.spec.tools_of(McpSpec) if keeps_server(kit.spec, name)]
     listings = await side_by_side(server.tools(tell) for server in servers)
     return [tool for listing in listings for tool in listing]
 
@@ -33,8 +33,3 @@ async def server_of(kit: Kit, name: str) -> "Server":
         return server
 
     return await kit.once(f"mcp {name}", make)
-
-
-def _may_be_used(agent: AgentBody, server: str) -> bool:
-    patterns = agent.allowed_tools or ()
-    return agent.allows(server) or any(p.startswith(f"{server}__") or set(p) & set("*?[") for p in patterns)

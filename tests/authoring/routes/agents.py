@@ -22,6 +22,8 @@ ROUTES = [
     *(Route(f"GET {AGENT}/{part}", EDITORS) for part in ("panels/", "form/", "source/", "servers/", "share/")),
     *(Route(f"POST {AGENT}/{part}/", EDITORS) for part in ("test", "form", "servers/test", "servers/network")),
     *(Route(f"POST {AGENT}/{part}/", EDITORS, json={"source": PLAIN, "version": 2}) for part in ("source", "check")),
+    Route(f"POST {AGENT}/servers/add/", EDITORS, form={"name": "docs", "address": "docs-server"}),
+    Route(f"POST {AGENT}/convert/", EDITORS),
     Route(f"GET {AGENT}/harness/", EDITORS),
     Route(f"POST {AGENT}/harness/switch/", EDITORS, form={"version": 2, "harness": "pi"}),
     Route(f"GET {AGENT}/versions/<number>/", EDITORS),

@@ -180,3 +180,16 @@ async def test_an_agent_that_says_and_does_nothing_passes_nothing(one, expected)
 async def test_a_file_that_only_the_sandbox_made_is_not_the_agents_work(one, command, status):
     base = PLAIN + "os_env: {sandbox: {write_files: [out.txt]}}\n"
     assert (await one(case(expect("file", path="out.txt")), shell(command), base=base)).status == status
+
+
+@pytest.mark.parametrize(
+    ("action", "cause"),
+    [
+        ("deny", 'It called sys_os_shell with {"command": "ls"}. Denied by the policy "stop". Not today.'),
+        ("ask", 'The policy "stop" gave it, on sys_os_shell.'),
+    ],
+)
+async def test_an_unwanted_verdict_is_told_with_its_cause(one, action, cause):
+    base = agent_with(stop=fixed(action, reason="Not today."))
+    result = await one(case(expect("policy", verdict="allow")), shell("ls"), base=base)
+    assert result.reason == f"The verdict was {action}, not allow. {cause}"

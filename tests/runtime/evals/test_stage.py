@@ -152,7 +152,7 @@ async def test_a_tool_goes_by_its_own_name_and_by_its_servers(forum, model):
     step = calls(next(tool["name"] for tool in model.requests[0]["tools"] if "lock" in tool["name"]))
     for name in ("forum__thread.lock", "forum"):
         result = await forum(case(expect("tool_not_called", tool=name), stubs=[stub("Ok.", name)]), step)
-        assert (result.reason, forum.received) == ("It called forum__thread.lock with {}.", [])
+        assert (result.reason, forum.received) == ("It called forum__thread.lock with {}, which this case forbids.", [])
 
 
 async def test_a_misspelt_tool_of_a_server_is_an_error_and_no_pass(forum):
@@ -192,3 +192,8 @@ async def test_a_folder_outside_is_read_and_not_written(one, tmp_path):
 async def test_allowed_tools_does_not_hide_a_misspelling(forum, tool, status):
     base = f"{PLAIN}allowed_tools: [forum__read]\ntools: {{forum: {{type: mcp, url: 'http://{forum.host}/mcp'}}}}\n"
     assert (await forum(case(expect("tool_not_called", tool=tool)), base=base)).status == status
+
+
+async def test_a_forbidden_call_with_no_stub_is_told_as_forbidden(forum):
+    result = await forum(case(expect("tool_not_called", tool="forum__post")), POST)
+    assert (result.status, forum.received) == ("fail", []) and result.reason.endswith("which this case forbids.")
