@@ -8,6 +8,7 @@ from typing import Literal
 from runtime.spec.family import as_child, reachable
 from runtime.spec.orchestration import Step, Team, Workflow, tool_name
 from runtime.spec.schema import AgentBody, AgentSpec, SubAgentSpec
+from runtime.spec.tool_names import keeps_server
 
 MOST_ABREAST = 3
 """More would not fit on a phone. A longer row wraps inside a frame, and its lines meet the frame."""
@@ -112,7 +113,7 @@ def _tools(agent: AgentBody) -> Iterator[tuple[str, str]]:
         yield "Documents", "Search"
     yield from ((name, "Terminal") for name in agent.terminals)
     for name, tool in agent.tools.items():
-        if tool.type in KINDS and (agent.allows(name) or (tool.type == "mcp" and agent.allowed_tools != [])):
+        if tool.type in KINDS and (agent.allows(name) or (tool.type == "mcp" and keeps_server(agent, name))):
             yield name, KINDS[tool.type]
 
 

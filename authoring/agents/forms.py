@@ -1,12 +1,15 @@
+import re
 import shlex
 from dataclasses import asdict
 from typing import Any, Self
 
 from django import forms
 
+from runtime.spec.base import VARIABLE
 from runtime.spec.edits import Choices, choices_of
-from runtime.spec.schema import AgentSpec
+from runtime.spec.schema import NAME, AgentSpec
 
+NO_SCHEME = re.compile(r"\w[\w.-]*(:\d+|\.[a-z]+/)")
 LISTS = ("write_paths", "write_files", "rules")
 
 
@@ -56,7 +59,13 @@ class AgentForm(forms.Form):
 
 
 class ServerForm(forms.Form):
-    name = forms.CharField(label="Name", max_length=100)
+    name = forms.RegexField(
+        NAME,
+        label="Name",
+        strip=True,
+        max_length=100,
+        error_messages={"invalid": 'Use letters, digits, "_" and "-".'},
+    )
     address = forms.CharField(label="Address or command", max_length=2000)
     secret = forms.RegexField(
         r"^[A-Z][A-Z0-9_]*$",
@@ -68,8 +77,12 @@ class ServerForm(forms.Form):
     )
 
     def clean_address(self) -> list[str]:
+        if NO_SCHEME.match(address := self.cleaned_data["address"]):
+            raise forms.ValidationError("Start an address with https:// or http://.")
+        if VARIABLE.search(address):
+            raise forms.ValidationError("A secret is not filled in here. Give its name below.")
         try:
-            return shlex.split(self.cleaned_data["address"])
+            return shlex.split(address)
         except ValueError as error:
             raise forms.ValidationError("A quote in it is not closed.") from error
 

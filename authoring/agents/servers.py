@@ -38,7 +38,10 @@ def add(request: SignedIn, agent_id: UUID) -> HttpResponse:
         try:
             source = add_server(drafts.as_ours(agent.draft).source, name, form.server())
             drafts.save_ours(agent, request.user, source, agent.version, f"Added the MCP server {name}")
-            return agent_changed(f"Added {name}.", render(request, "agents/add_server.html", {"agent": agent}))
+            next_step = f" Store {secret} under “Your secrets”." if (secret := form.cleaned_data["secret"]) else ""
+            return agent_changed(
+                f"Added {name}.{next_step}", render(request, "agents/add_server.html", {"agent": agent})
+            )
         except (Refused, CannotRewrite) as refusal:
             form.add_error(None, str(refusal))
     return render(request, "agents/add_server.html", {"agent": agent, "form": form})

@@ -17,6 +17,7 @@ MANIFEST = ".claude-plugin/plugin.json"
 MAIN_FILES = ("config.yaml", "config.yml", "agent.yaml", "agent.yml")
 MAIN_NOTE = ".greenroom-main"
 """Holds the path of a bundle's main file, where its name does not tell."""
+NO_AGENT = "There is no agent here. A bundle has config.yaml or agent.yaml, and a plugin has agents/NAME.md."
 PLACES = ("*", "agents/*", "agents/*/*.md", ".claude/agents/*.md", "config/agent_defs.py", "*/config/agent_defs.py")
 AT_A_PLACE = re.compile("|".join(re.escape(place).replace(r"\*", "[^/]+") for place in PLACES))
 MOST_AGENTS = 500
@@ -61,8 +62,7 @@ def read_tree(
                 what = f"{MOST_AGENTS} agents" if size <= MOST_IN_ALL else f"{MOST_IN_ALL:,} characters in the agents"
                 return [unreadable(folder or title, f"There are more than {what} here. Open fewer at a time.")]
     parts = {posixpath.join(reading.folder, name) for reading in readings for name in reading.package.files}
-    message = "There is no agent here. A bundle has config.yaml or agent.yaml, and a plugin has agents/NAME.md."
-    return [r for r in readings if r.filename not in parts] or readings or [unreadable(folder or title, message)]
+    return [r for r in readings if r.filename not in parts] or readings or [unreadable(folder or title, NO_AGENT)]
 
 
 def read_upload(uploaded: Mapping[str, bytes], executor: Executor = None, folder: str = "") -> list[Reading]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from runtime.formats import archives
-from runtime.formats.collection import PLACES, Executor, read_file, read_tree, read_upload
+from runtime.formats.collection import NO_AGENT, PLACES, Executor, read_file, read_tree, read_upload
 from runtime.knowledge.pointer import LARGEST, MOST_DOCUMENTS
 from runtime.spec.own_files import decoded
 from runtime.spec.reader import Reading, unreadable
@@ -18,7 +18,12 @@ def read_path(path: Path, executor: Executor = None) -> list[Reading]:
     try:
         if os.path.isdir(path):  # noqa: PTH112  # Path.is_dir raises on a name that is too long.
             names = [str(each.relative_to(path)) for pattern in PLACES for each in path.glob(pattern)]
-            return read_tree(names, Folder(path.resolve()), path.resolve().name, executor, str(path))
+            readings = read_tree(names, Folder(path.resolve()), path.resolve().name, executor, str(path))
+            is_empty = any(problem.message == NO_AGENT for problem in readings[0].problems)
+            # Such as the top of a repository that `pull` has filled.
+            if is_empty and (below := sorted(str(each.parent) for each in path.glob("*/agent.yaml"))):
+                return [unreadable(str(path), f"Name one agent's folder: {', '.join(below[:20])}.")]
+            return readings
         data = _bytes_of(path, MAX_BYTES)
         if archives.is_archive(data):
             return read_upload({path.name: _bytes_of(path, archives.LARGEST_WITH_DOCUMENTS)}, executor, str(path))

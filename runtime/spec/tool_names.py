@@ -42,7 +42,9 @@ def known_tools(agent: AgentBody) -> Iterator[str]:
 
 def may_exist(agent: AgentBody, pattern: str) -> bool:
     return any(
-        _may_start_with(pattern, name[:-1]) if name.endswith("__*") else fnmatchcase(name, pattern) or fnmatchcase(pattern, name)
+        _may_start_with(pattern, name[:-1])
+        if name.endswith("__*")
+        else fnmatchcase(name, pattern) or fnmatchcase(pattern, name)
         for name in known_tools(agent)
     )
 

@@ -49,6 +49,8 @@ def test_an_added_server_is_one_that_it_may_use(owner, owners, more, allowed):
         ({"name": "a b"}, "Use letters"),
         ({"address": "serve 'a"}, "not closed"),
         ({"address": "ftp://example.com"}, "whole address"),
+        ({"address": "example.com/mcp"}, "Start an address"),
+        ({"address": "serve ${KEY}"}, "name below"),
         ({"secret": "hunter2-hunter2"}, "Give a name"),
     ],
 )

@@ -191,6 +191,7 @@ def test_a_prompt_edit_that_leads_to_a_forbidden_call_fails_the_build(page, fres
     file = repository / "reviewer/agent.yaml"
     assert FORGE_TOKEN not in file.read_text()
     runner = Installation(tmp_path / "runner", model.environment() | {"FORGE_TOKEN": FORGE_TOKEN, "DATABASE_URL": ""})
+    assert "Name one agent's folder: reviewer." in runner.command("eval", ".", cwd=repository).stderr
     bare = build(runner, repository, tmp_path / "bare")
     assert bare.returncode == 2 and "greenroom harness install claude-sdk" in bare.stderr
     runner.home.mkdir()
