@@ -2,6 +2,8 @@
 
 import re
 
+from runtime.models.calls import Request
+
 REASONS_FIRST = re.compile(r"gpt-([5-9]|\d\d)|(^|/)o\d")
 CLAUDE_WITHOUT_EFFORT = re.compile(r"claude-(3|haiku-4|sonnet-4-[05]|opus-4-[01]|\w+-4-20)")
 
@@ -28,6 +30,14 @@ def effort_for(model_id: str, effort: str) -> str | None:
     if effort in ("xhigh", "max", "ultra"):
         return "xhigh" if version > (5, 1) else "high"
     return effort
+
+
+def openai_settings(model_id: str, request: Request) -> tuple[float | None, str | None]:
+    """The temperature and the effort to send, in either of OpenAI's dialects."""
+    if REASONS_FIRST.search(model_id):
+        return None, request.effort and effort_for(model_id, request.effort)
+    temperature = 0 if request.schema else request.temperature
+    return temperature if takes_temperature(model_id) else None, None
 
 
 def _gpt_version(model_id: str) -> tuple[int, int]:

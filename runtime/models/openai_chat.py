@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Iterator
 from urllib.parse import urlsplit
 
 from runtime.events import Image, ToolCall, ToolResult
-from runtime.models.abilities import REASONS_FIRST, effort_for, takes_temperature
+from runtime.models.abilities import REASONS_FIRST, openai_settings
 from runtime.models.calls import Ending, Json, PartialCall, Reply, Request, Tokens
 from runtime.models.history import written
 from runtime.models.images import as_url, in_order
@@ -36,11 +36,11 @@ def body(model_id: str, request: Request, base_url: str) -> Json:
         ]
     if request.schema:
         fields["response_format"] = {"type": "json_schema", "json_schema": {"name": "reply", "schema": request.schema}}
-    temperature = 0 if request.schema else request.temperature
-    if temperature is not None and takes_temperature(model_id):
+    temperature, effort = openai_settings(model_id, request)
+    if temperature is not None:
         fields["temperature"] = temperature
-    if request.effort and REASONS_FIRST.search(model_id):
-        fields["reasoning_effort"] = effort_for(model_id, request.effort)
+    if effort:
+        fields["reasoning_effort"] = effort
     return fields
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Iterator
 
 from runtime.events import Image, ToolCall, ToolResult
-from runtime.models.abilities import REASONS_FIRST, effort_for, takes_temperature
+from runtime.models.abilities import openai_settings
 from runtime.models.calls import Ending, GaveUp, Json, PartialCall, Reply, Request, Tokens
 from runtime.models.history import written
 from runtime.models.images import as_url, in_order
@@ -32,11 +32,11 @@ def body(model_id: str, request: Request, base_url: str) -> Json:
         ]
     if request.schema:
         fields["text"] = {"format": {"type": "json_schema", "name": "reply", "schema": request.schema, "strict": False}}
-    temperature = 0 if request.schema else request.temperature
-    if temperature is not None and takes_temperature(model_id):
+    temperature, effort = openai_settings(model_id, request)
+    if temperature is not None:
         fields["temperature"] = temperature
-    if request.effort and REASONS_FIRST.search(model_id):
-        fields["reasoning"] = {"effort": effort_for(model_id, request.effort)}
+    if effort:
+        fields["reasoning"] = {"effort": effort}
     return fields
 
 

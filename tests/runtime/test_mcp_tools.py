@@ -151,7 +151,7 @@ async def test_images_are_bounded_in_a_result_and_in_a_request(play, model):
     steps = [calls("m__reply", content=[*unfit, *[picture()] * 5]) for _ in range(6)]
     talk = await play(agent_with(m=mock()), *steps, DONE)
     assert len(talk.results[0].images) == talk.results[0].output.count("is left out") == 4
-    assert json.dumps(model.requests[-1]).count('"source"') == 20
+    assert [json.dumps(request).count('"source"') for request in model.requests[-2:]] == [20, 16]
 
 
 async def test_every_other_kind_of_result_becomes_text(play):
