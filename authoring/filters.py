@@ -4,6 +4,7 @@ import json
 import unicodedata
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from urllib.parse import urlsplit
 
 from django import template
 from django.urls import reverse
@@ -34,6 +35,11 @@ def exact(value: object) -> str:
         f"<U+{ord(char):04X}>" if unicodedata.category(char) in ("Cc", "Cf") and char not in "\n\t" else char
         for char in text
     )
+
+
+@register.filter
+def is_loopback(address: str) -> bool:
+    return urlsplit(address).hostname in ("127.0.0.1", "localhost", "::1")
 
 
 @register.filter

@@ -7,6 +7,7 @@ from django.db import IntegrityError, transaction
 from authoring.accounts.access import teams_run_by
 from authoring.accounts.models import Invite, Membership, Person, SignInLink, Team
 from authoring.accounts.tokens import new_invite
+from authoring.agents.models import Agent, Role
 from authoring.audit.trail import record
 from authoring.refusals import Conflict
 
@@ -17,10 +18,16 @@ class UsedUp(Conflict):
 
 
 @transaction.atomic
-def invite(inviter: Person, team: Team | None, note: str, days: int) -> str:
+def invite(inviter: Person, team: Team | None, note: str, days: int, agent: Agent | None = None) -> str:
     team = None if team and team.is_everyone else team
     record(inviter.id, "people", f"made an invite{_details(team, note)}")
-    return new_invite(inviter, team, note, timedelta(days=days))
+    return new_invite(inviter, team, note, timedelta(days=days), agent.id if agent else None)
+
+
+def agent_shared_by(invite: Invite) -> Agent | None:
+    """Only while it is the inviter's to share."""
+    agents = Agent.objects.filter(owner=invite.inviter, deleted=False).exclude(published=None)
+    return agents.filter(id=invite.agent_id).first() if invite.agent_id else None
 
 
 @transaction.atomic
@@ -41,6 +48,9 @@ def accept(invite: Invite, person: Person) -> None:
     if invite.team:
         Membership.objects.create(team=invite.team, person=person)
     record(person.id, "people", f"joined with {invite.inviter.name}'s invite{_details(invite.team, invite.note)}")
+    if agent := agent_shared_by(invite):
+        agent.shares.create(person=person, role=Role.RUN)
+        record(agent.owner_id, "share", f"shared {agent.name} with {person.name} to run", agent.id)
 
 
 @transaction.atomic

@@ -105,6 +105,8 @@ class Invite(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     inviter = models.ForeignKey(Person, models.CASCADE, related_name="invites")
     team = models.ForeignKey(Team, models.CASCADE, null=True, related_name="invites")
+    agent_id = models.UUIDField(null=True)
+    """An agent that the newcomer may run. It is no foreign key, since the agents' tables are made after these."""
     note = models.CharField(max_length=100, blank=True)
     expires = models.DateTimeField()
 

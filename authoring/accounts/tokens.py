@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import secrets
 from datetime import timedelta
+from uuid import UUID
 
 from django.conf import settings
 from django.contrib.auth import get_user
@@ -41,10 +42,14 @@ def find_link(token: str) -> SignInLink | None:
     return None if link and link.person and not link.person.is_active else link
 
 
-def new_invite(inviter: Person, team: Team | None, note: str = "", life: timedelta = LINK_LIFE) -> str:
+def new_invite(
+    inviter: Person, team: Team | None, note: str = "", life: timedelta = LINK_LIFE, agent_id: UUID | None = None
+) -> str:
     token, now = secrets.token_urlsafe(24), timezone.now()
     Invite.objects.filter(expires__lte=now).delete()
-    Invite.objects.create(digest=_digest(token), inviter=inviter, team=team, note=note, expires=now + life)
+    Invite.objects.create(
+        digest=_digest(token), inviter=inviter, team=team, agent_id=agent_id, note=note, expires=now + life
+    )
     return f"{home.address()}/join/{token}/"
 
 

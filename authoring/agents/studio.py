@@ -5,6 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from asgiref.sync import async_to_sync
+from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -23,16 +24,20 @@ from authoring.conversations import live
 from authoring.conversations.deleting import delete_conversations
 from authoring.conversations.models import Conversation
 from authoring.conversations.parts import chat_context
+from authoring.conversations.records import load_events
 from authoring.conversations.starting import start_building, start_talking
 from authoring.documents.shelf import Shelf
 from authoring.forms import number_in
 from authoring.installation.catalog import catalog
 from authoring.refusals import Conflict, Refused
 from authoring.toasts import agent_changed
+from runtime.events import Message
 
 AGENTS_ON_HOME = 9
 LISTED = 50
 DESCRIPTIONS = {
+    "Answers from documents": "An agent that answers my team's questions from the documents that I add, "
+    "and says so when they lack the answer.",
     "Meeting notes": "An agent that turns my rough meeting notes into a short summary and a list of action items.",
     "File summariser": "An agent that reads the files I upload and summarises them. It must never change anything.",
     "Data analyst": "A data analyst that runs commands on my CSV files and saves reports. "
@@ -93,15 +98,17 @@ def test(request: SignedIn, agent_id: UUID) -> HttpResponse:
         with contextlib.suppress(Conflict):
             sharing.accept_card(agent, request.user, number_in(request.POST, "accept"))
     shown, given = card_context(request.user, agent), given_params(request.POST)
-    asking = shown | {"params": param_fields(shown["reading"], request.POST), "hello": "hello" in request.POST}
+    opening = next((name for name in ("hello", "again") if name in request.POST), "")
+    asking = shown | {"params": param_fields(shown["reading"], request.POST), "opening": opening}
     if shown.get("question") or (asking["params"] and not given):
         return render(request, "agents/test.html", asking)
+    first_message = "Say hello" if opening == "hello" else opening and _last_tried(request, agent)
     try:
         conversation = start_talking(request.user, agent, given)
     except Refused as refusal:
         return render(request, "agents/test.html", asking | {"error": str(refusal)})
-    if "hello" in request.POST:
-        async_to_sync(live.send)(conversation, "Say hello")
+    if first_message:
+        async_to_sync(live.send)(conversation, first_message)
     response = render(request, "agents/test.html", _panels(request, agent) | {"chat": chat_context(conversation)})
     return agent_changed("Accepted.", response) if "accept" in request.POST else response
 
@@ -141,6 +148,7 @@ def _home(request: SignedIn, **context: Any) -> HttpResponse:
         "home.html",
         {
             "agents": listed,
+            "only_uses": bool(listed) and not any(agent.can_edit for agent in recent),
             "versions": [agent.current for agent in recent],
             "descriptions": DESCRIPTIONS,
             "examples": examples(),
@@ -149,9 +157,20 @@ def _home(request: SignedIn, **context: Any) -> HttpResponse:
     )
 
 
+def _tests(request: SignedIn, agent: Agent) -> QuerySet[Conversation]:
+    mine = Conversation.objects.of(request.user).filter(agent=agent, origin="")
+    return mine.exclude(version=None).order_by("-created")
+
+
+def _last_tried(request: SignedIn, agent: Agent) -> str:
+    """The person's last message in their latest test, unless it came with files, which would be missing."""
+    latest = _tests(request, agent).first()
+    said = [each for each in load_events(latest.id) if isinstance(each, Message) and not each.timer] if latest else []
+    return said[-1].text if said and not said[-1].attachments else ""
+
+
 def _panels(request: SignedIn, agent: Agent) -> dict[str, Any]:
-    tests = Conversation.objects.of(request.user).filter(agent=agent, origin="").exclude(version=None)
     return card_context(request.user, agent) | {
         "versions": newest_first(agent)[:LISTED],
-        "tests": tests.defer("version__source", "version__files").order_by("-created")[:LISTED],
+        "tests": _tests(request, agent).defer("version__source", "version__files")[:LISTED],
     }

@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from textwrap import shorten
 
 from authoring.builder import guided_cases, wording
 from authoring.builder.documents import ANSWERING, samples_of
@@ -18,6 +19,7 @@ from runtime.harnesses.names import canonical
 from runtime.policies.verdict import ALLOW, Check, Policy, Rule, Verdict
 from runtime.spec.checks.agents import LONGEST_RULE
 from runtime.spec.edits import CannotRewrite, choices_of, new_file, rewrite
+from runtime.spec.eval_edits import Case
 from runtime.spec.explain import name_from
 from runtime.spec.patches import patched, set_to
 from runtime.spec.reader import Package
@@ -33,6 +35,7 @@ PROPOSALS = {
     "add_instruction": arguments_schema({"text": TEXT}),
     "add_rule": arguments_schema({"text": TEXT}),
 }
+LONGEST_QUOTE = 200
 COMPLAINT = re.compile(r"\A\W*that(?:\Ws| is) wrong\W*", re.IGNORECASE)
 
 
@@ -114,7 +117,7 @@ class Guide:
             words = words[:1].upper() + words[1:]
             name = guided_cases.ready([{"name": words[:80].rstrip(".")}], spec)[0]["name"]
             await self._do(turn, "add_reported_case", {"name": name, "expect": [{"type": "llm", "criteria": words}]})
-            proposal = Proposal(instruction=words)
+            proposal = Proposal(instruction=_about(record.case, words))
         else:
             proposal = await propose_change(turn.meter, text, can_search=bool(turn.host.settings().search))
         is_new = spec is None
@@ -172,6 +175,8 @@ class Guide:
             yield from (f"“{rule}” has no eval yet." for rule in untested)
         if self._calls("run_evals"):
             yield "This model is too small to judge a reply, so read each ungraded one on the Evals tab."
+            if not self._done("run_evals"):
+                yield "It cannot repair a failure either. Tell me in one sentence what the agent should do instead."
 
     async def _do(self, turn: Turn, name: str, arguments: Arguments) -> None:
         self.log.append(ToolCall(id=new_call_id(), name=name, arguments=arguments))
@@ -219,6 +224,12 @@ def _record_sent_with(before: Sequence[Event]) -> Context | None:
     """The exchange or the conversation that came with the message that follows these events."""
     marks = (e for e in reversed(before) if isinstance(e, Message) or (isinstance(e, Context) and e.version is None))
     return mark if isinstance(mark := next(marks, None), Context) else None
+
+
+def _about(case: Case, correction: str) -> str:
+    """Without the message that it corrects, an agent would give this answer to every other one too."""
+    asked = case.get("input") or case["messages"][-1]["content"]
+    return f"For a message like “{shorten(asked, LONGEST_QUOTE, placeholder='…')}”: {correction}"
 
 
 def _questions(proposal: Proposal, spec: AgentSpec, is_new: bool) -> Iterator[tuple[str, Arguments]]:

@@ -14,11 +14,12 @@ from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
 from authoring.conversations import transfers
-from authoring.conversations.feed import Item, joined
+from authoring.conversations.feed import Item, cited_in, joined
 from authoring.conversations.models import Conversation
 from authoring.conversations.records import load_events, one_line
 from runtime import events
 from runtime.attachments.stored import Stored
+from runtime.knowledge.citations import SEARCH, passages_in
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -51,9 +52,9 @@ def _path_of(attachment: events.Attachment) -> str:
 def as_markdown(conversation: Conversation) -> str:
     version = conversation.version
     about = f"{version.name}, version {version.number}" if version else "The builder"
-    writer = Writer(conversation.person.name, version.name if version else "The builder")
     blocks = [f"# {_plain(conversation.name)}", f"{_plain(about)}. Begun on {conversation.created:%Y-%m-%d}."]
     items = joined(load_events(conversation.id))
+    writer = Writer(conversation.person.name, version.name if version else "The builder", cited_in(items))
     # After Resume, a call's second result replaces its first.
     results = {item.event.id: item for item in items if isinstance(item.event, events.ToolResult)}
     for item in items:
@@ -63,9 +64,9 @@ def as_markdown(conversation: Conversation) -> str:
 
 
 class Writer:
-    def __init__(self, person: str, agent: str) -> None:
+    def __init__(self, person: str, agent: str, cited: set[str]) -> None:
         self._person, self._agents = person, {"": agent}
-        self._speaker = ""
+        self._speaker, self._cited = "", cited
         self._subjects: dict[str, str] = {}
 
     def blocks(self, item: Item) -> Iterator[str]:
@@ -85,6 +86,13 @@ class Writer:
                 self._subjects[event.id] = _plain(event.name)
                 yield from self._turn_to(item.session)
                 yield from (f"**Tool call:** {_plain(event.name)}", _json(event.arguments))
+            case events.ToolResult() if self._subjects[event.id] == SEARCH and (
+                found := list(passages_in(event.output))
+            ):
+                yield from self._turn_to(item.session)
+                cited = [each for each in found if each.id in self._cited]
+                yield f"**Passages found:** {len(found)}. **Cited:** {len(cited)}."
+                yield from (_fenced(f"[{each.id}] {each.label}\n{each.text}") for each in cited)
             case events.ToolResult():
                 outcome = "Refused" if event.refused else "Failed" if event.is_error else "Result"
                 yield from self._turn_to(item.session)

@@ -15,6 +15,7 @@ from authoring.conversations.models import Conversation
 from authoring.conversations.tool_rows import is_proposal
 from authoring.documents.passages import Passages
 from runtime.events import Event, Text, ToolCall, ToolResult, TurnEnded
+from runtime.knowledge.citations import ids_in
 from runtime.money import dollars
 from runtime.transcript import Transcript
 
@@ -52,11 +53,14 @@ def chat_id(conversation: Conversation) -> str:
 
 
 class Renderer:
-    def __init__(self, conversation: Conversation, transcript: Transcript, reader: bool, talks: bool) -> None:
+    def __init__(
+        self, conversation: Conversation, transcript: Transcript, reader: bool, talks: bool, with_passages: bool = False
+    ) -> None:
+        """Without `with_passages`, the page asks for those of a search, and gets what its viewer may see."""
         self.chat, self._reader = chat_id(conversation), reader
         forks = talks and conversation.version_id is not None
         self._context = {"chat": self.chat, "agent_id": conversation.agent_id, "talks": talks, "forks": forks}
-        self._context["conversation_id"] = conversation.id
+        self._context |= {"conversation_id": conversation.id, "with_passages": with_passages}
         self._sessions = transcript.tree.sessions
         self.passages = Passages(self.chat)
 
@@ -208,6 +212,11 @@ def joined(events: list[Event]) -> list[Item]:
         if len(pieces) > 1:
             item.event = Text(seq=item.event.seq, at=item.event.at, text="".join(pieces))
     return items
+
+
+def cited_in(items: Iterable[Item]) -> set[str]:
+    """The ids of the passages that any reply cites."""
+    return {each for item in items if item.event.kind == "text" for each in ids_in(item.event.text)}
 
 
 def _is_row(item: Item) -> bool:

@@ -40,7 +40,7 @@ TITLES = {
     "write_agent": "Write the agent",
     "edit_agent": "Edit the agent",
     "try_agent": "Try the agent",
-    "run_evals": "Run the evals",
+    "run_evals": "Run its evals (tests)",
     "add_evals": "Add evals",
     "add_reported_case": "Add your report as an eval",
     "look_up": "Look up the reference",

@@ -16,7 +16,7 @@ from authoring.agents.models import Agent
 from authoring.conversations import attaching, live, transfers, workspace
 from authoring.conversations.access import check_may_talk, find_conversation, find_to_read
 from authoring.conversations.added_policies import from_form
-from authoring.conversations.feed import chat_id
+from authoring.conversations.feed import chat_id, cited_in, joined
 from authoring.conversations.inbox import count_for
 from authoring.conversations.models import Conversation
 from authoring.conversations.parts import chat_context, earlier_part, snapshot_of
@@ -52,11 +52,16 @@ def earlier(request: SignedIn, conversation_id: UUID, seq: int) -> HttpResponse:
 
 @require_GET
 def passages(request: SignedIn, conversation_id: UUID, seq: int) -> HttpResponse:
-    """For a citation whose search is in a part that the page has not loaded."""
+    """What one search found. Someone who may not open the agent's documents gets only what its replies cite."""
     conversation = _shown_to(request, conversation_id)
-    found = Passages(chat_id(conversation))
-    found.note(snapshot_of(conversation).events[:seq])
-    return render(request, "documents/passages.html", {"found": found.at(seq)})
+    events, searches = snapshot_of(conversation).events, Passages(chat_id(conversation))
+    searches.note(events[:seq])
+    shown = found = searches.at(seq)
+    agent = Agent.objects.visible_to(request.user).filter(id=conversation.agent_id).first()
+    if not (agent and agent.can_view):
+        cited = cited_in(joined(events))
+        shown = [each for each in found if each.passage.id in cited]
+    return render(request, "documents/passages.html", {"found": shown, "uncited": len(found) - len(shown)})
 
 
 def _shown_to(request: SignedIn, conversation_id: UUID) -> Conversation:

@@ -43,4 +43,4 @@ def summary_of(agent: Agent) -> dict[str, Any]:
 def transcript_html(outcome: Outcome) -> SafeString:
     events = unpacked(outcome.transcript)
     stand_in = Conversation(agent_id=outcome.version.agent_id, version_id=outcome.version_id)
-    return whole(events, Renderer(stand_in, Log("", events).transcript, reader=False, talks=False))
+    return whole(events, Renderer(stand_in, Log("", events).transcript, reader=False, talks=False, with_passages=True))

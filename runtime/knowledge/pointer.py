@@ -46,5 +46,7 @@ def kind_of(name: str) -> str | None:
 def refusal(name: str, size: int) -> str | None:
     """Why a file cannot be a document, as far as its name and size tell."""
     if kind_of(name) is None:
-        return f"{name} is of a kind that cannot be read. Documents are {KINDS_IN_WORDS} files."
+        return (
+            f"{name} is of a kind that cannot be read. Documents are {KINDS_IN_WORDS} files. Save it as .pdf or .docx."
+        )
     return f"{name} is larger than {LARGEST // 10**6} MB. Split it." if size > LARGEST else None

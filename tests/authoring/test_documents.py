@@ -205,7 +205,7 @@ def test_citations_are_numbered_alike_while_streaming_after_a_reconnection_and_a
     conversation = Conversation()
     feed = Feed(conversation, Transcript(), reader, earlier=events[:2])
     patches = [patch for event in events[2:] for patch in feed.patches([event])]
-    reloaded = whole(events, Renderer(conversation, Transcript(), reader, talks=False))
+    reloaded = whole(events, Renderer(conversation, Transcript(), reader, talks=False, with_passages=True))
     streamed = "".join(patch.get("before", "") for patch in patches) + [p["end"] for p in patches if "end" in p][-1]
     wanted = [("bb", "1"), ("aa", "2"), ("bb", "1"), ("aa", "2")]
     for html in (streamed, patches[-1]["put"], reloaded):

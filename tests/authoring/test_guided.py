@@ -191,7 +191,7 @@ async def test_a_wrong_reply_becomes_a_case_in_the_persons_words_and_an_instruct
     spec = await building.send("That's wrong, it should say that we open at nine.")
     (case,) = spec.evals
     assert (case.input, case.expect[0].criteria) == ("When do you open?", "It should say that we open at nine.")
-    assert spec.prompt.endswith("It should say that we open at nine.\n")
+    assert spec.prompt.endswith("For a message like “When do you open?”: It should say that we open at nine.\n")
     assert ["we open at nine" in json.dumps(request["system"]) for request in model.requests] == [True]
     assert "too small to judge" in building.latest(ToolResult)[-1].output
 

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from authoring.accounts.models import Person
+from authoring.agents import sharing
 from authoring.conversations.feed import Renderer, whole
 from authoring.conversations.models import Conversation, Reader
 from authoring.conversations.parts import ROWS, snapshot_of
@@ -92,6 +93,24 @@ def test_a_reply_cites_a_search_in_an_earlier_part(stored, owners):
     anchor, seq = re.search(r'class="citation" href="#(\w+-(\d+)-0)"', page).groups()
     passages = owners.get(f"/conversations/{conversation.id}/passages/{seq}/").text
     assert f'id="{anchor}"' not in page and f'id="{anchor}"' in passages and "A pan costs five." in passages
+
+
+@pytest.mark.parametrize(("role", "sees_all"), [("run", False), ("view", True)])
+def test_a_passage_that_no_reply_cites_is_for_those_who_may_open_the_documents(
+    stored, agent, client_of, role, sees_all
+):
+    colleague = Person.objects.create(name="colleague")
+    sharing.publish(agent, agent.owner, 1, "")
+    sharing.share(agent, role, user="colleague")
+    conversation = stored(
+        turn("Go", *search("aa"), *search("bb"), events.Text(text="So [doc:"), events.Text(text="bb]."))
+    )
+    Conversation.objects.update(person=colleague)
+    client, address = client_of(colleague), f"/conversations/{conversation.id}/"
+    page = client.get(address).text
+    searches = [client.get(f"{address}passages/{seq}/").text for seq in re.findall(r'data-search="(\d+)"', page)]
+    assert ["A pan costs five." in each for each in (page, *searches)] == [False, sees_all, True]
+    assert client.get(f"{address}export/").text.count("A pan costs five.") == 1
 
 
 @pytest.mark.parametrize(("before", "rows"), [(0, []), (1, []), (10**30, [1])])

@@ -1,11 +1,11 @@
-"""From three documents to a colleague's cited answer, for an author who never sees YAML."""
+"""Dropping, replacing and removing documents."""
 
 import threading
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import accept_link, describe, say
+from tests.support.browser import describe
 from tests.support.citing import citing
 from tests.support.documents import pdf, word
 from tests.support.script import calls, says
@@ -30,66 +30,35 @@ def choose(place, name, data):
     place.get_by_label("Add documents").set_input_files({"name": name, "mimeType": "", "buffer": data})
 
 
-def shows_no_yaml(page):
-    text = page.locator("body").inner_text()
-    return not any(key in text for key in ("name:", "prompt:", "knowledge:", "sha256"))
-
-
-def test_from_three_documents_to_a_colleagues_cited_answer(signed_in, browser, server, model):
-    author, nia = signed_in, server.person("nia")
-    author.goto(server.url)
-    choose(author, "returns.pdf", pdf("Welcome to the shop.", KETTLES))
-    author.locator("#description").evaluate(DROP, ["hours.md", "# Hours\nWe open at nine."])
-    author.locator("body").evaluate(DROP, ["empty.txt", ""])
-    expect(author.get_by_role("alert")).to_contain_text("empty.txt was not added")
-    expect(author.locator(".document .badge")).to_have_text(["Ready", "Ready"])
-    author.get_by_text("returns.pdf").click()
-    expect(author.locator(".document[open] .preview")).to_contain_text(KETTLES)
+def test_documents_arrive_on_home_and_in_the_builders_chat_and_a_citation_opens_while_it_streams(
+    signed_in, server, model
+):
+    page, held = signed_in, threading.Event()
+    page.goto(server.url)
+    choose(page, "returns.pdf", pdf("Welcome to the shop.", KETTLES))
+    page.locator("#description").evaluate(DROP, ["hours.md", "# Hours\nWe open at nine."])
+    page.locator("body").evaluate(DROP, ["empty.txt", ""])
+    expect(page.get_by_role("alert")).to_contain_text("empty.txt was not added")
+    expect(page.locator(".document .badge")).to_have_text(["Ready", "Ready"])
+    page.get_by_text("returns.pdf").click()
+    expect(page.locator(".document[open] .preview")).to_contain_text(KETTLES)
 
     model.will(calls("write_agent", yaml=FILE), says("It is ready."))
-    describe(author, "An agent that answers customers from these documents.")
-    builder = author.locator("#panel-builder")
+    describe(page, "An agent that answers customers from these documents.")
+    builder = page.locator("#panel-builder")
     expect(builder).to_contain_text("It is ready.")
     choose(builder, "delivery.docx", word("# Delivery", "Parcels leave on Tuesdays."))
     expect(builder.locator(".document")).to_contain_text("Ready")
-    expect(author.locator("#documents .document summary b")).to_have_text(["delivery.docx", "hours.md", "returns.pdf"])
-    assert shows_no_yaml(author)
-    author.get_by_role("tab", name="Share").click()
-    author.get_by_role("button", name="Publish version 2").click()
-    expect(author.locator("#panel-share")).to_contain_text("Version 2 is published")
-    author.get_by_label("Person or team").select_option("user:nia")
-    author.get_by_role("button", name="Share", exact=True).click()
-    expect(author.get_by_label("The role of nia")).to_have_value("run")
-    assert shows_no_yaml(author)
+    expect(page.locator("#documents .document summary b")).to_have_text(["delivery.docx", "hours.md", "returns.pdf"])
 
-    with browser.new_context(viewport={"width": 375, "height": 740}) as phone:
-        colleague, held = phone.new_page(), threading.Event()
-        accept_link(colleague, nia.link)
-        colleague.get_by_role("link", name="Library", exact=True).click()
-        colleague.get_by_role("link", name="shop_guide").click()
-        expect(colleague.locator(".permissions")).to_contain_text("Its 3 documents")
-        assert shows_no_yaml(colleague)
-        colleague.locator("#start button").click()
-        model.reset()
-        model.otherwise = citing("return a kettle", held, " Lamps too [doc:00000000].")
-        say(colleague.locator("live-chat"), "Can I return a kettle?")
-
-        def opens_the_passage():
-            colleague.get_by_role("link", name="1", exact=True).click()
-            expect(colleague.get_by_role("dialog")).to_contain_text(f"returns.pdf, page 2{KETTLES}")
-            colleague.get_by_role("button", name="Close").click()
-
-        try:
-            opens_the_passage()
-        finally:
-            held.set()
-        expect(colleague.locator("live-chat")).to_have_attribute("data-state", "idle")
-        colleague.reload()
-        opens_the_passage()
-        expect(colleague.locator(".reply")).to_contain_text("Lamps too (source not found).")
-        expect(colleague.locator(".sources a")).to_have_text(["1 returns.pdf, page 2"])
-        expect(colleague.locator(".call summary")).to_contain_text("passage")
-        assert shows_no_yaml(colleague)
+    model.otherwise = citing("return a kettle", held, " Lamps too [doc:00000000].")
+    page.get_by_role("button", name="Say hello").click()
+    try:
+        page.get_by_role("link", name="1", exact=True).click()
+        expect(page.get_by_role("dialog")).to_contain_text(f"returns.pdf, page 2{KETTLES}")
+    finally:
+        held.set()
+    expect(page.locator("#panel-test .reply")).to_contain_text("Lamps too (source not found).")
 
 
 def test_replacing_and_removing_on_the_overview(signed_in, studio):

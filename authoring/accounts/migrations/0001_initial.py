@@ -108,6 +108,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("digest", models.CharField(max_length=64, unique=True)),
+                ("agent_id", models.UUIDField(null=True)),
                 ("note", models.CharField(blank=True, max_length=100)),
                 ("expires", models.DateTimeField()),
                 (

@@ -68,18 +68,19 @@ def welcome(request: HttpRequest, token: str) -> HttpResponse:
 def join(request: HttpRequest, token: str) -> HttpResponse:
     if (invite := find_invite(token)) is None:
         return _gone(request)
-    form = WelcomeForm(request.POST or None, Person())
+    form, agent = WelcomeForm(request.POST or None, Person()), joining.agent_shared_by(invite)
+    onward = reverse("agent", args=[agent.id]) if agent else reverse("home")
     if form.is_valid():
         person = form.person()
         try:
             joining.accept(invite, person)
-            return enter(request, person, "an invite")
+            return enter(request, person, "an invite", onward)
         except joining.UsedUp:
             return _gone(request)
         except Refused as refusal:
             form.add_error(None, str(refusal))
     context = {"form": form, "invite": invite, "token": token, "sign_on": SignOn.objects.first()}
-    return render(request, "accounts/welcome.html", context)
+    return render(request, "accounts/welcome.html", context | {"agent": agent, "next": onward})
 
 
 def _gone(request: HttpRequest) -> HttpResponse:

@@ -1,3 +1,4 @@
+from authoring.accounts.tokens import find_invite, new_invite
 from authoring.agents import sharing
 from tests.authoring.routes.table import AGENT, EDITORS, OPEN, OWNER, RUNNERS, SIGNED_IN, VIEWERS, Route
 from tests.support.agents import PLAIN
@@ -8,6 +9,10 @@ PAGE = "library/<agent_id>"
 
 def a_share(world):
     return {"share_id": world.agent.shares.first().id}
+
+
+def an_invite(world):
+    return {"invite_id": find_invite(new_invite(world.owner, None, agent_id=world.agent.id).split("/")[-2]).id}
 
 
 def a_link(world):
@@ -35,6 +40,8 @@ ROUTES = [
     Route(f"POST {AGENT}/tags/", EDITORS, form={"tags": "a"}),
     Route(f"POST {AGENT}/shares/", OWNER, form={"with": "user:stranger", "role": "run"}),
     Route(f"POST {AGENT}/shares/<share_id>/delete/", OWNER, prepare=a_share),
+    Route(f"POST {AGENT}/invites/", OWNER, form={"days": 7}),
+    Route(f"POST {AGENT}/invites/<invite_id>/revoke/", OWNER, prepare=an_invite),
     Route(f"POST {AGENT}/link/", OWNER),
     Route("GET files/<link>/", OPEN, prepare=a_link),
     Route("GET library/", SIGNED_IN),
