@@ -37,12 +37,13 @@ document.addEventListener("click", (event) => {
   box.focus();
 });
 
-// A button with data-copy copies the field before it. Without HTTPS there is no clipboard, so the text is selected too.
+// A button with data-copy copies the field before it. Without HTTPS there is only the older way, through the selection.
 document.addEventListener("click", async ({ target }) => {
   const field = target.closest("[data-copy]")?.previousElementSibling;
   if (!field) return;
   field.select();
-  await navigator.clipboard?.writeText(field.value).then(() => toast("Copied."), () => {});
+  const copied = (await navigator.clipboard?.writeText(field.value).then(() => true, () => false)) || document.execCommand("copy");
+  toast(copied ? "Copied." : "It is selected. Copy it from there.");
 });
 
 document.addEventListener("change", ({ target }) => {

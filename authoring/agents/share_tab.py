@@ -89,7 +89,8 @@ def invite(request: SignedIn, agent_id: UUID) -> HttpResponse:
     except Refused as refusal:
         return toast(str(refusal))
     links = [(whom, joining.invite(request.user, asked["team"], whom, asked["days"], agent)) for whom in asked["note"]]
-    return agent_changed("Ready to send.", _tab(request, agent, invites_changed=True, invite_links=links))
+    # With no toast, which would cover the link.
+    return agent_changed("", _tab(request, agent, invites_changed=True, invite_links=links))
 
 
 @require_POST
