@@ -44,10 +44,6 @@ class AgentForm(forms.Form):
         lines = {name: "\n".join(getattr(choices, name)) for name in LISTS}
         return cls(initial=asdict(choices) | lines | {"base": version}, runs_steps=spec.runs_steps)
 
-    def clean_name(self) -> str:
-        """People type a title, and an agent's name has no spaces."""
-        return "_".join(self.cleaned_data["name"].split())
-
     def clean(self) -> dict[str, Any] | None:
         if self.cleaned_data.get("network") and not self.cleaned_data.get("shell"):
             self.add_error("network", "This is for commands. Allow those too, or let it read web pages instead.")
