@@ -1,6 +1,7 @@
 """Settings from the environment. A wrong one stops the command, as a broken set-up."""
 
 import os
+import re
 import sys
 from typing import NoReturn
 from zoneinfo import ZoneInfo
@@ -24,6 +25,13 @@ def time_zone(name: str) -> str:
         return ZoneInfo(os.environ.get(name) or "UTC").key
     except (KeyError, ValueError, OSError):
         refuse(f"{name} must be a time zone, such as Europe/Paris.")
+
+
+def address(name: str) -> str:
+    text = os.environ.get(name, "").rstrip("/")
+    if text and not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-fA-F:.]+\])(:\d+)?", text):
+        refuse(f"{name} must be an address with no path, such as https://greenroom.example.com.")
+    return text
 
 
 def refuse(reason: str) -> NoReturn:

@@ -2,6 +2,7 @@
 
 import sys
 
+from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.views import defaults
@@ -11,6 +12,16 @@ from authoring.calling.completions import error_of
 from authoring.refusals import Unavailable
 
 RETRY_SECONDS = 5
+OTHER_ADDRESS = (
+    "Greenroom does not answer at this address. Use the one in your invite. "
+    "If you are its admin, set GREENROOM_URL to this address and start it again."
+)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, DisallowedHost):
+        return HttpResponse(OTHER_ADDRESS, "text/plain", status=400)
+    return defaults.bad_request(request, exception)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

@@ -5,14 +5,14 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from authoring import home
-from authoring.environment import one_of, refuse, time_zone, whole_number
+from authoring.environment import address, one_of, refuse, time_zone, whole_number
 from authoring.limits.numbers import REQUEST_BYTES
 
 PACKAGE = Path(__file__).parent
 # A wheel carries templates and static files inside the package, and a checkout keeps them at its top.
 ASSETS = PACKAGE.parent if (PACKAGE.parent / "manage.py").exists() else PACKAGE
 
-PUBLIC_URL = os.environ.get("GREENROOM_URL", "").rstrip("/")
+PUBLIC_URL = address("GREENROOM_URL")
 PRIVATE_HOSTS = os.environ.get("GREENROOM_PRIVATE_HOSTS", "").replace(",", " ").split()
 PROXIES = whole_number("GREENROOM_PROXIES", 0, "the number of reverse proxies in front of Greenroom")
 STOP_SECONDS = whole_number("GREENROOM_STOP_SECONDS", 30, "the seconds that running turns get to finish")
@@ -181,5 +181,11 @@ LOGGING = {
     "handlers": {"console": {"class": "logging.StreamHandler", "level": LOG_LEVEL, "formatter": LOG_FORMAT}},
     # Below warnings, libraries log addresses and bodies.
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"authoring": {"level": LOG_LEVEL}, "runtime": {"level": LOG_LEVEL}, "django": {"level": "WARNING"}},
+    "loggers": {
+        "authoring": {"level": LOG_LEVEL},
+        "runtime": {"level": LOG_LEVEL},
+        "django": {"level": "WARNING"},
+        # It advises a setting that an admin cannot change. The answer to the request names the one that they can.
+        "django.security.DisallowedHost": {"level": "CRITICAL"},
+    },
 }

@@ -14,6 +14,7 @@ from authoring.environment import refuse
 
 OPEN_FILES = 10_240
 """The most that macOS gives."""
+NO_POSTGRES = "Cannot connect to the PostgreSQL of DATABASE_URL. `greenroom doctor` says why."
 
 
 class AlreadyServing(Exception):
@@ -26,16 +27,29 @@ def open_database() -> None:
     django.setup()
     from django.conf import settings
     from django.core.management import call_command
-    from django.db import connection
+    from django.db import DatabaseError, connection
     from django.db.migrations.executor import MigrationExecutor
+
+    from authoring import outages
 
     with FileLock(home.folder() / "migrate.lock"):
         refuse_half_restored()
         if home.secret_key() != settings.SECRET_KEY:
             refuse("A backup was restored while this was starting. Start it again.")
+        # An empty one would offer a link that makes an admin, and would be what the next backup saves.
+        if connection.vendor == "sqlite" and home.workspaces().exists() and not home.database().exists():
+            refuse(
+                f"{home.folder()} has been used, but has no SQLite database. Set DATABASE_URL if it is used with "
+                "PostgreSQL. Otherwise restore a backup, or begin anew with another GREENROOM_HOME."
+            )
         # The database holds private conversations, whatever the mode of a folder that someone else made.
         if connection.vendor == "sqlite":
             home.database().touch(mode=0o600)
+        try:
+            connection.ensure_connection()
+        except DatabaseError as error:
+            cause = outages.cause_of(error) if connection.vendor == "sqlite" else NO_POSTGRES
+            refuse(cause or f"The database cannot be opened: {error}")
         home.workspaces().mkdir(mode=0o700, exist_ok=True)
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):

@@ -19,5 +19,6 @@ APPS = (
     "secrets",
 )
 
+handler400 = "authoring.error_pages.bad_request"
 handler500 = "authoring.error_pages.server_error"
 urlpatterns = [path("api/v1/", api_urls()), *(path("", include(f"authoring.{app}.urls")) for app in APPS)]

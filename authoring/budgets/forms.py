@@ -23,7 +23,8 @@ class Usd(forms.DecimalField):
 
 
 def as_typed(amount: int | None) -> str:
-    return "" if amount is None else f"{(Decimal(amount) / UNITS_PER_USD).normalize():f}"
+    text = "" if amount is None else f"{(Decimal(amount) / UNITS_PER_USD).normalize():f}"
+    return f"{text}0" if text[-2:-1] == "." else text
 
 
 class LimitsForm(forms.Form):

@@ -10,6 +10,8 @@ from authoring.cli.unmigrated import database_as_it_is
 
 
 def main(arguments: argparse.Namespace) -> int:
+    if Path(arguments.file).is_dir():
+        raise SetupError(f"{arguments.file} is a folder. Name the .tar.gz file that `greenroom backup` wrote.")
     try:
         source = sys.stdin.buffer if arguments.file == "-" else Path(arguments.file).open("rb")  # noqa: SIM115
     except OSError as error:

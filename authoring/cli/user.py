@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 
 from authoring import startup
 from authoring.cli.exits import SUCCESS, SetupError
-from runtime.money import from_usd
+from runtime.money import dollars, from_usd
 
 if TYPE_CHECKING:
     from authoring.accounts.models import Person
@@ -19,8 +19,7 @@ def main(arguments: argparse.Namespace) -> int:
             printed = _act(arguments)
     except ValidationError as error:
         raise SetupError(" ".join(error.messages)) from error
-    if printed:
-        print(printed)
+    print(printed)
     return SUCCESS
 
 
@@ -43,7 +42,7 @@ def _act(arguments: argparse.Namespace) -> str:
         set_daily(person.id, from_usd(arguments.daily_budget))
         record(None, "budget", f"set {person.name}'s daily limit to ${arguments.daily_budget} on the command line")
     if arguments.action == "budget":
-        return ""
+        return f"{person.name} can spend {dollars(from_usd(arguments.daily_budget))} a day."
     made = "an API token" if arguments.action == "token" else "a sign-in link"
     record(None, "people", f"made {made} for {person.name} on the command line")
     return new_token(person) if arguments.action == "token" else new_link(person)

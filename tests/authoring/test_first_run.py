@@ -7,6 +7,7 @@ import httpx2
 import psutil
 import pytest
 
+from authoring.environment import address
 from tests.support.agents import PLAIN
 from tests.support.browser import PASSWORD, sign_up, submit
 from tests.support.scripted_model import KEY
@@ -101,3 +102,23 @@ def test_runserver_works_with_its_sockets(fresh):
     with fresh.person("ada").talk_to(PLAIN).socket() as connection:
         connection.send('{"kind": "message", "text": "Hi"}')
         assert reply(receive_until(connection, ended)) == "Hello there."
+
+
+def test_a_used_data_folder_gets_no_new_empty_database(fresh):
+    (fresh.home / "workspaces").mkdir(parents=True)
+    fresh.environment |= {"DATABASE_URL": "", "REDIS_URL": ""}
+    refused = fresh.command("serve", "--port", "0")
+    assert refused.returncode == 2 and "Set DATABASE_URL" in refused.stderr
+    assert not (fresh.home / "greenroom.sqlite3").exists()
+
+
+def test_a_wrong_address_is_explained(client, db, monkeypatch, capsys):
+    elsewhere = client.get("/", headers={"Host": "greenroom.example"})
+    assert elsewhere.status_code == 400 and "set GREENROOM_URL" in elsewhere.text
+    for wrong in ("greenroom.example", "https://example.com/greenroom"):
+        monkeypatch.setenv("GREENROOM_URL", wrong)
+        with pytest.raises(SystemExit):
+            address("GREENROOM_URL")
+        assert "GREENROOM_URL must be an address" in capsys.readouterr().err
+    monkeypatch.setenv("GREENROOM_URL", "http://[::1]:8000/")
+    assert address("GREENROOM_URL") == "http://[::1]:8000"

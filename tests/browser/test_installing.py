@@ -100,6 +100,8 @@ def set_up(app, page, model):
     page.get_by_text("Paste an API key").click()
     form = page.locator("form", has=page.get_by_label("API key"))
     form.get_by_label("Model", exact=True).fill("claude-sonnet-4-6")
+    for folded in form.locator("summary").all():
+        folded.click()
     form.get_by_label("Address", exact=True).fill(model.url)
     form.get_by_label("API key").fill("a-wrong-key")
     press(form, "Test and save")
@@ -129,7 +131,7 @@ def invite_a_team(page):
 def set_budgets(page):
     visit(page, "Budgets")
     team, newcomers = (page.get_by_role("form", name=f"Limits of {name}") for name in ("Support", "Each new person"))
-    newcomers.get_by_label("a day").fill("0.50")
+    newcomers.get_by_label("a day").fill("0.10")
     team.get_by_label("a month").fill("lots")
     press(team, "Save")
     expect(team).to_contain_text("Nothing was saved")
@@ -137,12 +139,11 @@ def set_budgets(page):
     press(team, "Save")
     expect(team).to_contain_text("Saved: $200.00 a month.")
     press(newcomers, "Save")
-    expect(newcomers).to_contain_text("Saved: $0.50 a day.")
+    expect(newcomers).to_contain_text("Saved: $0.10 a day.")
 
 
 def set_a_policy(page):
     visit(page, "Policies")
-    page.get_by_text("Add a policy").click()
     page.get_by_role("link", name="Stop dangerous commands").click()
     press(page, "Put it in force")
     expect(page.get_by_role("region", name="In force").get_by_role("button", name="Remove")).to_be_visible()
@@ -169,13 +170,13 @@ def the_budget_holds_a_runaway(ben, model):
     model.otherwise = lambda request: Step(calls=shell("true").calls, input_tokens=len(json.dumps(request)) // 2)
     runaway.send()
     assert runaway.finish(60)[-1]["status"] == "over_budget"
-    assert 0.4 < ben.http.get("me").json()["spent_today_usd"] <= 0.5
+    assert 0.05 < ben.http.get("me").json()["spent_today_usd"] <= 0.10
     return runaway
 
 
 def find_who_spent_what(app, page, model):
     visit(page, "Budgets")
-    page.get_by_role("link", name="Who spent what").click()
+    page.get_by_role("link", name="See who spent what").click()
     expect(page.locator(".sum")).to_have_text(dollars(model.bill))
     dearest = page.get_by_role("table", name="By person").get_by_role("link").first
     expect(dearest).to_have_text("ben")

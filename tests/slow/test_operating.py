@@ -173,6 +173,8 @@ def test_health_and_doctor_name_the_service_that_is_away(model, tmp_path):
         own.postgres.stop()
         ill, health = app.command("doctor"), httpx2.get(f"{app.url}/healthz", timeout=30)
         assert ill.returncode == 2 and "FAIL  PostgreSQL" in ill.stdout and "FAIL  Redis" in ill.stdout
+        late = app.command("worker")
+        assert late.returncode == 2 and "doctor" in late.stderr and "Traceback" not in late.stderr
         assert health.status_code == 503 and "database" in health.text
         own.postgres.start()
         until(lambda: httpx2.get(f"{app.url}/healthz", timeout=30).text == "ok", 60)

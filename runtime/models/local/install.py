@@ -27,7 +27,7 @@ class Progress:
 def missing_packages() -> str | None:
     if all(importlib.util.find_spec(name) for name in ("xllamacpp", "gguf")):
         return None
-    return 'The local model needs extra packages. In Greenroom\'s folder, run: pip install ".[local]"'
+    return f'The local model needs extra packages. Run: {sys.executable} -m pip install "greenroom[local]"'
 
 
 def model_file(source: str, models: Path) -> Path:
