@@ -98,12 +98,13 @@ def is_plain(page):
 def test_from_three_documents_to_a_colleagues_phone(page, phone, browser, empty, model):
     model.otherwise = answering(iter(BUILDER))
     accept_link(page, empty.first_link(), name="maria")
+    page.wait_for_load_state()
     page.get_by_text("Paste an API key").click()
     page.get_by_text("Another address").click()
     page.get_by_label("Address", exact=True).fill(model.url)
     page.get_by_label("API key").fill(KEY)
     page.get_by_role("button", name="Test and save").click()
-    expect(page.get_by_label("Describe the agent you want")).to_be_visible()
+    page.wait_for_url(f"{empty.url}/")
 
     documents = {
         "Returns policy (final).pdf": printed(browser, f"<h1>Returns</h1><p>{RETURNS}"),
@@ -115,6 +116,7 @@ def test_from_three_documents_to_a_colleagues_phone(page, phone, browser, empty,
     expect(page.get_by_role("alert")).to_contain_text("Scan 0042.pdf was not added")
     expect(page.locator(".document .badge")).to_have_text(["Ready"] * 3)
     describe(page, "A bot that answers my team's questions from these policies.")
+    page.wait_for_url("**/#overview")
     builder, test = page.locator("#panel-builder"), page.locator("#panel-test")
     expect(builder).to_contain_text("It answers from your three documents.")
     expect(page.locator("#agent-head")).to_contain_text("Tested")
@@ -149,6 +151,7 @@ def test_from_three_documents_to_a_colleagues_phone(page, phone, browser, empty,
     expect(phone.locator(".permissions")).to_contain_text("Its 3 documents")
     assert is_plain(phone)
     phone.get_by_role("button", name="Accept and start").tap()
+    phone.wait_for_url("**/conversations/*/")
     phone.get_by_role("textbox").fill(QUESTION)
     phone.get_by_role("button", name="Send").tap()
     expect(phone.locator(".sources a")).to_have_text(["1 Returns policy (final).pdf, page 1"])
@@ -178,6 +181,7 @@ def test_from_three_documents_to_a_colleagues_phone(page, phone, browser, empty,
     expect(phone.get_by_role("link", name="policy_helper")).to_be_in_viewport()
     phone.get_by_role("link", name="policy_helper").tap()
     phone.get_by_role("button", name="Start a conversation").tap()
+    phone.wait_for_url("**/conversations/*/")
     phone.get_by_role("button", name="Free delivery").tap()
     phone.get_by_role("button", name="Send").tap()
     expect(phone.locator(".reply")).to_contain_text(DELIVERY)
