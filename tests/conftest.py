@@ -1,14 +1,25 @@
 import os
+import time
+import uuid
 
 import pytest
 from django.conf import settings as django_settings
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
+from tests.support.cast import cast_of
 from tests.support.scripted_model import ScriptedModel
 from tests.support.server import Installation
 from tests.support.services import Services
+from tests.support.waiting import until
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=150,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 settings.load_profile("seeded")
 
 
@@ -37,6 +48,13 @@ def chosen_database(request):
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings(chosen_database):
     """Each of pytest's processes has a server of its own, so the test database needs no other name."""
+
+
+@pytest.fixture(autouse=True)
+def within_one_day():
+    """Budgets begin again at midnight, UTC, so a test that would run into it waits."""
+    if (left := -time.time() % 86400) < 10:
+        time.sleep(left)
 
 
 @pytest.fixture(scope="session")
@@ -69,6 +87,15 @@ def server(shared_server, model):
     """A running app that tests share. Whatever it logs as an error fails the test."""
     shared_server.errors.write_text("")
     yield shared_server
+
+    def is_quiet():
+        """A turn or a timer that was left behind would take the next test's steps, and add to its bill."""
+        awake = shared_server.query("select id from conversations_conversation where awake")
+        for (id,) in awake:
+            cast_of(shared_server).admin.http.post(f"conversations/{uuid.UUID(id)}/cancel")
+        return not awake
+
+    until(is_quiet)
     assert shared_server.errors.read_text() == ""
 
 

@@ -74,14 +74,20 @@ class CaseRun:
         if not self.case.graded:
             return "ungraded", "It has no expectation, so read the reply yourself."
         if faults := await asyncio.to_thread(self._faults, workspace):
-            return "fail", " ".join(faults)
+            return self._failure(" ".join(faults))
         if criteria and self.host.catalog.small_default:
             return "ungraded", "This installation's model is too small to judge, so read the reply yourself."
         # A judge is paid for only when all else holds.
         for each in criteria:
             if meter and (fault := await judge(each, self.log.events, meter)):
-                return "fail", fault
+                return self._failure(fault)
         return "pass", ""
+
+    def _failure(self, fault: str) -> tuple[Status, str]:
+        asked = any(isinstance(event, events.ApprovalRequested) for event in self.log.events)
+        if asked and self.case.approvals == "refuse":
+            fault += " An approval was refused, because nobody answers in an eval. To say yes, set approvals to allow."
+        return "fail", fault
 
     def _prepare(self, workspace: Path) -> None:
         workspace.mkdir()

@@ -5,11 +5,13 @@ import os
 
 import pytest
 from asgiref.sync import async_to_sync
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from authoring.agents import drafts
 from authoring.agents.models import Agent
 from authoring.conversations.starting import start_talking
-from tests.support.agents import PLAIN, WORKER
+from tests.runtime.test_reader import BOMB, DEEP_ALIASES
+from tests.support.agents import PLAIN, WORKER, with_policy
 
 JSON = "application/json"
 LONG = "# Ours.\nname: plain\ndescription: One\nmetadata: {}\nprompt: Be brief.\n"
@@ -47,6 +49,27 @@ def test_editor_api_and_command_give_the_same_verdict(owners, agent, fresh, tmp_
         == owners.post(f"/agents/{agent.id}/check/", {"source": wrong}, JSON).json()["problems"]
         == json.loads(fresh.command("validate", "--json", "agent.yaml").stdout)["problems"]
     )
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        (with_policy("cost_budget", max_cost_usd=".nan"), "nan"),
+        ("\n", "empty"),
+        ("- name: a\n", "not a map"),
+        (BOMB, "aliases expanded"),
+        (DEEP_ALIASES, "levels deep"),
+    ],
+    ids=["nan", "empty", "list", "many aliases", "deep aliases"],
+)
+def test_an_odd_file_gets_its_reason_from_the_api_the_editor_and_the_import(owners, agent, source, cause):
+    answers = [
+        owners.post("/api/v1/agents", {"source": source}, JSON),
+        owners.post(f"/agents/{agent.id}/source/", {"source": source, "version": 1}, JSON),
+        owners.post("/api/v1/agents/import", {"files": SimpleUploadedFile("agent.yaml", source.encode())}),
+    ]
+    assert [(each.status_code, cause in each.json()["problems"][0]["message"]) for each in answers] == [(422, True)] * 3
+    assert Agent.objects.count() == 1 and source_of(agent) == WORKER
 
 
 def test_instructions_come_from_the_files_sent_along(owners):

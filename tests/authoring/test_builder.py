@@ -48,7 +48,7 @@ def test_repairs_are_bounded_and_the_last_good_draft_stays(ada, model):
 
 
 def test_a_model_that_says_done_after_a_failed_write_is_corrected(ada, model):
-    model.will(calls("write_agent", yaml="name: a\n"), says("Done!"))
+    model.will(calls("write_agent", yaml=PLAIN + "allowed_tools: [send_mail]\n"), says("Done!"))
     conversation = ada.open(build=None)
     assert "not saved" in of_kind("notice", conversation.turn())[0]["text"]
     assert ada.http.post("conversations", json={"agent": conversation.agent}).status_code == 409
@@ -89,7 +89,8 @@ def test_stop_reaches_a_trial(ada, model):
     events = conversation.finish()
     hold.set()
     assert events[-1]["status"] == "cancelled" and len(of_kind("usage", events)) == 2
-    assert ada.installation.query("select count(*) from budgets_charge where cost is null") == [(0,)]
+    holds = "select count(*) from budgets_charge where cost is null and agent_id = ?"
+    assert ada.installation.query(holds, conversation.agent.replace("-", "")) == [(0,)]
 
 
 def test_the_builder_looks_up_what_its_prompt_leaves_out(ada, model):

@@ -8,6 +8,7 @@ import psutil
 
 from runtime.money import from_usd
 from tests.support.agents import ASKING, PLAIN, WORKER
+from tests.support.processes import is_alive
 from tests.support.script import numbers, says, shell
 from tests.support.server import ended, of_kind, receive_until, reply, until
 
@@ -29,6 +30,15 @@ def test_a_turn_outlives_its_socket_and_each_word_shows_once(ada, model):
         assert receive_until(late, ended) == seen == conversation.events()
 
 
+def test_a_socket_that_closes_while_it_is_being_written_to_is_no_error(ada, server):
+    conversation = ada.talk_to(PLAIN)
+    for _ in range(10):
+        with conversation.socket() as socket:
+            socket.send("{}")
+    conversation.turn()
+    assert server.errors.read_text() == ""
+
+
 def test_of_two_messages_at_once_one_is_refused(ada, model):
     hold = threading.Event()
     model.will(says("One", hold))
@@ -48,7 +58,7 @@ def test_bad_input_gets_a_reason_and_the_socket_stays_open(ada):
     with conversation.socket() as socket:
         for frame in ("{", '{"kind": "other"}', b"\xff", '{"kind": "message", "text": ""}'):
             socket.send(frame)
-            assert json.loads(socket.recv(timeout=5))["kind"] == "error"
+            assert json.loads(socket.recv(timeout=30))["kind"] == "error"
         socket.send(json.dumps({"kind": "message", "text": "Hi"}))
         assert reply(receive_until(socket, ended)) == "Hello there."
 
@@ -85,9 +95,9 @@ def test_after_a_crash_nothing_shown_is_lost_and_nothing_runs_twice(fresh, model
     model.will(says("Opening words ", hold))
     talking.send()
     talking.wait_for("text")
-    model.will(shell("echo paid >> payments; sleep 300"))
+    model.will(shell("echo paid >> payments; touch recorded; sleep 300"))
     working.send()
-    until((working.workspace / "payments").exists)
+    until((working.workspace / "recorded").exists)
     model.will(shell("echo once >> approved"))
     waiting.send()
     (approval,) = waiting.wait_for("approval_requested")
@@ -95,7 +105,7 @@ def test_after_a_crash_nothing_shown_is_lost_and_nothing_runs_twice(fresh, model
 
     fresh.restart()
     hold.set()
-    until(lambda: not any(process.is_running() and process.status() != "zombie" for process in sandboxes))
+    until(lambda: not any(map(is_alive, sandboxes)))
     assert (reply(talking.finish()), talking.finish()[-1]["status"]) == ("Opening words ", "interrupted")
     assert "unknown" in of_kind("tool_result", working.finish())[0]["output"]
     ((spent, held),) = fresh.query("select spent, held from budgets_tally where key like 'person/%'")

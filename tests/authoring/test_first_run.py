@@ -1,3 +1,4 @@
+import html
 import socket
 import stat
 import sys
@@ -8,6 +9,7 @@ import psutil
 import pytest
 
 from authoring.environment import address
+from runtime.sandbox import bwrap
 from tests.support.agents import PLAIN
 from tests.support.browser import PASSWORD, sign_up, submit
 from tests.support.scripted_model import KEY
@@ -84,12 +86,15 @@ def test_a_key_in_the_environment_can_be_chosen(fresh, model):
 
 
 def test_a_broken_sandbox_shows_its_remedy_and_other_agents_work(fresh, tmp_path):
+    (tmp_path / "bwrap").write_text("#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2\nexit 1\n")
+    (tmp_path / "bwrap").chmod(0o755)
     fresh.environment["PATH"] = str(tmp_path)
+    remedy = bwrap.remedy("Permission denied")
     doctor = fresh.command("doctor")
-    assert doctor.returncode == 2 and "apt-get install bubblewrap" in doctor.stdout
+    assert doctor.returncode == 2 and remedy in doctor.stdout
     with httpx2.Client(base_url=fresh.start().url) as admin:
         sign_up(admin, fresh.first_link(), "grace")
-        assert "apt-get install bubblewrap" in admin.get("/").text
+        assert remedy in html.unescape(admin.get("/").text)
     assert reply(fresh.person("ada").talk_to(PLAIN).turn()) == "Hello there."
 
 

@@ -2,14 +2,16 @@
 
 import html
 import json
+import threading
 
 import pytest
 
 from authoring import home
 from authoring.accounts.models import Person
 from authoring.audit.models import Entry
+from authoring.installation import installs
 from authoring.installation.server_settings import server_settings
-from runtime.harnesses.install import INSTALLABLE
+from runtime.harnesses.install import INSTALLABLE, install
 from tests.support.server import until
 from tests.support.wheels import TOY, offline_index, publish_toy
 
@@ -39,7 +41,10 @@ def test_an_install_fails_is_tried_again_and_is_removed(admin, post, tmp_path, m
         fragment = admin.get("/harnesses/install/toy/?watching")
         return None if "<progress" in fragment.text else fragment
 
+    go_on = threading.Event()
+    monkeypatch.setattr(installs, "install", lambda *arguments: go_on.wait(60) and install(*arguments))
     assert "<progress" in post("install/toy") and "<progress" in post("install/toy")
+    go_on.set()
     failed = until(ended)
     assert "no build of it" in failed.text and "Try again" in failed.text and "HX-Trigger" not in failed
     publish_toy(index)

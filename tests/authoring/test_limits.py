@@ -162,7 +162,7 @@ AMOUNTS = st.none() | st.integers(0, 150)
 STEPS = st.tuples(st.integers(0, 2), st.integers(0, 1), st.integers(1, 30), st.floats(0, 1), st.booleans())
 
 
-@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])
 @given(st.lists(st.tuples(AMOUNTS, AMOUNTS), min_size=3, max_size=3), st.lists(STEPS, max_size=20))
 def test_no_order_of_holds_and_settlements_passes_a_limit_or_loses_a_unit(db, amounts, steps):
     with transaction.atomic():

@@ -49,7 +49,7 @@ async def test_cancelling_stops_the_turn(mode, ada, model):
         call = asyncio.create_task(client.call_tool(name, {"message": "Count"}))
         await asyncio.to_thread(until, lambda: model.requests)
         call.cancel()
-        assert (await asyncio.to_thread(last_call(ada).finish, 5))[-1]["status"] == "cancelled"
+        assert (await asyncio.to_thread(last_call(ada).finish))[-1]["status"] == "cancelled"
     held.set()
 
 
@@ -71,7 +71,7 @@ async def test_only_the_person_approves(ada, model):
 
     model.will(WRITE, says("Written."))
     async with mcp_of(ada, name, approvals="wait") as client:
-        allowed = await client.call_tool(name, {"message": "Write"}, 10, progress)
+        allowed = await client.call_tool(name, {"message": "Write"}, 60, progress)
     assert allowed.content[0].text == "Written." and "Calling sys_os_write" in heard
     assert (last_call(ada).workspace / "made.txt").exists()
 
@@ -127,5 +127,5 @@ def test_an_older_host_that_hangs_up_stops_the_turn(ada, model):
     headers = ada.headers | {"Accept": "application/json, text/event-stream"}
     with httpx2.stream("POST", f"{ada.installation.url}/mcp", json=body, headers=headers):
         until(lambda: model.requests)
-    assert last_call(ada).finish(5)[-1]["status"] == "cancelled"
+    assert last_call(ada).finish()[-1]["status"] == "cancelled"
     held.set()

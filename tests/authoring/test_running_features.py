@@ -28,12 +28,15 @@ def test_params_are_typed_asked_for_and_given_to_the_agent(ada, model):
 
 def test_a_timer_and_an_expiry_outlive_a_restart(fresh, model):
     person = fresh.start().person("ada")
-    timed, asked = person.talk_to(PLAIN + "timers: true\n"), person.talk_to(ASKING + "ask_timeout: 2\n")
-    model.will(calls("sys_timer_set", seconds=2, note="Check the oven"), says("Set."), shell("touch x"))
-    timed.turn()
+    timed, asked = person.talk_to(PLAIN + "timers: true\n"), person.talk_to(ASKING + "ask_timeout: 900\n")
+    model.will(calls("sys_timer_set", seconds=900, note="Check the oven"), says("Set."), shell("touch x"))
+    (timer,) = of_kind("timer_set", timed.turn())
     asked.send()
     (approval,) = asked.wait_for("approval_requested")
-    fresh.restart()
+    fresh.kill()
+    for due in (timer["due_at"], approval["expires_at"]):
+        fresh.query("update conversations_storedevent set json = replace(json, ?, '1.0')", str(due))
+    fresh.start()
     assert len(timed.wait_for("turn_ended", 2)) == 2
     assert ["Check the oven" in message["text"] for message in of_kind("message", timed.events())] == [False, True]
     assert of_kind("approval_answered", asked.finish())[0]["expired"] and not (asked.workspace / "x").exists()

@@ -55,9 +55,14 @@ def everything(site, model, *conversations):
     answers = [
         site.ada.http.get(address).raise_for_status().text
         for each in conversations
-        for address in (f"conversations/{each.id}/export", f"agents/{each.agent}")
+        for address in (
+            f"conversations/{each.id}/export",
+            f"agents/{each.agent}",
+            f"agents/{each.agent}/export?bundle=false",
+        )
     ]
-    return "".join([*(path.read_bytes().decode(errors="replace") for path in files), model.sent(), *answers])
+    stored = [site.stored_bytes(), *(path.read_bytes() for path in files)]
+    return "".join([*(data.decode(errors="replace") for data in stored), model.sent(), *answers])
 
 
 def test_the_servers_environment_fills_in_nothing(site, ada, model):

@@ -52,7 +52,7 @@ async def test_a_host_hears_of_each_step_and_waits_at_a_gate(ada, model):
             chat.post(f"approvals/{chat.wait_for('approval_requested')[0]['id']}", allow=True, text="More owls")
 
     async with mcp_of(ada, name, approvals="wait") as client:
-        result = await client.call_tool(name, {"message": "Go"}, 20, progress)
+        result = await client.call_tool(name, {"message": "Go"}, 60, progress)
     assert result.content[0].text == "From b." and "More owls" in model.sent()
     assert [each for each in heard if "Step" in each] == ["Step 1 of 3: a", "Step 2 of 3: check", "Step 3 of 3: b"]
 

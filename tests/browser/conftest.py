@@ -3,7 +3,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.browser import accept_link, launch
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=30_000)
 
 
 # Playwright keeps an event loop running while it is open, and async tests need the thread to themselves.
@@ -16,11 +16,14 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
+def page(browser, request):
     """A page whose console must stay clean, which also shows that nothing broke the content security policy."""
+    # The page must close first: it complains of a server that is killed under it, and keeps a shared one busy.
+    for name in {"fresh", "server"} & set(request.fixturenames):
+        request.getfixturevalue(name)
     context = browser.new_context(viewport={"width": 1440, "height": 900})
     page, complaints = context.new_page(), []
-    page.set_default_timeout(15_000)
+    page.set_default_timeout(30_000)
     page.on("pageerror", lambda error: complaints.append(str(error)))
     page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
     page.expected_complaints = []

@@ -112,5 +112,3 @@ def test_on_a_phone_the_page_reconnects_after_a_restart(page, fresh, model):
     say(page.locator("live-chat"), "Carry on")
     expect(page.locator(".reply")).to_have_text(["".join(numbers(1, 50)), "Hello there."])
     assert page.evaluate("document.documentElement.scrollWidth") == 375
-    # The end of a turn loads the panels again, which must not meet a server that is being stopped.
-    page.close()

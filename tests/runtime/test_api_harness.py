@@ -178,17 +178,19 @@ async def test_stop_in_mid_reply_keeps_the_words_and_records_a_cost(talk, model)
 
 
 async def test_stop_ends_the_slow_tools_and_the_conversation_goes_on(talk, model):
-    model.will(shell("echo quick") + shell("sleep 300") + shell("sleep 301"))
+    once_both_sleep = shell("until [ $(cat /proc/[0-9]*/comm | grep -cx sleep) = 2 ]; do :; done")
+    model.will(once_both_sleep + shell("sleep 300") + shell("sleep 301"))
     conversation = talk(WORKER)
     conversation.start()
     await conversation.wait_for("tool_result")
     conversation.running.stop()
     assert (await conversation.running.ended).status == "cancelled"
     assert conversation.outcomes == ["ran", "failed", "failed"]
-    model.will(shell("cat /proc/[0-9]*/comm"), says("Carrying on."))
+    model.will(
+        shell("while grep -qsx sleep /proc/[0-9]*/comm; do :; done; echo gone", timeout=30), says("Carrying on.")
+    )
     assert (await conversation.turn("carry on")).status == "done"
-    assert "bash" in conversation.results[0].output or "cat" in conversation.results[0].output
-    assert "sleep" not in conversation.results[0].output
+    assert conversation.results[0].output == "gone\n"
 
 
 async def test_stop_before_the_turn_has_begun(talk, model):

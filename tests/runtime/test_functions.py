@@ -5,7 +5,6 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-import psutil
 import pytest
 
 import runtime
@@ -13,6 +12,7 @@ from runtime.formats.disk import read_path
 from runtime.sandbox.process import Process
 from runtime.sandbox.python import CALLS
 from tests.support.own_files import agent_with, offered, problems_of, write_files
+from tests.support.processes import command_of, descendants
 from tests.support.script import calls
 
 WRITES = {"sandbox": {"write_paths": ["."]}}
@@ -57,8 +57,7 @@ def outputs(conversation):
 
 
 def interpreters():
-    living = (child for child in psutil.Process().children(recursive=True) if child.status() != psutil.STATUS_ZOMBIE)
-    return [child for child in living if CALLS in child.cmdline()]
+    return [child for child in descendants() if CALLS in command_of(child)]
 
 
 async def test_the_signature_gives_the_schema_and_converts_the_arguments(play, model):

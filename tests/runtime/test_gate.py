@@ -22,14 +22,16 @@ async def test_an_ask_waits_and_only_a_yes_runs(talk, model, workspace):
     assert [path.name for path in workspace.iterdir()] == ["yes"]
 
 
-async def test_a_yes_covers_one_call(talk, model):
-    model.will(shell("true"), shell("true"))
+@pytest.mark.parametrize("amount", [5, 500])
+async def test_a_yes_covers_one_call(talk, model, workspace, amount):
+    model.will(shell("echo 5 >> refunds"), shell(again := f"echo {amount} >> refunds"))
     conversation = talk(ASKING)
     conversation.start()
     conversation.log.answer((await conversation.wait_for("approval_requested")).id, True)
     second = await conversation.wait_for("approval_requested", 2)
     conversation.running.stop()
     await conversation.running.ended
+    assert second.arguments == {"command": again} and (workspace / "refunds").read_text() == "5\n"
     assert conversation.outcomes == ["ran", "refused"] and not conversation.log.answer(second.id, True)
 
 

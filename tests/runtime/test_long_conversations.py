@@ -1,6 +1,5 @@
 import json
 
-from runtime.log import Log
 from runtime.tools.tool import Tool
 from tests.support.agents import PLAIN, WORKER
 from tests.support.script import calls, fails, says, shell
@@ -50,7 +49,7 @@ async def test_compaction_keeps_the_task_and_the_pairs_and_is_stored(talk, model
     assert all("order 7731" in json.dumps(request) for request in model.requests if not is_summary(request))
     assert max(len(json.dumps(request)) for request in model.requests) < 32_000
 
-    conversation.log = Log("test", conversation.log.events)
+    await conversation.restart()
     assert (await conversation.turn("Go on")).status == "done"
     assert "order 7731" in json.dumps(model.requests[-1]) and "They counted." in json.dumps(model.requests[-1])
 
@@ -68,6 +67,7 @@ async def test_a_provider_that_always_overflows_gets_few_attempts(talk, model):
     await conversation.turn()
     model.otherwise = lambda request: says("A summary.") if is_summary(request) else OVERFLOW
     assert "too long" in (await conversation.turn()).reason and len(model.requests) == 4
+    assert conversation.log.transcript.spent == model.bill
 
 
 async def test_one_message_that_cannot_fit_does_not_spoil_the_next(talk, model):

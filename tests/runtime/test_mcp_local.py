@@ -6,13 +6,18 @@ import os
 import subprocess
 import sys
 import uuid
+from functools import partial
 
 import psutil
 import pytest
+import yaml
 
+from runtime.formats.collection import read_upload
 from runtime.sandbox.temporary import _locked
-from tests.support.mcp_agents import agent_with, mock
+from tests.support.mcp_agents import MOCK, agent_with, mock
+from tests.support.processes import has_descendant
 from tests.support.script import calls, says, shell
+from tests.support.waiting import eventually, skip_ahead
 
 TOKEN = "plum-4471-secret"
 DONE = says("Done.")
@@ -24,12 +29,6 @@ def offered(model):
 
 def alive(mark):
     return [process for process in psutil.process_iter(["cmdline"]) if mark in (process.info["cmdline"] or ())]
-
-
-async def until(condition):
-    async with asyncio.timeout(20):
-        while not condition():
-            await asyncio.sleep(0.02)
 
 
 async def test_a_server_written_on_the_sdk_runs_from_the_agents_own_files(play):
@@ -63,7 +62,6 @@ async def test_an_untidy_server_works(play, model, mood):
     ("server", "said"),
     [
         (mock("exit", env={"TOKEN": "${TOKEN}"}), "ended (exit code 1). It printed: bad token [secret TOKEN]"),
-        (mock("mute", timeout=1.5), "did not answer within 1.5 seconds (its timeout). It printed: still loading"),
         (mock("endless"), "lists more than 2,000 tools"),
         (mock("huge"), "more than 20,000,000 bytes"),
         (mock(tools=["ecko"]), 'has no tool "ecko", which "tools" names. Did you mean "echo"?'),
@@ -79,6 +77,19 @@ async def test_a_server_that_cannot_serve_ends_the_turn_by_name(play, model, ser
     assert model.requests == []
 
 
+async def test_a_server_that_never_answers_is_named_at_its_deadline(talk, model):
+    chat = talk(agent_with(bad=mock("mute", timeout=100)))
+    chat.start()
+    await eventually(lambda: has_descendant("mute"))
+    skip_ahead(100)
+    ended = await chat.running.ended
+    assert (ended.status, model.requests) == ("failed", [])
+    assert (
+        ended.reason
+        == 'The MCP server "bad" did not answer within 100 seconds (its timeout). It printed: still loading'
+    )
+
+
 async def test_a_server_keeps_its_state_between_turns_and_starts_again_after_it_dies(play, model):
     talk = await play(agent_with(m=mock()), calls("m__count"), DONE)
     model.will(calls("m__count"), calls("m__die"), calls("m__count"), DONE)
@@ -91,13 +102,19 @@ async def test_a_server_keeps_its_state_between_turns_and_starts_again_after_it_
 
 
 @pytest.mark.slow
-async def test_only_a_server_that_is_stuck_is_started_again_after_a_deadline(play, workspace):
+async def test_only_a_server_that_is_stuck_is_started_again_after_a_deadline(talk, model, workspace):
     tools = [{"name": name, "inputSchema": {"type": "object"}} for name in ("count", "ignore", "hang")]
     (workspace / "tools.json").write_text(json.dumps(tools))
     steps = [calls(f"m__{name}") for name in ("count", "ignore", "count", "hang", "count")]
-    talk = await play(agent_with(m=mock(timeout=1.5)), *steps, DONE)
-    assert [result.output for result in talk.results[::2]] == ["1", "2", "1"]
-    assert all("did not answer within 1.5 seconds" in result.output for result in talk.results[1::2])
+    model.will(*steps, DONE)
+    chat = talk(agent_with(m=mock(timeout=100)))
+    chat.start()
+    for state in ("ignoring", "hanging"):
+        await eventually(partial(has_descendant, state))
+        skip_ahead(100)
+    await chat.running.ended
+    assert [result.output for result in chat.results[::2]] == ["1", "2", "1"]
+    assert all("did not answer within 100 seconds" in result.output for result in chat.results[1::2])
 
 
 async def test_the_filter_and_allowed_tools_hold_at_the_gate(play, model):
@@ -106,6 +123,34 @@ async def test_the_filter_and_allowed_tools_hold_at_the_gate(play, model):
     talk = await play(source, calls("m__echo") + calls("m__count") + calls("n__echo") + calls("n__count"), DONE)
     assert offered(model) == ["m__echo", "n__count"]
     assert talk.outcomes == ["ran", "refused", "refused", "ran"]
+
+
+COMMAND = {"command": "python", "args": ["-S", "mock.py"]}
+BUNDLE = {"spec_version": 1, "name": "a", "prompt": "Help."}
+ONLY_ECHO = {
+    "ours": {"agent.yaml": agent_with(m=mock(tools=["echo"]))},
+    "ours, by allowed_tools": {"agent.yaml": agent_with({"allowed_tools": ["m__echo"]}, m=mock())},
+    "omnigent": {"agent.yaml": agent_with(m=mock(tool_name="echo"))},
+    "bundle": {"config.yaml": yaml.safe_dump(BUNDLE | {"tools": {"m": mock(tools=["echo"])}})},
+    "bundle, in a file": {
+        "config.yaml": yaml.safe_dump(BUNDLE),
+        "tools/mcp/m.yaml": json.dumps({"name": "m", "transport": "stdio", "tool_allowlist": ["echo"], **COMMAND}),
+    },
+    "markdown": {"a.md": f"---\nname: a\ntools: mcp__m__echo\nmcpServers: {json.dumps({'m': COMMAND})}\n---\nHelp."},
+    "plugin": {
+        ".claude-plugin/plugin.json": '{"name": "kit"}',
+        ".mcp.json": json.dumps({"mcpServers": {"m": COMMAND | {"args": ["-S", "${CLAUDE_PLUGIN_ROOT}/mock.py"]}}}),
+        "agents/a.md": "---\nname: a\ntools: mcp__plugin_kit_m__echo\n---\nHelp.",
+    },
+}
+
+
+@pytest.mark.parametrize("layout", ONLY_ECHO)
+async def test_in_every_layout_a_servers_other_tools_are_neither_offered_nor_run(play, model, layout):
+    (reading,) = read_upload({name: text.encode() for name, text in (ONLY_ECHO[layout] | {"mock.py": MOCK}).items()})
+    source = json.dumps(reading.data | {"files": reading.runnable().files})
+    talk = await play(source, calls("m__echo") + calls("m__count"), DONE)
+    assert (offered(model), talk.outcomes) == (["m__echo"], ["ran", "refused"])
 
 
 async def test_a_server_gets_only_the_secret_that_it_names_and_nobody_sees_it(play, model, monkeypatch):
@@ -141,7 +186,7 @@ async def test_nothing_is_left_after_twenty_starts_that_are_stopped(talk, model)
     async def round_(number):
         conversation = talk(agent_with(m=mock("stubborn", *(["mute"] if number % 2 else []), mark, f"{mark}{number}")))
         conversation.start()
-        await until(lambda: len(alive(f"{mark}{number}")) == 2)
+        await eventually(lambda: len(alive(f"{mark}{number}")) == 2)
         if number % 2 == 0:
             await conversation.wait_for("tool_call")
         conversation.running.stop()
@@ -177,10 +222,10 @@ async def test_nothing_is_left_after_greenroom_is_killed(model, tmp_path):
     env = model.environment() | {"PATH": "/usr/bin:/bin", "GREENROOM_HOME": str(tmp_path / "home"), "TMPDIR": tmp_path}
     with subprocess.Popen([*command, "--trust"], env=env) as greenroom:
         try:
-            await until(lambda: len(alive(mark)) == 2)
+            await eventually(lambda: len(alive(mark)) == 2)
         finally:
             greenroom.kill()
-    await until(lambda: not alive(mark))
+    await eventually(lambda: not alive(mark))
     left = list((tmp_path / "home/tmp").iterdir())
     in_use = tmp_path / "home/tmp/greenroom-busy"
     in_use.mkdir()

@@ -9,13 +9,14 @@ from starlette.responses import RedirectResponse, Response
 
 from tests.support.mcp_agents import agent_with, serving
 from tests.support.script import calls, says
+from tests.support.waiting import skip_ahead
 
 TOKEN = "plum-4471-secret"
 DONE = says("Done.")
 PATHS = {"streamable": "/mcp", "sse": "/sse"}
 
 
-def shop(transport, seen, redirect_to=None):
+def shop(transport, seen, redirect_to=None, on_wait=lambda: None):
     server = MCPServer("shop", log_level="CRITICAL")
 
     @server.tool()
@@ -24,6 +25,7 @@ def shop(transport, seen, redirect_to=None):
 
     @server.tool()
     async def wait() -> str:
+        on_wait()
         return await asyncio.sleep(600, "")
 
     inner = server.sse_app() if transport == "sse" else server.streamable_http_app()
@@ -59,12 +61,12 @@ def visit(play):
 
 
 async def test_a_call_carries_the_secret_and_has_a_deadline(visit, transport, model):
-    seen = []
-    with serving(shop(transport, seen)) as host:
+    seen, loop = [], asyncio.get_running_loop()
+    with serving(shop(transport, seen, on_wait=lambda: loop.call_soon_threadsafe(skip_ahead, 30))) as host:
         steps = calls("shop__wait"), calls("shop__price", item="tea")
-        talk = await visit(host, PATHS[transport], *steps, timeout=1.5)
+        talk = await visit(host, PATHS[transport], *steps, timeout=30)
         await talk.agent.close()
-    assert "did not answer within 1.5 seconds" in talk.results[0].output
+    assert "did not answer within 30 seconds" in talk.results[0].output
     assert talk.results[1].output == "tea costs 3"
     assert set(seen) == {f"Bearer {TOKEN}"}
     assert TOKEN not in model.sent()

@@ -55,14 +55,16 @@ async def test_awkward_names_are_accepted_and_each_reaches_its_own_tool(play, mo
     ]
 
 
-async def test_a_policy_matches_the_name_that_the_server_gave(play, model, workspace):
+@pytest.mark.parametrize("denied", ["one__orders.find", f"one__{NAMES[3]}", "two__search"])
+async def test_a_policy_matches_the_name_that_the_server_gave(play, model, workspace, denied):
     offer(workspace, dict.fromkeys(NAMES, OBJECT))
-    deny = {"action": "deny", "reason": "No.", "on_phases": ["tool_call"], "on_tools": ["one__orders.find"]}
+    deny = {"action": "deny", "reason": "No.", "on_phases": ["tool_call"], "on_tools": [denied]}
     policies = {"no": {"type": "function", "handler": "make_fixed_action_callable", "factory_params": deny}}
-    talk = await play(agent_with({"policies": policies}, one=mock()), DONE)
+    talk = await play(agent_with({"policies": policies}, one=mock(), two=mock(tools=["search"])), DONE)
     model.will(Step(calls=[(tool["name"], "{}") for tool in accepted_tools(model.requests[0])]), DONE)
     await talk.turn()
-    assert talk.outcomes == ["refused" if name == "orders.find" else "ran" for name in sorted(NAMES)]
+    every = [*(f"one__{name}" for name in sorted(NAMES)), "two__search"]
+    assert talk.outcomes == ["refused" if name == denied else "ran" for name in every]
 
 
 @both_dialects

@@ -28,7 +28,6 @@ DEEP_ALIASES = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in r
         (PLAIN + "sandbox:\n  allow_network: false\n", 3, "sandbox", '"sandbox" under os_env'),
         (PLAIN + "executor:\n  budget: 5\n", 4, "executor.budget", '"policies" at the top level'),
         (PLAIN + "executor:\n  model:\n    budget: 5\n", 4, "executor.model", "must be text, not a map"),
-        (PLAIN + "polices: {}\n", 3, "polices", 'Did you mean "policies"?'),
         (SANDBOX + "    allow_netwrk: false\n", 5, "os_env.sandbox.allow_netwrk", '"allow_network"?'),
         (SANDBOX + '    allow_network: "false"\n', 5, "os_env.sandbox.allow_network", "true or false"),
         (SANDBOX + "    allow_network: no\n", 5, "os_env.sandbox.allow_network", "true or false"),

@@ -10,6 +10,7 @@ from runtime.spec.reader import read_agent
 from tests.support.agents import ASKING, PLAIN, WORKER
 from tests.support.script import fails, shell
 from tests.support.scripted_model import KEY
+from tests.support.waiting import eventually, skip_ahead
 
 RULES = """\
 version: "1.0"
@@ -87,14 +88,19 @@ async def test_retries_can_be_turned_off(play, model):
     assert (talk.ended.status, len(model.requests)) == ("failed", 1)
 
 
-async def test_a_turn_has_a_time_limit_that_waits_for_the_person(play, talk, model):
-    slow = await play(WORKER + "executor: {timeout_seconds: 1}\n", shell("sleep 300"))
-    assert "timeout_seconds" in slow.ended.reason and slow.outcomes == ["failed"]
-    model.will(shell("true"))
-    asked = talk(ASKING + "executor: {timeout_seconds: 2}\n")
+async def test_a_turn_has_a_time_limit_that_waits_for_the_person(talk, model, workspace):
+    limit = "executor: {timeout_seconds: 30}\n"
+    model.will(shell("touch begun; sleep 300"), shell("true"))
+    slow, asked = talk(WORKER + limit), talk(ASKING + limit)
+    slow.start()
+    await eventually((workspace / "begun").exists)
+    skip_ahead(30)
+    assert "timeout_seconds" in (await slow.running.ended).reason and slow.outcomes == ["failed"]
     asked.start()
     approval = await asked.wait_for("approval_requested")
-    await asyncio.sleep(2.1)
+    skip_ahead(30)
+    # Timers fire in order, so the turn's clock has been read by the end of this one.
+    await asyncio.sleep(0.01)
     asked.log.answer(approval.id, True)
     assert (await asked.running.ended).status == "done"
 

@@ -12,6 +12,7 @@ from runtime.network import Reach
 from runtime.sandbox.grants import Place, mounts_for
 from runtime.sandbox.sandbox import probe
 from runtime.spec.reader import read_agent
+from tests.support.processes import command_of, name_of
 from tests.support.sandbox import Tools, failure
 from tests.support.script import says, shell
 
@@ -165,8 +166,8 @@ async def test_named_secrets_are_passed_in_and_nothing_else(boxed, monkeypatch):
     tools = boxed(secrets=secrets, env_passthrough=["DEMO_TOKEN"])
     assert await tools.sh('printf %s "$DEMO_TOKEN$OTHER"') == "plum 4471\nß"
     started = set(psutil.Process().children(recursive=True)) - before
-    assert started and not any("plum" in " ".join(process.cmdline()) for process in started)
-    assert not any("DEMO_TOKEN" in process.environ() for process in started if process.name() == "bwrap")
+    assert started and not any("plum" in " ".join(command_of(process)) for process in started)
+    assert not any("DEMO_TOKEN" in process.environ() for process in started if name_of(process) == "bwrap")
     assert "secret DEMO_TOKEN" in await failure(boxed(env_passthrough=["DEMO_TOKEN"]).sh("true"))
     broken = boxed(secrets={"DEMO_TOKEN": "a\0b"}, env_passthrough=["DEMO_TOKEN"])
     assert "cannot hold" in await failure(broken.sh("true"))

@@ -8,14 +8,21 @@ import psutil
 import pytest
 
 from runtime.network import Reach
-from runtime.sandbox import launch
+from runtime.sandbox import bwrap, launch
 from runtime.sandbox.sandbox import probe
 from runtime.sandbox.worker import watch
+from tests.support.processes import descendants, name_of
 from tests.support.sandbox import failure
+from tests.support.waiting import eventually, skip_ahead
 
 
-async def test_time_is_bounded(boxed):
-    assert await failure(boxed().sh("echo begun; sleep 300", timeout=0.3)) == "begun\n[stopped after 0.3 seconds]"
+async def test_time_is_bounded(boxed, workspace):
+    running = asyncio.create_task(
+        failure(boxed(write_paths=["."]).sh("echo begun; touch begun; sleep 300", timeout=90))
+    )
+    await eventually((workspace / "begun").exists)
+    skip_ahead(90)
+    assert await running == "begun\n[stopped after 90 seconds]"
 
 
 async def test_output_is_bounded_and_keeps_both_ends(boxed):
@@ -45,13 +52,13 @@ async def test_resources_are_bounded_and_the_next_command_works(boxed, command, 
 
 
 async def test_nothing_outlives_its_command_or_its_sandbox(boxed):
-    before = set(psutil.Process().children(recursive=True))
+    before = descendants()
     tools = boxed()
-    assert set(psutil.Process().children(recursive=True)) == before
-    await tools.sh("setsid sleep 300 & sleep 0.05")
-    await asyncio.sleep(0.05)
-    started = set(psutil.Process().children(recursive=True)) - before
-    assert len(started) == 2 and "sleep" not in [process.name() for process in started]
+    assert descendants() <= before
+    await tools.sh("setsid sleep 300 & until grep -qx sleep /proc/$!/comm; do :; done")
+    await eventually(lambda: len(descendants() - before) == 2)
+    started = descendants() - before
+    assert "sleep" not in map(name_of, started)
     await tools.sandbox.close()
     assert not any(process.is_running() for process in started)
 
@@ -60,8 +67,7 @@ async def test_a_dead_worker_is_reported_and_replaced(boxed, workspace):
     before = set(psutil.Process().children())
     tools = boxed(write_paths=["."])
     running = asyncio.create_task(failure(tools.sh("touch begun; sleep 300")))
-    while not (workspace / "begun").exists():
-        await asyncio.sleep(0.01)
+    await eventually((workspace / "begun").exists)
     (worker,) = set(psutil.Process().children()) - before
     worker.kill()
     assert "outcome is unknown" in await running
@@ -77,6 +83,24 @@ async def test_when_the_sandbox_cannot_start_nothing_runs(boxed, workspace, tmp_
     assert not list(workspace.iterdir()) and "namespaces" in await probe()
     monkeypatch.setenv("PATH", str(workspace))
     assert "apt-get install bubblewrap" in await probe()
+
+
+@pytest.mark.parametrize(
+    ("error", "settings", "remedy"),
+    [
+        (
+            "setting up uid map: Permission denied",
+            {"kernel/apparmor_restrict_unprivileged_userns": "1"},
+            "apparmor_parser",
+        ),
+        ("Can't mount proc on /newroot/proc: Operation not permitted", {}, "systempaths=unconfined"),
+        ("Creating new namespace failed", {"user/max_user_namespaces": "0"}, "sysctl user.max_user_namespaces"),
+        ("No permissions to create new namespace", {}, "seccomp=unconfined"),
+    ],
+)
+def test_each_restriction_has_its_own_remedy(monkeypatch, error, settings, remedy):
+    monkeypatch.setattr(bwrap, "_setting", settings.get)
+    assert remedy in bwrap.remedy(f"bwrap: {error}")
 
 
 async def test_forks_that_share_their_memory_are_within_the_limit(boxed):

@@ -1,5 +1,6 @@
 """Providers that send nothing, only pings, or no end, and a log that cannot be stored."""
 
+import asyncio
 import contextlib
 import itertools
 import threading
@@ -12,6 +13,7 @@ from runtime.models import bounds
 from tests.support import scripted_model
 from tests.support.agents import PLAIN
 from tests.support.script import says
+from tests.support.waiting import eventually, skip_ahead
 
 pytestmark = pytest.mark.parametrize("dialect", ["anthropic", "openai"])
 
@@ -31,8 +33,14 @@ def slowly(frames):
         yield frame
 
 
-async def is_cut_off(conversation, model, words):
-    ended = await conversation.turn()
+async def is_cut_off(conversation, model, words, skip_when=lambda: False):
+    """Each time that `skip_when` holds, a hundred seconds pass."""
+    conversation.start()
+    while not conversation.running.ended.done():
+        await eventually(lambda: conversation.running.ended.done() or skip_when())
+        skip_ahead(100)
+        await asyncio.sleep(0.02)
+    ended = await conversation.running.ended
     assert ended.status == "failed" and words in ended.reason
     assert len(model.requests) == 1
     tallies = conversation.host.ledger.tallies.values()
@@ -44,19 +52,17 @@ async def carries_on(conversation):
     assert conversation.reply == "Hello there."
 
 
-async def test_a_silent_provider_is_given_up_and_not_paid_again(talk, model, monkeypatch):
-    monkeypatch.setattr(bounds, "SILENCE_SECONDS", 0.3)
+async def test_a_silent_provider_is_given_up_and_not_paid_again(talk, model):
     model.will(says(never := threading.Event(), "late"))
-    await is_cut_off(conversation := talk(PLAIN), model, "stalled")
+    await is_cut_off(conversation := talk(PLAIN), model, "stalled", lambda: model.requests)
     never.set()
     await carries_on(conversation)
 
 
-async def test_pings_alone_do_not_keep_a_call_open(talk, model, monkeypatch, dialect):
-    monkeypatch.setattr(bounds, "STALL_SECONDS", 0.3)
+async def test_pings_alone_do_not_keep_a_call_open(talk, model, dialect):
     ping = 'event: ping\ndata: {"type": "ping"}\n\n' if dialect == "anthropic" else ": waiting\n\n"
     with streaming(slowly(itertools.repeat(ping))):
-        await is_cut_off(conversation := talk(PLAIN), model, "stalled")
+        await is_cut_off(conversation := talk(PLAIN), model, "stalled", lambda: model.requests)
     await carries_on(conversation)
 
 
@@ -68,10 +74,15 @@ def piece(dialect, text):
 
 
 async def test_a_trickle_is_no_stall_and_still_has_an_end(talk, model, monkeypatch, dialect):
-    monkeypatch.setattr(bounds, "STALL_SECONDS", 0.4)
-    monkeypatch.setattr(bounds, "LONGEST_CALL_SECONDS", 0.6)
+    monkeypatch.setattr(bounds, "LONGEST_CALL_SECONDS", bounds.STALL_SECONDS + 200)
+    conversation, lengths = talk(PLAIN), [0]
+
+    def has_grown():
+        lengths.append(len(conversation.reply))
+        return lengths[-1] > lengths[-2]
+
     with streaming(slowly(itertools.repeat(piece(dialect, "more ")))):
-        await is_cut_off(talk(PLAIN), model, "was still sending")
+        await is_cut_off(conversation, model, "was still sending", has_grown)
 
 
 async def test_an_endless_reply_is_cut_off(talk, model, dialect):

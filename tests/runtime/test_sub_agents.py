@@ -1,6 +1,5 @@
 """Sub-agents, handoffs and background calls: sessions of one log, under every limit above them."""
 
-import asyncio
 import json
 import threading
 from dataclasses import replace
@@ -13,6 +12,7 @@ from runtime.spec.own_files import Given
 from runtime.spec.reader import read_agent
 from tests.support.agents import ASKING, PLAIN, WORKER, with_policy
 from tests.support.script import calls, numbers, says, shell
+from tests.support.waiting import eventually, skip_ahead
 
 HELPER = "tools:\n  helper:\n    type: agent\n    prompt: You help.\n    os_env: inherit\n"
 GRANDCHILD = HELPER + "    tools:\n      deep: {type: agent, prompt: You dig., os_env: inherit}\n"
@@ -95,8 +95,7 @@ async def test_stop_ends_every_level_and_the_conversation_goes_on(talk, model, w
     model.will(send(title="a"), send(agent="deep"), shell("touch begun; sleep 300"))
     conversation = talk(WORKER + GRANDCHILD)
     conversation.start()
-    while not (workspace / "begun").exists():
-        await asyncio.sleep(0.01)
+    await eventually((workspace / "begun").exists)
     conversation.running.stop()
     assert (await conversation.running.ended).status == "cancelled"
     assert [end.status for end in nested(conversation, "turn_ended")] == ["cancelled"] * 2
@@ -129,11 +128,16 @@ def in_background(command):
     return calls("sys_call_async", tool="sys_os_shell", args=json.dumps({"command": command}))
 
 
-async def test_a_turn_waits_for_its_background_calls_and_hears_their_results(play, model):
-    slow = in_background("until [ -e go ]; do sleep 0.01; done; sleep 0.2; echo finished")
-    talk = await play(WORKER + "async: true\n", slow, calls("sys_read_inbox"), shell("touch go"), says("Waiting."))
-    assert "Still running: handle-1" in talk.results[1].output
-    assert talk.reply == "Waiting.Hello there." and "finished" in json.dumps(model.requests[-1]["messages"][-1])
+async def test_a_turn_waits_for_its_background_calls_and_hears_their_results(talk, model, workspace):
+    slow = in_background("until [ -e go ]; do sleep 0.01; done; echo $((6 * 7))-finished")
+    model.will(slow, calls("sys_read_inbox"), says("Waiting."))
+    chat = talk(WORKER + "async: true\n")
+    chat.start()
+    await chat.wait_for("usage", 3)
+    (workspace / "go").touch()
+    await chat.running.ended
+    assert "Still running: handle-1" in chat.results[1].output
+    assert chat.reply == "Waiting.Hello there." and "42-finished" in json.dumps(model.requests[-1]["messages"][-1])
 
 
 async def test_a_background_call_can_be_cancelled(play):
@@ -285,10 +289,13 @@ async def test_an_unread_background_result_survives_a_restart(talk, model):
     assert "finished" in json.dumps(model.requests[-1]["messages"][-1])
 
 
-async def test_a_waiting_question_does_not_stop_the_clock_for_other_work(play):
-    source = ASKING + "    on: ['tool_call:sys_os_glob']\nexecutor: {timeout_seconds: 1}\n"
-    talk = await play(source, calls("sys_os_glob", pattern="*") + shell("sleep 300"))
-    assert "timeout_seconds" in talk.ended.reason
+async def test_a_waiting_question_does_not_stop_the_clock_for_other_work(talk, model, workspace):
+    model.will(calls("sys_os_glob", pattern="*") + shell("touch begun; sleep 300"))
+    chat = talk(ASKING + "    on: ['tool_call:sys_os_glob']\nexecutor: {timeout_seconds: 30}\n")
+    chat.start()
+    await eventually(lambda: chat.events("approval_requested") and (workspace / "begun").exists())
+    skip_ahead(30)
+    assert "timeout_seconds" in (await eventually(lambda: chat.events("turn_ended")))[0].reason
 
 
 async def test_no_to_more_spending_in_a_sub_agent_ends_the_whole_turn(talk, model):

@@ -3,7 +3,6 @@
 import asyncio
 import json
 
-import psutil
 import pytest
 
 from runtime.events import ToolCall
@@ -14,7 +13,9 @@ from runtime.tools.terminals.keys import pressed
 from runtime.tools.terminals.screen import Screen
 from runtime.tools.terminals.tools import terminal_tools
 from runtime.tools.tool import ToolFailed
+from tests.support.processes import descendants, has_descendant, name_of
 from tests.support.script import calls, says
+from tests.support.waiting import eventually
 
 A = {"terminal": "sh", "session": "a"}
 
@@ -62,7 +63,7 @@ async def terminal(talk, monkeypatch):
 
 
 async def test_a_session_lasts_between_turns_and_ends_with_idleness(play, model):
-    before = set(psutil.Process().children(recursive=True))
+    before = descendants()
     talk = await play(
         agent(),
         calls("sys_terminal_launch", **A),
@@ -71,9 +72,12 @@ async def test_a_session_lasts_between_turns_and_ends_with_idleness(play, model)
     )
     model.will(calls("sys_terminal_send", **A, text="echo $((kept + 1)) $(tty) $(stty size)"), says("Done."))
     await talk.turn()
-    assert "\n42 /dev/pts/0 40 120" in talk.results[0].output
-    started = set(psutil.Process().children(recursive=True)) - before
-    assert "sleep" in [process.name() for process in started]
+    async with asyncio.timeout(60):
+        while "\n42 /dev/pts/0 40 120" not in talk.results[0].output:
+            model.will(calls("sys_terminal_read", **A), says("Done."))
+            await talk.turn()
+    await eventually(lambda: "sleep" in map(name_of, descendants() - before))
+    started = descendants() - before
     await talk.agent.close()
     assert not any(process.is_running() for process in started)
     model.will(calls("sys_terminal_read", **A), says("Done."))
@@ -82,10 +86,11 @@ async def test_a_session_lasts_between_turns_and_ends_with_idleness(play, model)
 
 
 async def test_keys_reach_the_program(terminal):
-    sh = terminal()
+    sh, before = terminal(), descendants()
     await sh("launch")
     await sh("send", text="echo $((6 * 7)); sleep 300")
     await sh.until("\n42")
+    await eventually(lambda: "sleep" in map(name_of, descendants() - before))
     await sh("send", keys="C-c")
     await sh("send", keys="Up Left Left Left C-k")
     await sh("send")
@@ -115,7 +120,15 @@ async def test_a_terminal_has_its_agents_grants_or_fewer(terminal, workspace, tm
     assert [path.name for path in workspace.rglob("*")] == ["out", "inherits"]
 
 
-async def test_the_folder_can_be_chosen_only_where_the_file_says_so(terminal, workspace, tmp_path):
+@pytest.fixture
+def waits_for_the_end(terminal, monkeypatch):
+    """A launch fails only if its program has ended by the time that its output pauses."""
+    for name in ("QUIET_SECONDS", "SETTLE_SECONDS"):
+        monkeypatch.setattr(session, name, 30)
+    monkeypatch.setattr(sessions, "SETTLE_SECONDS", 30)
+
+
+async def test_the_folder_can_be_chosen_only_where_the_file_says_so(terminal, waits_for_the_end, workspace, tmp_path):
     (workspace / "docs").mkdir()
     assert "allow_cwd_override" in await terminal().refusal("launch", cwd="docs")
     sh = terminal(command="pwd", allow_cwd_override=True)
@@ -125,7 +138,7 @@ async def test_the_folder_can_be_chosen_only_where_the_file_says_so(terminal, wo
     assert "No such file" in await sh.refusal("launch", cwd=str(tmp_path))
 
 
-async def test_a_missing_program_or_secret_is_named(terminal):
+async def test_a_missing_program_or_secret_is_named(terminal, waits_for_the_end):
     assert "nosuch: command not found" in await terminal(command="nosuch").refusal("launch")
     assert "secret TOKEN" in await terminal(env={"A": "${TOKEN}"}).refusal("launch")
 
@@ -141,9 +154,9 @@ async def test_a_secret_is_masked_even_where_it_wraps_or_scrolls_off(terminal):
 
 async def test_sessions_are_bounded_and_closing_frees_one(terminal, monkeypatch):
     monkeypatch.setattr(sessions, "MOST_SESSIONS", 2)
-    sh, before = terminal(), set(psutil.Process().children(recursive=True))
+    sh, before = terminal(), descendants()
     await sh("launch")
-    first = set(psutil.Process().children(recursive=True)) - before
+    first = descendants() - before
     assert "already running" in await sh.refusal("launch")
     await sh("launch", session="b")
     assert "Close one first" in await sh.refusal("launch", session="c")
@@ -165,8 +178,7 @@ async def test_a_flood_is_cut_and_can_be_interrupted(terminal, workspace):
     sh = terminal({"sandbox": {"write_paths": ["."]}}, scrollback=100_000)
     await sh("launch")
     await sh("send", text="yes $(seq -s, 30) | head -c 3M; touch flooded; yes")
-    while not (workspace / "flooded").exists():
-        await asyncio.sleep(0.02)
+    await eventually(lambda: (workspace / "flooded").exists() and has_descendant("yes"))
     await sh("send", keys="C-c")
     await sh("send", text="echo $((6 * 7))")
     text = await sh.until("\n42\n", scrollback=100_000)

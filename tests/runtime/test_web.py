@@ -1,7 +1,5 @@
 """Every address here is a listener that the test starts."""
 
-import asyncio
-import contextlib
 import gzip
 import json
 import threading
@@ -9,12 +7,13 @@ from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
-import psutil
 import pytest
 
 from runtime.tools.web import download
 from tests.support.own_files import agent_with, problems_of
+from tests.support.processes import command_of, descendants
 from tests.support.script import calls
+from tests.support.waiting import eventually
 
 KEY = "search-key-123"
 SEARCHER = agent_with(tools={"web_search": {"type": "builtin"}})
@@ -211,15 +210,12 @@ async def test_links_cannot_blow_a_page_up(fetch, site):
 
 async def test_stopping_a_turn_ends_the_conversion_of_its_page(talk, model, site):
     def converters():
-        with contextlib.suppress(psutil.Error):
-            return [child for child in psutil.Process().children() if "html_text.py" in " ".join(child.cmdline())]
+        return [child for child in descendants() if "html_text.py" in " ".join(command_of(child))]
 
     model.will(calls("web_fetch", url=site.page("/", "<p>a</p>" * 600_000, "text/html")))
     conversation = talk(agent_with(tools={"web_fetch": {"type": "builtin"}}), private_hosts=[site.host])
     conversation.start()
-    async with asyncio.timeout(20):
-        while not converters():
-            await asyncio.sleep(0.02)
+    await eventually(converters)
     conversation.running.stop()
     await conversation.running.ended
     assert not converters()

@@ -326,6 +326,6 @@ async def test_a_callers_history_passes_each_policy_once(talk, model):
     chat.log.append(Message(text="Go", earlier=[Earlier(role="user", text="old")]))
     running = Running(chat.log, chat.agent.run(chat.log, chat.host))
     chat.log.answer((await chat.wait_for("approval_requested")).id, True)
-    assert (await asyncio.wait_for(running.ended, 5)).status == "done"
+    assert (await asyncio.wait_for(running.ended, 60)).status == "done"
     first = {prompt_of(request): request["messages"][0]["content"][0]["text"] for request in model.requests}
     assert first == {"a": "old-top", "w": "old-top-own"}

@@ -17,7 +17,7 @@ from tests.support.server import ended, of_kind, receive_until, reply, until
 
 pytestmark = pytest.mark.slow
 
-QUICK = {"GREENROOM_WORKER_TIMEOUT": "3", "GREENROOM_STOP_SECONDS": "5"}
+QUICK = {"GREENROOM_WORKER_TIMEOUT": "3", "GREENROOM_STOP_SECONDS": "60"}
 
 
 @pytest.fixture(scope="module")

@@ -21,9 +21,11 @@ from tests.support.attachments import drawing, images_in, turn_with
 from tests.support.caching import assert_each_builds_on_the_last, assert_share_prompt_and_tools
 from tests.support.harnesses import installed
 from tests.support.mcp_agents import MOCK, mock, offer, picture
+from tests.support.processes import command_of, descendants, is_alive, name_of
 from tests.support.script import calls, fails, numbers, says, shell
 from tests.support.scripted_model import KEY
 from tests.support.talk import Talk
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.slow
 
@@ -46,7 +48,14 @@ def workspace(tmp_path):
 
 
 @pytest.fixture
-async def talk(harness, dialect, model, workspace):
+def started():
+    """The processes of this test, without the servers that others share."""
+    before = descendants()
+    return lambda: descendants() - before
+
+
+@pytest.fixture
+async def talk(harness, dialect, model, workspace, started):
     catalog, talks = Catalog(providers_in(model.environment(dialect)), None), []
     folder = None if harness == "api" else installed(harness)
 
@@ -64,17 +73,12 @@ async def talk(harness, dialect, model, workspace):
     for each in talks:
         await each.agent.close()
     await catalog.close()
-    assert not psutil.Process().children(recursive=True)
+    assert not started()
 
 
 def sandboxes():
     """Those that hold a harness."""
-    found = set()
-    for child in psutil.Process().children():
-        with contextlib.suppress(psutil.NoSuchProcess):
-            if "/opt/harness" in child.cmdline():
-                found.add(child.pid)
-    return found
+    return {child.pid for child in psutil.Process().children() if "/opt/harness" in command_of(child)}
 
 
 def sent(request):
@@ -89,12 +93,6 @@ def offered(request):
     tools = request.get("tools", []) + [tool for item in request.get("input", []) for tool in item.get("tools", [])]
     flat = [inner for tool in tools for inner in tool.get("tools", [tool])]
     return [tool.get("function", tool).get("name", tool.get("type")) for tool in flat]
-
-
-async def until(condition):
-    async with asyncio.timeout(60):
-        while not condition():
-            await asyncio.sleep(0.02)
 
 
 @on_each_dialect
@@ -216,7 +214,7 @@ async def test_ask(talk, model, workspace, monkeypatch):
     monkeypatch.setattr(confined, "PATIENCE_SECONDS", 0.5)
     chat.log.answer(first.id, allow=True)
     second = await chat.wait_for("approval_requested", 2)
-    await until(lambda: not sandboxes())
+    await eventually(lambda: not sandboxes())
     chat.log.answer(second.id, allow=True)
     assert (await chat.running.ended).status == "done" and "42-ran" in sent(model.requests[2])
     assert (workspace / "x").read_text() + (workspace / "y").read_text() == "x\ny\n"
@@ -233,14 +231,14 @@ async def test_budget(talk, model):
 
 
 @on_each_harness
-async def test_stop(talk, model, workspace):
+async def test_stop(talk, model, workspace, started):
     """Stop ends a running command, and the next message works."""
     chat = talk(shell("touch began; sleep 60; touch late"), says("Here."), **SHELL)
     chat.start()
-    await until((workspace / "began").exists)
+    await eventually((workspace / "began").exists)
     chat.running.stop()
     assert (await chat.running.ended).status == "cancelled" and not sandboxes()
-    assert "sleep" not in [child.name() for child in psutil.Process().children(recursive=True)]
+    assert "sleep" not in map(name_of, started())
     assert (await chat.turn("Carry on")).status == "done" and chat.reply == "Here."
 
 
@@ -273,11 +271,11 @@ async def test_sub_agent(talk, model, harness, workspace):
 
 
 @on_each_harness
-async def test_no_key(talk, model, workspace):
+async def test_no_key(talk, model, workspace, started):
     """No process in a sandbox has the key, a way out, or Greenroom's files. The harness's folder is empty."""
     chat = talk(shell("touch marker; env"), says("Done."), **SHELL)
     assert (await chat.turn()).status == "done" and KEY not in chat.results[0].output
-    inside = [each for child in psutil.Process().children() for each in child.children(recursive=True)]
+    inside = started() - set(psutil.Process().children())
     assert inside and (model.last_headers.get("X-Api-Key") or model.last_headers["Authorization"]).endswith(KEY)
     for process in inside:
         with contextlib.suppress(psutil.NoSuchProcess, FileNotFoundError):
@@ -292,7 +290,7 @@ async def test_no_key(talk, model, workspace):
 
 
 @on_each_harness
-async def test_nothing_left(talk, model):
+async def test_nothing_left(talk, model, started):
     """A failed turn says why, a killed harness is replaced, and closing leaves no process."""
     chat = talk(fails(400, "no such thing"), says("One."), says("Two."))
     ended = await chat.turn()
@@ -301,9 +299,9 @@ async def test_nothing_left(talk, model):
     for pid in sandboxes():
         psutil.Process(pid).kill()
     assert (await chat.turn()).status == "done" and chat.reply == "Two." and len(model.requests) == 3
-    started = psutil.Process().children(recursive=True)
+    running = started()
     await chat.agent.close()
-    assert not [each for each in started if each.is_running() and each.status() != psutil.STATUS_ZOMBIE]
+    assert not any(map(is_alive, running))
 
 
 @on_each_dialect

@@ -10,18 +10,22 @@ from tests.support.agents import PLAIN
 from tests.support.citing import citing
 from tests.support.documents import pdf
 from tests.support.guided import small_model
-from tests.support.script import says
+from tests.support.script import calls, says
 
 pytestmark = pytest.mark.slow
 
 
 def test_documents_and_evals_arrive_in_an_empty_installation(ada, fresh, model):
-    agent, original = ada.agent(PLAIN + EVAL), pdf("Welcome.", SEVENTEEN)
+    model.will(calls("write_agent", yaml=PLAIN + "os_env: {sandbox: {env_passthrough: [TILL_KEY]}}\n" + EVAL))
+    (building := ada.open(build=None)).turn()
+    agent, original = building.agent, pdf("Welcome.", SEVENTEEN)
     upload(ada, agent, {"returns.pdf": original})
+    ada.http.delete(f"conversations/{building.id}").raise_for_status()
     exported = ada.http.get(f"agents/{agent}/export").content
     there = fresh.start().person("bo")
     (arrived,) = there.http.post("agents/import", files={"files": ("agent.zip", exported)}).json()["agents"]
-    assert EVAL in arrived["source"] and not arrived["problems"]
+    assert EVAL in arrived["source"] and ["TILL_KEY" in each["message"] for each in arrived["problems"]] == [True]
+    there.http.put("secrets/TILL_KEY", json={"value": "plum-4471"})
     assert there.http.get(f"agents/{arrived['id']}/documents/documents/returns.pdf").content == original
     model.otherwise = citing("kettle")
     assert answer(there, arrived["id"]) == [SEVENTEEN]

@@ -13,6 +13,7 @@ from runtime.models.catalog import Catalog, providers_in
 from runtime.sandbox.grants import Place
 from runtime.spec.tool_names import HAND_OFF
 from tests.support.harnesses import installed
+from tests.support.processes import command_of
 from tests.support.script import calls, says
 from tests.support.talk import Talk
 
@@ -41,7 +42,7 @@ async def talk(model, tmp_path):
 
 
 def running():
-    return sum("/opt/harness" in child.cmdline() for child in psutil.Process().children())
+    return sum("/opt/harness" in command_of(child) for child in psutil.Process().children())
 
 
 async def test_a_long_description_reaches_the_model_whole(talk, model):

@@ -5,6 +5,7 @@ import pytest
 
 from runtime.models.local.template import CHAT_TEMPLATE, current_template
 from tests.support.agents import PLAIN
+from tests.support.processes import is_alive
 from tests.support.server import Installation, of_kind, reply, until
 
 pytestmark = pytest.mark.slow
@@ -45,7 +46,7 @@ def test_with_no_key_an_agent_is_built_and_answers(tmp_path):
         talking.post("cancel")
         assert of_kind("usage", talking.finish())[0]["cost_usd"] == 0
         (model_server,) = psutil.Process(server.process.pid).children()
-    until(lambda: not model_server.is_running() or model_server.status() == "zombie")
+    until(lambda: not is_alive(model_server))
 
 
 def test_only_a_converted_model_gets_the_current_template(tmp_path):

@@ -36,8 +36,11 @@ async def test_files_are_served_with_no_server(fresh, model, tmp_path):
         call = asyncio.create_task(client.call_tool("plain", again))
         await asyncio.to_thread(until, lambda: len(model.requests) == 3)
         call.cancel()
-        await asyncio.sleep(0.5)
-        assert (await client.call_tool("plain", again)).content[0].text == "Hello there."
+        # The conversation is busy until the server has heard of the cancellation.
+        async with asyncio.timeout(60):
+            while (answer := await client.call_tool("plain", again)).is_error:
+                await asyncio.sleep(0.05)
+        assert answer.content[0].text == "Hello there."
         held.set()
     assert "I am Bo." in str(model.requests[-1]) and "Oslo" in str(model.requests[-1])
     assert not (fresh.home / "greenroom.sqlite3").exists()
@@ -59,12 +62,12 @@ async def test_the_local_installation_needs_no_token(fresh, model):
         heard.append(message)
 
     async with mcp_command(fresh) as client:
-        assert (await client.call_tool(name, {"message": "Hi"}, 10, progress)).content[0].text == "Hello there."
+        assert (await client.call_tool(name, {"message": "Hi"}, 60, progress)).content[0].text == "Hello there."
         model.will(says("One", held := threading.Event(), " two"))
         call = asyncio.create_task(client.call_tool(name, {"message": "Count"}))
         await asyncio.to_thread(until, lambda: len(model.requests) == 2)
         call.cancel()
-        assert (await asyncio.to_thread(last_call(bo).finish, 5))[-1]["status"] == "cancelled"
+        assert (await asyncio.to_thread(last_call(bo).finish))[-1]["status"] == "cancelled"
         held.set()
     assert heard == ["Working"] and fresh.query("select name from accounts_apitoken") == [("Command line",)]
     fresh.person("cy")

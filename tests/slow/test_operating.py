@@ -140,6 +140,7 @@ def test_logs_and_metrics_tell_what_happened_and_nothing_private(app, model):
     asking.wait_for("approval_requested")
     assert httpx2.post(ada.link).status_code == 403 and httpx2.get(f"{app.url}/metrics").status_code == 404
     with talk.socket():
+        until(lambda: scrape(ports)["sockets"])
         found = scrape(ports)
     ((name, cost),) = app.query("SELECT model, sum(cost) FROM budgets_charge GROUP BY model")
     usage = of_kind("usage", talk.events() + asking.events())

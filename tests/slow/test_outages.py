@@ -189,11 +189,6 @@ def test_a_page_names_the_outage_and_keeps_what_was_typed(outage, page, model):
     expect(home.get_by_role("alert")).to_have_text(outage.cause)
     expect(chat.get_by_role("alert")).to_have_text(outage.cause)
     expect(chat.get_by_role("textbox")).to_have_value("My careful words")
-    page.screenshot(path="/tmp/f-chat.png")
-    home.screenshot(path="/tmp/f-503.png")
-    page.set_viewport_size({"width": 375, "height": 700})
-    page.screenshot(path="/tmp/f-chat375.png")
-    home.set_viewport_size({"width": 375, "height": 700})
 
     outage.end()
     until(lambda: outage.person.http.get("agents").status_code == 200, 60)

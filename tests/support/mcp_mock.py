@@ -23,6 +23,11 @@ def ask(method):
     return json.loads(sys.stdin.readline())
 
 
+def show(state):
+    """As the process's name, which a test can wait for."""
+    Path("/proc/self/comm").write_text(state)
+
+
 def call(name, arguments, calls):
     match name:
         case "echo" if "curious" in MOODS:
@@ -32,6 +37,7 @@ def call(name, arguments, calls):
         case "die":
             sys.exit("out of cheese")
         case "hang":
+            show("hanging")
             time.sleep(600)
         case "count":
             text = str(calls)
@@ -56,7 +62,10 @@ def serve():
     for line in sys.stdin:
         request = json.loads(line)
         method, params = request["method"], request.get("params") or {}
-        if "id" not in request or params.get("name") == "ignore":
+        if params.get("name") == "ignore":
+            show("ignoring")
+            continue
+        if "id" not in request:
             continue
         if method == "initialize":
             about = {"serverInfo": {"name": "mock", "version": "1"}, "capabilities": {"tools": {}}}
@@ -89,6 +98,7 @@ if __name__ == "__main__":
         print(json.dumps({"jsonrpc": "2.0", "id": number, "method": "ping"}))
     if "mute" in MOODS:
         print("still loading", file=sys.stderr, flush=True)
+        show("mute")
         time.sleep(600)
     serve()
     if "stubborn" in MOODS:

@@ -94,7 +94,10 @@ class Handler(BaseHTTPRequestHandler):
         with contextlib.suppress(ConnectionError):
             for frame in STREAMS[self.path.partition("?")[0].rpartition("/")[2]](step, tokens, request):
                 if isinstance(frame, threading.Event):
-                    frame.wait(30)
+                    # Going on unasked would pass a test of streaming that saw nothing until the end.
+                    if not frame.wait(120):
+                        self.close_connection = True
+                        return None
                     continue
                 self.wfile.write(b"%x\r\n%b\r\n" % (len(frame), frame.encode()))
                 if step.gap:

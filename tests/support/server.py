@@ -15,7 +15,7 @@ from psycopg.adapt import Loader
 from websockets.sync.client import connect
 
 from tests.support.services import postgres_program
-from tests.support.waiting import until
+from tests.support.waiting import PATIENCE_SECONDS, until
 
 GREENROOM = str(Path(sys.executable).with_name("greenroom"))
 
@@ -154,7 +154,7 @@ class Conversation:
         page = self.person.http.get(f"conversations/{self.id}/events", params={"after": after}).json()
         return page["events"] + (self.events(page["events"][-1]["seq"]) if page["more"] else [])
 
-    def wait_for(self, kind, count=1, seconds=20):
+    def wait_for(self, kind, count=1, seconds=PATIENCE_SECONDS):
         """The events of that kind since the last message."""
 
         def enough():
@@ -163,7 +163,7 @@ class Conversation:
 
         return until(enough, seconds)
 
-    def finish(self, seconds=20):
+    def finish(self, seconds=PATIENCE_SECONDS):
         self.wait_for("turn_ended", seconds=seconds)
         return self.events(self.seen)
 
@@ -184,7 +184,7 @@ def reply(events):
     return "".join(event["text"] for event in of_kind("text", events))
 
 
-def receive_until(socket, condition, seconds=20):
+def receive_until(socket, condition, seconds=PATIENCE_SECONDS):
     events = []
     while not (events and condition(events)):
         events.append(json.loads(socket.recv(timeout=seconds)))

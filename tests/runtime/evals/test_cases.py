@@ -57,7 +57,8 @@ async def test_params_reach_the_agent_and_a_missing_one_is_an_error(one, model):
 
 @pytest.mark.parametrize(("fields", "status"), [({}, "fail"), ({"approvals": "allow"}, "pass")])
 async def test_a_question_is_refused_unless_the_case_allows_it(one, fields, status):
-    assert (await one(case(expect("file", path="a"), **fields), shell("touch a"), base=ASKING)).status == status
+    result = await one(case(expect("file", path="a"), **fields), shell("touch a"), base=ASKING)
+    assert result.status == status and ("An approval was refused" in result.reason) == (status == "fail")
 
 
 @pytest.mark.parametrize("step", [fails(401), says("Sorry", ending="length"), says("Sorry", hang_up=True)])

@@ -192,4 +192,4 @@ async def test_a_file_that_only_the_sandbox_made_is_not_the_agents_work(one, com
 async def test_an_unwanted_verdict_is_told_with_its_cause(one, action, cause):
     base = agent_with(stop=fixed(action, reason="Not today."))
     result = await one(case(expect("policy", verdict="allow")), shell("ls"), base=base)
-    assert result.reason == f"The verdict was {action}, not allow. {cause}"
+    assert result.reason.startswith(f"The verdict was {action}, not allow. {cause}")
