@@ -15,6 +15,9 @@ class PacedServer(Server):  # type: ignore[misc]
     async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
         if message["type"] in ("websocket.send", "http.response.body") and protocol.transport:
             await _make_room(protocol.transport)
+        # A client may close at any moment. Its consumer hears of that later, and must not fail meanwhile.
+        if message["type"] == "websocket.send" and protocol.state in (protocol.STATE_CLOSING, protocol.STATE_CLOSED):
+            return
         await super().handle_reply(protocol, message)
 
 
