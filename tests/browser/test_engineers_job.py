@@ -186,6 +186,7 @@ def test_a_prompt_edit_that_leads_to_a_forbidden_call_fails_the_build(page, fres
     write_an_eval(page)
     pull_into_git(page, Installation(tmp_path / "laptop"), repository)
     assert fresh.errors.read_text() == ""
+    page.goto("about:blank")
     fresh.kill()
 
     file = repository / "reviewer/agent.yaml"

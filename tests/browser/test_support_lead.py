@@ -59,6 +59,7 @@ def answering(builders_steps):
 
 @pytest.fixture
 def empty(tmp_path):
+    """Ask for it before a page, which then closes first and does not complain that its server has gone."""
     with Installation(tmp_path / "home") as installation:
         yield installation
     assert installation.errors.read_text() == ""
@@ -95,7 +96,7 @@ def is_plain(page):
     return fits and not any(key in text for key in ("name:", "prompt:", "knowledge:", "sha256", "doc:", "TOKEN"))
 
 
-def test_from_three_documents_to_a_colleagues_phone(page, phone, browser, empty, model):
+def test_from_three_documents_to_a_colleagues_phone(empty, page, phone, browser, model):
     model.otherwise = answering(iter(BUILDER))
     accept_link(page, empty.first_link(), name="maria")
     page.wait_for_load_state()
