@@ -74,7 +74,7 @@ def test_a_policy_asks_where_the_text_says(ada, model, page, name, passes, asks)
 
 def test_only_the_listed_commands_run(ada, model):
     model.will(shell("git log -1"), shell("git push"), says("Done."))
-    results = of_kind("tool_result", ada.talk_to(agent("policies", "reviewer")).turn())
+    results = of_kind("tool_result", ada.talk_to(agent("policies", "change_reader")).turn())
     assert [result["refused"] for result in results] == [False, True]
 
 
