@@ -102,7 +102,6 @@ def set_up(app, page, model):
     form.get_by_label("Model", exact=True).fill("claude-sonnet-4-6")
     for folded in form.locator("summary").all():
         folded.click()
-    form.get_by_text("Another address").click()
     form.get_by_label("Address", exact=True).fill(model.url)
     form.get_by_label("API key").fill("a-wrong-key")
     press(form, "Test and save")
