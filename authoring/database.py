@@ -24,7 +24,9 @@ LONG_WAIT_SECONDS = 5
 IDLE_SECONDS = 1
 
 # SQLite has one writer at a time, so one thread with one lasting connection is the quickest way in.
-_threads = ThreadPoolExecutor(4 if settings.DATABASE_URL else 1, thread_name_prefix="database")
+THREADS = 4 if settings.DATABASE_URL else 1
+
+_threads = ThreadPoolExecutor(THREADS, thread_name_prefix="database")
 _this_thread = threading.local()
 _last_timeout: deque[tuple[float, Error]] = deque(maxlen=1)
 

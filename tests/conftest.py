@@ -1,11 +1,14 @@
 import os
+import threading
 import time
 import uuid
 
 import pytest
 from django.conf import settings as django_settings
+from django.db import connections
 from hypothesis import HealthCheck, settings
 
+from authoring import database
 from tests.support.cast import cast_of
 from tests.support.scripted_model import ScriptedModel
 from tests.support.server import Installation
@@ -55,6 +58,19 @@ def within_one_day():
     """Budgets begin again at midnight, UTC, so a test that would run into it waits."""
     if (left := -time.time() % 86400) < 10:
         time.sleep(left)
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup):
+    """The threads of `in_database` keep their connections, and PostgreSQL drops no database that has one."""
+    yield
+    all_there = threading.Barrier(database.THREADS)
+
+    def disconnect(_):
+        all_there.wait()
+        connections.close_all()
+
+    list(database._threads.map(disconnect, range(database.THREADS)))
 
 
 @pytest.fixture(scope="session")
