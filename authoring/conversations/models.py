@@ -71,8 +71,8 @@ class StoredEvent(models.Model):
     json = models.TextField()
 
 
-class Passage(models.Model):
-    """What was said up to event `seq` since the passage before, folded for search. At 0 stands the title."""
+class SearchText(models.Model):
+    """What was said up to event `seq` since the row before, folded for search. At 0 stands the title."""
 
     pk = models.CompositePrimaryKey("conversation_id", "seq")
     conversation = models.ForeignKey(Conversation, models.CASCADE, db_index=False)

@@ -10,7 +10,7 @@ from django.db.models import Exists, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 
 from authoring import sql
-from authoring.conversations.models import Conversations, Passage, StoredEvent
+from authoring.conversations.models import Conversations, SearchText, StoredEvent
 from authoring.refusals import Refused
 
 LONGEST_QUERY = 200
@@ -18,9 +18,9 @@ MOST_WORDS = 12
 
 UNINDEXED = """
     SELECT json FROM conversations_storedevent WHERE conversation_id = %s AND seq <= %s
-    AND seq > (SELECT COALESCE(MAX(seq), 0) FROM conversations_passage WHERE conversation_id = %s) ORDER BY seq
+    AND seq > (SELECT COALESCE(MAX(seq), 0) FROM conversations_searchtext WHERE conversation_id = %s) ORDER BY seq
 """
-ADD_PASSAGE = "INSERT INTO conversations_passage (conversation_id, seq, text) VALUES (%s, %s, %s)"
+ADD_TEXT = "INSERT INTO conversations_searchtext (conversation_id, seq, text) VALUES (%s, %s, %s)"
 
 
 def fold(text: str) -> str:
@@ -32,11 +32,11 @@ def fold(text: str) -> str:
 
 def index(conversation_id: UUID, up_to: int) -> None:
     key = sql.key(conversation_id)
-    sql.run(ADD_PASSAGE, [key, up_to, _said(text for (text,) in sql.select(UNINDEXED, [key, up_to, key]))])
+    sql.run(ADD_TEXT, [key, up_to, _said(text for (text,) in sql.select(UNINDEXED, [key, up_to, key]))])
 
 
 def index_title(conversation_id: UUID, title: str) -> None:
-    Passage.objects.update_or_create(conversation_id=conversation_id, seq=0, defaults={"text": fold(title)})
+    SearchText.objects.update_or_create(conversation_id=conversation_id, seq=0, defaults={"text": fold(title)})
 
 
 def matching(conversations: Conversations, query: str) -> Conversations:
@@ -45,13 +45,13 @@ def matching(conversations: Conversations, query: str) -> Conversations:
         raise Refused(f"Search for at most {MOST_WORDS} words and {LONGEST_QUERY} characters.")
     under_way = _turns_under_way(conversations) if words else {}
     for word in words:
-        indexed = Exists(Passage.objects.filter(conversation=OuterRef("id"), text__contains=word))
+        indexed = Exists(SearchText.objects.filter(conversation=OuterRef("id"), text__contains=word))
         conversations = conversations.filter(indexed | Q(id__in=[id for id, said in under_way.items() if word in said]))
     return conversations
 
 
 def _turns_under_way(conversations: Conversations) -> dict[UUID, str]:
-    last = Passage.objects.filter(conversation=OuterRef("conversation")).order_by("-seq").values("seq")[:1]
+    last = SearchText.objects.filter(conversation=OuterRef("conversation")).order_by("-seq").values("seq")[:1]
     rows = StoredEvent.objects.filter(
         conversation__in=conversations.filter(awake=True).values("id"), seq__gt=Coalesce(Subquery(last), 0)
     )

@@ -20,7 +20,7 @@ from authoring.agents.models import Agent, Consent, Release, Role, Share, Tag, V
 from authoring.audit.models import Entry
 from authoring.budgets.models import Budget, Charge, TopUpRequest
 from authoring.connections.store import Records
-from authoring.conversations.models import Conversation, Passage, Reader
+from authoring.conversations.models import Conversation, Reader, SearchText
 from authoring.conversations.records import store_events
 from authoring.conversations.starting import start_talking
 from authoring.documents.holding import store as documents
@@ -227,7 +227,7 @@ def _conversations(people, busy, agents, size, chance):
     _insert(Conversation(title="A title"), columns, (row(n, id) for n, id in enumerate(ids)))
     texts = ["".join(chance.choices(string.ascii_lowercase + " " * 5, k=1000)) for _ in range(50)]
     said = ((id, seq, chance.choice(texts) if seq else "a title") for id in ids for seq in range(4))
-    _insert(Passage(), ("conversation_id", "seq", "text"), said)
+    _insert(SearchText(), ("conversation_id", "seq", "text"), said)
 
 
 def _charges(people, agents, size, chance):

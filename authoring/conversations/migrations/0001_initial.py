@@ -48,7 +48,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Passage",
+            name="SearchText",
             fields=[
                 (
                     "pk",
