@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from runtime.evals.results import shown
+from runtime.spec import yaml_text
 from runtime.spec.eval_edits import CannotRewrite, Case
 from runtime.spec.evals import KEYS
 
@@ -113,8 +114,18 @@ def _value(key: str, text: str) -> object:
         try:
             return json.loads(f"0{text}" if text.startswith(".") else text, parse_constant=_finite, parse_float=_finite)
         except (ValueError, RecursionError):
-            return text
+            return _as_yaml(text) if key in MAPS else text
     return text
+
+
+def _as_yaml(text: str) -> object:
+    try:
+        data = yaml_text.parse(text).data
+        # The form shows it again as JSON, which has no endless number.
+        json.dumps(data, allow_nan=False)
+    except (yaml_text.YamlError, ValueError, TypeError):
+        return text
+    return data if isinstance(data, dict) else text
 
 
 def _finite(text: str) -> float:

@@ -139,7 +139,7 @@ def write_an_eval(page):
     added = tab.locator(".expectation").last
     added.get_by_label("Grader").select_option("tool_not_called")
     added.get_by_label("Tool").fill("forge__review")
-    added.get_by_label("Arguments").fill('{"verdict": "approve"}')
+    added.get_by_label("Arguments").fill("verdict: approve")
     tab.get_by_role("button", name="Run all").click()
     expect(tab.locator(".case > summary")).to_contain_text("Pass", timeout=60_000)
 

@@ -84,3 +84,15 @@ def test_a_network_grant_reaches_only_its_own_server():
 def test_a_server_that_allowed_tools_drops_is_reported(allowed, kept):
     problems = read_agent(source(URL, f"allowed_tools: {allowed}\n")).problems
     assert ["Add m to that list" in problem.message for problem in problems] == [True] * (not kept)
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"), [("Bash", "sys_os_shell"), ("mcp__m__find", "m__find"), ("find", "m__find")]
+)
+def test_a_policy_and_an_eval_get_our_name_for_a_tool(written, meant):
+    more = f"""os_env: {{}}
+policies: {{p: {{handler: limit_arguments, factory_params: {{tool: {written}, allow: {{a: [b]}}}}}}}}
+evals: [{{name: a, input: Hi, expect: {{type: tool_not_called, tool: {written}}}}}]
+"""
+    problems = read_agent(source(URL, more)).problems
+    assert [problem.message.endswith(f'Did you mean "{meant}"?') for problem in problems] == [True, True]

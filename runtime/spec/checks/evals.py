@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from runtime.patterns import is_like, matcher
+from runtime.spec.checks.policies import tool_meant
 from runtime.spec.evals import EvalCase, Expectation
 from runtime.spec.os_env import OS_TOOLS
 from runtime.spec.own_files import is_path
 from runtime.spec.params import parse_params
-from runtime.spec.problems import Finding, Location, did_you_mean
+from runtime.spec.problems import Finding, Location, closest, did_you_mean
 from runtime.spec.schema import AgentSpec, SubAgentSpec
 from runtime.spec.tool_names import SEND, known_tools
 from runtime.spec.tool_specs import BUILTIN_TOOLS
@@ -67,5 +68,6 @@ def _check_tool(pattern: str, at: Location, spec: AgentSpec) -> Iterator[Finding
     """A file, shell or web tool that it lacks today is still worth guarding against."""
     known = dict.fromkeys((*OS_TOOLS, *BUILTIN_TOOLS, *known_tools(spec)))
     if not any(is_like(name, pattern) or is_like(pattern, name) for name in known):
-        advice = did_you_mean(pattern, known)
+        meant = closest(pattern, known, cutoff=0.8) or tool_meant(pattern, spec)
+        advice = f'Did you mean "{meant}"?' if meant else did_you_mean(pattern, known)
         yield Finding("error", at, f'The agent has no tool "{pattern}". {advice}')

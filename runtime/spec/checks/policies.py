@@ -3,6 +3,7 @@ from dataclasses import replace
 
 from pydantic import ValidationError
 
+from runtime.formats.tool_names import ours
 from runtime.policies.builtins import BUILTINS, HANDLERS, is_python, rules_of
 from runtime.policies.cel import CelPolicy
 from runtime.policies.cost import Budget
@@ -62,11 +63,16 @@ def _unknown(handler: str, here: Location) -> Finding:
 def missing_tools(rule: Rule, agent: AgentBody) -> Iterator[Finding]:
     for location, tool in rule.named_tools():
         if not may_exist(agent, tool):
-            known = list(known_tools(agent))
-            served = (name.replace("*", tool) for name in known if name.endswith((f"__{tool}", "__*")))
-            meant = closest(tool, known, cutoff=0.8) or next(served, None)
-            advice = f' Did you mean "{meant}"?' if meant else ""
+            advice = f' Did you mean "{meant}"?' if (meant := tool_meant(tool, agent)) else ""
             yield Finding("warning", location, f'This agent has no tool "{tool}", so this matches nothing.{advice}')
+
+
+def tool_meant(written: str, agent: AgentBody) -> str | None:
+    """It may be Claude Code's name for a tool, a slip, or a server's tool without the server's name."""
+    known = list(known_tools(agent))
+    translated = (name for name in ours(written) if may_exist(agent, name))
+    served = (name.replace("*", written) for name in known if name.endswith((f"__{written}", "__*")))
+    return next(translated, None) or closest(written, known, cutoff=0.8) or next(served, None)
 
 
 def _idle_labels(rule: Rule, top: AgentSpec, in_use: set[str] | None) -> Iterator[Finding]:
