@@ -20,7 +20,7 @@ def test_a_connection_test_lists_the_tools_or_names_the_error(page, studio):
     child = {"type": "agent", "prompt": "Help.", "tools": {"bad": mock("exit")}}
     studio(agent_with(good=mock(tools=["echo", "count"]), child=child, locked=mock(env={"A": "${ABSENT}"})))
     for title, said in (
-        ("good", "It offers 2 tools. good__echo good__count"),
+        ("good", "It offers 2 tools. good__count good__echo"),
         ("child / bad", 'The MCP server "bad" ended (exit code 1). It printed: bad token'),
         ("locked", "The secret ABSENT has not been given."),
     ):
