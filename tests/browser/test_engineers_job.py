@@ -70,7 +70,7 @@ def follows_its_prompt(request):
 
 
 def import_the_reviewer(page):
-    page.get_by_role("link", name="paste a file").click()
+    page.get_by_role("link", name="import an agent").click()
     file = {"name": "reviewer.md", "mimeType": "text/markdown", "buffer": REVIEWER.encode()}
     page.get_by_label("Choose files").set_input_files(file)
     expect(page.locator("#setup")).to_contain_text("Starts only these shell commands: git diff *")
@@ -89,6 +89,7 @@ def add_the_server(page, host):
     page.get_by_label("FORGE_TOKEN").fill(FORGE_TOKEN)
     page.get_by_role("button", name="Store").click()
     expect(page.locator("#card")).to_contain_text("Stored")
+    page.reload()  # Storing redraws the list of servers, at a moment that the test cannot see.
     page.get_by_role("button", name="Test connection").click()
     expect(page.locator("#servers")).to_contain_text("forge__review (number, body, verdict)")
 
