@@ -21,7 +21,7 @@ async def main(person_id, agent_id, source):
 
     async def call():
         server = Server(Kit(spec, {}, host), "shop")
-        whoami = (await server.tools(print))[0]
+        (whoami,) = (tool for tool in await server.tools(print) if tool.name.endswith("whoami"))
         print((await whoami.run(ToolCall(id="1", name=whoami.name, arguments={}))).text)
         await server.close()
 
