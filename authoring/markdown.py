@@ -119,7 +119,8 @@ def _cleaner() -> "nh3.Cleaner":
         tags=nh3.ALLOWED_TAGS - {"img", "area", "map"},
         attributes={"a": {"href", "class", "title"}, "span": {"class"}, "ol": {"start"}},
         url_schemes={"http", "https", "mailto"},
-        set_tag_attribute_values={"a": {"target": "_blank"}},
+        # Code and tables scroll sideways, which the keyboard can do only to what it can reach.
+        set_tag_attribute_values={"a": {"target": "_blank"}, "pre": {"tabindex": "0"}, "table": {"tabindex": "0"}},
     )
 
 

@@ -1,5 +1,6 @@
 // A conversation: the server sends rendered events, and messages, answers and Stop travel back.
 
+import { repliesBefore } from "./copying.js";
 import { Earlier } from "./earlier.js";
 import { parse } from "./html.js";
 import "./message-files.js";
@@ -151,6 +152,8 @@ class LiveChat extends HTMLElement {
     if (action === "suggest") (this.box.value = button.dataset.prompt), this.box.focus();
     if (action === "stop") this.send({ kind: "cancel" });
     if (button?.dataset.approval) {
+      // The buttons are about to go, and the keyboard's place would go with them.
+      if (button.matches(":focus-visible")) this.box?.focus();
       for (const choice of button.parentElement.children) choice.disabled = true;
       const words = [button.dataset.choice, button.closest(".approval").querySelector("textarea")?.value];
       const text = words.filter(Boolean).join("\n");
@@ -194,7 +197,7 @@ class LiveChat extends HTMLElement {
     if (frame.ended) this.dispatchEvent(new Event(frame.ended === "done" ? "turn-done" : "turn-stopped"));
   }
 
-  // An editor of the agent gets buttons at the end of each finished turn. A resumed turn has a new end.
+  // Each finished turn ends with buttons. A resumed turn has a new end.
   offerActions() {
     const template = this.part("reply-actions");
     if (!template) return;
@@ -211,6 +214,7 @@ class LiveChat extends HTMLElement {
         this.events.insertBefore(actions, next);
         htmx.process(actions);
       }
+      if (actions) actions.querySelector("[data-copy]").hidden = !repliesBefore(actions).length;
     }
   }
 

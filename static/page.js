@@ -1,5 +1,7 @@
 // What every page does: toasts, confirmations and small form comforts.
 
+import "./copying.js";
+
 let hiding;
 function toast(text) {
   const box = document.getElementById("toast");
@@ -26,6 +28,14 @@ document.addEventListener("keydown", (event) => {
     event.preventDefault();
     event.target.form.requestSubmit();
   }
+  const menu = event.key === "Escape" && document.querySelector(".menu[open]");
+  if (menu) (menu.open = false), menu.querySelector("summary").focus();
+  const typing = event.target.matches("input, textarea, select") || event.ctrlKey || event.metaKey || event.altKey;
+  if (event.key === "/" && !typing) {
+    const boxes = [...document.querySelectorAll(".composer textarea, input[type=search]")];
+    const box = boxes.findLast((each) => each.offsetParent);
+    if (box) event.preventDefault(), box.focus();
+  }
 });
 
 document.addEventListener("click", (event) => {
@@ -37,19 +47,7 @@ document.addEventListener("click", (event) => {
   box.focus();
 });
 
-// A button with data-copy copies the field before it. Without HTTPS there is only the older way, through the selection.
-document.addEventListener("click", async ({ target }) => {
-  const field = target.closest("[data-copy]")?.previousElementSibling;
-  if (!field) return;
-  field.select();
-  const copied = (await navigator.clipboard?.writeText(field.value).then(() => true, () => false)) || document.execCommand("copy");
-  toast(copied ? "Copied." : "It is selected. Copy it from there.");
-});
-
 document.addEventListener("change", ({ target }) => {
   const field = target.dataset.suggests;
   if (field) target.form.elements[field].value = target.selectedOptions[0].dataset.suggestion;
 });
-
-// On a phone the settings menu is one row that scrolls.
-document.querySelector(".settings [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });

@@ -29,6 +29,7 @@ TITLES = {
     "enforce_sandbox": "Limit what sandboxes grant",
     "make_fixed_action_callable": "Deny or ask about named tools",
     "limit_arguments": "Limit a tool by its arguments",
+    "limit_commands": "Limit which commands run",
     "read_only_os": "No writing or editing files",
     "worktree_guard": "No edits outside the working folder",
     "block_skills": "Block skills",
