@@ -59,7 +59,7 @@ def test_delete_stops_the_turn_and_leaves_only_the_ledger(ada, model, server):
     hold.set()
     assert not any(folder.exists() for folder in folders)
     assert conversation.post("messages", text="Hi").status_code == 404
-    for table in ("storedevent", "passage"):
+    for table in ("storedevent", "searchtext"):
         assert not server.query(f"select 1 from conversations_{table} where conversation_id = ?", key)
     charges = server.query("select cost from budgets_charge where agent_id = ?", conversation.agent.replace("-", ""))
     assert len(charges) == 2 and all(cost for (cost,) in charges)

@@ -1,6 +1,7 @@
 import json
 import re
 import shlex
+from uuid import UUID
 
 from django.test import Client
 from hypothesis import given, settings
@@ -39,7 +40,7 @@ def test_real_answers_fit_their_schemas(owners, client_of):
     ask("POST", "agents/{agent_id}/consent", {"version": 2}, runner)
     ask("GET", "agents/{agent_id}", client=runner)
     values["conversation_id"] = ask("POST", "conversations", {"agent": values["agent_id"]})["id"]
-    store_events(values["conversation_id"], [Message(seq=1, text="Hi"), Text(seq=2, text="Hello")])
+    store_events(UUID(values["conversation_id"]), [Message(seq=1, text="Hi"), Text(seq=2, text="Hello")])
     for route in ("me", "agents", "agents/{agent_id}/shares", "conversations/{conversation_id}/events"):
         ask("GET", route)
     assert checked == {name for name, (_, model) in ROUTES.items() if model}
