@@ -23,7 +23,7 @@ Keyword = Callable[[Any, Any, Any, Any], Any]
 
 def fault_in(schema: dict[str, Any], arguments: object) -> str | None:
     try:
-        error = best_match(itertools.islice(_validator(schema).iter_errors(arguments), MOST_ERRORS))
+        error = _worst_error(schema, arguments)
     except TimeoutError:
         return "checking them against the tool's schema takes too long"
     except Exception:  # A wrong schema can make the library raise anything.
@@ -32,6 +32,20 @@ def fault_in(schema: dict[str, Any], arguments: object) -> str | None:
         return None
     where = ".".join(map(str, error.absolute_path))
     return f"{where}: {error.message[-300:]}" if where else error.message[-300:]
+
+
+def _worst_error(schema: dict[str, Any], arguments: object) -> ValidationError | None:
+    def check() -> ValidationError | None:
+        found: ValidationError | None = best_match(
+            itertools.islice(_validator(schema).iter_errors(arguments), MOST_ERRORS)
+        )
+        return found
+
+    try:
+        return check()
+    except TimeoutError:
+        # In a large process, one collection of garbage can use up all the time.
+        return check()
 
 
 def flaw_in(schema: dict[str, Any]) -> str | None:

@@ -1,10 +1,12 @@
 """Whatever a workspace holds goes into a backup and comes out, and whatever an archive holds stays in its folder."""
 
+import contextlib
 import gzip
 import io
 import os
 import socket
 import tarfile
+import zlib
 from datetime import UTC, datetime
 
 import pytest
@@ -152,11 +154,18 @@ def test_an_entry_that_has_no_place_is_refused(entries, tmp_path):
     assert [(path.read_text(), path.stat().st_nlink) for path in outside.iterdir()] == [("kept", 1)]
 
 
+def unpacked(data):
+    with contextlib.suppress(OSError, EOFError, zlib.error):
+        return gzip.decompress(data)
+
+
 def test_a_cut_or_a_changed_byte_anywhere_is_noticed(tmp_path):
     whole = written(lambda writer: writer.add_bytes("tables/a.0.jsonl", b"[1]\n"))
     assert (read(whole, tmp_path / "whole") / "tables/a.0.jsonl").read_text() == "[1]\n"
     # The first ten bytes are gzip's header, most of which says nothing of the contents.
     changed = [whole[:at] + bytes([whole[at] ^ 0xFF]) + whole[at + 1 :] for at in range(10, len(whole), 3)]
+    # A changed byte can happen to spell the same contents another way, as among a run of zeros.
+    changed = [data for data in changed if unpacked(data) != gzip.decompress(whole)]
     cut = [whole[:at] for at in range(len(whole) - 1, -1, -3)]
     for number, data in enumerate([b"", b"text", gzip.compress(gzip.decompress(whole)[:2048]), *changed, *cut]):
         with pytest.raises(BackupError):
