@@ -1,7 +1,7 @@
 import asyncio
 import time
 
-from tests.benchmarks.timing import RUNS, report, timed
+from tests.benchmarks.timing import RUNS, report, samples, timed
 from tests.support.agents import PLAIN
 from tests.support.calling import mcp_command, mcp_of, new_agent, openai_of
 
@@ -29,14 +29,6 @@ def calling(server):
 
 
 async def over_mcp(server, person, name):
-    async def samples(work, runs=RUNS):
-        took = []
-        for _ in range(runs):
-            start = time.perf_counter()
-            await work()
-            took.append((time.perf_counter() - start) * 1000)
-        return took
-
     async def call(client, tool):
         assert "Hello" in (await client.call_tool(tool, {"message": HELLO})).content[0].text
 

@@ -3,11 +3,10 @@
 import asyncio
 import itertools
 import statistics
-import time
 
 import httpx2
 
-from tests.benchmarks.timing import RUNS, report, timed
+from tests.benchmarks.timing import RUNS, report, samples, timed
 from tests.support.agents import PLAIN
 from tests.support.calling import mcp_of
 from tests.support.inside import run_in
@@ -91,14 +90,6 @@ def calls(person):
 
 
 async def over_mcp(person):
-    async def samples(work, runs):
-        took = []
-        for _ in range(runs):
-            start = time.perf_counter()
-            await work()
-            took.append((time.perf_counter() - start) * 1000)
-        return took
-
     async with mcp_of(person) as client:
 
         async def listing():

@@ -41,3 +41,12 @@ def first_token(person, agent):
         took = time.perf_counter() - start
         receive_until(socket, ended)
     return took * 1000
+
+
+async def samples(work, runs=RUNS):
+    took = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        await work()
+        took.append((time.perf_counter() - start) * 1000)
+    return took
