@@ -17,11 +17,11 @@ from authoring.secrets import pasted, store
 from runtime.changes import merge
 from runtime.formats.convert import CannotConvert, convert
 from runtime.knowledge.pointer import Pointer, pointers_in
-from runtime.spec.knowledge_edits import FOLDER, with_knowledge
+from runtime.spec.editing.knowledge_edits import FOLDER, with_knowledge
+from runtime.spec.editing.yaml_writing import CannotRewrite
 from runtime.spec.own_files import Given
 from runtime.spec.reader import Package, Reading, read_agent
 from runtime.spec.schema import AgentSpec
-from runtime.spec.yaml_writing import CannotRewrite
 
 LONGEST_ABOUT = 1000
 IMPORTED = "Imported"

@@ -6,7 +6,7 @@ from typing import Any, Self
 from django import forms
 
 from runtime.spec.base import VARIABLE
-from runtime.spec.edits import Choices, choices_of
+from runtime.spec.editing.edits import Choices, choices_of
 from runtime.spec.schema import NAME, AgentSpec
 
 NO_SCHEME = re.compile(r"\w[\w.-]*(:\d+|\.[a-z]+/)")

@@ -17,8 +17,8 @@ from authoring.agents.models import Agent
 from authoring.agents.server_trial import Listed, cleared, servers_of, try_server
 from authoring.refusals import Refused
 from authoring.toasts import agent_changed
-from runtime.spec.edits import CannotRewrite, add_server, grant_network
-from runtime.spec.patches import patched
+from runtime.spec.editing.edits import CannotRewrite, add_server, grant_network
+from runtime.spec.editing.patches import patched
 from runtime.tools.tool import ToolFailed
 
 CHANGED = "The agent has changed since this list was shown. Try again."

@@ -12,11 +12,11 @@ from authoring.refusals import Conflict, Refused
 from runtime.harnesses.choices import WITHOUT_MODEL, Choice, choice_of, names_for
 from runtime.harnesses.names import canonical
 from runtime.models.auth import misfit_here
+from runtime.spec.editing.patches import patched, remove, set_to
+from runtime.spec.editing.yaml_writing import CannotRewrite
 from runtime.spec.family import executors
-from runtime.spec.patches import patched, remove, set_to
 from runtime.spec.problems import Location
 from runtime.spec.schema import AgentSpec
-from runtime.spec.yaml_writing import CannotRewrite
 
 CHANGED = "The agent has changed since the harnesses were shown. Try again."
 

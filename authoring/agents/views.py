@@ -17,7 +17,7 @@ from authoring.agents.models import Agent, Role, Version
 from authoring.exchange.exporting import export
 from authoring.refusals import Refused
 from authoring.toasts import agent_changed
-from runtime.spec.edits import CannotRewrite, rewrite
+from runtime.spec.editing.edits import CannotRewrite, rewrite
 
 
 def form_of(agent: Agent) -> AgentForm | None:

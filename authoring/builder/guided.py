@@ -18,13 +18,13 @@ from runtime.events import Context, DraftSaved, EndTurn, Event, Message, Notice,
 from runtime.harnesses.names import canonical
 from runtime.policies.verdict import ALLOW, Check, Policy, Rule, Verdict
 from runtime.spec.checks.agents import LONGEST_RULE
-from runtime.spec.edits import CannotRewrite, choices_of, new_file, rewrite
-from runtime.spec.eval_edits import Case
+from runtime.spec.editing.edits import CannotRewrite, choices_of, new_file, rewrite
+from runtime.spec.editing.eval_edits import Case
+from runtime.spec.editing.patches import patched, set_to
+from runtime.spec.editing.yaml_splices import with_value
 from runtime.spec.explain import name_from
-from runtime.spec.patches import patched, set_to
 from runtime.spec.reader import Package
 from runtime.spec.schema import AgentSpec
-from runtime.spec.yaml_splices import with_value
 from runtime.tools.tool import TEXT, Arguments, Tool, ToolFailed, arguments_schema
 from runtime.turn import Turn
 

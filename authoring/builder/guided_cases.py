@@ -7,8 +7,8 @@ from authoring.builder import wording
 from authoring.builder.proposal import message_against, usual_message
 from runtime.knowledge.citations import SEARCH
 from runtime.meter import Meter
-from runtime.spec.edits import choices_of
-from runtime.spec.eval_edits import Case, free_name
+from runtime.spec.editing.edits import choices_of
+from runtime.spec.editing.eval_edits import Case, free_name
 from runtime.spec.os_env import SHELL, WRITE_TOOLS
 from runtime.spec.schema import AgentSpec
 from runtime.spec.tool_specs import BuiltinSpec

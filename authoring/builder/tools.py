@@ -14,9 +14,9 @@ from runtime.log import Log
 from runtime.policies.verdict import ALLOW, Check, Policy, Rule, Verdict
 from runtime.spec import yaml_text
 from runtime.spec.card import card_text
-from runtime.spec.edits import CannotRewrite
-from runtime.spec.eval_edits import append_cases
-from runtime.spec.knowledge_edits import with_knowledge
+from runtime.spec.editing.edits import CannotRewrite
+from runtime.spec.editing.eval_edits import append_cases
+from runtime.spec.editing.knowledge_edits import with_knowledge
 from runtime.spec.reader import Reading
 from runtime.tools.tool import TEXT, Tool, ToolFailed, arguments_schema
 

@@ -9,11 +9,11 @@ from authoring.builder.wording import Span
 from runtime.money import dollars, from_usd
 from runtime.policies.builtins import rules_of
 from runtime.policies.cost import CostBudget, UserDailyCostBudget
-from runtime.spec.edits import Choices, choices_of, rewrite
-from runtime.spec.eval_edits import free_name
+from runtime.spec.editing.edits import Choices, choices_of, rewrite
+from runtime.spec.editing.eval_edits import free_name
+from runtime.spec.editing.yaml_splices import data_of, with_value
 from runtime.spec.gains import listed
 from runtime.spec.schema import AgentSpec
-from runtime.spec.yaml_splices import data_of, with_value
 
 Wish = Literal[
     "may read files",

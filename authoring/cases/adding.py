@@ -4,7 +4,7 @@ from authoring.accounts.models import Person
 from authoring.agents import drafts
 from authoring.agents.models import Agent
 from authoring.refusals import Refused
-from runtime.spec.eval_edits import CannotRewrite, Case, append_cases, cases_in, free_name
+from runtime.spec.editing.eval_edits import CannotRewrite, Case, append_cases, cases_in, free_name
 
 
 def add_cases(agent: Agent, author: Person, cases: Sequence[Case], note: str) -> list[str]:

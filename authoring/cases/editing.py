@@ -12,7 +12,7 @@ from authoring.agents.models import Agent
 from authoring.cases.form import CaseFields, as_case, as_form
 from authoring.refusals import Invalid, Refused
 from runtime.changes import merge
-from runtime.spec.eval_edits import CannotRewrite, around_evals, cases_in, edit_cases
+from runtime.spec.editing.eval_edits import CannotRewrite, around_evals, cases_in, edit_cases
 from runtime.spec.evals import MOST_CASES
 
 

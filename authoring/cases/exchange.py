@@ -11,7 +11,7 @@ from authoring.conversations.feed import Item, joined
 from authoring.refusals import Conflict, Refused
 from authoring.secrets.pasted import keep_out_of_message
 from runtime import events
-from runtime.spec.eval_edits import Case
+from runtime.spec.editing.eval_edits import Case
 from runtime.spec.os_env import OS_TOOLS
 from runtime.spec.schema import AgentSpec
 from runtime.spec.tool_names import BACKGROUND_TOOLS, HAND_OFF, READ_ON, SEND, SKILL_TOOLS, TIMER_TOOLS, may_exist

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from runtime.evals.results import shown
 from runtime.spec import yaml_text
-from runtime.spec.eval_edits import CannotRewrite, Case
+from runtime.spec.editing.eval_edits import CannotRewrite, Case
 from runtime.spec.evals import KEYS
 
 GRADERS = {

@@ -13,7 +13,7 @@ from authoring.cases.adding import name_from
 from authoring.refusals import Refused
 from authoring.secrets.spotting import keys_in
 from runtime.patterns import matcher
-from runtime.spec.eval_edits import Case
+from runtime.spec.editing.eval_edits import Case
 from runtime.spec.evals import MOST_CASES, EvalCase
 
 LARGEST = 500_000

@@ -14,7 +14,7 @@ from authoring.cases import editing, spreadsheet
 from authoring.cases.adding import add_cases
 from authoring.cases.form import GRADERS
 from authoring.refusals import Refused
-from runtime.spec.eval_edits import CannotRewrite
+from runtime.spec.editing.eval_edits import CannotRewrite
 from runtime.spec.evals import KEYS
 
 

@@ -21,7 +21,7 @@ from runtime.evals.results import Result
 from runtime.events import Notice
 from runtime.host import Host
 from runtime.knowledge.citations import SEARCH
-from runtime.spec.knowledge_edits import FOLDER
+from runtime.spec.editing.knowledge_edits import FOLDER
 from runtime.spec.problems import did_you_mean
 from runtime.spec.reader import Package, Reading
 from runtime.spec.schema import AgentSpec

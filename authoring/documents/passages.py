@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from runtime.events import Event, ToolCall, unwrapped
 from runtime.knowledge.citations import SEARCH, Passage, retrieved
-from runtime.spec.knowledge_edits import FOLDER
+from runtime.spec.editing.knowledge_edits import FOLDER
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from authoring.documents.holding import forget_unused, store
 from runtime.knowledge.extraction import MAY_PASS, Extraction, Section, extract, extracted
 from runtime.knowledge.pointer import MOST_DOCUMENTS, Pointer, refusal
 from runtime.knowledge.store import Store
-from runtime.spec.knowledge_edits import FOLDER
+from runtime.spec.editing.knowledge_edits import FOLDER
 from runtime.tools.tool import ToolFailed
 
 # Reading one document can take 1.5 GB.

@@ -19,9 +19,9 @@ from authoring.limits.uploads import check_room
 from authoring.refusals import Refused
 from runtime.knowledge.listed import documents_of
 from runtime.knowledge.pointer import Pointer, kind_of, pointers_in
+from runtime.spec.editing.knowledge_edits import FOLDER, with_documents_changed
+from runtime.spec.editing.yaml_writing import CannotRewrite
 from runtime.spec.gains import listed
-from runtime.spec.knowledge_edits import FOLDER, with_documents_changed
-from runtime.spec.yaml_writing import CannotRewrite
 
 NAMED_IN_A_NOTE = 3
 

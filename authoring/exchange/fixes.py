@@ -20,15 +20,15 @@ from runtime.harnesses.choices import awaits_install
 from runtime.harnesses.names import canonical
 from runtime.models.auth import fallback_model
 from runtime.spec.checks.mcp import lacks_network
-from runtime.spec.edits import CannotRewrite, grant_network
+from runtime.spec.editing.edits import CannotRewrite, grant_network
+from runtime.spec.editing.patches import NOT_HERE, Edit, patched, remove, set_to
+from runtime.spec.editing.spelling_out import spelling_out
 from runtime.spec.family import executors
 from runtime.spec.orchestration import Workflow
 from runtime.spec.own_files import is_path
-from runtime.spec.patches import NOT_HERE, Edit, patched, remove, set_to
 from runtime.spec.problems import Location, Problem, dotted
 from runtime.spec.reader import Reading
 from runtime.spec.schema import AgentSpec
-from runtime.spec.spelling_out import spelling_out
 from runtime.spec.tool_specs import McpSpec
 from runtime.spec.wants import outside_paths
 

@@ -12,7 +12,7 @@ from authoring.conversations.tool_rows import shown_arguments
 from authoring.refusals import Refused
 from runtime import events
 from runtime.evals.stage import Stage
-from runtime.spec.eval_edits import append_cases, cases_in
+from runtime.spec.editing.eval_edits import append_cases, cases_in
 from runtime.spec.evals import EvalCase
 from runtime.spec.reader import read_agent
 from runtime.witness import Witness

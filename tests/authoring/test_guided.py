@@ -11,7 +11,7 @@ from authoring.builder.memory import MemoryDraft
 from runtime.events import ApprovalRequested, Context, Message, Text, ToolCall, ToolResult
 from runtime.log import Log
 from runtime.running import run_to_end
-from runtime.spec.edits import choices_of
+from runtime.spec.editing.edits import choices_of
 from runtime.spec.reader import read_agent
 from tests.support.agents import PLAIN
 from tests.support.guided import host_for, small_model

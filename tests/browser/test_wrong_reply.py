@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from runtime.spec.eval_edits import cases_in
+from runtime.spec.editing.eval_edits import cases_in
 from tests.support.browser import say
 from tests.support.script import calls, says
 

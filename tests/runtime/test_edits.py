@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from runtime.changes import diff, merge
-from runtime.spec.edits import Choices, choices_of, new_file, rewrite
+from runtime.spec.editing.edits import Choices, choices_of, new_file, rewrite
 from runtime.spec.reader import read_agent
 
 COMMENTED = """\

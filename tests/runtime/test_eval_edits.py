@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runtime.spec.eval_edits import CannotRewrite, append_cases, around_evals, cases_in, edit_cases, free_name
+from runtime.spec.editing.eval_edits import CannotRewrite, append_cases, around_evals, cases_in, edit_cases, free_name
 from runtime.spec.yaml_text import parse
 
 HEAD = "# Über 🙂\nname:   'shop'   # odd spacing\nprompt: >\n  Be\n  brief.\n\n"

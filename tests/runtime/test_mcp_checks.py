@@ -1,7 +1,7 @@
 import pytest
 
 from runtime.formats.disk import read_path
-from runtime.spec.edits import CannotRewrite, grant_network
+from runtime.spec.editing.edits import CannotRewrite, grant_network
 from runtime.spec.reader import read_agent
 
 URL = "url: 'https://example.com/mcp'"

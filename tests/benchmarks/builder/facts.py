@@ -7,7 +7,7 @@ from runtime.log import Log
 from runtime.policies.builtins import rules_of
 from runtime.policies.cost import CostBudget, UserDailyCostBudget
 from runtime.policies.verdict import Check, decide
-from runtime.spec.edits import choices_of
+from runtime.spec.editing.edits import choices_of
 from runtime.spec.family import within
 from runtime.spec.powers import powers_of
 from runtime.spec.tool_specs import McpSpec

@@ -9,9 +9,9 @@ from typing import Any
 
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarString, SingleQuotedScalarString
 
-from runtime.spec.yaml_spans import Span, line_start, next_line, past_comments, spans_of
+from runtime.spec.editing.yaml_spans import Span, line_start, next_line, past_comments, spans_of
+from runtime.spec.editing.yaml_writing import CannotRewrite, dump, editor_for
 from runtime.spec.yaml_text import MAX_BYTES, YamlError, parse
-from runtime.spec.yaml_writing import CannotRewrite, dump, editor_for
 
 CANNOT = "This change cannot be made without disturbing other lines, which may share its values. Make it in the YAML."
 UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")

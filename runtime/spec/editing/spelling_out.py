@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from runtime.spec.cast import Cast
+from runtime.spec.editing.patches import Edit, remove, set_to
 from runtime.spec.orchestration import Workflow
 from runtime.spec.own_files import Given, OwnFiles
-from runtime.spec.patches import Edit, remove, set_to
 from runtime.spec.problems import Location
 from runtime.spec.reader import Reading
 

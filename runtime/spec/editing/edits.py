@@ -13,14 +13,14 @@ from ruamel.yaml.scalarstring import LiteralScalarString
 from runtime.policies.builtins import rules_of
 from runtime.policies.cost import CostBudget
 from runtime.policies.safety import AskOnOsTools
+from runtime.spec.editing.yaml_splices import data_of, with_value
+from runtime.spec.editing.yaml_writing import CannotRewrite as CannotRewrite
+from runtime.spec.editing.yaml_writing import Rewrite, dump, editor_for
 from runtime.spec.os_env import OS_TOOLS, READ_TOOLS, SHELL, WRITE_TOOLS
 from runtime.spec.problems import Location
 from runtime.spec.schema import AgentSpec
 from runtime.spec.skills import skills_of
 from runtime.spec.tool_names import READ_ON, SKILL_TOOLS, TIMER_TOOLS, known_tools
-from runtime.spec.yaml_splices import data_of, with_value
-from runtime.spec.yaml_writing import CannotRewrite as CannotRewrite
-from runtime.spec.yaml_writing import Rewrite, dump, editor_for
 
 
 @dataclass(frozen=True)

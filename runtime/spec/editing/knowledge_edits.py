@@ -7,7 +7,7 @@ from typing import Any
 
 from runtime.knowledge.citations import SEARCH
 from runtime.knowledge.listed import documents_of
-from runtime.spec.yaml_splices import data_of, with_value
+from runtime.spec.editing.yaml_splices import data_of, with_value
 
 FOLDER = "documents/"
 """Where uploaded documents go."""

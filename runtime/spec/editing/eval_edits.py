@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+from runtime.spec.editing.yaml_spans import line_start, next_line, past_comments, spans_of
+from runtime.spec.editing.yaml_splices import Splice, Traced, data_of, spliced, with_value
+from runtime.spec.editing.yaml_writing import CannotRewrite as CannotRewrite
 from runtime.spec.evals import MOST_CASES
-from runtime.spec.yaml_spans import line_start, next_line, past_comments, spans_of
-from runtime.spec.yaml_splices import Splice, Traced, data_of, spliced, with_value
-from runtime.spec.yaml_writing import CannotRewrite as CannotRewrite
 
 LONGEST_NAME = 200
 

@@ -9,9 +9,9 @@ from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.error import YAMLError
 
 from runtime.spec import yaml_text
+from runtime.spec.editing.yaml_writing import CannotRewrite, Rewrite
 from runtime.spec.problems import Location
 from runtime.spec.reader import Package
-from runtime.spec.yaml_writing import CannotRewrite, Rewrite
 
 NOT_HERE = "This part of the file cannot be changed from here. Make the change on the YAML tab."
 

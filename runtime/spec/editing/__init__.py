@@ -1,0 +1,1 @@
+"""Changes to an agent file that keep its comments and layout."""
