@@ -10,7 +10,7 @@ from runtime.attachments.stored import Stored
 from runtime.events import Compacted, EndTurn
 from runtime.models.calls import CutOff, Request
 from runtime.spec.tool_names import READ_ON
-from runtime.storable import storable
+from runtime.text.storable import storable
 from runtime.tools.results import offer_reading_on
 from runtime.transcript import Entry, Transcript, in_words
 

@@ -4,13 +4,13 @@ import contextlib
 import time
 from typing import TYPE_CHECKING
 
-from runtime import unchecked
 from runtime.attachments import showing
 from runtime.events import Admitted, Earlier, EndTurn, Message, ToolCall, ToolResult
-from runtime.judging import Judge
 from runtime.log import Branch
+from runtime.policies.judging import Judge
 from runtime.spec.tool_names import HAND_OFF, SEND
 from runtime.tasks import side_by_side
+from runtime.tools import unchecked
 from runtime.tools.results import cut
 from runtime.tools.tool import Output, Tool, ToolFailed
 

@@ -4,14 +4,14 @@ from pathlib import Path
 
 from runtime.knowledge.store import Store
 from runtime.ledger import Ledger, Limit
-from runtime.masking import mask
 from runtime.models.catalog import Catalog
+from runtime.policies.witness import Witness
 from runtime.sandbox.grants import Place
 from runtime.server_settings import ServerSettings
-from runtime.sign_ins import SignIns
-from runtime.storable import storable
+from runtime.text.masking import mask
+from runtime.text.storable import storable
+from runtime.tools.mcp.sign_ins import SignIns
 from runtime.tools.tool import Tool
-from runtime.witness import Witness
 
 
 @dataclass(frozen=True)

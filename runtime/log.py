@@ -18,7 +18,7 @@ from runtime.events import (
 )
 from runtime.packed_events import PackedEvents
 from runtime.signal import Signal
-from runtime.storable import storable
+from runtime.text.storable import storable
 from runtime.transcript import Transcript
 
 TEXT_BATCH_SECONDS = 0.04

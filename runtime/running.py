@@ -8,8 +8,8 @@ from collections.abc import Awaitable
 from runtime.events import EndTurn, Status, TimerEnded, ToolResult, TurnEnded
 from runtime.gate import refused
 from runtime.log import Branch, LogBroken
+from runtime.tools.unchecked import WITHHELD
 from runtime.transcript import Transcript
-from runtime.unchecked import WITHHELD
 
 logger = logging.getLogger(__name__)
 

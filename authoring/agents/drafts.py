@@ -14,7 +14,6 @@ from authoring.documents.holding import files_in, hold
 from authoring.installation.places import lacks
 from authoring.refusals import Conflict, Invalid, Refused
 from authoring.secrets import pasted, store
-from runtime.changes import merge
 from runtime.formats.convert import CannotConvert, convert
 from runtime.knowledge.pointer import Pointer, pointers_in
 from runtime.spec.editing.knowledge_edits import FOLDER, with_knowledge
@@ -22,6 +21,7 @@ from runtime.spec.editing.yaml_writing import CannotRewrite
 from runtime.spec.own_files import Given
 from runtime.spec.reader import Package, Reading, read_agent
 from runtime.spec.schema import AgentSpec
+from runtime.text.changes import merge
 
 LONGEST_ABOUT = 1000
 IMPORTED = "Imported"

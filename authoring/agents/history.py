@@ -17,9 +17,9 @@ from authoring.agents.models import Agent, Release, Role, Version
 from authoring.forms import number_in
 from authoring.installation.places import powers_here
 from authoring.toasts import explained
-from runtime.changes import diff
 from runtime.knowledge.pointer import Pointer
 from runtime.spec.gains import gains, listed
+from runtime.text.changes import diff
 
 VERSIONS_A_PAGE = 30
 

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from authoring.audit.trail import record
 from authoring.database import in_database
-from runtime.witness import Ruling, Witness
+from runtime.policies.witness import Ruling, Witness
 
 LONGEST_NAME = 100
 SUBJECTS = {"request": "a message", "response": "a reply", "tool_call": "a call of", "tool_result": "a result of"}

@@ -8,7 +8,6 @@ from typing import Any
 from authoring.builder.draft import Draft, Saved, Stale, shown, version_seen
 from authoring.builder.guard import concerns
 from authoring.builder.looking import unknown_servers
-from runtime.changes import diff
 from runtime.events import Context, DraftSaved, EndTurn, Notice, ToolCall
 from runtime.log import Log
 from runtime.policies.verdict import ALLOW, Check, Policy, Rule, Verdict
@@ -18,6 +17,7 @@ from runtime.spec.editing.edits import CannotRewrite
 from runtime.spec.editing.eval_edits import append_cases
 from runtime.spec.editing.knowledge_edits import with_knowledge
 from runtime.spec.reader import Reading
+from runtime.text.changes import diff
 from runtime.tools.tool import TEXT, Tool, ToolFailed, arguments_schema
 
 MOST_FAILED_WRITES = 4

@@ -14,10 +14,10 @@ from runtime.log import Log
 from runtime.running import Running
 from runtime.sandbox.grants import Place
 from runtime.sandbox.temporary import temporary_folder
-from runtime.sign_ins import SignIns
 from runtime.spec.base import variables_in
 from runtime.spec.schema import AgentSpec, ParamSpec, ParamValue
 from runtime.spec.tool_specs import McpSpec
+from runtime.tools.mcp.sign_ins import SignIns
 from runtime.tools.tool import ToolFailed
 
 TRIAL_SECONDS = 180

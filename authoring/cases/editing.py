@@ -11,9 +11,9 @@ from authoring.agents.editor import OVERLAP, problems_in
 from authoring.agents.models import Agent
 from authoring.cases.form import CaseFields, as_case, as_form
 from authoring.refusals import Invalid, Refused
-from runtime.changes import merge
 from runtime.spec.editing.eval_edits import CannotRewrite, around_evals, cases_in, edit_cases
 from runtime.spec.evals import MOST_CASES
+from runtime.text.changes import merge
 
 
 class Work(BaseModel):

@@ -12,9 +12,9 @@ from pydantic import ValidationError
 from authoring.cases.adding import name_from
 from authoring.refusals import Refused
 from authoring.secrets.spotting import keys_in
-from runtime.patterns import matcher
 from runtime.spec.editing.eval_edits import Case
 from runtime.spec.evals import MOST_CASES, EvalCase
+from runtime.text.patterns import matcher
 
 LARGEST = 500_000
 DELIMITERS = ",;\t|"

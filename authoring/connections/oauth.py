@@ -23,8 +23,8 @@ from authoring.connections.store import Records
 from authoring.database import in_database
 from runtime.http import checked_client
 from runtime.network import Reach
-from runtime.sign_ins import SignIn
 from runtime.tools.mcp.oauth import without_tokens
+from runtime.tools.mcp.sign_ins import SignIn
 
 CHALLENGE_PARTS = ("error", "scope", "resource_metadata")
 

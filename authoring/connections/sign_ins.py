@@ -2,7 +2,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from runtime.network import Reach
-from runtime.sign_ins import SignIn, SignIns
+from runtime.tools.mcp.sign_ins import SignIn, SignIns
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
-from runtime import pictures
+from runtime.attachments import pictures
 from runtime.attachments.stored import Stored, new_id
 from runtime.events import Attachment
 from runtime.knowledge.extraction import extract

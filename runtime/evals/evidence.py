@@ -10,9 +10,9 @@ from runtime.evals.stage import Stage
 from runtime.evals.workspace import text_of
 from runtime.log import Log
 from runtime.policies.verdict import DENIED
+from runtime.policies.witness import Ruling
 from runtime.spec.schema import AgentSpec
 from runtime.tools.tool import Tool
-from runtime.witness import Ruling
 
 # How the gate turns a call away before any policy sees it.
 MISTAKES = ("There is no tool", "Nothing ran, because the arguments")

@@ -9,10 +9,10 @@ from dataclasses import replace
 from runtime.evals.evidence import Call, Evidence
 from runtime.evals.results import CaseError, shown
 from runtime.money import dollars, from_usd
-from runtime.patterns import includes, is_among, matcher
+from runtime.policies.witness import Ruling
 from runtime.spec.evals import Expectation, Kind
 from runtime.spec.problems import did_you_mean
-from runtime.witness import Ruling
+from runtime.text.patterns import includes, is_among, matcher
 
 NO_REPLY = "There is no reply to check."
 STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2011", "''\"\"--")

@@ -6,12 +6,12 @@ from functools import partial
 
 from runtime.evals.results import shown
 from runtime.events import EndTurn, ToolCall
-from runtime.patterns import includes, is_among
+from runtime.policies.witness import Ruling, Witness
 from runtime.spec.evals import EvalCase, Stub
 from runtime.spec.os_env import TERMINAL_TOOLS
 from runtime.spec.tool_names import HAND_OFF, SEND
+from runtime.text.patterns import includes, is_among
 from runtime.tools.tool import Output, Tool, ToolFailed
-from runtime.witness import Ruling, Witness
 
 NO_SANDBOX, NOT_GRANTED = "The sandbox cannot start", "Nothing ran"
 

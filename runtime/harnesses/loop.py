@@ -9,7 +9,7 @@ from runtime.events import Context, EndTurn, Notice, Reasoning, new_call_id
 from runtime.harnesses.api import Api, sees_images
 from runtime.models.calls import RefusesImages, RefusesReasoning, Reply, Request, TooLong
 from runtime.running import pause_with_sub_agents
-from runtime.storable import storable
+from runtime.text.storable import storable
 from runtime.turn import Turn
 
 PORTABLE_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic_core import from_json
 
 from runtime.events import EndTurn, ToolCall
-from runtime.storable import is_shallow
+from runtime.text.storable import is_shallow
 from runtime.tools.tool import Tool
 from runtime.transcript import Transcript
 

@@ -7,9 +7,9 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from runtime.patterns import includes
 from runtime.policies.verdict import ALLOW, Check, Objection, Policy, Verdict
 from runtime.spec.problems import Location
+from runtime.text.patterns import includes
 
 Value = str | bool | int | float
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from runtime import money
 from runtime.policies.verdict import ALLOW, RESERVED, Check, Verdict
-from runtime.storable import storable
+from runtime.text.storable import storable
 from runtime.tools.tool import ToolFailed
 from runtime.transcript import Transcript
 

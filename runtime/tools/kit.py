@@ -18,7 +18,7 @@ from runtime.sandbox.temporary import temporary_folder
 from runtime.spec.base import VARIABLE
 from runtime.spec.os_env import OsEnv
 from runtime.spec.schema import AgentBody
-from runtime.storable import with_each_text
+from runtime.text.storable import with_each_text
 from runtime.tools.tool import ToolFailed
 
 T = TypeVar("T")

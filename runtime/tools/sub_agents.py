@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from runtime import events
 from runtime.compaction import recap_of
 from runtime.gate import objection_to
-from runtime.judging import Judge
 from runtime.log import Branch
+from runtime.policies.judging import Judge
 from runtime.running import run_to_end
 from runtime.spec.family import reachable
 from runtime.spec.resolver import DEEPEST

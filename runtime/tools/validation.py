@@ -11,7 +11,7 @@ from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
-from runtime.patterns import matcher
+from runtime.text.patterns import matcher
 
 CPU_SECONDS = 0.5
 MOST_ERRORS = 20

@@ -12,10 +12,10 @@ from authoring.conversations.tool_rows import shown_arguments
 from authoring.refusals import Refused
 from runtime import events
 from runtime.evals.stage import Stage
+from runtime.policies.witness import Witness
 from runtime.spec.editing.eval_edits import append_cases, cases_in
 from runtime.spec.evals import EvalCase
 from runtime.spec.reader import read_agent
-from runtime.witness import Witness
 from tests.support.agents import WORKER
 
 KEY = "ghp_" + "a1B2" * 9

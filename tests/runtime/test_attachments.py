@@ -11,8 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, PngImagePlugin
 
-from runtime import pictures
-from runtime.attachments import taking
+from runtime.attachments import pictures, taking
 from runtime.transcript import IMAGE_TOKENS
 from tests.support import documents
 from tests.support.agents import PLAIN, WORKER

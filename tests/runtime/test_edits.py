@@ -3,9 +3,9 @@ from dataclasses import replace
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runtime.changes import diff, merge
 from runtime.spec.editing.edits import Choices, choices_of, new_file, rewrite
 from runtime.spec.reader import read_agent
+from runtime.text.changes import diff, merge
 
 COMMENTED = """\
 # Owned by support.

@@ -5,7 +5,7 @@ from urllib.parse import quote, quote_plus
 
 import pytest
 
-from runtime.masking import mask
+from runtime.text.masking import mask
 from tests.support.agents import WORKER
 from tests.support.mcp_agents import agent_with, mock
 from tests.support.script import calls, says, shell

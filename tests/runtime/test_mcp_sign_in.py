@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from mcp.client.oauth import AuthorizationServerMetadata, Discovery, InMemoryOAuthStore, OAuthApp, OAuthSteps, Tokens
 
-from runtime.sign_ins import SignIn, SignIns
+from runtime.tools.mcp.sign_ins import SignIn, SignIns
 from tests.runtime.test_mcp_remote import DONE, PATHS, TOKEN, shop
 from tests.support.mcp_agents import agent_with, serving
 from tests.support.script import calls

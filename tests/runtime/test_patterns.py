@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runtime.patterns import includes, is_like, matcher
+from runtime.text.patterns import includes, is_like, matcher
 
 TEXT = st.text("ab*?[.\n", max_size=8)
 PLAIN = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | TEXT

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 from authoring.cli.sync.state import digest, with_lf
-from runtime.changes import merge
+from runtime.text.changes import merge
 
 
 def merged(root: Path, base: str | None, mine: str | None, theirs: str | None) -> str | None:

@@ -11,7 +11,7 @@ from pydantic_core import from_json
 
 from runtime.events import HarnessSession, Image, Notice, ToolCall, ToolResult, new_call_id
 from runtime.harnesses.acp import HarnessFailed
-from runtime.storable import is_shallow
+from runtime.text.storable import is_shallow
 from runtime.tools.results import MOST_SHOWN
 from runtime.turn import Turn
 

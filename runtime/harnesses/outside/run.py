@@ -17,7 +17,7 @@ from runtime.harnesses.outside.retelling import Retelling
 from runtime.harnesses.outside.service import Remote
 from runtime.policies.builtins import rules_from
 from runtime.spec.checks.outside import objections, out_of_reach
-from runtime.storable import storable
+from runtime.text.storable import storable
 from runtime.tools.tool import Tool, ToolFailed
 from runtime.transcript import CARRY_ON, Attached
 from runtime.turn import Turn

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from runtime.patterns import is_like, matcher
 from runtime.spec.checks.policies import tool_meant
 from runtime.spec.evals import EvalCase, Expectation
 from runtime.spec.os_env import OS_TOOLS
@@ -13,6 +12,7 @@ from runtime.spec.problems import Finding, Location, closest, did_you_mean
 from runtime.spec.schema import AgentSpec, SubAgentSpec
 from runtime.spec.tool_names import SEND, known_tools
 from runtime.spec.tool_specs import BUILTIN_TOOLS
+from runtime.text.patterns import is_like, matcher
 
 NOT_A_PATH = "Give a plain relative path, such as reports/summary.md."
 

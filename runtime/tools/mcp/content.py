@@ -7,8 +7,8 @@ import json
 import PIL.Image
 from mcp import types
 
+from runtime.attachments.pictures import FORMATS, NOT_WHOLE, without_broken_notes
 from runtime.events import Image
-from runtime.pictures import FORMATS, NOT_WHOLE, without_broken_notes
 from runtime.tools.tool import Output
 
 MOST_IMAGES = 4

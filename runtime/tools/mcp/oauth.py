@@ -5,8 +5,8 @@ from typing import Any
 
 from mcp.client.oauth import AuthorizationRequiredError, OAuthError
 
-from runtime.masking import mask
-from runtime.storable import with_each_text
+from runtime.text.masking import mask
+from runtime.text.storable import with_each_text
 from runtime.tools.tool import ToolFailed
 
 REASONS = {

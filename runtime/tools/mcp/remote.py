@@ -12,10 +12,10 @@ from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 
 from runtime.http import checked_client
-from runtime.sign_ins import SignIn
 from runtime.spec.tool_specs import McpSpec
 from runtime.tools.kit import Kit
 from runtime.tools.mcp.link import LONGEST_MESSAGE, Link, client_on
+from runtime.tools.mcp.sign_ins import SignIn
 from runtime.tools.tool import ToolFailed
 
 # What a server that speaks only SSE answers to a POST.

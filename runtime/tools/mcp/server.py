@@ -13,7 +13,6 @@ import mcp.types
 from runtime.events import ToolCall
 from runtime.policies.builtins import rules_of
 from runtime.policies.fixed import FixedAction
-from runtime.sign_ins import SignIn
 from runtime.spec.problems import closest, did_you_mean
 from runtime.spec.tool_specs import McpSpec
 from runtime.tools.kit import Kit
@@ -23,6 +22,7 @@ from runtime.tools.mcp.local import local_client
 from runtime.tools.mcp.names import wire_name
 from runtime.tools.mcp.oauth import SignInNeeded, without_tokens
 from runtime.tools.mcp.remote import remote_client
+from runtime.tools.mcp.sign_ins import SignIn
 from runtime.tools.tool import Output, Tool, ToolFailed
 from runtime.tools.validation import flaw_in
 

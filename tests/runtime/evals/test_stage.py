@@ -7,7 +7,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.types import ToolAnnotations
 
 from runtime.events import ToolResult, unwrapped
-from runtime.witness import Witness
+from runtime.policies.witness import Witness
 from tests.support.agents import ASKING, PLAIN, WORKER
 from tests.support.evals import case, expect
 from tests.support.mcp_agents import serving

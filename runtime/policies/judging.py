@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from runtime.events import ApprovalRequested, EndTurn, PolicyState, ToolCall
 from runtime.log import Branch
 from runtime.policies.verdict import Check, Decision, Rule, decide
+from runtime.policies.witness import Outcome, Ruling
 from runtime.spec.policy_spec import Phase, PolicySpec
-from runtime.witness import Outcome, Ruling
 
 if TYPE_CHECKING:
     from runtime.turn import Turn

@@ -1,0 +1,1 @@
+"""Work on text that knows nothing of agents."""
