@@ -12,19 +12,19 @@ django.setup(set_prefix=False)
 from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402  # These need Django loaded.
 from channels.sessions import CookieMiddleware  # noqa: E402
 
-from authoring import chores  # noqa: E402
 from authoring.calling.mcp_endpoint import with_mcp  # noqa: E402
 from authoring.cluster import changes  # noqa: E402
 from authoring.conversations.live import recover_all, wind_down  # noqa: E402
 from authoring.conversations.urls import socket_patterns  # noqa: E402
-from authoring.handler import Handler  # noqa: E402
+from authoring.housekeeping import chores  # noqa: E402
 from authoring.installation.catalog import warm_up  # noqa: E402
 from authoring.installation.health import sandbox_health  # noqa: E402
 from authoring.limits.bodies import bound_bodies  # noqa: E402
 from authoring.limits.rate import Limited  # noqa: E402
-from authoring.memory import keep_collecting  # noqa: E402
 from authoring.observing import metrics  # noqa: E402
 from authoring.schedules.ticking import clock  # noqa: E402
+from authoring.serving.handler import Handler  # noqa: E402
+from authoring.serving.memory import keep_collecting  # noqa: E402
 
 FIRST_PAGE_SECONDS = 0.1
 

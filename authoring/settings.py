@@ -153,7 +153,7 @@ TEMPLATES = [
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [ASSETS / "templates"],
         "OPTIONS": {
-            "builtins": ["authoring.filters", "authoring.conversations.tool_rows", "django.templatetags.static"],
+            "builtins": ["authoring.pages.filters", "authoring.conversations.tool_rows", "django.templatetags.static"],
             "context_processors": [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
@@ -168,7 +168,7 @@ TEMPLATES = [
 STATIC_URL = "/static/"
 STATIC_ROOT = home.folder() / "static"
 STATICFILES_DIRS = [ASSETS / "static"]
-STATICFILES_FINDERS = ["django.contrib.staticfiles.finders.FileSystemFinder", "authoring.assets.LibraryFinder"]
+STATICFILES_FINDERS = ["django.contrib.staticfiles.finders.FileSystemFinder", "authoring.pages.assets.LibraryFinder"]
 STORAGES = {"staticfiles": {"BACKEND": "whitenoise.storage.CompressedStaticFilesStorage"}}
 
 LOGGING = {

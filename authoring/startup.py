@@ -30,7 +30,7 @@ def open_database() -> None:
     from django.db import DatabaseError, connection
     from django.db.migrations.executor import MigrationExecutor
 
-    from authoring import outages
+    from authoring.storage import outages
 
     with FileLock(home.folder() / "migrate.lock"):
         refuse_half_restored()
@@ -77,9 +77,9 @@ def taking_over() -> Iterator[None]:
         held.enter_context(keeping_restores_out())
         allow_many_sockets()
         open_database()
-        from authoring.assets import collect
         from authoring.budgets.ledger import settle_abandoned
         from authoring.evals.records import close_abandoned
+        from authoring.pages.assets import collect
 
         collect()
         offer_metrics()

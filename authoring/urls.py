@@ -19,6 +19,6 @@ APPS = (
     "secrets",
 )
 
-handler400 = "authoring.error_pages.bad_request"
-handler500 = "authoring.error_pages.server_error"
+handler400 = "authoring.pages.error_pages.bad_request"
+handler500 = "authoring.pages.error_pages.server_error"
 urlpatterns = [path("api/v1/", api_urls()), *(path("", include(f"authoring.{app}.urls")) for app in APPS)]

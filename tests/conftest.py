@@ -8,7 +8,7 @@ from django.conf import settings as django_settings
 from django.db import connections
 from hypothesis import HealthCheck, settings
 
-from authoring import database
+from authoring.storage import database
 from tests.support.cast import cast_of
 from tests.support.scripted_model import ScriptedModel
 from tests.support.server import Installation

@@ -5,7 +5,7 @@ from django import forms
 from django.contrib.auth.password_validation import validate_password
 
 from authoring.accounts.models import Person, SignOn, Team
-from authoring.encryption import encrypt
+from authoring.storage.encryption import encrypt
 
 
 def new_password_field() -> forms.CharField:

@@ -15,8 +15,8 @@ from django.http import HttpRequest
 
 from authoring.accounts.identities import Identity
 from authoring.accounts.models import SignOn
-from authoring.encryption import decrypt
 from authoring.refusals import Refused
+from authoring.storage.encryption import decrypt
 
 ENDPOINTS = ("authorization_endpoint", "token_endpoint", "userinfo_endpoint", "jwks_uri")
 

@@ -14,8 +14,9 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
-from authoring import home, sql
+from authoring import home
 from authoring.accounts.models import ApiToken, Invite, Person, SignInLink, Team
+from authoring.storage import sql
 
 LINK_LIFE = timedelta(days=7)
 LAST_USED_STEP = timedelta(minutes=10)

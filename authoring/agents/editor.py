@@ -13,9 +13,9 @@ from authoring.accounts.middleware import SignedIn
 from authoring.agents import drafts
 from authoring.agents.access import find_agent
 from authoring.agents.models import Agent
+from authoring.pages.toasts import agent_changed
 from authoring.refusals import Refused
 from authoring.secrets import pasted
-from authoring.toasts import agent_changed
 
 OVERLAP = "Another edit changed the same lines. Both are shown: keep what you want, delete the markers, save."
 

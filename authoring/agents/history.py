@@ -14,9 +14,9 @@ from authoring.accounts.middleware import SignedIn
 from authoring.agents import drafts, sharing
 from authoring.agents.access import find_agent
 from authoring.agents.models import Agent, Release, Role, Version
-from authoring.forms import number_in
 from authoring.installation.places import powers_here
-from authoring.toasts import explained
+from authoring.pages.forms import number_in
+from authoring.pages.toasts import explained
 from runtime.knowledge.pointer import Pointer
 from runtime.spec.gains import gains, listed
 from runtime.text.changes import diff

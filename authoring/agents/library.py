@@ -19,9 +19,9 @@ from authoring.agents.presenting import card_context, given_params, param_fields
 from authoring.conversations.models import Conversation
 from authoring.conversations.starting import start_talking
 from authoring.evals.state import states_of
-from authoring.forms import number_in
+from authoring.pages.forms import number_in
+from authoring.pages.toasts import agent_changed
 from authoring.refusals import Refused
-from authoring.toasts import agent_changed
 
 AGENTS_A_PAGE = 24
 MOST_WORDS = 8

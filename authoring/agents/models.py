@@ -5,7 +5,7 @@ from django.db import models
 from django.db.models import Func
 
 from authoring.accounts.models import Person, Team
-from authoring.postgres import JsonText
+from authoring.storage.postgres import JsonText
 
 UNNAMED = "New agent"
 

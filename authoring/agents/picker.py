@@ -10,9 +10,9 @@ from django.views.decorators.http import require_GET, require_POST
 from authoring.accounts.middleware import SignedIn
 from authoring.agents import drafts, switching
 from authoring.agents.access import find_agent
-from authoring.forms import number_in
+from authoring.pages.forms import number_in
+from authoring.pages.toasts import agent_changed
 from authoring.refusals import Refused
-from authoring.toasts import agent_changed
 from runtime.harnesses.names import canonical
 
 

@@ -15,8 +15,8 @@ from authoring.agents.access import find_agent
 from authoring.agents.forms import ServerForm
 from authoring.agents.models import Agent
 from authoring.agents.server_trial import Listed, cleared, servers_of, try_server
+from authoring.pages.toasts import agent_changed
 from authoring.refusals import Refused
-from authoring.toasts import agent_changed
 from runtime.spec.editing.edits import CannotRewrite, add_server, grant_network
 from runtime.spec.editing.patches import patched
 from runtime.tools.tool import ToolFailed

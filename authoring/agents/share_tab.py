@@ -23,9 +23,9 @@ from authoring.agents.history import gains_between
 from authoring.agents.models import Agent, Role
 from authoring.evals.requirement import team_requiring
 from authoring.evals.state import state_of
-from authoring.forms import cleaned, number_in
+from authoring.pages.forms import cleaned, number_in
+from authoring.pages.toasts import agent_changed, toast
 from authoring.refusals import Refused
-from authoring.toasts import agent_changed, toast
 
 
 @require_GET

@@ -27,10 +27,10 @@ from authoring.conversations.parts import chat_context
 from authoring.conversations.records import load_events
 from authoring.conversations.starting import start_building, start_talking
 from authoring.documents.shelf import Shelf
-from authoring.forms import number_in
 from authoring.installation.catalog import catalog
+from authoring.pages.forms import number_in
+from authoring.pages.toasts import agent_changed
 from authoring.refusals import Conflict, Refused
-from authoring.toasts import agent_changed
 from runtime.events import Message
 
 AGENTS_ON_HOME = 9

@@ -15,8 +15,8 @@ from authoring.agents.forms import AgentForm
 from authoring.agents.history import diffs_between
 from authoring.agents.models import Agent, Role, Version
 from authoring.exchange.exporting import export
+from authoring.pages.toasts import agent_changed
 from authoring.refusals import Refused
-from authoring.toasts import agent_changed
 from runtime.spec.editing.edits import CannotRewrite, rewrite
 
 

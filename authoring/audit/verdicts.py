@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from authoring.audit.trail import record
-from authoring.database import in_database
+from authoring.storage.database import in_database
 from runtime.policies.witness import Ruling, Witness
 
 LONGEST_NAME = 100

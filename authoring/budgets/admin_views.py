@@ -20,9 +20,9 @@ from authoring.budgets.forms import LimitsForm, TopUpForm, as_typed
 from authoring.budgets.holders import names_of
 from authoring.budgets.limits import Limits
 from authoring.budgets.models import Budget, TopUpRequest
-from authoring.forms import cleaned
+from authoring.pages.forms import cleaned
+from authoring.pages.toasts import explained
 from authoring.refusals import Refused
-from authoring.toasts import explained
 from runtime.money import dollars
 
 PEOPLE_A_PAGE = 50

@@ -12,8 +12,8 @@ from authoring.budgets import resuming, top_ups
 from authoring.budgets.limits import Standing, nearest, standings_of
 from authoring.conversations.access import check_may_talk, find_conversation
 from authoring.conversations.models import Conversation
+from authoring.pages.toasts import toast
 from authoring.refusals import Conflict, Refused
-from authoring.toasts import toast
 from runtime.events import TurnEnded
 
 

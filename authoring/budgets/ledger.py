@@ -15,14 +15,14 @@ from django.db import Error, connection, transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from authoring import outages, sql
 from authoring.accounts.models import Person
 from authoring.budgets import tallies
 from authoring.budgets.limits import PERIODS, Limits, agent_holder, limits_on, person_holder, standings
 from authoring.budgets.models import Budget, Charge
 from authoring.cluster import here
-from authoring.database import in_database
 from authoring.observing import metrics
+from authoring.storage import outages, sql
+from authoring.storage.database import in_database
 from runtime import ledger
 from runtime.events import Event, Usage
 from runtime.ledger import Bill, Claim, Hold, Period, Tally

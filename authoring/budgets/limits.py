@@ -9,10 +9,10 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from authoring import sql
 from authoring.accounts.models import EVERYONE, Person
 from authoring.budgets import tallies
 from authoring.budgets.models import Budget
+from authoring.storage import sql
 from runtime.ledger import Limit, Period
 from runtime.money import dollars, from_usd
 

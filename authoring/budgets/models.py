@@ -1,7 +1,7 @@
 from django.db import models
 
 from authoring.accounts.models import Person, Team
-from authoring.postgres import JsonText
+from authoring.storage.postgres import JsonText
 
 
 class Budget(models.Model):

@@ -5,9 +5,9 @@ from authoring.conversations.access import check_may_talk
 from authoring.conversations.models import Conversation
 from authoring.conversations.records import events_after
 from authoring.conversations.routing import where_it_runs
-from authoring.database import in_database
 from authoring.installation.halts import refuse_if_halted
 from authoring.refusals import Conflict
+from authoring.storage.database import in_database
 from runtime.events import EVENT, EndTurn, Message, Resumed, TurnEnded
 
 # Between turns a log gains only the limits that its owner adds, and the ends of timers.

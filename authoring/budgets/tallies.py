@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from authoring.budgets.models import Total
-from authoring.sql import marks, run, select
+from authoring.storage.sql import marks, run, select
 from runtime.ledger import Period
 
 

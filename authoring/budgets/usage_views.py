@@ -16,7 +16,7 @@ from authoring.budgets.forms import ChargesForm, CorrectionForm, PeriodForm, Usa
 from authoring.budgets.limits import next_month
 from authoring.budgets.models import Charge
 from authoring.budgets.usage import agent_names, people_seen_by, report
-from authoring.forms import cleaned
+from authoring.pages.forms import cleaned
 from authoring.refusals import Refused
 
 CHARGES_A_PAGE = 50

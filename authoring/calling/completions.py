@@ -6,13 +6,13 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Any
 
-from authoring import outages
 from authoring.calling import talking
 from authoring.calling.answers import Answer, Approvals, Tell, nobody
 from authoring.calling.chat_request import ChatRequest
 from authoring.conversations import live
 from authoring.conversations.models import Conversation
 from authoring.refusals import Refused
+from authoring.storage import outages
 
 KEEP_ALIVE_SECONDS = 5
 # Clients retry after 408, 409, 429 and 5xx, and would pay for the turn again.

@@ -19,8 +19,8 @@ from authoring.calling.mcp_server import CallFailed, answered
 from authoring.calling.offers import Call
 from authoring.conversations import live
 from authoring.conversations.models import Conversation
-from authoring.database import in_database
 from authoring.refusals import Refused
+from authoring.storage.database import in_database
 
 ORIGIN = "mcp"
 CANCELLED = "cancelled"

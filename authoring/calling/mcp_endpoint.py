@@ -5,12 +5,13 @@ import importlib
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
-from authoring import home, outages
+from authoring import home
 from authoring.calling import talking
 from authoring.calling.answers import APPROVALS_HEADER
-from authoring.database import in_database
 from authoring.limits.wire import wire_form
 from authoring.refusals import Forbidden, Refused
+from authoring.storage import outages
+from authoring.storage.database import in_database
 
 PATHS = ("/mcp", "/mcp/")
 TRANSPORT = "authoring.calling.mcp_transport"

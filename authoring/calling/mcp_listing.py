@@ -12,9 +12,9 @@ from authoring.agents import consent
 from authoring.agents.models import Summary, Version
 from authoring.calling import names, talking
 from authoring.calling.mcp_server import as_tool
-from authoring.database import in_database
 from authoring.installation.server_settings import server_settings
 from authoring.secrets import store
+from authoring.storage.database import in_database
 from runtime.spec.own_files import Given
 from runtime.spec.reader import read_agent
 from runtime.spec.schema import ParamSpec

@@ -24,9 +24,9 @@ from authoring.conversations.feed import joined
 from authoring.conversations.models import Conversation
 from authoring.conversations.records import load_events
 from authoring.conversations.starting import start_building
-from authoring.forms import number_in
+from authoring.pages.forms import number_in
+from authoring.pages.toasts import agent_changed, toast
 from authoring.refusals import Conflict, Refused
-from authoring.toasts import agent_changed, toast
 from runtime.events import Context, Message
 from runtime.spec.evals import KEYS
 from runtime.spec.schema import AgentSpec

@@ -35,12 +35,12 @@ def listen(host: str, port: int) -> socket.socket:
 
 def serve(listener: socket.socket, open_browser: bool) -> None:
     # First, because it chooses Twisted's reactor.
-    from authoring.pacing import PacedServer  # isort: skip
+    from authoring.serving.pacing import PacedServer  # isort: skip
     from django.conf import settings
     from twisted.internet import defer, reactor
 
     from authoring.asgi import application
-    from authoring.database import keep_to_this_file
+    from authoring.storage.database import keep_to_this_file
 
     keep_to_this_file()
     host, port = listener.getsockname()[:2]

@@ -6,7 +6,7 @@ import signal
 
 from authoring import startup
 from authoring.cli.exits import SUCCESS, SetupError
-from authoring.memory import keep_collecting
+from authoring.serving.memory import keep_collecting
 
 logger = logging.getLogger(__name__)
 

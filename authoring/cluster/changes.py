@@ -11,7 +11,7 @@ from django.db.models import F
 
 from authoring.cluster import bells
 from authoring.cluster.models import Stamp
-from authoring.database import in_database
+from authoring.storage.database import in_database
 
 logger = logging.getLogger(__name__)
 

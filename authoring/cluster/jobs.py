@@ -5,8 +5,8 @@ from uuid import UUID
 from procrastinate import App, JobContext, PsycopgConnector
 from procrastinate.contrib.django import connector_params
 
-from authoring import chores
 from authoring.cluster.queue import ATTEND
+from authoring.housekeeping import chores
 
 
 def worker_app() -> App:

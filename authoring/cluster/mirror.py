@@ -11,7 +11,7 @@ from django.db import Error
 
 from authoring.cluster import bells
 from authoring.conversations.records import load_events
-from authoring.database import in_database
+from authoring.storage.database import in_database
 from runtime.log import Log
 
 logger = logging.getLogger(__name__)

@@ -10,9 +10,9 @@ from django.conf import settings
 
 from authoring.cluster import bells
 from authoring.cluster.models import Order
-from authoring.database import in_database
-from authoring.encryption import cipher
 from authoring.refusals import Unavailable
+from authoring.storage.database import in_database
+from authoring.storage.encryption import cipher
 
 T = TypeVar("T")
 

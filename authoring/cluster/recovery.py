@@ -12,9 +12,9 @@ from authoring.budgets.ledger import settle_abandoned
 from authoring.cluster import orders, queue
 from authoring.cluster.models import Order
 from authoring.conversations.models import Conversation
-from authoring.database import in_database
 from authoring.evals.records import close_abandoned
 from authoring.refusals import Unavailable
+from authoring.storage.database import in_database
 
 LONGEST_TRIAL = timedelta(minutes=15)
 """A web process holds money only to try out a model."""

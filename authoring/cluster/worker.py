@@ -19,9 +19,9 @@ from authoring.cluster.models import Order
 from authoring.cluster.recovery import clear_up_after_the_dead
 from authoring.conversations import live
 from authoring.conversations.models import Conversation
-from authoring.database import in_database
 from authoring.refusals import Refused, Unavailable
 from authoring.schedules.ticking import clock
+from authoring.storage.database import in_database
 from runtime.log import LogBroken
 
 logger = logging.getLogger(__name__)

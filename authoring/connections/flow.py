@@ -13,9 +13,9 @@ from authoring.audit.trail import record
 from authoring.connections.models import Connection
 from authoring.connections.oauth import StoredSignIn, WithOwnClient
 from authoring.connections.store import Records
-from authoring.encryption import decrypt
 from authoring.installation.places import place_for
 from authoring.refusals import Refused
+from authoring.storage.encryption import decrypt
 from runtime.tools.mcp.oauth import explained
 
 

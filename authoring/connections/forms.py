@@ -3,7 +3,7 @@ import json
 from django import forms
 
 from authoring.connections.models import Connection
-from authoring.encryption import encrypt
+from authoring.storage.encryption import encrypt
 
 
 class ClientForm(forms.Form):

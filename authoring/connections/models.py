@@ -6,7 +6,7 @@ from django.dispatch import receiver
 
 from authoring.accounts.models import Person
 from authoring.accounts.signals import person_removed
-from authoring.postgres import JsonText
+from authoring.storage.postgres import JsonText
 from runtime.spec.wants import host_of
 
 

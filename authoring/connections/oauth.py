@@ -20,7 +20,7 @@ from mcp.client.oauth import (
 )
 
 from authoring.connections.store import Records
-from authoring.database import in_database
+from authoring.storage.database import in_database
 from runtime.http import checked_client
 from runtime.network import Reach
 from runtime.tools.mcp.oauth import without_tokens

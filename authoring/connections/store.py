@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from authoring.connections.models import Connection, Record, digest_of
-from authoring.encryption import decrypt, encrypt
+from authoring.storage.encryption import decrypt, encrypt
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,6 @@ from django.conf import settings
 from django.http import Http404, QueryDict
 from pydantic import BaseModel, Field, StrictBool, TypeAdapter, ValidationError
 
-from authoring import outages
 from authoring.accounts.models import Person
 from authoring.accounts.tokens import person_for_session, person_for_token
 from authoring.budgets.views import today_html
@@ -21,8 +20,9 @@ from authoring.conversations.access import ONLY_READING, find_to_read, may_talk
 from authoring.conversations.feed import Cursor, Feed, state_of
 from authoring.conversations.for_readers import for_reader
 from authoring.conversations.models import Conversation
-from authoring.database import in_database
 from authoring.refusals import Refused, Unavailable
+from authoring.storage import outages
+from authoring.storage.database import in_database
 from runtime.events import Event, TurnEnded, Usage
 from runtime.log import Log
 

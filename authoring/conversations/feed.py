@@ -8,12 +8,12 @@ from typing import Any, Final
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString, mark_safe
 
-from authoring import markdown
 from authoring.conversations.for_readers import FIELDS
 from authoring.conversations.growing import GrowingReply
 from authoring.conversations.models import Conversation
 from authoring.conversations.tool_rows import is_proposal
 from authoring.documents.passages import Passages
+from authoring.pages import markdown
 from runtime.events import Event, Text, ToolCall, ToolResult, TurnEnded
 from runtime.knowledge.citations import ids_in
 from runtime.money import dollars

@@ -5,9 +5,9 @@ import contextvars
 
 from django.conf import settings
 
-from authoring import outages
 from authoring.conversations.records import Batch, store_batches
-from authoring.database import in_database
+from authoring.storage import outages
+from authoring.storage.database import in_database
 
 Waiting = tuple[Batch, asyncio.Future[None]]
 

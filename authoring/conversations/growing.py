@@ -2,8 +2,8 @@
 
 import re
 
-from authoring import markdown
 from authoring.documents.passages import Sources
+from authoring.pages import markdown
 
 ALWAYS_RENDERED = 1000
 REGROWTH = 1.5

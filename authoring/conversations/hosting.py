@@ -9,11 +9,11 @@ from authoring.agents.consent import accepted_no_sandbox
 from authoring.audit.verdicts import Recorder
 from authoring.budgets.ledger import DatabaseLedger
 from authoring.connections.sign_ins import StoredSignIns
-from authoring.database import in_database
 from authoring.installation.catalog import current_catalog
 from authoring.installation.places import place_for
 from authoring.installation.server_settings import server_settings
 from authoring.secrets import store
+from authoring.storage.database import in_database
 from runtime.host import Host
 from runtime.knowledge.store import Store
 from runtime.spec.schema import AgentSpec

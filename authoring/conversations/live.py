@@ -12,7 +12,6 @@ from uuid import UUID
 from django.conf import settings
 from django.db import Error, IntegrityError
 
-from authoring import outages
 from authoring.budgets.ledger import usage_missing_from
 from authoring.builder.draft import briefing
 from authoring.cluster import bells, mirror
@@ -22,12 +21,13 @@ from authoring.conversations.models import Conversation
 from authoring.conversations.records import Batch, load_events
 from authoring.conversations.routing import where_it_runs
 from authoring.conversations.work import Work
-from authoring.database import in_database
 from authoring.evals import running as evals
 from authoring.limits import numbers, turns
 from authoring.observing.turns import report_turns
 from authoring.refusals import Conflict, Forbidden, Refused, Unavailable
 from authoring.secrets.pasted import keep_out_of_message
+from authoring.storage import outages
+from authoring.storage.database import in_database
 from runtime.events import Context, Earlier, Event, Message, PolicyAdded, Usage
 from runtime.log import Log, LogBroken
 from runtime.running import INTERRUPTED, Running, end_turn, only_waits, recover

@@ -18,10 +18,10 @@ from authoring.conversations.forking import fork
 from authoring.conversations.inbox import MOST_SHOWN, count_for, waiting_for
 from authoring.conversations.listing import page_of
 from authoring.conversations.renaming import rename
-from authoring.forms import number_in
+from authoring.pages.forms import number_in
+from authoring.pages.toasts import explained
 from authoring.refusals import Refused
 from authoring.schedules.models import paused_by_themselves
-from authoring.toasts import explained
 
 
 @require_GET

@@ -8,9 +8,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.text import Truncator
 
-from authoring import sql
 from authoring.conversations import search
 from authoring.conversations.models import Question, StoredEvent
+from authoring.storage import sql
 from runtime.events import EVENT, ApprovalAnswered, ApprovalRequested, Event, Message, Text, TurnEnded
 
 FIRST_TITLE = 80

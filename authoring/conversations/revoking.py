@@ -9,9 +9,9 @@ from authoring.cluster import changes
 from authoring.conversations import live, stopping
 from authoring.conversations.access import may_talk
 from authoring.conversations.consumers import open_sockets
-from authoring.database import in_database
 from authoring.evals import running
 from authoring.evals.planning import may_run
+from authoring.storage.database import in_database
 
 
 def rights_changed(person_id: int | None = None) -> None:

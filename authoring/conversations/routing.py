@@ -8,8 +8,8 @@ from uuid import UUID
 from authoring.cluster import here
 from authoring.cluster.orders import order
 from authoring.conversations.models import Conversation
-from authoring.database import in_database
 from authoring.refusals import Conflict
+from authoring.storage.database import in_database
 
 P = ParamSpec("P")
 T = TypeVar("T")

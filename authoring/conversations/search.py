@@ -9,9 +9,9 @@ from uuid import UUID
 from django.db.models import Exists, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 
-from authoring import sql
 from authoring.conversations.models import Conversations, SearchText, StoredEvent
 from authoring.refusals import Refused
+from authoring.storage import sql
 
 LONGEST_QUERY = 200
 MOST_WORDS = 12

@@ -12,9 +12,9 @@ from authoring.cluster import here
 from authoring.cluster.orders import order
 from authoring.conversations import live
 from authoring.conversations.models import Conversation
-from authoring.database import in_database
 from authoring.evals import running as evals
 from authoring.refusals import Unavailable
+from authoring.storage.database import in_database
 
 
 async def active() -> list[Conversation]:

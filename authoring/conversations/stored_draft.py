@@ -11,12 +11,12 @@ from authoring.agents.models import Agent, Version
 from authoring.agents.server_trial import cleared, servers_of, try_server
 from authoring.builder.draft import Saved, Stale
 from authoring.conversations.models import Conversation
-from authoring.database import in_database
 from authoring.documents.shelf import Shelf
 from authoring.evals.running import run_for_builder
 from authoring.evals.state import state_of
 from authoring.refusals import Conflict, Refused
 from authoring.secrets.models import Secret
+from authoring.storage.database import in_database
 from runtime.evals.results import Result
 from runtime.events import Notice
 from runtime.host import Host

@@ -21,8 +21,8 @@ from authoring.conversations.inbox import count_for
 from authoring.conversations.models import Conversation
 from authoring.conversations.parts import chat_context, earlier_part, snapshot_of
 from authoring.documents.passages import Passages
+from authoring.pages.toasts import toast
 from authoring.refusals import Refused
-from authoring.toasts import toast
 from runtime.workspace_files import open_file
 
 PREVIEW_BYTES = 200_000

@@ -7,9 +7,9 @@ from authoring.builder.builder import build
 from authoring.conversations.hosting import host_for
 from authoring.conversations.models import Conversation
 from authoring.conversations.stored_draft import StoredDraft
-from authoring.database import in_database
 from authoring.installation.halts import refuse_if_halted
 from authoring.secrets import store
+from authoring.storage.database import in_database
 from runtime import agent as runtime
 from runtime.log import Log
 from runtime.sandbox.grants import Place

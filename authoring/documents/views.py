@@ -14,8 +14,8 @@ from authoring.agents.models import Role
 from authoring.documents.downloading import download_of
 from authoring.documents.reading import Document, contents, described
 from authoring.documents.shelf import Shelf
+from authoring.pages.toasts import agent_changed
 from authoring.refusals import Refused
-from authoring.toasts import agent_changed
 from runtime.knowledge.extraction import Section
 
 LONGEST_PREVIEW = 4000

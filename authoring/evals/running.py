@@ -16,13 +16,13 @@ from authoring.cluster import changes, here
 from authoring.cluster.orders import order
 from authoring.conversations.hosting import host_for
 from authoring.conversations.models import Conversation
-from authoring.database import in_database
 from authoring.evals import records
 from authoring.evals.models import Run
 from authoring.evals.planning import Plan, check_may_run, plan_for
 from authoring.installation.halts import refuse_if_halted
 from authoring.refusals import Conflict, Refused
 from authoring.secrets import store
+from authoring.storage.database import in_database
 from runtime.evals.results import Result
 from runtime.evals.workspace import from_files
 from runtime.events import EndTurn, ToolCall, unwrapped

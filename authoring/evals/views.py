@@ -20,7 +20,7 @@ from authoring.evals.models import Outcome, Run
 from authoring.evals.planning import Unconfirmed, check_confirmed, plan_for, version_with_spec
 from authoring.evals.records import open_runs
 from authoring.evals.showing import stamps_of, summary_of, transcript_html
-from authoring.forms import number_in
+from authoring.pages.forms import number_in
 from authoring.refusals import Refused
 from runtime.harnesses.install import INSTALLABLE
 from runtime.needs import vendor_lack

@@ -10,7 +10,7 @@ from authoring.accounts.middleware import SignedIn
 from authoring.agents.access import find_agent
 from authoring.agents.models import Role
 from authoring.exchange.exporting import To, export
-from authoring.forms import number_in
+from authoring.pages.forms import number_in
 from authoring.refusals import Conflict, Refused
 
 CHOICES: dict[str, tuple[str, To, bool | None]] = {

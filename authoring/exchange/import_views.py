@@ -17,10 +17,10 @@ from authoring.agents.models import Agent
 from authoring.agents.presenting import card_context
 from authoring.exchange import fixes
 from authoring.exchange.importing import NotImported, import_agents, name_for, uploaded_in
-from authoring.forms import number_in
+from authoring.pages.forms import number_in
+from authoring.pages.toasts import agent_changed
 from authoring.refusals import Refused
 from authoring.secrets import pasted
-from authoring.toasts import agent_changed
 from runtime.spec.own_files import decoded, is_path
 
 PROBLEMS_SHOWN = 100

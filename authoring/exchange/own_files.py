@@ -13,9 +13,9 @@ from authoring.agents.access import find_agent
 from authoring.agents.models import Role, Version
 from authoring.documents.downloading import download_of
 from authoring.documents.shelf import Shelf
-from authoring.forms import number_in
+from authoring.pages.forms import number_in
+from authoring.pages.toasts import agent_changed
 from authoring.refusals import Refused
-from authoring.toasts import agent_changed
 from runtime.knowledge.pointer import Pointer
 from runtime.spec.own_files import decoded
 from runtime.spec.yaml_text import MAX_BYTES

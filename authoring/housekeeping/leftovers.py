@@ -18,10 +18,10 @@ from authoring.accounts.models import Cached, Invite, SignInLink
 from authoring.connections.models import Record
 from authoring.conversations import workspace
 from authoring.conversations.models import Conversation
-from authoring.database import in_database
 from authoring.documents.holding import RECEIPT_SECONDS, forget_unused, store
 from authoring.documents.models import Held, Waiting
 from authoring.secrets.models import PastedKey
+from authoring.storage.database import in_database
 from runtime.sandbox import temporary
 
 GRACE_SECONDS = 2 * RECEIPT_SECONDS

@@ -19,10 +19,10 @@ from authoring.conversations.deleting import clear_up_after
 from authoring.conversations.models import Conversation
 from authoring.conversations.revoking import rights_changed
 from authoring.conversations.routing import where_it_runs
-from authoring.database import in_database
 from authoring.installation.server_settings import server_settings
 from authoring.refusals import Conflict
 from authoring.schedules.models import OPEN, Run
+from authoring.storage.database import in_database
 from runtime.events import Context, Notice
 
 BATCH = 50

@@ -19,10 +19,10 @@ from authoring.conversations.models import Conversation
 from authoring.evals import running
 from authoring.evals.models import Run
 from authoring.evals.records import open_runs
-from authoring.forms import cleaned
 from authoring.installation.changes import Done, change
 from authoring.installation.halts import AGENT_STOPPED, ALL_STOPPED, EVERYTHING
 from authoring.installation.server_settings import changing_settings, server_settings
+from authoring.pages.forms import cleaned
 from authoring.refusals import Refused
 
 PAGE = 100

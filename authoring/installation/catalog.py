@@ -6,11 +6,11 @@ from functools import cache
 from django.db import transaction
 
 from authoring.cluster import changes
-from authoring.database import in_database
-from authoring.encryption import decrypt, encrypt
 from authoring.installation.environment import Stored, build_catalog
 from authoring.installation.models import ModelChoice, ModelPrice, StoredProvider
 from authoring.installation.server_settings import load_settings, server_settings
+from authoring.storage.database import in_database
+from authoring.storage.encryption import decrypt, encrypt
 from runtime.events import EndTurn
 from runtime.models.catalog import Catalog
 from runtime.models.provider import Provider

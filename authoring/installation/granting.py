@@ -20,10 +20,10 @@ from authoring.agents.drafts import spec_of
 from authoring.audit.names import GONE, agent_choices, agent_names
 from authoring.conversations import stopping
 from authoring.evals import running
-from authoring.forms import cleaned
 from authoring.installation.changes import change
 from authoring.installation.places import fault_of, ungranted
 from authoring.installation.server_settings import changing_settings, server_settings
+from authoring.pages.forms import cleaned
 from authoring.refusals import Refused
 from runtime.sandbox.grants import Folder
 from runtime.spec.family import as_they_run

@@ -11,8 +11,8 @@ from authoring.accounts.middleware import SignedIn
 from authoring.audit.trail import record
 from authoring.installation import installs, outside
 from authoring.installation.changes import change
+from authoring.pages.toasts import agent_changed
 from authoring.refusals import Refused
-from authoring.toasts import agent_changed
 from runtime.harnesses.install import INSTALLABLE, remove, state, unsupported
 from runtime.harnesses.install_steps import InstallFailed
 from runtime.harnesses.names import canonical

@@ -5,12 +5,12 @@ from django import forms
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from authoring import chores
 from authoring.accounts.access import admins_only
 from authoring.accounts.middleware import SignedIn
-from authoring.forms import cleaned
+from authoring.housekeeping import chores
 from authoring.installation.changes import change
 from authoring.installation.server_settings import changing_settings, server_settings
+from authoring.pages.forms import cleaned
 from authoring.refusals import Refused
 
 

@@ -4,7 +4,6 @@ import os
 from typing import Any
 
 from authoring.accounts.middleware import SignedIn
-from authoring.forms import cleaned
 from authoring.installation import catalog as stored
 from authoring.installation.catalog import catalog
 from authoring.installation.changes import change
@@ -21,6 +20,7 @@ from authoring.installation.forms import (
 )
 from authoring.installation.models import ModelPrice, StoredProvider
 from authoring.installation.server_settings import changing_settings, server_settings
+from authoring.pages.forms import cleaned
 from authoring.refusals import Refused
 from runtime.models.catalog import providers_in
 from runtime.spec.wants import host_of

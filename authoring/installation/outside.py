@@ -10,11 +10,11 @@ from typing import Any
 from django import forms
 
 from authoring.accounts.middleware import SignedIn
-from authoring.forms import cleaned
 from authoring.installation.changes import change
 from authoring.installation.granting import stop_holders
 from authoring.installation.places import fault_of
 from authoring.installation.server_settings import changing_settings, server_settings
+from authoring.pages.forms import cleaned
 from authoring.refusals import Refused
 from runtime.harnesses.outside.kinds import DESCRIPTIONS, KINDS, Kind, kind_of
 from runtime.harnesses.outside.lacks import engine_of

@@ -8,10 +8,10 @@ from django.shortcuts import render
 
 from authoring.accounts.access import admins_only
 from authoring.accounts.middleware import SignedIn
-from authoring.forms import cleaned
 from authoring.installation.changes import change
 from authoring.installation.policy_forms import SCOPE, PolicyForm
 from authoring.installation.server_settings import changing_settings, server_settings
+from authoring.pages.forms import cleaned
 from authoring.refusals import Refused
 from runtime.policies.builtins import BUILTINS, rules_from
 from runtime.policies.verdict import Rule

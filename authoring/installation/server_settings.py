@@ -9,9 +9,9 @@ from typing import Any
 from django.db import connections, transaction
 
 from authoring.cluster import changes
-from authoring.database import in_database
 from authoring.installation.models import StoredSettings
 from authoring.installation.stored_settings import Settings
+from authoring.storage.database import in_database
 
 _settings: list[Settings] = []
 _changing = threading.RLock()

@@ -2,7 +2,7 @@
 
 from typing import Any, Self
 
-from authoring.encryption import decrypt, encrypt
+from authoring.storage.encryption import decrypt, encrypt
 from runtime.server_settings import ServerSettings
 from runtime.spec.base import Strict
 

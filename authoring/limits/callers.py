@@ -12,7 +12,7 @@ from django.conf import settings
 from django.http import parse_cookie
 
 from authoring.accounts.tokens import person_for_session, person_for_token
-from authoring.database import in_database
+from authoring.storage.database import in_database
 
 Headers = Mapping[bytes, bytes]
 Credential = tuple[Literal["token", "session"], str]

@@ -5,7 +5,7 @@ from django.http import QueryDict
 from pydantic import ValidationError
 
 from authoring.agents.presenting import given_params
-from authoring.forms import number_in
+from authoring.pages.forms import number_in
 from authoring.refusals import Refused
 from authoring.schedules.models import LONGEST_NAME, Schedule
 from authoring.schedules.plans import LONGEST_WAIT, Plan

@@ -10,8 +10,8 @@ from authoring.accounts.models import Person
 from authoring.accounts.signals import person_removed
 from authoring.agents.models import Agent, Version
 from authoring.conversations.models import Conversation
-from authoring.postgres import JsonText
 from authoring.schedules.timetable import Timetable
+from authoring.storage.postgres import JsonText
 
 LONGEST_NAME = 80
 BY_ITS_PAYER = "You paused it."

@@ -12,10 +12,10 @@ from django.utils import timezone
 
 from authoring.cluster import changes
 from authoring.conversations import live
-from authoring.database import in_database
 from authoring.refusals import Refused
 from authoring.schedules import approvals, runs
 from authoring.schedules.models import OPEN, Cause, Run, Schedule
+from authoring.storage.database import in_database
 from runtime.workflows.gates import NOBODY_THERE
 
 logger = logging.getLogger(__name__)

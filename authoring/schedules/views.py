@@ -20,14 +20,14 @@ from authoring.agents.access import find_agent
 from authoring.agents.models import Agent, Role
 from authoring.agents.presenting import card_context, param_fields
 from authoring.audit.names import agent_names
-from authoring.forms import number_in
+from authoring.pages.forms import number_in
+from authoring.pages.toasts import explained
 from authoring.refusals import Refused
 from authoring.schedules import form, plans
 from authoring.schedules.access import AccessLost, agent_of, agent_to_run, as_of, find_schedule, listed, pinnable
 from authoring.schedules.models import OPEN, Cause, Run, Schedule
 from authoring.schedules.ticking import clock, run_now
 from authoring.schedules.timetable import Timetable, zones
-from authoring.toasts import explained
 
 A_PAGE = 30
 VERSIONS_OFFERED = 50

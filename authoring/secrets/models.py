@@ -7,7 +7,7 @@ from django.dispatch import receiver
 from authoring.accounts.models import Person, Team
 from authoring.accounts.signals import person_removed
 from authoring.agents.models import Agent
-from authoring.postgres import JsonText
+from authoring.storage.postgres import JsonText
 from runtime.spec.destinations import in_words
 
 

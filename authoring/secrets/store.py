@@ -11,9 +11,9 @@ from django.utils import timezone
 
 from authoring.accounts.models import Team
 from authoring.audit.trail import record
-from authoring.encryption import decrypt, encrypt
 from authoring.refusals import Refused
 from authoring.secrets.models import Grant, Secret, Use
+from authoring.storage.encryption import decrypt, encrypt
 from runtime.spec.destinations import in_words, plain
 from runtime.spec.problems import Finding
 from runtime.spec.schema import AgentSpec

@@ -12,9 +12,9 @@ from authoring.accounts.access import teams_run_by
 from authoring.accounts.middleware import SignedIn
 from authoring.agents.access import find_agent
 from authoring.agents.models import Agent, Role
+from authoring.pages.toasts import explained
 from authoring.secrets import grants, revoking, store
 from authoring.secrets.models import Secret
-from authoring.toasts import explained
 
 AGENTS_A_PAGE = 20
 

@@ -17,10 +17,10 @@ from authoring.agents.access import find_agent
 from authoring.agents.models import Role
 from authoring.conversations.access import find_conversation
 from authoring.conversations.models import Conversation
+from authoring.pages.toasts import agent_changed, explained
 from authoring.refusals import Conflict, Refused
 from authoring.secrets import asking, grants, pasted, revoking, store
 from authoring.secrets.models import Secret
-from authoring.toasts import agent_changed, explained
 
 A_PAGE = 50
 

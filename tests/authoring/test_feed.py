@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from authoring.conversations.feed import Feed, state_of
 from authoring.conversations.models import Conversation
-from authoring.markdown import render
+from authoring.pages.markdown import render
 from runtime import events
 from runtime.transcript import Transcript
 from tests.support.long_talks import SHAPES, reply

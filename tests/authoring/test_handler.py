@@ -4,7 +4,7 @@ import threading
 from asgiref.testing import ApplicationCommunicator
 from django.http import HttpResponse
 
-from authoring.handler import MOST_IDLE, Handler
+from authoring.serving.handler import MOST_IDLE, Handler
 
 
 class Held(Handler):

@@ -9,7 +9,7 @@ import pytest
 from cryptography.fernet import Fernet, InvalidToken
 
 from authoring.cluster import orders
-from authoring.encryption import cipher
+from authoring.storage.encryption import cipher
 from tests.support.agents import WORKER
 from tests.support.script import calls, says, shell
 from tests.support.server import of_kind

@@ -17,7 +17,7 @@ import httpx2
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from authoring import outages
+from authoring.storage import outages
 from tests.support.agents import ASKING, PLAIN, WORKER
 from tests.support.browser import launch, say, sign_up
 from tests.support.script import numbers, says, shell

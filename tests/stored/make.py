@@ -154,10 +154,10 @@ def rows_of_outside_services(agent_id):
     from authoring.cluster.models import Order, Stamp
     from authoring.connections.models import Record, digest_of
     from authoring.connections.store import Records
-    from authoring.encryption import cipher
     from authoring.installation.models import ModelChoice, StoredProvider
     from authoring.secrets import store
     from authoring.secrets.models import Grant, Secret, Use
+    from authoring.storage.encryption import cipher
 
     ada, team, url = Person.objects.get(name="ada"), Team.objects.get(name="support"), "https://shop.invalid/mcp"
     sealed = cipher().encrypt(b"made-up").decode()

@@ -13,7 +13,7 @@ from authoring.accounts.models import EVERYONE, Membership, Person, SignOn, Team
 from authoring.accounts.tokens import LINK_LIFE, open_invites
 from authoring.accounts.views.once import show_once
 from authoring.agents.models import Agent
-from authoring.toasts import explained
+from authoring.pages.toasts import explained
 
 
 @admins_only

@@ -22,8 +22,8 @@ from authoring.accounts.models import Person, SignOn
 from authoring.accounts.signing_in import TooManyTries, address_of, enter
 from authoring.accounts.tokens import find_invite
 from authoring.audit.trail import record
+from authoring.pages.toasts import explained
 from authoring.refusals import Refused
-from authoring.toasts import explained
 
 if TYPE_CHECKING:
     from authoring.accounts.oidc import Client

@@ -9,7 +9,7 @@ from authoring.accounts.access import admins_only, find_team, find_team_to_run, 
 from authoring.accounts.middleware import SignedIn
 from authoring.accounts.models import Person
 from authoring.accounts.tokens import open_invites
-from authoring.toasts import explained
+from authoring.pages.toasts import explained
 
 
 def mine(request: SignedIn) -> HttpResponse:

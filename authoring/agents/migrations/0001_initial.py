@@ -4,7 +4,7 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
-from authoring.postgres import JsonText
+from authoring.storage.postgres import JsonText
 
 
 class Migration(migrations.Migration):

@@ -1,6 +1,6 @@
 from django.db import migrations, models
 
-from authoring.postgres import JsonText
+from authoring.storage.postgres import JsonText
 
 
 class Migration(migrations.Migration):

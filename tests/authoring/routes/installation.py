@@ -27,7 +27,7 @@ ROUTES = [
         for path in ("model", "model/local", "harnesses", "policies", "access", "activity", "retention")
     ),
     *(Route(f"POST {page}/{part}/", ADMINS) for page, parts in CHANGES.items() for part in parts.split()),
-    Route("POST retention/clean/", ADMINS, needs_server=("authoring.chores.run",)),
+    Route("POST retention/clean/", ADMINS, needs_server=("authoring.housekeeping.chores.run",)),
     Route("POST model/local/", ADMINS, needs_server=("authoring.installation.choosing.download.start",)),
     Route("GET harnesses/install/<name>/", ADMINS, prepare=a_harness),
     Route(

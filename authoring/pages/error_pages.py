@@ -7,9 +7,9 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.views import defaults
 
-from authoring import outages
 from authoring.calling.completions import error_of
 from authoring.refusals import Unavailable
+from authoring.storage import outages
 
 RETRY_SECONDS = 5
 OTHER_ADDRESS = (

@@ -15,7 +15,7 @@ from typing import Any, ParamSpec, TypeVar
 from django.conf import settings
 from django.db import Error, connection
 
-from authoring import outages
+from authoring.storage import outages
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -12,7 +12,7 @@ from django.core.handlers.asgi import ASGIHandler
 from django.db import connections
 from django.http import HttpRequest, HttpResponseBase
 
-from authoring.database import let_go_if_gone
+from authoring.storage.database import let_go_if_gone
 
 MOST_IDLE = 4
 

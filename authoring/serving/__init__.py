@@ -1,0 +1,1 @@
+"""Changes to how Daphne, Django and Python serve requests."""

@@ -1,0 +1,1 @@
+"""What all use of the database shares."""
