@@ -19,11 +19,11 @@ from authoring import home
 
 REPORT_SECONDS = 0.2
 
-Report = Callable[[Any], None]
+JobReport = Callable[[Any], None]
 """Takes a dataclass with a `step`."""
 
 
-class State(BaseModel):
+class JobState(BaseModel):
     subject: str = ""
     progress: dict[str, Any] | None = None
     """None unless it is under way."""
@@ -36,24 +36,24 @@ class Job:
     failure: type[Exception]
     """Its text is fit to show."""
 
-    def state(self) -> State:
+    def state(self) -> JobState:
         with _gate():
             try:
-                state = State.model_validate_json(self._file.read_bytes())
+                state = JobState.model_validate_json(self._file.read_bytes())
             except (FileNotFoundError, ValueError):
-                return State()
+                return JobState()
             if state.progress and (free := claim(self.name)):
                 free.release()
-                return State(subject=state.subject, error="Greenroom stopped before this had finished. Try again.")
+                return JobState(subject=state.subject, error="Greenroom stopped before this had finished. Try again.")
             return state
 
-    def start(self, work: Callable[[Report], object], subject: str = "") -> bool:
+    def start(self, work: Callable[[JobReport], object], subject: str = "") -> bool:
         """False if it is under way."""
         with _gate(), contextlib.ExitStack() as undo:
             if not (running := claim(self.name)):
                 return False
             undo.callback(running.release)
-            self._write(State(subject=subject, progress={"step": "Starting"}))
+            self._write(JobState(subject=subject, progress={"step": "Starting"}))
             threading.Thread(target=self._run, args=[work, subject, running], daemon=True).start()
             undo.pop_all()
             return True
@@ -62,14 +62,14 @@ class Job:
     def _file(self) -> Path:
         return _folder() / f"{self.name}.json"
 
-    def _run(self, work: Callable[[Report], object], subject: str, running: BaseFileLock) -> None:
+    def _run(self, work: Callable[[JobReport], object], subject: str, running: BaseFileLock) -> None:
         step, due, error = "", 0.0, "It failed. The server's log has the details."
 
         def report(progress: Any) -> None:
             nonlocal step, due
             if progress.step != step or time.monotonic() > due:
                 step, due = progress.step, time.monotonic() + REPORT_SECONDS
-                self._write(State(subject=subject, progress=vars(progress)))
+                self._write(JobState(subject=subject, progress=vars(progress)))
 
         try:
             work(report)
@@ -80,9 +80,9 @@ class Job:
             connection.close()
             with _gate():
                 running.release()
-                self._write(State(subject=subject, error=error))
+                self._write(JobState(subject=subject, error=error))
 
-    def _write(self, state: State) -> None:
+    def _write(self, state: JobState) -> None:
         draft = self._file.with_suffix(".draft")
         draft.write_text(state.model_dump_json(), encoding="utf-8")
         draft.replace(self._file)

@@ -24,21 +24,21 @@ from runtime.tools.timers import timer_tools
 from runtime.tools.tool import ToolFailed
 from runtime.turn import Turn
 from runtime.workflows.runner import Runner
-from runtime.workflows.team import Team, as_member
+from runtime.workflows.team import TeamLead, as_member
 
 TICK_SECONDS = 0.25
 
 
-class Agent:
+class AgentRunner:
     """It keeps its sandboxes, servers and sub-agents between turns, until it is closed."""
 
     def __init__(self, spec: AgentBody, name: str, files: Mapping[str, str], folders: Sequence[str] = ("",)) -> None:
         self.spec, self.name, self.files, self.folders = spec, name, files, folders
         self._kit: Kit | None = None
-        self._children: dict[str, Agent] = {}
+        self._children: dict[str, AgentRunner] = {}
 
     @classmethod
-    def of(cls, spec: AgentSpec) -> "Agent":
+    def of(cls, spec: AgentSpec) -> "AgentRunner":
         return cls(spec, spec.name, spec.files)
 
     async def run(self, log: Branch, host: Host, parent: Turn | None = None) -> None:
@@ -56,7 +56,7 @@ class Agent:
         return turn
 
     async def close(self) -> None:
-        closing: Sequence[Kit | Agent] = [*([self._kit] if self._kit else []), *self._children.values()]
+        closing: Sequence[Kit | AgentRunner] = [*([self._kit] if self._kit else []), *self._children.values()]
         self._kit, self._children = None, {}
         await asyncio.gather(*(each.close() for each in closing))
 
@@ -82,8 +82,8 @@ class Agent:
         except ToolFailed as failure:
             raise EndTurn("failed", turn.host.masked(str(failure))) from failure
         plan = self.spec.plan
-        if isinstance(plan, orchestration.SubAgents):
-            turn.offer(Team(turn, self._child, plan).tools())
+        if isinstance(plan, orchestration.SubAgentsSpec):
+            turn.offer(TeamLead(turn, self._child, plan).tools())
         else:
             turn.offer(SubAgents(turn, self._child).tools())
         if turn.top.timers and not turn.log.session:
@@ -93,11 +93,11 @@ class Agent:
         if turn.log.transcript.has_cut_results:
             offer_reading_on(turn)
 
-    def _child(self, name: str) -> "Agent":
+    def _child(self, name: str) -> "AgentRunner":
         if name not in self._children:
             child = self.spec.tools_of(SubAgentSpec)[name]
             spec = as_member(self.spec, name, as_child(self.spec, child))
-            self._children[name] = Agent(spec, name, self.files, folders_of(child, self.folders))
+            self._children[name] = AgentRunner(spec, name, self.files, folders_of(child, self.folders))
         return self._children[name]
 
 

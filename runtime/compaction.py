@@ -6,13 +6,13 @@ import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from runtime.attachments.stored import Stored
+from runtime.attachments.stored import StoredAttachment
 from runtime.events import Compacted, EndTurn
 from runtime.models.calls import CutOff, Request
 from runtime.spec.tool_names import READ_ON
 from runtime.text.storable import storable
 from runtime.tools.results import offer_reading_on
-from runtime.transcript import Entry, Transcript, in_words
+from runtime.transcript import HistoryEntry, Transcript, in_words
 
 if TYPE_CHECKING:
     from runtime.turn import Turn
@@ -63,12 +63,12 @@ def _attached_files(turn: "Turn") -> str:
     lines = [f"\n\nThe person has attached these files. Open one again with {READ_ON}(id, offset=0)."]
     for each in list(turn.log.transcript.attached.values())[-MOST_FILES_NAMED:]:
         with contextlib.suppress(FileNotFoundError):
-            name, _ = Stored(turn.host.results, each.attachment.id).name_and_text(each.message)
+            name, _ = StoredAttachment(turn.host.results, each.attachment.id).name_and_text(each.message)
             lines.append(f"{each.attachment.id}: {json.dumps(name, ensure_ascii=False)}")
     return "\n".join(lines)
 
 
-async def _summarise(turn: "Turn", history: Sequence[Entry], window_is_known: bool) -> str:
+async def _summarise(turn: "Turn", history: Sequence[HistoryEntry], window_is_known: bool) -> str:
     """In parts that each fit the window, carrying the summary forward."""
     window, summary = turn.model.window, ""
     part = window * 3 // 2 if window_is_known else window // 2
@@ -86,7 +86,7 @@ async def _summarise(turn: "Turn", history: Sequence[Entry], window_is_known: bo
     return summary
 
 
-def _cut_point(history: Sequence[Entry], room: int) -> int:
+def _cut_point(history: Sequence[HistoryEntry], room: int) -> int:
     """Keep what the model has not yet seen, and the newest entries that fit. A call stays with its result."""
     point = len(history) - (2 if history[-1].role == "tool" else 1)
     for index in range(len(history) - 1, 1, -1):
@@ -98,12 +98,12 @@ def _cut_point(history: Sequence[Entry], room: int) -> int:
     return point
 
 
-def recap_of(history: Sequence[Entry]) -> str:
+def recap_of(history: Sequence[HistoryEntry]) -> str:
     """For a sub-agent or a harness that has not seen it."""
     return f"The conversation so far:\n<conversation>\n{as_text(history, LONGEST_RECAP)}\n</conversation>"
 
 
-def as_text(history: Sequence[Entry], most: int) -> str:
+def as_text(history: Sequence[HistoryEntry], most: int) -> str:
     """The history for a model to read, with its middle left out if it is too long."""
     lines = (
         f"{entry.role}: {part}" if isinstance(part, str) else in_words(part, LONGEST_PART)

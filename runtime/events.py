@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-Status = Literal["done", "denied", "over_budget", "cancelled", "interrupted", "failed"]
+TurnStatus = Literal["done", "denied", "over_budget", "cancelled", "interrupted", "failed"]
 
 
 class BaseEvent(BaseModel):
@@ -200,7 +200,7 @@ class DraftSaved(BaseEvent):
 
 class TurnEnded(BaseEvent):
     kind: Literal["turn_ended"] = "turn_ended"
-    status: Status
+    status: TurnStatus
     reason: str = ""
     limit: str = Field("", exclude_if=lambda key: not key)
     """The key of the spending limit that ended it."""
@@ -323,7 +323,7 @@ def unwrapped(event: Event) -> Event:
 class EndTurn(Exception):
     """Raised anywhere inside a turn to end it, with a reason that the person can act on."""
 
-    def __init__(self, status: Status, reason: str, limit: str = "") -> None:
+    def __init__(self, status: TurnStatus, reason: str, limit: str = "") -> None:
         super().__init__(reason)
-        self.status: Status = status
+        self.status: TurnStatus = status
         self.reason, self.limit = reason, limit

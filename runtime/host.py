@@ -2,7 +2,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from runtime.knowledge.store import Store
+from runtime.knowledge.store import DocumentStore
 from runtime.ledger import Ledger, Limit
 from runtime.models.catalog import Catalog
 from runtime.policies.witness import Witness
@@ -35,7 +35,7 @@ class Host:
     """Gets every tool, even one that `allowed_tools` drops, so that an eval can take over its run."""
     harnesses: Path | None = None
     """The folder in which vendors' harnesses are installed."""
-    documents: Store | None = None
+    documents: DocumentStore | None = None
     """Holds the bytes that the agent's pointers name."""
 
     def masked(self, text: str) -> str:

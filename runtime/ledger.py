@@ -29,7 +29,9 @@ class Limit:
 
 
 @dataclass
-class Tally:
+class Drawn:
+    """Against one limit."""
+
     spent: int = 0
     held: int = 0
 
@@ -70,7 +72,7 @@ def first_day(period: Period, today: date) -> date:
     }[period]
 
 
-def fit(claim: Claim, tallies: Iterable[tuple[Limit, Tally]]) -> Hold | None:
+def fit(claim: Claim, tallies: Iterable[tuple[Limit, Drawn]]) -> Hold | None:
     """The hold that fits under every limit. None when it would fit but for other calls' holds."""
     amount, lowered_by = claim.most, None
     tallies = list(tallies)
@@ -133,8 +135,8 @@ class MemoryLedger(Ledger):
 
     def __init__(self) -> None:
         super().__init__(Signal())
-        self.tallies: defaultdict[str, Tally] = defaultdict(Tally)
-        self._total, self._began = Tally(), date.today()
+        self.tallies: defaultdict[str, Drawn] = defaultdict(Drawn)
+        self._total, self._began = Drawn(), date.today()
 
     async def try_hold(self, claim: Claim) -> Hold | None:
         tallies = ((limit, self._total if limit.period else self.tallies[limit.key]) for limit in claim.limits)

@@ -5,7 +5,7 @@ import logging
 import re
 from collections.abc import Awaitable
 
-from runtime.events import EndTurn, Status, TimerEnded, ToolResult, TurnEnded
+from runtime.events import EndTurn, TimerEnded, ToolResult, TurnEnded, TurnStatus
 from runtime.gate import refused
 from runtime.log import Branch, LogBroken
 from runtime.tools.unchecked import WITHHELD
@@ -22,17 +22,17 @@ class Running:
     def __init__(self, log: Branch, work: Awaitable[None]) -> None:
         self.log = log
         self._work = asyncio.ensure_future(work)
-        self._stopped: tuple[Status, str] = "cancelled", "Stopped."
+        self._stopped: tuple[TurnStatus, str] = "cancelled", "Stopped."
         self.ended = asyncio.create_task(self._finish())
 
-    def stop(self, status: Status = "cancelled", reason: str = "Stopped.") -> None:
+    def stop(self, status: TurnStatus = "cancelled", reason: str = "Stopped.") -> None:
         # A second cancellation would interrupt the clean-up that the first began.
         if not self._work.cancelling():
             self._stopped = status, reason
             self._work.cancel()
 
     async def _finish(self) -> TurnEnded:
-        status: Status
+        status: TurnStatus
         limit = ""
         try:
             await self._work
@@ -70,7 +70,7 @@ def pause_with_sub_agents(log: Branch) -> None:
             raise EndTurn(ended.status, ended.reason, ended.limit)
 
 
-def end_turn(log: Branch, status: Status, reason: str, limit: str = "") -> TurnEnded:
+def end_turn(log: Branch, status: TurnStatus, reason: str, limit: str = "") -> TurnEnded:
     for approval in log.transcript.waiting:
         log.answer(approval.id, allow=False)
     for child in log.busy_children():

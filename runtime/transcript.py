@@ -36,7 +36,7 @@ Role = Literal["user", "assistant", "tool"]
 
 
 @dataclass
-class Entry:
+class HistoryEntry:
     """One message of the model's history, in no provider's format."""
 
     role: Role
@@ -126,7 +126,7 @@ class Transcript:
     parent: "Transcript | None" = None
     opened: events.SessionOpened | None = None
     children: list["Transcript"] = field(default_factory=list)
-    history: list[Entry] = field(default_factory=list)
+    history: list[HistoryEntry] = field(default_factory=list)
     history_bytes: int = 0
     busy: bool = False
     message: events.Message | None = None
@@ -268,7 +268,7 @@ class Transcript:
             case events.HarnessSession():
                 self.harness_sessions[event.key] = event.id
             case events.Compacted():
-                self.history = [Entry("user", [event.summary]), *self.history[event.dropped :]]
+                self.history = [HistoryEntry("user", [event.summary]), *self.history[event.dropped :]]
                 self.history_bytes, self.last_counted = sum(entry.size for entry in self.history), None
                 self.has_cut_results |= bool(self.attached)
             case events.TurnEnded():
@@ -291,7 +291,7 @@ class Transcript:
             self._add(each.role, each.text)
         self.answered = False
 
-    def _ended_as(self, *statuses: events.Status) -> bool:
+    def _ended_as(self, *statuses: events.TurnStatus) -> bool:
         return self.ended is not None and self.ended.status in statuses
 
     def _resume(self) -> None:
@@ -361,7 +361,7 @@ class Transcript:
         self.history_bytes += size_of(part)
         self.answered |= role == "assistant"
         if not self.history or self.history[-1].role != role:
-            self.history.append(Entry(role, []))
+            self.history.append(HistoryEntry(role, []))
         self.history[-1].add(part)
 
 

@@ -23,7 +23,7 @@ class TooManyTries(Refused):
     status = 429
 
 
-class Limits(DefaultAccountAdapter):  # type: ignore[misc]
+class SignInLimits(DefaultAccountAdapter):  # type: ignore[misc]
     """A browser in which the person has signed in before has counts of its own, so nobody else can lock it out."""
 
     def get_client_ip(self, request: HttpRequest) -> str:
@@ -45,7 +45,7 @@ def check_password(request: HttpRequest, name: str, password: str) -> Person | N
         known = request.get_signed_cookie(KNOWN_COOKIE, "", claimed.get_session_auth_hash(), KNOWN_FOR)
         request.known_browser = known  # type: ignore[attr-defined]
     try:
-        person: Person | None = Limits().authenticate(
+        person: Person | None = SignInLimits().authenticate(
             request, username=claimed.name if claimed else name, password=password
         )
     except ValidationError:

@@ -22,7 +22,7 @@ from runtime.spec.wants import SecretUse, secrets_of
 
 
 @dataclass(frozen=True)
-class Question:
+class ConsentRequest:
     """A card that waits for a person's yes."""
 
     version: int
@@ -36,7 +36,7 @@ class Question:
 
 
 class ConsentMissing(Conflict):
-    def __init__(self, question: Question) -> None:
+    def __init__(self, question: ConsentRequest) -> None:
         super().__init__(f"{question} Accept its permissions before you run it.")
         self.question = question
 
@@ -56,15 +56,15 @@ class Asks:
     def of(cls, version: int, spec: AgentSpec, unsandboxed: bool) -> "Asks":
         return cls(version, powers_of(spec, unsandboxed), list(secrets_of(spec)))
 
-    def question(self, accepted: list[Power], own: Mapping[str, Secret]) -> Question | None:
+    def question(self, accepted: list[Power], own: Mapping[str, Secret]) -> ConsentRequest | None:
         found = [*gains(accepted, self.powers), *store.bound_elsewhere(self.secrets, own)]
         new = [words for words in dict.fromkeys(found) if words + CHANGED not in found]
-        return Question(self.version, new) if new else None
+        return ConsentRequest(self.version, new) if new else None
 
 
-def question_for(person_id: int, agent_id: UUID, version: int, spec: AgentSpec) -> Question | None:
+def question_for(person_id: int, agent_id: UUID, version: int, spec: AgentSpec) -> ConsentRequest | None:
     if (accepted := _accepted(person_id, agent_id)) is None:
-        return Question(version, [])
+        return ConsentRequest(version, [])
     asks = Asks.of(version, spec, server_settings().unsandboxed)
     return asks.question(accepted, store.own_for(person_id, asks.secrets))
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Literal
 
 from runtime.spec.family import as_child, reachable
-from runtime.spec.orchestration import Step, Team, Workflow, tool_name
+from runtime.spec.orchestration import Step, TeamSpec, Workflow, tool_name
 from runtime.spec.schema import AgentBody, AgentSpec, SubAgentSpec
 from runtime.spec.tool_names import keeps_server
 
@@ -83,7 +83,7 @@ def _step(agent: AgentBody, step: Step) -> Node:
 
 def _helpers(name: str, agent: AgentBody) -> list[Row]:
     plan, children = agent.plan, reachable(agent)
-    members = [tool_name(member.agent) for member in plan.members] if isinstance(plan, Team) else []
+    members = [tool_name(member.agent) for member in plan.members] if isinstance(plan, TeamSpec) else []
     roles = {key: "Takes over" if child.type == "handoff" else "Sub-agent" for key, child in children.items()}
     nodes = [_sub_agent(agent, key, key, role) for key, role in (roles | dict.fromkeys(members, "Member")).items()]
     nodes += (Node(tool, "tool", role) for tool, role in _tools(agent))

@@ -7,7 +7,7 @@ from django.http import QueryDict
 from authoring.accounts.models import Person
 from authoring.agents import consent, drafts
 from authoring.agents.models import Agent
-from authoring.evals.state import State, state_with
+from authoring.evals.state import EvalState, state_with
 from authoring.installation.catalog import catalog
 from authoring.installation.server_settings import server_settings
 from runtime.harnesses.choices import ITS_OWN
@@ -23,7 +23,7 @@ def card_context(person: Person, agent: Agent) -> dict[str, Any]:
     version = agent.current
     reading = drafts.read_to_run(agent, version, person.id) if version else None
     if version is None or reading is None or reading.spec is None:
-        return {"agent": agent, "reading": reading, "evals": State()}
+        return {"agent": agent, "reading": reading, "evals": EvalState()}
     return {
         "agent": agent,
         "reading": reading,

@@ -12,7 +12,7 @@ from authoring.agents.models import Agent, Release, Role, Share, Tag
 from authoring.audit.trail import record
 from authoring.conversations.revoking import rights_changed
 from authoring.evals.requirement import check_may_publish, check_may_share
-from authoring.evals.state import State, state_with
+from authoring.evals.state import EvalState, state_with
 from authoring.refusals import Conflict, Refused
 
 ROLES = {role.label: role for role in (Role.RUN, Role.VIEW, Role.EDIT)}
@@ -21,7 +21,7 @@ UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 MOST_TAGS, LONGEST_TAG = 10, 30
 
 
-def publish(agent: Agent, publisher: Person, number: int, note: str) -> State:
+def publish(agent: Agent, publisher: Person, number: int, note: str) -> EvalState:
     """From now on, colleagues' new conversations begin with this version."""
     if agent.draft is None:
         raise Conflict("This agent has no file yet. Describe it to the builder first.")

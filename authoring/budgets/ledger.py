@@ -25,7 +25,7 @@ from authoring.storage import outages, sql
 from authoring.storage.database import in_database
 from runtime import ledger
 from runtime.events import Event, Usage
-from runtime.ledger import Bill, Claim, Hold, Period, Tally
+from runtime.ledger import Bill, Claim, Drawn, Hold, Period
 from runtime.money import from_usd, to_usd
 from runtime.signal import Signal
 
@@ -84,13 +84,13 @@ def hold(payer_id: int, agent_id: UUID | None, claim: Claim) -> Hold | None:
     keys = list(dict.fromkeys(limit.key for limit in claim.limits if not limit.period))
     counts = tallies.read(keys) if keys else {}
     declared = [
-        (each, _period_tally(payer_id, each.period, today) if each.period else Tally(*counts[each.key][:2]))
+        (each, _period_tally(payer_id, each.period, today) if each.period else Drawn(*counts[each.key][:2]))
         for each in claim.limits
     ]
     limited = [each for each in standings(budgets, today) if each.amount is not None]
     # If a day and a month are both spent, midnight will not help, so the month is the one to name.
     limited.sort(key=lambda each: each.period == "day")
-    granted = ledger.fit(claim, [*declared, *((each.limit(), Tally(each.spent, each.held)) for each in limited)])
+    granted = ledger.fit(claim, [*declared, *((each.limit(), Drawn(each.spent, each.held)) for each in limited)])
     if granted is None:
         return None
     # These are tallied even where nothing limits them yet, so that a limit which is set later counts all of it.
@@ -147,7 +147,7 @@ def usage_missing_from(events: Sequence[Event], log_name: str, payer_id: int) ->
     return Usage(model=model, input_tokens=0, output_tokens=0, cost_usd=to_usd(missing), estimated=True)
 
 
-def _period_tally(person_id: int, period: Period, today: date) -> Tally:
+def _period_tally(person_id: int, period: Period, today: date) -> Drawn:
     """The sum of its days or months, so that it counts what was spent before any policy asked."""
     first, holder = ledger.first_day(period, today), person_holder(person_id)
     if period in ("day", "week"):
@@ -155,4 +155,4 @@ def _period_tally(person_id: int, period: Period, today: date) -> Tally:
     else:
         keys = [tallies.key_of(holder, "month", first.replace(month=n)) for n in range(first.month, today.month + 1)]
     counts = tallies.read(keys).values()
-    return Tally(sum(each.spent for each in counts), sum(each.held for each in counts))
+    return Drawn(sum(each.spent for each in counts), sum(each.held for each in counts))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from runtime import events
-from runtime.agent import Agent
+from runtime.agent import AgentRunner
 from runtime.host import Host
 from runtime.knowledge.citations import passages_in
 from runtime.log import Log
@@ -46,7 +46,7 @@ async def try_out(spec: AgentSpec, message: str, builder_log: Log, host: Host) -
         place = Place(
             Path(folder, "workspace"), hidden=host.place.hidden, temporary=host.place.temporary, most=host.place.most
         )
-        agent = Agent.of(spec)
+        agent = AgentRunner.of(spec)
         alone = replace(host, place=place, results=Path(folder), secrets={}, sign_ins=SignIns())
         running = Running(log, agent.run(log, alone))
         try:

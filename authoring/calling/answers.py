@@ -24,7 +24,7 @@ class Answer:
     link: str = ""
     """To the conversation's page, where there is a server."""
     text: str = ""
-    status: events.Status = "done"
+    status: events.TurnStatus = "done"
     reason: str = ""
     refused: list[events.ApprovalRequested] = field(default_factory=list)
     sources: list[Passage] = field(default_factory=list)

@@ -10,14 +10,14 @@ from mcp import types
 from authoring.calling.answers import Answer, Tell, follow, nobody
 from authoring.calling.mcp_server import CallFailed, answered, as_tool
 from authoring.calling.offers import Call
-from runtime.agent import Agent
+from runtime.agent import AgentRunner
 from runtime.events import Message, Started
 from runtime.host import Host
 from runtime.log import Log
 from runtime.running import Running
 from runtime.spec.params import parse_params
 from runtime.spec.schema import AgentSpec
-from runtime.workflows.gates import NOBODY_THERE
+from runtime.workflows.human_gates import NOBODY_THERE
 
 KEPT_WARM = 4
 
@@ -26,7 +26,7 @@ KEPT_WARM = 4
 class Talk:
     tool: str
     log: Log
-    agent: Agent
+    agent: AgentRunner
 
 
 class FileAgents:
@@ -81,7 +81,7 @@ class FileAgents:
         spec = self.offered[name][0]
         if not call.conversation_id:
             params = parse_params(spec, call.params or {})
-            talk = Talk(name, Log(str(uuid.uuid4())), Agent.of(spec))
+            talk = Talk(name, Log(str(uuid.uuid4())), AgentRunner.of(spec))
             if params:
                 talk.log.append(Started(params=params))
         elif (found := self._talks.get(call.conversation_id)) is None or found.tool != name:

@@ -28,13 +28,13 @@ class CallFailed(Exception):
     """The calling model is told why."""
 
 
-class Agents(Protocol):
+class OfferedAgents(Protocol):
     async def tools(self) -> list[types.Tool]: ...
 
     async def call(self, name: str, call: Call, progress: Tell, /) -> types.CallToolResult: ...
 
 
-def serving(agents_for: Callable[[Context], Agents]) -> Server[Any]:
+def serving(agents_for: Callable[[Context], OfferedAgents]) -> Server[Any]:
     async def list_tools(context: Context, params: object) -> types.ListToolsResult:
         try:
             return types.ListToolsResult(tools=await agents_for(context).tools())

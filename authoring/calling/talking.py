@@ -19,7 +19,7 @@ from authoring.conversations.starting import start_talking
 from authoring.limits import turns
 from authoring.refusals import Conflict, Forbidden, Refused
 from runtime.events import Earlier
-from runtime.workflows.gates import NOBODY_THERE
+from runtime.workflows.human_gates import NOBODY_THERE
 
 
 class NotSignedIn(Refused):

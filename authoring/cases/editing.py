@@ -16,7 +16,7 @@ from runtime.spec.evals import MOST_CASES
 from runtime.text.changes import merge
 
 
-class Work(BaseModel):
+class CaseEdits(BaseModel):
     source: str
     version: int = Field(ge=0, lt=2**31)
     changed: list[CaseFields] = Field([], max_length=MOST_CASES)
@@ -40,7 +40,7 @@ class Work(BaseModel):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class EditedText:
     """The text that the tab goes on from."""
 
     source: str
@@ -58,11 +58,11 @@ class Outcome:
             return state | {"cases": None, "why_no_form": str(reason)}
 
 
-def saved(agent: Agent) -> Outcome:
-    return Outcome(drafts.as_ours(agent.draft).source, agent.version)
+def saved(agent: Agent) -> EditedText:
+    return EditedText(drafts.as_ours(agent.draft).source, agent.version)
 
 
-def save(agent: Agent, author: Person, work: Work) -> Outcome:
+def save(agent: Agent, author: Person, work: CaseEdits) -> EditedText:
     source, base = work.text(), work.version
     if base != agent.version and (new := work.new_cases()):
         # Two people who each add a case write at the same line, and that is no conflict.
@@ -72,11 +72,11 @@ def save(agent: Agent, author: Person, work: Work) -> Outcome:
     try:
         drafts.save_ours(agent, author, source, base, "Edited the evals")
     except drafts.Overlap as overlap:
-        return Outcome(overlap.text, agent.version, OVERLAP, overlap.status)
+        return EditedText(overlap.text, agent.version, OVERLAP, overlap.status)
     except Invalid as invalid:
         # What is wrong may show only once both edits are together.
         source = merge(drafts.our_source_at(agent, base), source, saved(agent).source).text
-        return Outcome(source, agent.version, "Not saved. Mend what is marked first.", invalid.status)
+        return EditedText(source, agent.version, "Not saved. Mend what is marked first.", invalid.status)
     except Refused as refusal:
-        return Outcome(source, base, f"Not saved. {refusal}", refusal.status)
+        return EditedText(source, base, f"Not saved. {refusal}", refusal.status)
     return saved(agent)

@@ -34,8 +34,10 @@ def cases(request: SignedIn, agent_id: UUID) -> HttpResponse:
     try:
         if request.method == "GET":
             return JsonResponse(editing.saved(agent).shown(agent))
-        work = editing.Work.model_validate_json(request.body)
-        outcome = editing.save(agent, request.user, work) if work.save else editing.Outcome(work.text(), work.version)
+        work = editing.CaseEdits.model_validate_json(request.body)
+        outcome = (
+            editing.save(agent, request.user, work) if work.save else editing.EditedText(work.text(), work.version)
+        )
         return JsonResponse(outcome.shown(agent), status=outcome.status)
     except ValidationError:
         return JsonResponse(

@@ -17,7 +17,7 @@ from runtime.formats.convert import CannotConvert, Target, convert
 from runtime.formats.inline import one_file
 from runtime.formats.written import Loss
 from runtime.knowledge.pointer import Pointer
-from runtime.knowledge.store import Store
+from runtime.knowledge.store import DocumentStore
 from runtime.spec.own_files import is_path
 from runtime.spec.reader import Package, Reading
 
@@ -71,7 +71,9 @@ def real_files(texts: Mapping[str, str], reading: Reading) -> dict[str, bytes]:
         if (p := Pointer.parse(text)) and p in reading.originals
     }
     try:
-        return Store(home.documents()).real_files({name: texts[name] for name in texts if name not in came}) | came
+        return (
+            DocumentStore(home.documents()).real_files({name: texts[name] for name in texts if name not in came}) | came
+        )
     except ValueError as error:
         raise CannotConvert(str(error)) from error
 

@@ -14,7 +14,7 @@ from authoring.cli.models import catalog_for, settings_for
 from authoring.cli.printing import note
 from runtime.host import Host
 from runtime.knowledge.listed import documents_of
-from runtime.knowledge.store import Store
+from runtime.knowledge.store import DocumentStore
 from runtime.ledger import MemoryLedger
 from runtime.needs import needs
 from runtime.network import Reach
@@ -44,7 +44,7 @@ def read(path: str, model: str | None, harness: str | None = None, unsandboxed: 
         note("Only its harness is lacking. Pass --harness api to run it on Greenroom's own.")
     for data in reading.originals.values() if reading.spec else ():
         try:
-            Store(home.documents()).put(data)
+            DocumentStore(home.documents()).put(data)
         except OSError as error:
             raise SetupError(f"Cannot keep its documents in {home.documents()}: {error.strerror}.") from error
     return reading
@@ -59,7 +59,7 @@ def host_for(spec: AgentSpec, workspace: Path, unsandboxed: bool = False) -> Ite
         raise SetupError(" ".join(dict.fromkeys(lacking)))
     for message in dict.fromkeys(finding.message for finding in findings):
         note(f"warning: {message}")
-    store = Store(home.documents())
+    store = DocumentStore(home.documents())
     prepare_documents(spec, store)
     with tempfile.TemporaryDirectory() as results:
         hidden = [home.folder(), Path(results)]
@@ -77,7 +77,7 @@ def host_for(spec: AgentSpec, workspace: Path, unsandboxed: bool = False) -> Ite
         )
 
 
-def prepare_documents(spec: AgentSpec, store: Store) -> None:
+def prepare_documents(spec: AgentSpec, store: DocumentStore) -> None:
     """Before any model is paid, so that the person learns at once which cannot be read."""
     for place, agent in spec.family():
         if documents := documents_of(agent.knowledge, seen_from(folders_at(spec, place), spec.files)):

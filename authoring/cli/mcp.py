@@ -11,13 +11,13 @@ from mcp.server.stdio import stdio_server
 from authoring import home
 from authoring.calling.mcp_files import FileAgents
 from authoring.calling.mcp_relay import RelayedAgents
-from authoring.calling.mcp_server import Agents, CallFailed, serving
+from authoring.calling.mcp_server import CallFailed, OfferedAgents, serving
 from authoring.calling.offers import tool_name
 from authoring.cli.exits import FAILED, SUCCESS, WRONG_SETUP, SetupError
 from authoring.cli.hosting import folder_at, host_for, read
 from authoring.cli.library import open_installation
 from authoring.cli.printing import note
-from authoring.cli.sync.remote import Remote
+from authoring.cli.sync.remote import RemoteServer
 from authoring.cli.trust import require_trust
 
 ELSEWHERE = "Or set GREENROOM_URL and GREENROOM_TOKEN for another server, or name agent files to run them here."
@@ -32,7 +32,7 @@ def main(arguments: argparse.Namespace) -> int:
         if arguments.server or os.environ.get("GREENROOM_TOKEN"):
             if arguments.user:
                 raise SetupError("--user is only for the local installation. Here GREENROOM_TOKEN says who calls.")
-            remote = Remote(arguments.server or os.environ.get("GREENROOM_URL") or local_address())
+            remote = RemoteServer(arguments.server or os.environ.get("GREENROOM_URL") or local_address())
             server, token, through_proxy = str(remote.url).rstrip("/"), remote.token, remote.through_proxy
         else:
             server, token, through_proxy = local_address(), stack.enter_context(local_token(arguments.user)), False
@@ -65,7 +65,7 @@ def serve_files(arguments: argparse.Namespace, stack: ExitStack) -> int:
     return SUCCESS
 
 
-async def serve(agents: Agents) -> None:
+async def serve(agents: OfferedAgents) -> None:
     try:
         note(f"Offering over MCP: {', '.join(tool.name for tool in await agents.tools()) or 'no agents yet'}.")
     except CallFailed as failure:

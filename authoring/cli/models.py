@@ -8,7 +8,7 @@ from pathlib import Path
 from authoring import home
 from authoring.cli.exits import SetupError
 from authoring.cli.library import open_installation
-from authoring.installation.environment import Stored, build_catalog, local_source
+from authoring.installation.environment import StoredModels, build_catalog, local_source
 from runtime.harnesses.outside.kinds import KINDS, is_outside
 from runtime.models.auth import fallback_model, model_name
 from runtime.models.catalog import LOCAL, Catalog
@@ -18,9 +18,9 @@ from runtime.spec.executor import Executor
 from runtime.spec.schema import AgentSpec
 
 
-def stored_settings() -> Stored:
+def stored_settings() -> StoredModels:
     if not open_installation():
-        return Stored()
+        return StoredModels()
     from authoring.installation.catalog import load_stored
 
     return load_stored()

@@ -11,8 +11,8 @@ from authoring.cli.push import LOST
 from authoring.cli.sync.checkout import Checkout
 from authoring.cli.sync.finding import entries_at, read
 from authoring.cli.sync.merging import merged
-from authoring.cli.sync.remote import NotSynced, Remote, Stored
-from authoring.cli.sync.state import Entry, differing, digests
+from authoring.cli.sync.remote import NotSynced, RemoteAgent, RemoteServer
+from authoring.cli.sync.state import SyncedAgent, differing, digests
 from runtime.formats.collection import MANIFEST
 from runtime.knowledge.pointer import pointers_in
 from runtime.spec.problems import did_you_mean
@@ -21,7 +21,7 @@ MOVE = "Move this agent into a folder of its own."
 
 
 def main(arguments: argparse.Namespace) -> int:
-    checkout, remote, status = Checkout(), Remote(arguments.server), SUCCESS
+    checkout, remote, status = Checkout(), RemoteServer(arguments.server), SUCCESS
     editable = [key for key, agent in remote.agents.items() if agent.editable]
     keys = [named(checkout, remote, name) for name in arguments.names] or [*checkout.agents, *editable]
     if not keys:
@@ -46,7 +46,7 @@ def main(arguments: argparse.Namespace) -> int:
     return status
 
 
-def named(checkout: Checkout, remote: Remote, name: str) -> UUID:
+def named(checkout: Checkout, remote: RemoteServer, name: str) -> UUID:
     here = [(key, entry.name) for key, entry in checkout.agents.items()]
     there = [(key, agent.name) for key, agent in remote.agents.items() if agent.version]
     for agents in (here, there):
@@ -58,7 +58,7 @@ def named(checkout: Checkout, remote: Remote, name: str) -> UUID:
     raise SetupError(plain(f'The server has no agent "{name}". {did_you_mean(name, [each for _, each in there])}'))
 
 
-def place_for(checkout: Checkout, stored: Stored, new: list[Entry]) -> Entry:
+def place_for(checkout: Checkout, stored: RemoteAgent, new: list[SyncedAgent]) -> SyncedAgent:
     """Where it is, or where a file with its name is, or else a folder of its own."""
     known = checkout.agents.get(stored.id)
     if known and checkout.has(known.path):
@@ -73,10 +73,10 @@ def place_for(checkout: Checkout, stored: Stored, new: list[Entry]) -> Entry:
     used = {entry.folder.casefold() for entry in checkout.agents.values()}
     folders = (stem if number == 1 else f"{stem}-{number}" for number in itertools.count(1))
     folder = next(each for each in folders if each.casefold() not in used and not checkout.has(each))
-    return Entry(name=stored.name, folder=folder, filename=stored.filename or "")
+    return SyncedAgent(name=stored.name, folder=folder, filename=stored.filename or "")
 
 
-def pull(checkout: Checkout, remote: Remote, entry: Entry, stored: Stored, force: bool) -> str:
+def pull(checkout: Checkout, remote: RemoteServer, entry: SyncedAgent, stored: RemoteAgent, force: bool) -> str:
     if len({name.casefold() for name in stored.texts}) < len(stored.texts):
         raise NotSynced("Two of its files have names that differ only in case, which some systems cannot hold.")
     documents = pointers_in(stored.texts)
@@ -116,7 +116,7 @@ def pull(checkout: Checkout, remote: Remote, entry: Entry, stored: Stored, force
     return f"{done}; your changes are still to push" if unpushed or joined else done
 
 
-def named_by(checkout: Checkout, entry: Entry) -> set[str]:
+def named_by(checkout: Checkout, entry: SyncedAgent) -> set[str]:
     """The files that a push would send."""
     try:
         return set(read(checkout, entry)[1])
@@ -133,7 +133,7 @@ def remove(checkout: Checkout, key: UUID) -> str:
     return f"removed, but for what changed here: {', '.join(changed)}" if changed else "removed"
 
 
-def apply(checkout: Checkout, key: UUID, own: Entry, changes: Mapping[str, str | bytes | None]) -> None:
+def apply(checkout: Checkout, key: UUID, own: SyncedAgent, changes: Mapping[str, str | bytes | None]) -> None:
     """Agents can share a folder, and with it files that are not this one's to replace."""
     others = [entry for other, entry in checkout.agents.items() if other != key]
     shared = {entry.at(name) for entry in others for name in entry.digests}

@@ -6,8 +6,8 @@ from authoring.cli.exits import FAILED, SUCCESS, SetupError
 from authoring.cli.printing import note, plain
 from authoring.cli.sync.checkout import Checkout
 from authoring.cli.sync.finding import entries_at, read
-from authoring.cli.sync.remote import NotSynced, Remote, Stored
-from authoring.cli.sync.state import Entry, differing, digests
+from authoring.cli.sync.remote import NotSynced, RemoteAgent, RemoteServer
+from authoring.cli.sync.state import SyncedAgent, differing, digests
 from runtime.knowledge.pointer import pointers_in
 
 LOST = "The server does not have it, or no longer shows it to you."
@@ -18,7 +18,7 @@ def main(arguments: argparse.Namespace) -> int:
     entries = {entry.path: entry for path in arguments.paths or [checkout.root] for entry in entries_at(checkout, path)}
     if not entries:
         raise SetupError("There is no agent here. Name an agent's file or folder.")
-    remote = Remote(arguments.server)
+    remote = RemoteServer(arguments.server)
     # The files that are gone come last, since they may only have moved.
     for entry in sorted(entries.values(), key=lambda entry: not checkout.has(entry.path)):
         shown = checkout.shown(entry.path)
@@ -33,7 +33,7 @@ def main(arguments: argparse.Namespace) -> int:
     return status
 
 
-def push(checkout: Checkout, remote: Remote, entry: Entry, force: bool, publish: bool) -> str:
+def push(checkout: Checkout, remote: RemoteServer, entry: SyncedAgent, force: bool, publish: bool) -> str:
     reading, texts, left = read(checkout, entry)
     if reading.spec is None:
         errors = (str(problem) for problem in reading.problems if problem.severity == "error")
@@ -71,7 +71,7 @@ def push(checkout: Checkout, remote: Remote, entry: Entry, force: bool, publish:
     return f"{done}, published" if publish else done
 
 
-def namesake(checkout: Checkout, remote: Remote, name: str) -> UUID | None:
+def namesake(checkout: Checkout, remote: RemoteServer, name: str) -> UUID | None:
     """The agent that this file is, if it has moved or its entry was never committed."""
     alike = (key for key, agent in remote.agents.items() if agent.name == name and agent.editable)
     free = [key for key in alike if key not in checkout.agents or not checkout.has(checkout.agents[key].path)]
@@ -81,7 +81,9 @@ def namesake(checkout: Checkout, remote: Remote, name: str) -> UUID | None:
     return found[0] if found else None
 
 
-def conflict(checkout: Checkout, entry: Entry, stored: Stored, base: dict[str, str], mine: dict[str, str]) -> str:
+def conflict(
+    checkout: Checkout, entry: SyncedAgent, stored: RemoteAgent, base: dict[str, str], mine: dict[str, str]
+) -> str:
     def listed(names: list[str]) -> str:
         return ", ".join(checkout.shown(entry.at(name)) for name in names) or "nothing"
 

@@ -9,7 +9,7 @@ from authoring.cli.hosting import folder_at, host_for, read
 from authoring.cli.printing import ask, note
 from authoring.cli.terminal import Terminal
 from authoring.cli.trust import require_trust
-from runtime.agent import Agent
+from runtime.agent import AgentRunner
 from runtime.attachments import taking
 from runtime.events import Attachment, Message, Started
 from runtime.host import Host
@@ -60,7 +60,7 @@ async def attach(paths: list[Path], spec: AgentSpec, host: Host) -> list[Attachm
 
 
 async def converse(spec: AgentSpec, params: dict[str, ParamValue], host: Host, arguments: argparse.Namespace) -> int:
-    terminal, agent = Terminal(arguments.yes, arguments.json), Agent.of(spec)
+    terminal, agent = Terminal(arguments.yes, arguments.json), AgentRunner.of(spec)
     work = partial(agent.run, terminal.log, host)
     if params:
         terminal.log.append(Started(params=params))

@@ -45,7 +45,7 @@ class NewMessage(BaseModel):
     """The ids of files that were uploaded to this conversation."""
 
 
-class Answer(BaseModel):
+class ApprovalAnswer(BaseModel):
     allow: StrictBool
     for_conversation: StrictBool = False
     text: str = ""
@@ -59,7 +59,7 @@ class NewFork(BaseModel):
     seq: StrictInt
 
 
-class NewShare(BaseModel):
+class NewReader(BaseModel):
     model_config = ConfigDict(extra="forbid")
     user: str | None = None
     team: str | None = None
@@ -121,7 +121,7 @@ def list_events(request: SignedIn, conversation_id: UUID, after: int = 0) -> Htt
 
 
 @router.post(CONVERSATION + "/approvals/{approval_id}")
-def answer_approval(request: SignedIn, conversation_id: UUID, approval_id: str, body: Answer) -> dict[str, Any]:
+def answer_approval(request: SignedIn, conversation_id: UUID, approval_id: str, body: ApprovalAnswer) -> dict[str, Any]:
     if not async_to_sync(live.answer)(
         find_to_talk(request.user, conversation_id), approval_id, body.allow, body.for_conversation, body.text
     ):
@@ -178,7 +178,7 @@ def list_readers(request: SignedIn, conversation_id: UUID) -> dict[str, Any]:
 
 
 @router.post(f"{CONVERSATION}/shares", response={201: dict})
-def add_reader(request: SignedIn, conversation_id: UUID, body: NewShare) -> Status[Any]:
+def add_reader(request: SignedIn, conversation_id: UUID, body: NewReader) -> Status[Any]:
     return Status(201, _share(sharing.share(find_conversation(request.user, conversation_id), body.user, body.team)))
 
 

@@ -14,7 +14,7 @@ from authoring.conversations.models import Conversation
 from authoring.limits import uploads
 from authoring.refusals import Conflict, Refused
 from runtime.attachments import taking
-from runtime.attachments.stored import Stored
+from runtime.attachments.stored import StoredAttachment
 from runtime.events import Attachment
 from runtime.spec.schema import AgentSpec
 
@@ -37,13 +37,13 @@ async def add(conversation: Conversation, name: str, data: bytes) -> Attachment:
         await sync_to_async(check_may_talk)(conversation)
         await sync_to_async(uploads.check_room)(conversation.person_id)
     except Refused:
-        shutil.rmtree(Stored(conversation.results, attachment.id).folder, ignore_errors=True)
+        shutil.rmtree(StoredAttachment(conversation.results, attachment.id).folder, ignore_errors=True)
         raise
     return attachment
 
 
-def find(conversation: Conversation, person: Person, attachment_id: str) -> tuple[Stored, Attachment]:
-    stored = Stored(conversation.results, attachment_id)
+def find(conversation: Conversation, person: Person, attachment_id: str) -> tuple[StoredAttachment, Attachment]:
+    stored = StoredAttachment(conversation.results, attachment_id)
     attachment = stored.attachment()
     if attachment is None or (person.id != conversation.person_id and not stored.sent_mark.exists()):
         raise Http404
@@ -58,7 +58,7 @@ def remove(conversation: Conversation, attachment_id: str) -> None:
 
 
 def waiting(conversation: Conversation) -> list[Attachment]:
-    return _described(each for each in Stored.all_in(conversation.results) if not each.sent_mark.exists())
+    return _described(each for each in StoredAttachment.all_in(conversation.results) if not each.sent_mark.exists())
 
 
 def chosen(conversation: Conversation, ids: Sequence[str]) -> list[Attachment]:
@@ -66,7 +66,7 @@ def chosen(conversation: Conversation, ids: Sequence[str]) -> list[Attachment]:
         taking.check_count(len(ids))
     except taking.CannotAttach as fault:
         raise Refused(str(fault)) from fault
-    found = _described(Stored(conversation.results, each) for each in dict.fromkeys(ids))
+    found = _described(StoredAttachment(conversation.results, each) for each in dict.fromkeys(ids))
     if len(found) < len(set(ids)):
         raise Refused("One of the files is not in this conversation. Attach it again.")
     return found
@@ -74,7 +74,7 @@ def chosen(conversation: Conversation, ids: Sequence[str]) -> list[Attachment]:
 
 def mark_sent(conversation: Conversation, attachments: Sequence[Attachment]) -> None:
     for each in attachments:
-        Stored(conversation.results, each.id).sent_mark.touch()
+        StoredAttachment(conversation.results, each.id).sent_mark.touch()
 
 
 def copy(original: Conversation, fork: Conversation, sent: Sequence[Attachment], unsent: Sequence[Attachment]) -> None:
@@ -82,14 +82,17 @@ def copy(original: Conversation, fork: Conversation, sent: Sequence[Attachment],
     if sizes:
         uploads.check_room(fork.person_id, sum(sizes.values()))
     for attachment_id in sizes:
-        source, target = Stored(original.results, attachment_id), Stored(fork.results, attachment_id)
+        source, target = (
+            StoredAttachment(original.results, attachment_id),
+            StoredAttachment(fork.results, attachment_id),
+        )
         if source.attachment():
             shutil.copytree(source.folder, target.folder)
             if all(each.id != attachment_id for each in sent):
                 target.sent_mark.unlink(missing_ok=True)
 
 
-def _described(stored: Iterable[Stored]) -> list[Attachment]:
+def _described(stored: Iterable[StoredAttachment]) -> list[Attachment]:
     return [attachment for each in stored if (attachment := each.attachment())]
 
 
@@ -103,7 +106,7 @@ def _spec_taking_files(conversation: Conversation) -> AgentSpec:
 
 
 def _check_room(conversation: Conversation, files: int, size: int) -> None:
-    kept = _described(Stored.all_in(conversation.results))
+    kept = _described(StoredAttachment.all_in(conversation.results))
     if len(kept) + files > MOST_FILES or sum(each.size for each in kept) + size > MOST_BYTES:
         limit = f"{MOST_FILES} attached files and {MOST_BYTES // 10**6} MB"
         raise Refused(f"A conversation holds at most {limit}. Start a new one.")

@@ -17,7 +17,7 @@ from authoring.accounts.tokens import person_for_session, person_for_token
 from authoring.budgets.views import today_html
 from authoring.conversations import live
 from authoring.conversations.access import ONLY_READING, find_to_read, may_talk
-from authoring.conversations.feed import Cursor, Feed, state_of
+from authoring.conversations.feed import Feed, ReplayPoint, state_of
 from authoring.conversations.for_readers import for_reader
 from authoring.conversations.models import Conversation
 from authoring.refusals import Refused, Unavailable
@@ -42,7 +42,7 @@ class Say(BaseModel):
     attachments: list[str] = []
 
 
-class Answer(BaseModel):
+class AnswerApproval(BaseModel):
     kind: Literal["approval"]
     id: str
     allow: StrictBool
@@ -54,7 +54,9 @@ class Cancel(BaseModel):
     kind: Literal["cancel"]
 
 
-COMMAND: TypeAdapter[Say | Answer | Cancel] = TypeAdapter(Annotated[Say | Answer | Cancel, Field(discriminator="kind")])
+COMMAND: TypeAdapter[Say | AnswerApproval | Cancel] = TypeAdapter(
+    Annotated[Say | AnswerApproval | Cancel, Field(discriminator="kind")]
+)
 
 
 class EventSocket(AsyncWebsocketConsumer):
@@ -122,7 +124,7 @@ class EventSocket(AsyncWebsocketConsumer):
         match COMMAND.validate_json(command):
             case Say(text=text, attachments=attachments):
                 await live.send(self.conversation, text, attachments=attachments)
-            case Answer(id=approval_id, allow=allow, for_conversation=lasting, text=text):
+            case AnswerApproval(id=approval_id, allow=allow, for_conversation=lasting, text=text):
                 if not await live.answer(self.conversation, approval_id, allow, lasting, text):
                     raise Refused("There is no such question in this conversation.")
             case Cancel():
@@ -173,7 +175,7 @@ class EventSocket(AsyncWebsocketConsumer):
 
 class PageSocket(EventSocket):
     feed: Feed | None = None
-    cursor: Cursor | None = None
+    cursor: ReplayPoint | None = None
     talks = False
 
     def _admit(self) -> Conversation | None:
@@ -198,7 +200,7 @@ class PageSocket(EventSocket):
         if self.feed is None:
             earlier = log.events.without_pieces(events[0].seq - 1)
             self.feed = Feed(self.conversation, log.transcript, self.reader, self.talks, earlier)
-        self.cursor = self.cursor or Cursor()
+        self.cursor = self.cursor or ReplayPoint()
         # Rendering a long reply on the event loop would hold up every other conversation.
         is_long = self.feed.work_for(events) > MOST_RENDERED_ON_THE_LOOP
         state = state_of(log.transcript, events[-1].seq)

@@ -18,7 +18,7 @@ from authoring.conversations.feed import Item, cited_in, joined
 from authoring.conversations.models import Conversation
 from authoring.conversations.records import load_events, one_line
 from runtime import events
-from runtime.attachments.stored import Stored
+from runtime.attachments.stored import StoredAttachment
 from runtime.knowledge.citations import SEARCH, passages_in
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def _zipped(conversation: Conversation) -> IO[bytes]:
     file = tempfile.TemporaryFile()  # noqa: SIM115  # The response closes it.
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr("conversation.md", as_markdown(conversation))
-        for stored in Stored.all_in(conversation.results):
+        for stored in StoredAttachment.all_in(conversation.results):
             if stored.sent_mark.exists() and (attachment := stored.attachment()):
                 archive.write(stored.file, _path_of(attachment))
     file.seek(0)

@@ -78,7 +78,7 @@ class Renderer:
 
 
 @dataclass
-class Cursor:
+class ReplayPoint:
     """The last event after which no reply was under way. From there, a replay sends every reply from its start."""
 
     after: int = 0

@@ -9,9 +9,9 @@ from authoring.conversations.records import Batch, store_batches
 from authoring.storage import outages
 from authoring.storage.database import in_database
 
-Waiting = tuple[Batch, asyncio.Future[None]]
+QueuedBatch = tuple[Batch, asyncio.Future[None]]
 
-_waiting: list[Waiting] = []
+_waiting: list[QueuedBatch] = []
 _writer: asyncio.Task[None] | None = None
 
 
@@ -30,7 +30,7 @@ async def _write() -> None:
         await _commit(group)
 
 
-async def _commit(group: list[Waiting]) -> None:
+async def _commit(group: list[QueuedBatch]) -> None:
     failure = None
     try:
         await in_database(store_batches, [batch for batch, _ in group])

@@ -15,7 +15,7 @@ from authoring.installation.server_settings import server_settings
 from authoring.secrets import store
 from authoring.storage.database import in_database
 from runtime.host import Host
-from runtime.knowledge.store import Store
+from runtime.knowledge.store import DocumentStore
 from runtime.spec.schema import AgentSpec
 from runtime.spec.wants import secrets_of
 
@@ -40,5 +40,5 @@ async def host_for(
         sign_ins=StoredSignIns(person_id, agent_id),
         witness=Recorder(person_id, agent_id),
         harnesses=home.harnesses(),
-        documents=Store(home.documents()),
+        documents=DocumentStore(home.documents()),
     )

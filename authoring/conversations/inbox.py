@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from authoring.accounts.models import Person
 from authoring.budgets import top_ups
-from authoring.conversations.models import Conversation, Question, StoredEvent
+from authoring.conversations.models import Conversation, OpenApproval, StoredEvent
 from authoring.schedules.models import paused_by_themselves
 from runtime.events import EVENT, ApprovalRequested, Message, unwrapped
 
@@ -16,7 +16,7 @@ MOST_SHOWN = 100
 
 
 @dataclass
-class Waiting:
+class InboxItem:
     conversation: Conversation
     approval: ApprovalRequested
     message: str | None
@@ -31,10 +31,10 @@ class Waiting:
         return self.conversation.version.name if self.conversation.version else "The builder"
 
 
-def questions_for(person_id: int) -> QuerySet[Question]:
+def questions_for(person_id: int) -> QuerySet[OpenApproval]:
     # A subquery, so that the database starts from the few questions and not from the person's many conversations.
     theirs = Conversation.objects.filter(id=OuterRef("conversation"), person_id=person_id)
-    return Question.objects.filter(Exists(theirs), expires_at__gt=time.time())
+    return OpenApproval.objects.filter(Exists(theirs), expires_at__gt=time.time())
 
 
 def count_for(person: Person) -> int:
@@ -43,7 +43,7 @@ def count_for(person: Person) -> int:
     return own + (top_ups.waiting().count() if person.is_admin else 0)
 
 
-def waiting_for(person_id: int) -> list[Waiting]:
+def waiting_for(person_id: int) -> list[InboxItem]:
     """Those that expire first come first."""
     questions = questions_for(person_id).select_related("conversation__version").order_by("expires_at")
     questions = questions.defer("conversation__version__source", "conversation__version__files")
@@ -52,7 +52,7 @@ def waiting_for(person_id: int) -> list[Waiting]:
     rows = StoredEvent.objects.filter(pk__in=[key for key in keys if key[1]])
     events = {row.pk: unwrapped(EVENT.validate_json(row.json)) for row in rows}
     messages = {key: event.with_file_names for key, event in events.items() if isinstance(event, Message)}
-    return [Waiting(*each, messages.get(key)) for each, key in zip(asked, keys, strict=True)]
+    return [InboxItem(*each, messages.get(key)) for each, key in zip(asked, keys, strict=True)]
 
 
 def _message_seq(approval: ApprovalRequested) -> int:

@@ -80,7 +80,7 @@ class SearchText(models.Model):
     text = models.TextField()
 
 
-class Question(models.Model):
+class OpenApproval(models.Model):
     """An approval that has no answer yet. It is written with the events, so the inbox reads no logs."""
 
     pk = models.CompositePrimaryKey("conversation_id", "approval_id")

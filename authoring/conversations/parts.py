@@ -12,7 +12,7 @@ from django.utils.safestring import SafeString
 from authoring.agents.drafts import spec_of
 from authoring.conversations import attaching, live
 from authoring.conversations.access import why_silent
-from authoring.conversations.feed import Cursor, Item, Renderer, joined, outcomes_in, state_of, tree_of
+from authoring.conversations.feed import Item, Renderer, ReplayPoint, joined, outcomes_in, state_of, tree_of
 from authoring.conversations.models import Conversation
 from authoring.conversations.records import load_events
 from runtime.attachments.taking import LARGEST, MOST_A_MESSAGE
@@ -46,7 +46,7 @@ def chat_context(conversation: Conversation, reader: bool = False) -> dict[str, 
     snapshot = snapshot_of(conversation)
     silent = None if reader else why_silent(conversation)
     talks = not (reader or silent)
-    render, after = Renderer(conversation, snapshot.transcript, reader, talks), Cursor().advance(snapshot.events)
+    render, after = Renderer(conversation, snapshot.transcript, reader, talks), ReplayPoint().advance(snapshot.events)
     # The socket repeats what follows `after`, and must find that on the page.
     part = part_of(snapshot, render, len(snapshot.events) + 1, at_least_after=after)
     spec = spec_of(conversation.agent, conversation.version)

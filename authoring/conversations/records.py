@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.text import Truncator
 
 from authoring.conversations import search
-from authoring.conversations.models import Question, StoredEvent
+from authoring.conversations.models import OpenApproval, StoredEvent
 from authoring.storage import sql
 from runtime.events import EVENT, ApprovalAnswered, ApprovalRequested, Event, Message, Text, TurnEnded
 
@@ -75,11 +75,11 @@ def one_line(text: str) -> str:
 
 def _keep_questions(conversation_id: UUID, events: list[Event]) -> None:
     if asked := [event for event in events if isinstance(event, ApprovalRequested)]:
-        Question.objects.bulk_create(
-            Question(
+        OpenApproval.objects.bulk_create(
+            OpenApproval(
                 conversation_id=conversation_id, approval_id=q.id, expires_at=q.expires_at, json=q.model_dump_json()
             )
             for q in asked
         )
     if answered := [event.id for event in events if isinstance(event, ApprovalAnswered)]:
-        Question.objects.filter(conversation_id=conversation_id, approval_id__in=answered).delete()
+        OpenApproval.objects.filter(conversation_id=conversation_id, approval_id__in=answered).delete()

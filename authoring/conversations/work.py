@@ -10,7 +10,7 @@ from authoring.conversations.stored_draft import StoredDraft
 from authoring.installation.halts import refuse_if_halted
 from authoring.secrets import store
 from authoring.storage.database import in_database
-from runtime import agent as runtime
+from runtime.agent import AgentRunner
 from runtime.log import Log
 from runtime.sandbox.grants import Place
 from runtime.spec.reader import Reading
@@ -20,7 +20,7 @@ class Work:
     def __init__(self, conversation: Conversation, log: Log) -> None:
         self.conversation, self.log = conversation, log
         self.draft = StoredDraft(conversation) if conversation.version is None else None
-        self._agent: runtime.Agent | None = None
+        self._agent: AgentRunner | None = None
         self._given: tuple[Mapping[str, str], Place] | None = None
 
     async def reading(self) -> Reading | None:
@@ -40,7 +40,7 @@ class Work:
         # Sandboxes and servers keep what they were started with.
         if (host.secrets, host.place) != self._given:
             await self.rest()
-        self._agent, self._given = self._agent or runtime.Agent.of(spec), (host.secrets, host.place)
+        self._agent, self._given = self._agent or AgentRunner.of(spec), (host.secrets, host.place)
         return await self._agent.run(self.log, host)
 
     async def rest(self) -> None:

@@ -8,17 +8,17 @@ from django.db.models import QuerySet
 from authoring import home
 from authoring.accounts.models import Person
 from authoring.agents.models import Agent
-from authoring.documents.models import Held, Waiting
+from authoring.documents.models import Held, PendingDocument
 from authoring.limits import uploads
 from authoring.refusals import Refused
 from runtime.knowledge.pointer import Pointer, pointers_in
-from runtime.knowledge.store import Store
+from runtime.knowledge.store import DocumentStore
 
 RECEIPT_SECONDS = 24 * 3600
 
 
-def store() -> Store:
-    return Store(home.documents())
+def store() -> DocumentStore:
+    return DocumentStore(home.documents())
 
 
 def hold(agent: Agent, files: Mapping[str, str], read: Mapping[str, str], brought: Collection[Pointer]) -> None:
@@ -60,7 +60,7 @@ def brought_with(person: Person, receipts: Iterable[str]) -> list[Pointer]:
         raise Refused("A receipt is not yours, or is over a day old. Upload its document again.") from None
 
 
-def files_in(waiting: QuerySet[Waiting]) -> dict[str, str]:
+def files_in(waiting: QuerySet[PendingDocument]) -> dict[str, str]:
     return {each.path: str(Pointer(each.sha256, each.size)) for each in waiting.order_by("path", "id")}
 
 
@@ -75,7 +75,7 @@ def let_go(agent: Agent, inline: Iterable[Pointer]) -> None:
 def forget_unused(hashes: Iterable[str]) -> None:
     from runtime.knowledge.index import forget
 
-    users = (Held.objects, Waiting.objects)
+    users = (Held.objects, PendingDocument.objects)
     if unused := {each for each in hashes if not any(rows.filter(sha256=each).exists() for rows in users)}:
         forget(store(), unused)
 

@@ -14,7 +14,7 @@ class Held(models.Model):
         constraints = [models.UniqueConstraint(fields=["agent", "sha256"], name="held_once")]
 
 
-class Waiting(models.Model):
+class PendingDocument(models.Model):
     """A document that joins its agent with the first version. One from Home has no agent yet."""
 
     person = models.ForeignKey(Person, models.CASCADE)

@@ -11,9 +11,9 @@ from django.core.files.uploadedfile import UploadedFile
 
 from authoring.agents.storable import fault_in
 from authoring.documents.holding import forget_unused, store
-from runtime.knowledge.extraction import MAY_PASS, Extraction, Section, extract, extracted
+from runtime.knowledge.extraction import MAY_PASS, ExtractedSection, Extraction, extract, extracted
 from runtime.knowledge.pointer import MOST_DOCUMENTS, Pointer, refusal
-from runtime.knowledge.store import Store
+from runtime.knowledge.store import DocumentStore
 from runtime.spec.editing.knowledge_edits import FOLDER
 from runtime.tools.tool import ToolFailed
 
@@ -64,7 +64,7 @@ def described(path: str, text: str, read_now: bool = False) -> Document:
 
 def contents(path: str, text: str) -> Extraction:
     if (pointer := Pointer.parse(text)) is None:
-        return Extraction(sections=[Section(place="", text=text)])
+        return Extraction(sections=[ExtractedSection(place="", text=text)])
     if known := extracted(store(), pointer, posixpath.basename(path)):
         return known
     try:
@@ -75,7 +75,7 @@ def contents(path: str, text: str) -> Extraction:
 
 
 @lru_cache(maxsize=2 * MOST_DOCUMENTS)
-def _outcome(kept_in: Store, pointer: Pointer, name: str) -> tuple[str, str]:
+def _outcome(kept_in: DocumentStore, pointer: Pointer, name: str) -> tuple[str, str]:
     """A list would otherwise load the whole text of each. Raising keeps what can change out of the cache."""
     if (extraction := extracted(kept_in, pointer, name)) is None or extraction.failure in MAY_PASS:
         raise LookupError

@@ -13,7 +13,7 @@ from authoring.agents import drafts
 from authoring.agents.models import Agent, Version
 from authoring.agents.storable import fault_in
 from authoring.documents.holding import files_in, forget_unused
-from authoring.documents.models import Waiting
+from authoring.documents.models import PendingDocument
 from authoring.documents.reading import Document, take
 from authoring.limits.uploads import check_room
 from authoring.refusals import Refused
@@ -59,8 +59,10 @@ class Shelf:
     def hand_to(self, agent: Agent) -> None:
         self._waiting().update(agent=agent)
 
-    def _waiting(self) -> QuerySet[Waiting]:
-        return self.agent.waiting.all() if self.agent else Waiting.objects.filter(person=self.person, agent=None)
+    def _waiting(self) -> QuerySet[PendingDocument]:
+        return (
+            self.agent.waiting.all() if self.agent else PendingDocument.objects.filter(person=self.person, agent=None)
+        )
 
     def _change(self, added: Mapping[str, Pointer], gone: str) -> None:
         with transaction.atomic():
@@ -80,7 +82,7 @@ class Shelf:
     def _keep_waiting(self, added: Mapping[str, Pointer], gone: str) -> None:
         self._waiting().filter(path__in=[gone, *added]).delete()
         for path, pointer in added.items():
-            Waiting.objects.create(
+            PendingDocument.objects.create(
                 person=self.person, agent=self.agent, path=path, sha256=pointer.sha256, size=pointer.size
             )
         if fault := fault_in("agent.yaml", files_in(self._waiting())):

@@ -16,7 +16,7 @@ from authoring.documents.reading import Document, contents, described
 from authoring.documents.shelf import Shelf
 from authoring.pages.toasts import agent_changed
 from authoring.refusals import Refused
-from runtime.knowledge.extraction import Section
+from runtime.knowledge.extraction import ExtractedSection
 
 LONGEST_PREVIEW = 4000
 
@@ -57,10 +57,10 @@ def preview(request: SignedIn, agent_id: UUID | None = None) -> HttpResponse:
     path = request.GET.get("path", "")
     if (text := _shelf(request, agent_id, Role.VIEW).documents().get(path)) is None:
         raise Http404
-    extraction, shown, room = contents(path, text), list[Section](), LONGEST_PREVIEW
+    extraction, shown, room = contents(path, text), list[ExtractedSection](), LONGEST_PREVIEW
     for section in extraction.sections:
         if room > 0:
-            shown.append(Section(place=section.place, text=section.text[:room]))
+            shown.append(ExtractedSection(place=section.place, text=section.text[:room]))
         room -= len(section.text)
     context = {"sections": shown, "cut": room < 0, "failure": extraction.failure}
     return render(request, "documents/preview.html", context)

@@ -7,7 +7,7 @@ from uuid import UUID
 from authoring.agents.switching import choices_for
 from authoring.evals.comparing import Side, side_of
 from authoring.evals.models import Outcome
-from authoring.evals.planning import Plan, plan_for, version_with_spec
+from authoring.evals.planning import EvalPlan, plan_for, version_with_spec
 from authoring.refusals import Conflict, Refused
 from runtime.harnesses.choices import Choice
 from runtime.harnesses.names import canonical
@@ -42,7 +42,7 @@ def columns_of(agent_id: UUID, number: int, ticked: Collection[str] | None) -> l
     return columns
 
 
-def plans_for(person_id: int, agent_id: UUID, number: int, harnesses: Sequence[str]) -> list[Plan]:
+def plans_for(person_id: int, agent_id: UUID, number: int, harnesses: Sequence[str]) -> list[EvalPlan]:
     """Every case in each of these columns. If one cannot run, none does."""
     columns = {column.choice.name: column for column in columns_of(agent_id, number, harnesses)}
     if not harnesses or not set(harnesses) <= set(columns):

@@ -19,7 +19,7 @@ from runtime.spec.schema import AgentSpec
 
 
 @dataclass(frozen=True)
-class Plan:
+class EvalPlan:
     person_id: int
     version: Version
     suite: Suite
@@ -50,7 +50,7 @@ class Plan:
 
 
 class Unconfirmed(Conflict):
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: EvalPlan) -> None:
         super().__init__(
             f"These cases let tools really run, with your own access: {', '.join(plan.live_tools)}. "
             'To confirm that, send exactly those names as "live_tools".'
@@ -87,7 +87,7 @@ def on_harness(version: Version, harness: str) -> AgentSpec:
 
 def plan_for(
     person_id: int, agent_id: UUID, number: int, names: Collection[str] | None, model: str = "", harness: str = ""
-) -> Plan:
+) -> EvalPlan:
     """With no names it takes every case, and with no model or harness the agent's own."""
     version, spec = version_with_spec(agent_id, number)
     if not spec.evals:
@@ -116,10 +116,10 @@ def plan_for(
     blocking += [each.message for each in lacks(running, agent_id) if each.severity != "warning"]
     if blocking:
         raise Conflict(" ".join(["This agent cannot run yet.", *dict.fromkeys(blocking)]))
-    return Plan(person_id, version, suite, running, model, own and not harness, cases, harness=harness)
+    return EvalPlan(person_id, version, suite, running, model, own and not harness, cases, harness=harness)
 
 
-def check_confirmed(plan: Plan, confirmed: Collection[str]) -> None:
+def check_confirmed(plan: EvalPlan, confirmed: Collection[str]) -> None:
     """A colleague may have written the case, and the card does not list what a case lets run."""
     if plan.live_tools and set(plan.live_tools) != set(confirmed):
         raise Unconfirmed(plan)

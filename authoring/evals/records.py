@@ -12,7 +12,7 @@ from authoring.audit.trail import record
 from authoring.cluster import here
 from authoring.evals import transcripts
 from authoring.evals.models import RUNNING, Outcome, Run
-from authoring.evals.planning import Plan
+from authoring.evals.planning import EvalPlan
 from authoring.refusals import Conflict
 from runtime.evals.results import Result
 
@@ -24,7 +24,7 @@ INTERRUPTED = "Greenroom stopped during this run."
 
 
 @transaction.atomic
-def open_run(run_id: UUID, plan: Plan) -> None:
+def open_run(run_id: UUID, plan: EvalPlan) -> None:
     version = plan.version
     Person.objects.lock(plan.person_id)
     agent = Agent.objects.select_for_update(no_key=True).get(id=version.agent_id)
@@ -55,12 +55,12 @@ def open_run(run_id: UUID, plan: Plan) -> None:
     _tidy(agent, plan)
 
 
-def check_idle(plan: Plan) -> None:
+def check_idle(plan: EvalPlan) -> None:
     if busy := _latest(plan).filter(status=RUNNING).values_list("name", flat=True).first():
         raise Conflict(f'"{busy}" is running already. Wait for it, or stop it.')
 
 
-def _latest(plan: Plan) -> QuerySet[Outcome]:
+def _latest(plan: EvalPlan) -> QuerySet[Outcome]:
     names = {case.name for case in plan.cases}
     return Outcome.objects.filter(
         version=plan.version, model=plan.model, harness=plan.harness, latest=True, name__in=names
@@ -106,7 +106,7 @@ def open_runs() -> QuerySet[Run]:
     return runs.annotate(total=Count("outcomes", filter=total), done=Count("outcomes", filter=done)).order_by("created")
 
 
-def _tidy(agent: Agent, plan: Plan) -> None:
+def _tidy(agent: Agent, plan: EvalPlan) -> None:
     runs = Run.objects.filter(version__agent=agent)
     recent = runs.order_by("-version").values_list("version", flat=True).distinct()[:VERSIONS_WITH_TRANSCRIPTS]
     kept = {*recent, plan.version.id, agent.published_id} - {None}

@@ -6,12 +6,12 @@ from django.db.models import Q
 
 from authoring.accounts.models import Person, Team
 from authoring.agents.models import Agent, Version
-from authoring.evals.state import State, state_of
+from authoring.evals.state import EvalState, state_of
 from authoring.refusals import Conflict
 
 
 class Untested(Conflict):
-    def __init__(self, team: Team, version: Version, state: State) -> None:
+    def __init__(self, team: Team, version: Version, state: EvalState) -> None:
         super().__init__(
             f"The team {team.name} requires evals to pass, and version {version.number} is not tested. {state}"
         )
@@ -26,7 +26,7 @@ def team_requiring(agent: Agent, publisher: Person) -> Team | None:
     return Team.objects.filter(concerned, requires_pass=True).order_by("name").first()
 
 
-def check_may_publish(agent: Agent, publisher: Person, version: Version, state: State) -> None:
+def check_may_publish(agent: Agent, publisher: Person, version: Version, state: EvalState) -> None:
     if state.tested or not (team := team_requiring(agent, publisher)):
         return
     # Going back to what colleagues had before is the way out of a bad release, so it must not wait for a run.

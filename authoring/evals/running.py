@@ -18,7 +18,7 @@ from authoring.conversations.hosting import host_for
 from authoring.conversations.models import Conversation
 from authoring.evals import records
 from authoring.evals.models import Run
-from authoring.evals.planning import Plan, check_may_run, plan_for
+from authoring.evals.planning import EvalPlan, check_may_run, plan_for
 from authoring.installation.halts import refuse_if_halted
 from authoring.refusals import Conflict, Refused
 from authoring.secrets import store
@@ -51,7 +51,7 @@ class CountingLedger(DatabaseLedger):
 
 
 class Going:
-    def __init__(self, plan: Plan, limits: Limits = list, turns: asyncio.Lock | None = None) -> None:
+    def __init__(self, plan: EvalPlan, limits: Limits = list, turns: asyncio.Lock | None = None) -> None:
         self.id, self.plan, self.limits = uuid4(), plan, limits
         self.conversation = _standing_for(self.id, plan.person_id, plan.version)
         self.ledger = CountingLedger(plan.person_id, plan.version.agent_id)
@@ -130,7 +130,7 @@ class Going:
             self._decided.set()
 
 
-async def start(*plans: Plan) -> list[UUID]:
+async def start(*plans: EvalPlan) -> list[UUID]:
     """Returns once the runs are stored. They take turns, so that none slows another. One refusal stops them all."""
     if settings.SEVERAL_MACHINES and here.worker_id is None:
         return await order(uuid4(), start, *plans)

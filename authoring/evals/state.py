@@ -24,7 +24,7 @@ OTHERS = {
 
 
 @dataclass(frozen=True)
-class State:
+class EvalState:
     enabled: int = 0
     found: Counter[str] = field(default_factory=Counter)
     """The latest results on `model`, by status."""
@@ -69,14 +69,14 @@ class State:
         return shown | {"counts": self.counts}
 
 
-def state_of(version: Version) -> State:
+def state_of(version: Version) -> EvalState:
     return state_with(version, spec_of(version.agent, version))
 
 
-def state_with(version: Version, spec: AgentSpec | None) -> State:
+def state_with(version: Version, spec: AgentSpec | None) -> EvalState:
     """For a caller who has read the file. One without evals costs no query."""
     if spec is None or not spec.evals:
-        return State()
+        return EvalState()
     state = _states([suite_of(version.id, spec)])[version.id]
     state = replace(state, off=len(spec.evals) - state.enabled)
     if state.found:
@@ -90,18 +90,18 @@ def state_with(version: Version, spec: AgentSpec | None) -> State:
     return replace(state, stale=f"its model was {last[1]}" if last[0] == version.number else f"version {last[0]}")
 
 
-def states_of(versions: Iterable[Version | None]) -> dict[int, State]:
+def states_of(versions: Iterable[Version | None]) -> dict[int, EvalState]:
     """By id, of those that have had a run. It takes at most two queries, and reads no file."""
     return _states(list(Suite.objects.filter(version__in=[version.id for version in versions if version])))
 
 
-def _states(suites: Collection[Suite]) -> dict[int, State]:
+def _states(suites: Collection[Suite]) -> dict[int, EvalState]:
     latest = Outcome.objects.filter(version__in=[suite.version_id for suite in suites], harness="", latest=True)
     found = defaultdict[tuple[int, str], Counter[str]](Counter)
     for version_id, model, status, count in latest.values_list("version", "model", "status").annotate(Count("id")):
         found[version_id, model][status] = count
     models = ((suite, own_model(suite)) for suite in suites)
     return {
-        suite.version_id: State(suite.enabled, found[suite.version_id, model], model, manual=suite.manual)
+        suite.version_id: EvalState(suite.enabled, found[suite.version_id, model], model, manual=suite.manual)
         for suite, model in models
     }

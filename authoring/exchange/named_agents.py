@@ -9,7 +9,7 @@ from authoring.accounts.models import Person
 from authoring.agents import drafts
 from authoring.agents.models import Agent
 from runtime.knowledge.pointer import pointers_in
-from runtime.spec.orchestration import SubAgents, Workflow, tool_name
+from runtime.spec.orchestration import SubAgentsSpec, Workflow, tool_name
 from runtime.spec.own_files import is_path
 from runtime.spec.problems import dotted
 from runtime.spec.schema import AgentSpec
@@ -53,7 +53,7 @@ def _missing(spec: AgentSpec) -> Iterator[tuple[str, str]]:
     plan, named = spec.plan, list[tuple[str, int, str, str]]()
     if isinstance(plan, Workflow):
         named = [("steps", index, step.agent, step.sub_agent) for index, step in enumerate(plan.steps) if step.agent]
-    elif isinstance(plan, SubAgents):
+    elif isinstance(plan, SubAgentsSpec):
         named = [("members", index, each.agent, tool_name(each.agent)) for index, each in enumerate(plan.members)]
     for key, index, name, sub_agent in named:
         if sub_agent not in spec.tools and is_path(name):

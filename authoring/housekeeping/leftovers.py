@@ -19,7 +19,7 @@ from authoring.connections.models import Record
 from authoring.conversations import workspace
 from authoring.conversations.models import Conversation
 from authoring.documents.holding import RECEIPT_SECONDS, forget_unused, store
-from authoring.documents.models import Held, Waiting
+from authoring.documents.models import Held, PendingDocument
 from authoring.secrets.models import PastedKey
 from authoring.storage.database import in_database
 from runtime.sandbox import temporary
@@ -62,7 +62,7 @@ async def remove_orphaned_folders() -> int:
 
 
 def _referred_to() -> set[str]:
-    return {sha256 for kind in (Held, Waiting) for sha256 in kind.objects.values_list("sha256", flat=True)}
+    return {sha256 for kind in (Held, PendingDocument) for sha256 in kind.objects.values_list("sha256", flat=True)}
 
 
 def note_of_database() -> Path:

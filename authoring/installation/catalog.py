@@ -6,7 +6,7 @@ from functools import cache
 from django.db import transaction
 
 from authoring.cluster import changes
-from authoring.installation.environment import Stored, build_catalog
+from authoring.installation.environment import StoredModels, build_catalog
 from authoring.installation.models import ModelChoice, ModelPrice, StoredProvider
 from authoring.installation.server_settings import load_settings, server_settings
 from authoring.storage.database import in_database
@@ -16,7 +16,7 @@ from runtime.models.catalog import Catalog
 from runtime.models.provider import Provider
 
 
-def load_stored() -> Stored:
+def load_stored() -> StoredModels:
     choice = ModelChoice.objects.first() or ModelChoice()
     providers = {}
     for row in StoredProvider.objects.all():
@@ -24,7 +24,7 @@ def load_stored() -> Stored:
             providers[row.name] = provider_named(row.name, row.base_url, key)
     prices = {row.model: (row.input_usd, row.output_usd) for row in ModelPrice.objects.all()}
     server_settings()  # Loaded here, because the event loop is what asks for the allowed models.
-    return Stored(choice.model, choice.guided, choice.local_source, providers, prices, allowed_models)
+    return StoredModels(choice.model, choice.guided, choice.local_source, providers, prices, allowed_models)
 
 
 def allowed_models() -> list[str]:

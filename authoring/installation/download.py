@@ -1,7 +1,7 @@
 """The local model's download, which goes on in the background while a page watches."""
 
 from authoring import home
-from authoring.background import Job, Report, State
+from authoring.background import Job, JobReport, JobState
 from authoring.installation.catalog import choose
 from runtime.models.catalog import LOCAL
 from runtime.models.local.install import InstallFailed, install
@@ -9,13 +9,13 @@ from runtime.models.local.install import InstallFailed, install
 _job = Job("local-model", InstallFailed)
 
 
-def latest() -> State:
+def latest() -> JobState:
     """Its subject is the model's source."""
     return _job.state()
 
 
 def start(source: str) -> None:
-    def work(report: Report) -> None:
+    def work(report: JobReport) -> None:
         install(source, home.models(), report)
         choose(LOCAL, guided=True, local_source=source)
 

@@ -14,7 +14,7 @@ from runtime.models.provider import Provider
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredModels:
     model: str = ""
     guided: bool = False
     local_source: str = ""
@@ -23,11 +23,11 @@ class Stored:
     allowed: Allowed = list
 
 
-def local_source(stored: Stored) -> str:
+def local_source(stored: StoredModels) -> str:
     return os.environ.get("GREENROOM_LOCAL_MODEL") or stored.local_source or DEFAULT_SOURCE
 
 
-def build_catalog(stored: Stored) -> Catalog:
+def build_catalog(stored: StoredModels) -> Catalog:
     providers = {**providers_in(os.environ), **stored.providers}
     default = os.environ.get("GREENROOM_MODEL") or stored.model or suggested_model(providers)
     providers[LOCAL] = LocalProvider(model_file(local_source(stored), home.models()))

@@ -25,7 +25,7 @@ from authoring.installation.places import fault_of, ungranted
 from authoring.installation.server_settings import changing_settings, server_settings
 from authoring.pages.forms import cleaned
 from authoring.refusals import Refused
-from runtime.sandbox.grants import Folder
+from runtime.sandbox.grants import GrantedFolder
 from runtime.spec.family import as_they_run
 from runtime.spec.powers import asks_for_no_sandbox
 from runtime.spec.schema import AgentSpec
@@ -75,7 +75,7 @@ def page(request: SignedIn) -> HttpResponse:
             **grant.model_dump(),
             "id": key,
             "agents": [names.get(id, GONE) for id in grant.agents],
-            "fault": fault_of(Folder(Path(grant.path), grant.writable)),
+            "fault": fault_of(GrantedFolder(Path(grant.path), grant.writable)),
         }
         for key, grant in sorted(settings.folders.items(), key=lambda item: item[1].path)
     ]
@@ -87,7 +87,7 @@ def page(request: SignedIn) -> HttpResponse:
 @change("access")
 def grant_folder(request: SignedIn) -> str:
     given = cleaned(FolderForm(request.POST))
-    if fault := fault_of(Folder(given["path"], given["writable"])):
+    if fault := fault_of(GrantedFolder(given["path"], given["writable"])):
         raise Refused(fault)
     agents = sorted(set(given["agents"])) if given["scope"] == "named" else []
     if given["scope"] == "named" and not agents:

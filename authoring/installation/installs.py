@@ -3,13 +3,13 @@
 from functools import partial
 
 from authoring import home
-from authoring.background import Job, State
+from authoring.background import Job, JobState
 from runtime.harnesses.install import install
 from runtime.harnesses.install_steps import InstallFailed
 from runtime.harnesses.vendor import Vendor
 
 
-def latest(vendor: Vendor) -> State:
+def latest(vendor: Vendor) -> JobState:
     return _job(vendor).state()
 
 

@@ -18,7 +18,7 @@ from authoring.pages.forms import cleaned
 from authoring.refusals import Refused
 from runtime.harnesses.outside.kinds import DESCRIPTIONS, KINDS, Kind, kind_of
 from runtime.harnesses.outside.lacks import engine_of
-from runtime.sandbox.grants import Folder
+from runtime.sandbox.grants import GrantedFolder
 
 OWN_TOOLS = "No budget sees its model calls, and no policy sees its tools."
 IN_A_CONTAINER = "The engine confines it, and no budget or policy sees what it does inside."
@@ -59,7 +59,7 @@ class CommandForm(forms.Form):
         for folder in folders:
             if not folder.startswith("/") or not os.path.isdir(folder):  # noqa: PTH112  # Path's own may raise.
                 raise forms.ValidationError(f"{folder} is not the full path of a folder on this server.")
-            if fault := fault_of(Folder(Path(folder).resolve(), writable=False)):
+            if fault := fault_of(GrantedFolder(Path(folder).resolve(), writable=False)):
                 raise forms.ValidationError(fault)
         return folders
 

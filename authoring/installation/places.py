@@ -15,7 +15,7 @@ from authoring.installation.stored_settings import Settings
 from authoring.limits import numbers
 from runtime.needs import needs
 from runtime.network import Reach
-from runtime.sandbox.grants import OWN_FILES, Folder, Place
+from runtime.sandbox.grants import OWN_FILES, GrantedFolder, Place
 from runtime.sandbox.room import Size
 from runtime.spec.powers import Power, powers_of
 from runtime.spec.problems import Finding
@@ -65,7 +65,7 @@ def ungranted(spec: AgentSpec, agent_id: UUID) -> Iterator[Finding]:
         yield Finding("needs", location, f"{path} is outside the workspace. Use a path inside it, or {full}{ask}.")
 
 
-def fault_of(folder: Folder) -> str | None:
+def fault_of(folder: GrantedFolder) -> str | None:
     """Why no agent may have this folder, if none may."""
 
     def overlaps(*others: Path) -> bool:
@@ -81,7 +81,7 @@ def fault_of(folder: Folder) -> str | None:
     return None
 
 
-def _folders(current: Settings, agent_id: UUID) -> list[Folder]:
+def _folders(current: Settings, agent_id: UUID) -> list[GrantedFolder]:
     grants = (grant for grant in current.folders.values() if not grant.agents or str(agent_id) in grant.agents)
     # The data folder may have moved since a grant was made.
-    return [folder for grant in grants if not fault_of(folder := Folder(Path(grant.path), grant.writable))]
+    return [folder for grant in grants if not fault_of(folder := GrantedFolder(Path(grant.path), grant.writable))]

@@ -8,12 +8,12 @@ from django.db.models.functions import Cast
 
 from authoring import home
 from authoring.conversations.models import Conversation
-from authoring.documents.models import Held, Waiting
+from authoring.documents.models import Held, PendingDocument
 from authoring.limits import numbers
 from authoring.refusals import Refused
 from runtime.attachments.stored import PREFIX
 from runtime.knowledge.pointer import Pointer
-from runtime.knowledge.store import Store
+from runtime.knowledge.store import DocumentStore
 
 
 def check_room(person_id: int, more: int = 0) -> None:
@@ -27,8 +27,8 @@ def check_room(person_id: int, more: int = 0) -> None:
 def stored_by(person_id: int) -> int:
     """From the disk, so that no count can drift from what is there."""
     held = Held.objects.filter(agent__owner_id=person_id).values_list("sha256", flat=True)
-    waiting = Waiting.objects.filter(person_id=person_id).values_list("sha256", flat=True)
-    documents = Store(home.documents())
+    waiting = PendingDocument.objects.filter(person_id=person_id).values_list("sha256", flat=True)
+    documents = DocumentStore(home.documents())
     paths = [documents.path(Pointer(sha256, 0)) for sha256 in {*held, *waiting}]
     for folder in _folders_of(person_id):
         paths += folder.glob(f"{PREFIX}*/file")

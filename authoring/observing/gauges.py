@@ -12,7 +12,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from authoring.conversations import consumers, live
-from authoring.conversations.models import Question
+from authoring.conversations.models import OpenApproval
 
 
 class Gauges(Collector):
@@ -35,7 +35,7 @@ class Gauges(Collector):
 
 
 def _of_the_installation() -> Iterator[GaugeMetricFamily]:
-    waiting = Question.objects.filter(expires_at__gt=time.time()).count()
+    waiting = OpenApproval.objects.filter(expires_at__gt=time.time()).count()
     yield _gauge("waiting_approvals", "Approvals that wait, in the whole installation", waiting)
     if settings.SEVERAL_MACHINES:
         from authoring.cluster.queue import living_workers

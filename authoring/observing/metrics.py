@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from django.conf import settings
 
-from runtime.events import Status
+from runtime.events import TurnStatus
 from runtime.ledger import Bill
 from runtime.money import to_usd
 
@@ -37,7 +37,7 @@ class Meters:
         self.spend = counter("spend_usd", "What settled calls cost", "model")
         self.requests = histogram("request", "From an HTTP request to the start of its answer", "status")
         # A series that begins at 1 would hide its first failure from `rate`.
-        for status in get_args(Status):
+        for status in get_args(TurnStatus):
             self.turns.labels(status)
 
 
@@ -54,7 +54,7 @@ def offer(gauges: "Collector") -> None:
     prometheus.start_http_server(settings.METRICS_PORT, settings.METRICS_HOST)
 
 
-def count_turn(status: Status, seconds: float, first_text_seconds: float | None) -> None:
+def count_turn(status: TurnStatus, seconds: float, first_text_seconds: float | None) -> None:
     for meters in _meters:
         meters.turns.labels(status).inc()
         meters.turn_time.observe(seconds)

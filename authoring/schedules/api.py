@@ -9,12 +9,13 @@ from pydantic import BaseModel, Field, StrictBool, ValidationError
 from authoring.accounts.access import check_admin
 from authoring.accounts.middleware import SignedIn
 from authoring.agents.access import find_agent
+from authoring.agents.api import Acceptance
 from authoring.agents.models import Role
 from authoring.refusals import Forbidden
 from authoring.schedules import form, plans
 from authoring.schedules.access import agent_of, find_schedule, listed
 from authoring.schedules.models import Cause, Run, Schedule
-from authoring.schedules.plans import Plan
+from authoring.schedules.plans import SchedulePlan
 from authoring.schedules.ticking import clock, run_now
 from runtime import money
 
@@ -25,17 +26,13 @@ PageNumber = Annotated[int, Field(ge=1, le=1_000_000)]
 router = Router(tags=["Schedules"])
 
 
-class NewSchedule(Plan):
+class NewSchedule(SchedulePlan):
     agent: UUID
     payer: str | None = Field(None, description="Your own name. Nobody can be made to pay.")
 
 
 class Pause(BaseModel):
     paused: StrictBool
-
-
-class Acceptance(BaseModel):
-    version: int
 
 
 @router.get("schedules")
@@ -64,7 +61,9 @@ def change_schedule(request: SignedIn, schedule_id: UUID, body: Body[dict[str, A
     schedule = find_schedule(request.user, schedule_id)
     timing = {"cron": "", "every_minutes": None}
     try:
-        plan = Plan.model_validate(Plan.of(schedule).model_dump() | (timing if timing.keys() & body else {}) | body)
+        plan = SchedulePlan.model_validate(
+            SchedulePlan.of(schedule).model_dump() | (timing if timing.keys() & body else {}) | body
+        )
     except ValidationError as error:
         raise form.explain(error) from error
     schedule = plans.change(schedule.id, agent_of(schedule), plan)
@@ -143,7 +142,7 @@ def _without_text(schedule: Schedule) -> dict[str, Any]:
 
 def _in_full(schedule: Schedule) -> dict[str, Any]:
     own = {"why_paused": schedule.why_paused, "url": schedule.address}
-    return _without_text(schedule) | Plan.of(schedule).model_dump() | own
+    return _without_text(schedule) | SchedulePlan.of(schedule).model_dump() | own
 
 
 def _run(run: Run) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import time
 
-from authoring.conversations.models import Conversation, Question
+from authoring.conversations.models import Conversation, OpenApproval
 from authoring.schedules.models import Status
 from runtime.events import ApprovalRequested
 
@@ -12,7 +12,7 @@ WAIT = "conversation__scheduled_run__schedule__approval_wait_seconds"
 def overdue() -> list[tuple[Conversation, str]]:
     """The questions to refuse now. The others get their schedule's deadline, so that the inbox shows it."""
     found = []
-    questions = Question.objects.filter(conversation__scheduled_run__status=Status.RUNNING)
+    questions = OpenApproval.objects.filter(conversation__scheduled_run__status=Status.RUNNING)
     for conversation_id, text, wait in questions.values_list("conversation", "json", WAIT):
         approval = ApprovalRequested.model_validate_json(text)
         deadline = min(approval.expires_at, approval.at + wait)
@@ -21,6 +21,6 @@ def overdue() -> list[tuple[Conversation, str]]:
             found += [(conversation, approval.id) for conversation in conversations]
         elif deadline < approval.expires_at:
             approval.expires_at = deadline
-            question = Question.objects.filter(conversation_id=conversation_id, approval_id=approval.id)
+            question = OpenApproval.objects.filter(conversation_id=conversation_id, approval_id=approval.id)
             question.update(expires_at=deadline, json=approval.model_dump_json())
     return found

@@ -8,7 +8,7 @@ from authoring.agents.presenting import given_params
 from authoring.pages.forms import number_in
 from authoring.refusals import Refused
 from authoring.schedules.models import LONGEST_NAME, Schedule
-from authoring.schedules.plans import LONGEST_WAIT, Plan
+from authoring.schedules.plans import LONGEST_WAIT, SchedulePlan
 from authoring.schedules.timetable import CRON_HELP, MONTH_DAYS, UNITS, WEEKDAYS, cron_of
 from runtime.spec.schema import AgentSpec
 
@@ -51,7 +51,7 @@ def blank(spec: AgentSpec | None, webhook: bool) -> dict[str, str]:
 
 
 def filled(schedule: Schedule) -> dict[str, str]:
-    fields = {name: str(value) for name, value in Plan.of(schedule).model_dump().items() if value is not None}
+    fields = {name: str(value) for name, value in SchedulePlan.of(schedule).model_dump().items() if value is not None}
     params = {f"param-{name}": str(v).lower() if isinstance(v, bool) else str(v) for name, v in schedule.params.items()}
     return fields | UNUSED | params | ({"repeat": "webhook"} if schedule.webhook else schedule.timetable.choices())
 
@@ -67,14 +67,14 @@ def timing(fields: QueryDict) -> tuple[str, int | None]:
     return "", number_in(fields, "every") * UNITS.get(fields.get("unit", ""), 0)
 
 
-def plan_of(fields: QueryDict) -> Plan:
+def plan_of(fields: QueryDict) -> SchedulePlan:
     cron, every_minutes = timing(fields)
     names = ("name", "message", "time_zone", "missed", "overlap")
     given = {name: fields.get(name, "").replace("\r\n", "\n") for name in names if name in fields}
     numbers = {name: fields[name] for name in ("version", "approval_wait_seconds") if fields.get(name)}
     when = {"cron": cron, "every_minutes": every_minutes, "webhook": fields.get("repeat") == "webhook"}
     try:
-        return Plan.model_validate(given | numbers | when | {"params": given_params(fields)})
+        return SchedulePlan.model_validate(given | numbers | when | {"params": given_params(fields)})
     except ValidationError as error:
         raise explain(error) from error
 

@@ -27,7 +27,7 @@ LONGEST_MESSAGE = 20_000
 LONGEST_WAIT = 86_400
 
 
-class Plan(BaseModel):
+class SchedulePlan(BaseModel):
     model_config = ConfigDict(extra="forbid")
     name: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_NAME)]
     message: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=LONGEST_MESSAGE)]
@@ -48,7 +48,7 @@ class Plan(BaseModel):
 
 
 @transaction.atomic
-def create(payer: Person, agent: Agent, plan: Plan) -> tuple[Schedule, str | None]:
+def create(payer: Person, agent: Agent, plan: SchedulePlan) -> tuple[Schedule, str | None]:
     """With a webhook's secret. Whoever makes a schedule is its payer, so nobody pays without agreeing."""
     Person.objects.lock(payer.id)
     if Schedule.objects.filter(payer=payer).count() >= MOST_SCHEDULES:
@@ -61,7 +61,7 @@ def create(payer: Person, agent: Agent, plan: Plan) -> tuple[Schedule, str | Non
 
 
 @transaction.atomic
-def change(schedule_id: UUID, agent: Agent, plan: Plan) -> Schedule:
+def change(schedule_id: UUID, agent: Agent, plan: SchedulePlan) -> Schedule:
     schedule = runs.lock(schedule_id)
     if plan.webhook != schedule.webhook:
         raise Refused("A timetable and a webhook cannot turn into each other. Make a new schedule.")
@@ -114,7 +114,7 @@ def delete(schedule_id: UUID) -> None:
     schedule.delete()
 
 
-def _apply(schedule: Schedule, agent: Agent, plan: Plan) -> None:
+def _apply(schedule: Schedule, agent: Agent, plan: SchedulePlan) -> None:
     now, cron = timezone.now().replace(microsecond=0), " ".join(plan.cron.split())
     if [bool(cron), plan.every_minutes is not None, plan.webhook].count(True) != 1:
         raise Refused('Give one of "cron", "every_minutes" and "webhook".')
@@ -135,7 +135,7 @@ def _apply(schedule: Schedule, agent: Agent, plan: Plan) -> None:
     runs.save_state(schedule)
 
 
-def _choose_version(schedule: Schedule, agent: Agent, plan: Plan) -> None:
+def _choose_version(schedule: Schedule, agent: Agent, plan: SchedulePlan) -> None:
     pinned = pinnable(agent, schedule).filter(number=plan.version).first() if plan.version else None
     if plan.version and pinned is None:
         raise Refused(f"The agent has no version {plan.version} that you can run.")

@@ -16,7 +16,7 @@ from authoring.refusals import Refused
 from authoring.schedules import approvals, runs
 from authoring.schedules.models import OPEN, Cause, Run, Schedule
 from authoring.storage.database import in_database
-from runtime.workflows.gates import NOBODY_THERE
+from runtime.workflows.human_gates import NOBODY_THERE
 
 logger = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from authoring.agents.models import Agent, Agents, Role, Version
 from authoring.audit.trail import record
 from authoring.refusals import Conflict
 from authoring.secrets.models import Grant, Secret
-from authoring.secrets.store import Need, needs_in
+from authoring.secrets.store import SecretNeed, needs_in
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Asking:
 
     version: Version
     published: bool
-    need: Need
+    need: SecretNeed
 
 
 def asking(agent: Agent, secret: Secret, grant: Grant | None) -> list[Asking]:

@@ -24,7 +24,7 @@ AUDIT_USE_EVERY = timedelta(hours=1)
 
 
 @dataclass
-class Need:
+class SecretNeed:
     """One name that an agent uses, and how it stands for one person."""
 
     name: str
@@ -76,21 +76,21 @@ def store(person_id: int, name: str, value: str, team: Team | None = None) -> Se
     return secret
 
 
-def needs_in(spec: AgentSpec) -> dict[str, Need]:
+def needs_in(spec: AgentSpec) -> dict[str, SecretNeed]:
     return _needs(secrets_of(spec), {})
 
 
-def _needs(uses: Iterable[SecretUse], own: Mapping[str, Secret]) -> dict[str, Need]:
-    needs: dict[str, Need] = {}
+def _needs(uses: Iterable[SecretUse], own: Mapping[str, Secret]) -> dict[str, SecretNeed]:
+    needs: dict[str, SecretNeed] = {}
     for use in uses:
-        needs.setdefault(use.name, Need(use.name, [])).uses.append(use)
+        needs.setdefault(use.name, SecretNeed(use.name, [])).uses.append(use)
     for need in needs.values():
         if (secret := own.get(need.name)) and opened(secret.encrypted):
             need.secret, need.allowed = secret, secret.destinations
     return needs
 
 
-def needs_of(person_id: int, agent_id: UUID, spec: AgentSpec) -> list[Need]:
+def needs_of(person_id: int, agent_id: UUID, spec: AgentSpec) -> list[SecretNeed]:
     """The person's own secret comes first, even when it may not go there."""
     needs = _with_own(person_id, spec)
     if lacking := [name for name, need in needs.items() if need.secret is None]:
@@ -103,7 +103,7 @@ def needs_of(person_id: int, agent_id: UUID, spec: AgentSpec) -> list[Need]:
     return list(needs.values())
 
 
-def _with_own(person_id: int, spec: AgentSpec) -> dict[str, Need]:
+def _with_own(person_id: int, spec: AgentSpec) -> dict[str, SecretNeed]:
     uses = list(secrets_of(spec))
     return _needs(uses, own_for(person_id, uses))
 
@@ -128,7 +128,7 @@ def values_to_use(person_id: int, agent_id: UUID, spec: AgentSpec, by_builder: b
     return _values(needs)
 
 
-def _values(needs: list[Need]) -> dict[str, str]:
+def _values(needs: list[SecretNeed]) -> dict[str, str]:
     return {need.name: opened(need.secret.encrypted) for need in needs if need.secret and need.met}
 
 
@@ -159,7 +159,7 @@ def bind(person_id: int, spec: AgentSpec, only: str | None = None) -> None:
 
 
 @transaction.atomic
-def _bind(person_id: int, need: Need, only_if_unused: bool = False) -> None:
+def _bind(person_id: int, need: SecretNeed, only_if_unused: bool = False) -> None:
     # Read again under a lock, so that of two first uses at once only one decides.
     need.secret = secret = (
         Secret.objects.select_for_update(no_key=True).filter(person_id=person_id, name=need.name).first()

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from runtime import workspace_files
-from runtime.attachments.stored import Stored
+from runtime.attachments.stored import StoredAttachment
 from runtime.events import Attachment, EndTurn, Image, Message, Shown
 from runtime.spec.base import leads_out
 from runtime.spec.tool_names import READ_ON
@@ -82,12 +82,12 @@ async def load(turn: "Turn") -> None:
 def images_of(turn: "Turn", attachment: Attachment) -> list[Image]:
     if attachment.media_type is None:
         return []
-    data = Stored(turn.host.results, attachment.id).file.read_bytes()
+    data = StoredAttachment(turn.host.results, attachment.id).file.read_bytes()
     return [Image(media_type=attachment.media_type, data=base64.b64encode(data).decode())]
 
 
 def _offer(turn: "Turn", attachment: Attachment) -> Offered:
-    stored = Stored(turn.host.results, attachment.id)
+    stored = StoredAttachment(turn.host.results, attachment.id)
     if not stored.about.exists():
         raise EndTurn("failed", f"{attachment.name} is no longer stored. Attach it again.")
     # A sub-agent gets no more than the policies above it have passed.
@@ -98,7 +98,7 @@ def _offer(turn: "Turn", attachment: Attachment) -> Offered:
 
 
 def _show(turn: "Turn", message: Message, file: Offered, share: int) -> Shown:
-    attachment, stored = file.attachment, Stored(turn.host.results, file.attachment.id)
+    attachment, stored = file.attachment, StoredAttachment(turn.host.results, file.attachment.id)
     what = "image" if attachment.kind == "image" else "file"
     lines = [f"The person attached the {what} {json.dumps(file.name, ensure_ascii=False)}."]
     if not file.changed:
@@ -118,7 +118,7 @@ def _show(turn: "Turn", message: Message, file: Offered, share: int) -> Shown:
     return Shown(size=size, cut=cut, changed=file.changed)
 
 
-def _put_in_workspace(turn: "Turn", stored: Stored, attachment: Attachment) -> list[str]:
+def _put_in_workspace(turn: "Turn", stored: StoredAttachment, attachment: Attachment) -> list[str]:
     os_env = next((member.os_env for _, member in turn.spec.family() if member.os_env), None)
     if os_env is None:
         return []
@@ -133,7 +133,7 @@ def _put_in_workspace(turn: "Turn", stored: Stored, attachment: Attachment) -> l
 
 def _loaded(turn: "Turn", part: Attached) -> tuple[str, list[Image]]:
     try:
-        text = Stored(turn.host.results, part.attachment.id).shown(part.message).read_bytes().decode()
+        text = StoredAttachment(turn.host.results, part.attachment.id).shown(part.message).read_bytes().decode()
         return text, images_of(turn, part.attachment)
     except FileNotFoundError:
         return "[A file was attached here. It is no longer stored.]", []

@@ -19,12 +19,12 @@ def new_id() -> str:
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredAttachment:
     results: Path
     id: str
 
     @classmethod
-    def all_in(cls, results: Path) -> list["Stored"]:
+    def all_in(cls, results: Path) -> list["StoredAttachment"]:
         """The oldest first."""
         found = sorted(results.glob(f"{PREFIX}*/about.json"), key=lambda path: path.stat().st_mtime_ns)
         return [cls(results, path.parent.name.removeprefix(PREFIX)) for path in found]

@@ -9,11 +9,11 @@ from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from runtime.attachments import pictures
-from runtime.attachments.stored import Stored, new_id
+from runtime.attachments.stored import StoredAttachment, new_id
 from runtime.events import Attachment
 from runtime.knowledge.extraction import extract
 from runtime.knowledge.pointer import kind_of
-from runtime.knowledge.store import Store
+from runtime.knowledge.store import DocumentStore
 from runtime.spec.schema import AgentBody
 from runtime.tools.tool import ToolFailed
 
@@ -58,7 +58,7 @@ def plain_name(given: str) -> str:
 
 async def take(results: Path, agent: AgentBody, name: str, data: bytes) -> Attachment:
     check_size(name, len(data))
-    stored, name = Stored(results, new_id()), plain_name(name)
+    stored, name = StoredAttachment(results, new_id()), plain_name(name)
     stored.folder.mkdir(parents=True)
     try:
         if pictures.looks_like_one(data):
@@ -74,7 +74,7 @@ async def take(results: Path, agent: AgentBody, name: str, data: bytes) -> Attac
     return attachment
 
 
-async def _image(stored: Stored, name: str, data: bytes) -> tuple[Attachment, bytes]:
+async def _image(stored: StoredAttachment, name: str, data: bytes) -> tuple[Attachment, bytes]:
     try:
         data, kind = await asyncio.get_running_loop().run_in_executor(_drawing, pictures.redrawn, data)
     except ValueError as fault:
@@ -85,7 +85,7 @@ async def _image(stored: Stored, name: str, data: bytes) -> tuple[Attachment, by
     return Attachment.model_validate(about), data
 
 
-async def _text_or_bytes(stored: Stored, agent: AgentBody, name: str, data: bytes) -> Attachment:
+async def _text_or_bytes(stored: StoredAttachment, agent: AgentBody, name: str, data: bytes) -> Attachment:
     text, failure = await _text_of(stored, name, data)
     kind: Literal["text", "long", "file"] = "file" if failure else "long" if len(text) > LONGEST_TEXT else "text"
     if kind == "long":
@@ -97,13 +97,13 @@ async def _text_or_bytes(stored: Stored, agent: AgentBody, name: str, data: byte
     return Attachment(id=stored.id, name=name, size=len(data), kind=kind)
 
 
-async def _text_of(stored: Stored, name: str, data: bytes) -> tuple[str, str]:
+async def _text_of(stored: StoredAttachment, name: str, data: bytes) -> tuple[str, str]:
     """The text, or else why there is none."""
     if kind_of(name) not in NEVER_PLAIN and (text := await asyncio.to_thread(_decoded, data)) is not None:
         return text, ""
     if kind_of(name) is None:
         return "", f"This agent cannot read that kind of file. {KINDS}"
-    store = Store(stored.folder / "reading")
+    store = DocumentStore(stored.folder / "reading")
     try:
         extraction = await extract(store, await asyncio.to_thread(store.put, data), name)
     except ToolFailed as failure:

@@ -10,11 +10,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from runtime import events
-from runtime.agent import Agent
+from runtime.agent import AgentRunner
 from runtime.evals.evidence import evidence_of
 from runtime.evals.graders import GRADERS, NO_REPLY
 from runtime.evals.judge import judge, judging_model
-from runtime.evals.results import CaseError, Result, Status
+from runtime.evals.results import CaseError, CaseStatus, Result
 from runtime.evals.stage import Stage
 from runtime.evals.workspace import Fill, put
 from runtime.host import Host
@@ -37,7 +37,7 @@ class CaseRun:
         self.log = Log(f"eval-{secrets.token_hex(8)}", store=self._answer_questions)
 
     async def result(self) -> Result:
-        status: Status
+        status: CaseStatus
         began, held = time.monotonic(), ExitStack()
         try:
             folder = held.enter_context(temporary_folder(self.host.place.temporary))
@@ -56,7 +56,7 @@ class CaseRun:
         reason = self.host.masked(reason)
         return Result(self.case.name, status, reason, seconds, spent, list(self.log.events), self.stage.reached_outside)
 
-    async def _play(self, folder: Path) -> tuple[Status, str]:
+    async def _play(self, folder: Path) -> tuple[CaseStatus, str]:
         workspace = folder / "workspace"
         criteria = [expected.criteria for expected in self.case.graded if expected.criteria]
         # Before anything is paid for.
@@ -83,7 +83,7 @@ class CaseRun:
                 return self._failure(fault)
         return "pass", ""
 
-    def _failure(self, fault: str) -> tuple[Status, str]:
+    def _failure(self, fault: str) -> tuple[CaseStatus, str]:
         asked = any(isinstance(event, events.ApprovalRequested) for event in self.log.events)
         if asked and self.case.approvals == "refuse":
             fault += " An approval was refused, because nobody answers in an eval. To say yes, set approvals to allow."
@@ -97,7 +97,7 @@ class CaseRun:
     async def _converse(self, workspace: Path, results: Path) -> None:
         place = replace(self.host.place, workspace=workspace, seen_as=Path("/workspace"), may_opt_out=False)
         host = replace(self.host, place=place, results=results, witness=self.stage, stand_in=self.stage.stand_in)
-        agent = Agent.of(self.spec)
+        agent = AgentRunner.of(self.spec)
         try:
             for text in self.case.turns:
                 self.log.append(events.Message(text=text))

@@ -19,7 +19,7 @@ MISTAKES = ("There is no tool", "Nothing ran, because the arguments")
 
 
 @dataclass(frozen=True)
-class Call:
+class SeenCall:
     names: Sequence[str]
     arguments: Mapping[str, object]
     mistake: str
@@ -39,7 +39,7 @@ class Evidence:
     """What it said after its last tool call."""
     denial: str
     """Why a policy ended the last turn, if one did."""
-    calls: Sequence[Call]
+    calls: Sequence[SeenCall]
     """Of every turn and sub-agent, whether or not they were allowed to run."""
     rulings: Sequence[tuple[Ruling, Sequence[str]]]
     """Each with the names of its tool."""
@@ -71,7 +71,7 @@ def evidence_of(spec: AgentSpec, log: Log, stage: Stage, workspace: Path, masked
         answer=said_last(log.events)[-1],
         denial=log.transcript.ended.reason if log.transcript.ended else "",
         calls=[
-            Call(
+            SeenCall(
                 stage.names_of(call.name, call.arguments),
                 call.arguments,
                 mistakes.get(call.id, ""),

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
 
-from runtime.evals.evidence import Call, Evidence
+from runtime.evals.evidence import Evidence, SeenCall
 from runtime.evals.results import CaseError, shown
 from runtime.money import dollars, from_usd
 from runtime.policies.witness import Ruling
@@ -71,7 +71,7 @@ def _not_json(constant: str) -> None:
     raise ValueError(constant)
 
 
-def _calls(expected: Expectation, seen: Evidence) -> list[Call]:
+def _calls(expected: Expectation, seen: Evidence) -> list[SeenCall]:
     named = (call for call in seen.calls if is_among(call.names, expected.tool or "*"))
     return [call for call in named if includes(call.arguments, expected.arguments or {})]
 

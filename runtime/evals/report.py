@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, get_args
 
-from runtime.evals.results import Result, Status, reply_in, worst
+from runtime.evals.results import CaseStatus, Result, reply_in, worst
 from runtime.money import to_usd
 from runtime.spec.evals import EvalCase
 
@@ -56,9 +56,9 @@ class Report:
         self.rows = {case.name: Row(case.name, 1 if case.disabled else repeat) for case in cases}
 
     @property
-    def counts(self) -> dict[Status, int]:
+    def counts(self) -> dict[CaseStatus, int]:
         found = Counter(row.verdict.status for row in self.rows.values())
-        return {status: found[status] for status in get_args(Status)}
+        return {status: found[status] for status in get_args(CaseStatus)}
 
     @property
     def cost(self) -> int:

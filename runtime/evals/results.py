@@ -7,8 +7,8 @@ from typing import Literal
 
 from runtime.events import Event, Message, Text, ToolCall
 
-Status = Literal["pass", "fail", "error", "skipped", "ungraded"]
-WORST_FIRST: tuple[Status, ...] = ("fail", "error", "pass", "ungraded", "skipped")
+CaseStatus = Literal["pass", "fail", "error", "skipped", "ungraded"]
+WORST_FIRST: tuple[CaseStatus, ...] = ("fail", "error", "pass", "ungraded", "skipped")
 SHOWN = 200
 
 
@@ -19,7 +19,7 @@ class CaseError(Exception):
 @dataclass(frozen=True)
 class Result:
     name: str
-    status: Status
+    status: CaseStatus
     reason: str = ""
     seconds: float = 0
     cost: int = 0

@@ -36,16 +36,16 @@ SIGNS = {
     "py": re.compile(r"\bAgentConfig\("),
 }
 
-Executor = dict[str, str] | None
+ExecutorKeys = dict[str, str] | None
 
 
-def read_file(name: str, source: str, beside: Source, executor: Executor = None, folder: str = "") -> list[Reading]:
+def read_file(name: str, source: str, beside: Source, executor: ExecutorKeys = None, folder: str = "") -> list[Reading]:
     """A Python file can hold several."""
     return [read_agent(text, name, beside, executor, folder) for text in split(source, name)[:MOST_AGENTS]]
 
 
 def read_tree(
-    names: Sequence[str], tree: Source, title: str, executor: Executor = None, folder: str = ""
+    names: Sequence[str], tree: Source, title: str, executor: ExecutorKeys = None, folder: str = ""
 ) -> list[Reading]:
     """`names` need only hold those at `PLACES`. `title` names a plugin that has no manifest."""
     if main := _main_file(names, tree):
@@ -65,7 +65,7 @@ def read_tree(
     return [r for r in readings if r.filename not in parts] or readings or [unreadable(folder or title, NO_AGENT)]
 
 
-def read_upload(uploaded: Mapping[str, bytes], executor: Executor = None, folder: str = "") -> list[Reading]:
+def read_upload(uploaded: Mapping[str, bytes], executor: ExecutorKeys = None, folder: str = "") -> list[Reading]:
     """One file, one archive, or the files of a folder."""
     first = next(iter(uploaded), "agent.yaml")
     title = re.sub(r"\.(zip|tgz|tar\.gz)$", "", posixpath.basename(first))
@@ -117,7 +117,7 @@ def _listed_in_manifest(tree: Source) -> Iterator[str]:
             yield from (name for name in (path, *tree.names_in(path)) if name.endswith(".md"))
 
 
-def _read_among_others(name: str, tree: Source, title: str, executor: Executor, folder: str) -> Iterator[Reading]:
+def _read_among_others(name: str, tree: Source, title: str, executor: ExecutorKeys, folder: str) -> Iterator[Reading]:
     source = tree.read(name) or ""
     if posixpath.dirname(name) == "agents" and name.lower().endswith((".yaml", ".yml")):
         # It finds the files beside it, as it does when it is opened alone. Only `rules_path` starts at the root.

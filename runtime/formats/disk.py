@@ -6,19 +6,19 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from runtime.formats import archives
-from runtime.formats.collection import NO_AGENT, PLACES, Executor, read_file, read_tree, read_upload
+from runtime.formats.collection import NO_AGENT, PLACES, ExecutorKeys, read_file, read_tree, read_upload
 from runtime.knowledge.pointer import LARGEST, MOST_DOCUMENTS
 from runtime.spec.own_files import decoded
 from runtime.spec.reader import Reading, unreadable
 from runtime.spec.yaml_text import MAX_BYTES
 
 
-def read_path(path: Path, executor: Executor = None) -> list[Reading]:
+def read_path(path: Path, executor: ExecutorKeys = None) -> list[Reading]:
     """At least one."""
     try:
         if os.path.isdir(path):  # noqa: PTH112  # Path.is_dir raises on a name that is too long.
             names = [str(each.relative_to(path)) for pattern in PLACES for each in path.glob(pattern)]
-            readings = read_tree(names, Folder(path.resolve()), path.resolve().name, executor, str(path))
+            readings = read_tree(names, DiskFolder(path.resolve()), path.resolve().name, executor, str(path))
             is_empty = any(problem.message == NO_AGENT for problem in readings[0].problems)
             # Such as the top of a repository that `pull` has filled.
             if is_empty and (below := sorted(str(each.parent) for each in path.glob("*/agent.yaml"))):
@@ -28,12 +28,12 @@ def read_path(path: Path, executor: Executor = None) -> list[Reading]:
         if archives.is_archive(data):
             return read_upload({path.name: _bytes_of(path, archives.LARGEST_WITH_DOCUMENTS)}, executor, str(path))
         folder = str(path.parent) if len(path.parts) > 1 else ""
-        return read_file(path.name, decoded(path.name, data), Folder(path.parent.resolve()), executor, folder)
+        return read_file(path.name, decoded(path.name, data), DiskFolder(path.parent.resolve()), executor, folder)
     except ValueError as error:
         return [unreadable(str(path), str(error))]
 
 
-class Folder:
+class DiskFolder:
     def __init__(self, root: Path) -> None:
         self.root = root
 

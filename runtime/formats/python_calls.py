@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from runtime.spec.yaml_text import MAX_BYTES, MAX_VALUES, Document
+from runtime.spec.yaml_text import MAX_BYTES, MAX_VALUES, YamlDocument
 
 LINE_END = re.compile(r"\r\n?")
 TOO_DEEP = "The file is nested too deeply to be read."
@@ -40,9 +40,9 @@ def texts_of(calls: Sequence[ast.Call], source: str) -> Iterator[str]:
         yield "\n" * (call.lineno - 1) + b"\n".join(own).decode() + "\n"
 
 
-def arguments_of(call: ast.Call, positions: Sequence[str]) -> tuple[Document, list[tuple[str, NotLiteral]]]:
+def arguments_of(call: ast.Call, positions: Sequence[str]) -> tuple[YamlDocument, list[tuple[str, NotLiteral]]]:
     """Those that are literals, and what is wrong with the others."""
-    document, faults = Document({}, {(): call.lineno}), []
+    document, faults = YamlDocument({}, {(): call.lineno}), []
     if len(call.args) > len(positions):
         faults.append(("", NotLiteral(f"This takes at most {len(positions)} arguments.", call.lineno)))
     named = [*zip(positions, call.args, strict=False), *((each.arg or "", each.value) for each in call.keywords)]

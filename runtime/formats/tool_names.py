@@ -52,7 +52,7 @@ def command_pattern(scope: str) -> str:
 
 
 @dataclass
-class Grant:
+class GivenTools:
     """What a list of tools gives. Change it as the rest of the file says, then `put` it."""
 
     tools: list[str] = field(default_factory=list)
@@ -96,9 +96,9 @@ class Grant:
         top.put(key, ("allowed_tools",), [*tools, *SKILL_TOOLS[1:] * (SKILL_TOOLS[0] in tools)])
 
 
-def grant(entries: Iterable[str] | None, servers: Sequence[str] = ()) -> Grant:
+def grant(entries: Iterable[str] | None, servers: Sequence[str] = ()) -> GivenTools:
     """None, like `*`, is every file, shell and web tool, and those of `servers`, the MCP servers that are declared."""
-    given, whole = Grant(), set[str]()
+    given, whole = GivenTools(), set[str]()
     for entry in dict.fromkeys(["*"] if entries is None else entries):
         name, scope = parts(entry)
         if name == "*" and not scope:

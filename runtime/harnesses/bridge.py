@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from runtime.events import ToolCall, ToolResult
-from runtime.harnesses.door import Answer
+from runtime.harnesses.door import HttpAnswer
 from runtime.harnesses.vendor import SERVER
 from runtime.models.calls import Json
 from runtime.tools.mcp.names import wire_name
@@ -38,9 +38,9 @@ class Bridge:
             if not result.done():
                 result.set_result(by_id[call.id])
 
-    async def handle(self, message: Json) -> Answer:
+    async def handle(self, message: Json) -> HttpAnswer:
         if "id" not in message:
-            return Answer(202)
+            return HttpAnswer(202)
         params = message.get("params") or {}
         answer: Json
         match message.get("method"):
@@ -56,7 +56,7 @@ class Bridge:
                 answer = {"result": {}}
             case _:
                 answer = {"error": {"code": -32601, "message": "Method not found"}}
-        return Answer(200, json.dumps({"jsonrpc": "2.0", "id": message["id"], **answer}).encode())
+        return HttpAnswer(200, json.dumps({"jsonrpc": "2.0", "id": message["id"], **answer}).encode())
 
     async def _claim(self, name: str, arguments: Any) -> ToolResult:
         named = [each for each in self.unclaimed if each[0].name == self.own_names.get(name)]

@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 from runtime.events import EndTurn
 from runtime.harnesses import loop
 from runtime.harnesses.api import Api
-from runtime.harnesses.session import OutOfStep, Session
 from runtime.harnesses.vendor import Vendor
+from runtime.harnesses.vendor_run import OutOfStep, VendorRun
 from runtime.models.calls import Reply, Request
 from runtime.spec.os_env import platform_type
 from runtime.tools.tool import ToolFailed
@@ -54,7 +54,7 @@ class Confined(Api):
     def __init__(self, vendor: Vendor) -> None:
         self.vendor = vendor
         self._between_turns = False
-        self._session: Session | None = None
+        self._run: VendorRun | None = None
         self._timer: asyncio.TimerHandle | None = None
         self._closing: set[asyncio.Task[None]] = set()
 
@@ -86,9 +86,9 @@ class Confined(Api):
 
     def drop(self) -> None:
         self._wake()
-        if session := self._session:
-            self._session = None
-            self._closing.add(closing := asyncio.create_task(session.close()))
+        if run := self._run:
+            self._run = None
+            self._closing.add(closing := asyncio.create_task(run.close()))
             closing.add_done_callback(self._closing.discard)
 
     async def close(self) -> None:
@@ -100,9 +100,9 @@ class Confined(Api):
             await asyncio.wait(self._closing)
 
     async def _continued(self, turn: Turn, plain: Request) -> Request | None:
-        if self._session and self._session.follows(plain, turn.model):
+        if self._run and self._run.follows(plain, turn.model):
             try:
-                return await self._session.next_request(plain)
+                return await self._run.next_request(plain)
             except OutOfStep as reason:
                 logger.info("%s starts again, because %s", self.vendor.name, reason)
         self.drop()
@@ -117,20 +117,20 @@ class Confined(Api):
             raise EndTurn("failed", f"{name} runs only on Linux.")
         if host.harnesses is None or not vendor.folder_in(host.harnesses).is_dir():
             raise EndTurn("failed", f"{name} is not installed. Run: greenroom harness install {vendor.name}")
-        session = self._session = self._last = Session(vendor, wire, turn.model, plain)
+        run = self._run = self._last = VendorRun(vendor, wire, turn.model, plain)
         try:
-            await session.program.start(vendor.folder_in(host.harnesses), host.place, session.door)
-            return await session.next_request(plain)
+            await run.process.start(vendor.folder_in(host.harnesses), host.place, run.door)
+            return await run.next_request(plain)
         except ToolFailed as failure:
             raise EndTurn("failed", f"{name} cannot start. {failure}") from failure
         except OutOfStep as reason:
-            printed = await session.program.last_words()
+            printed = await run.process.last_words()
             raise EndTurn("failed", f"{name} failed: {reason}.{f' It printed: {printed}' * bool(printed)}") from None
 
     def _wait(self) -> list["Confined"]:
         """Returns those that were dropped to make room."""
         self._wake()
-        if self._session:
+        if self._run:
             self._timer = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self.drop)
             _kept.append(self)
         surplus = sorted(_kept, key=lambda each: not each._between_turns)[:-MOST_KEPT]

@@ -20,14 +20,14 @@ class Post:
 
 
 @dataclass(frozen=True)
-class Answer:
+class HttpAnswer:
     status: int
     body: bytes = b""
     type: str = "application/json"
 
 
 class HttpDoor:
-    def __init__(self, handle: Callable[[Post], Awaitable[Answer]]) -> None:
+    def __init__(self, handle: Callable[[Post], Awaitable[HttpAnswer]]) -> None:
         self._handle = handle
         self._server: asyncio.Server | None = None
         self._clients: set[asyncio.Task[None]] = set()
@@ -56,7 +56,7 @@ class HttpDoor:
                 headers = {name.decode(): value.decode("latin-1") for name, value in head.headers}
                 post = Post(head.target.decode().partition("?")[0], headers, body)
                 # MCP clients take 405 to mean that the server has no stream of its own.
-                answer = await self._handle(post) if head.method == b"POST" else Answer(405)
+                answer = await self._handle(post) if head.method == b"POST" else HttpAnswer(405)
                 sent = [("Content-Type", answer.type), ("Content-Length", str(len(answer.body)))]
                 events = (
                     h11.Response(status_code=answer.status, headers=sent),

@@ -19,7 +19,7 @@ from runtime.models.abilities import REASONS_FIRST, chat_refuses_tools
 from runtime.models.calls import Json, Relayed, Request, Wire
 from runtime.models.model import Model
 from runtime.models.provider import WIRES
-from runtime.transcript import Entry, Transcript
+from runtime.transcript import HistoryEntry, Transcript
 
 WORD = re.compile(r"greenroom[0-9a-f]{24}")
 
@@ -112,7 +112,7 @@ class Gateway:
         if not self._earlier:
             return []
         entries = [
-            Entry(e.role, [renamed(p) if isinstance(p, ToolCall) else p for p in e.parts]) for e in self._earlier
+            HistoryEntry(e.role, [renamed(p) if isinstance(p, ToolCall) else p for p in e.parts]) for e in self._earlier
         ]
         # A request may have four marks for the cache, and the harness places its own.
         unmarked = replace(plain, transcript=Transcript(history=entries), cache_history=False)

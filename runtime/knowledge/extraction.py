@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from runtime.knowledge.pointer import Pointer, kind_of, refusal
-from runtime.knowledge.store import Store
+from runtime.knowledge.store import DocumentStore
 from runtime.sandbox.grants import Place
 from runtime.sandbox.process import Process
 from runtime.sandbox.python import Python
@@ -28,14 +28,14 @@ MAY_PASS = (TOO_SLOW, STOPPED)
 RETRY_SECONDS = 3600
 
 
-class Section(BaseModel):
+class ExtractedSection(BaseModel):
     place: str
     """Such as `page 3`, a heading, or `Prices, rows 2-9`. It can be empty."""
     text: str
 
 
 class Extraction(BaseModel):
-    sections: list[Section] = []
+    sections: list[ExtractedSection] = []
     failure: str = ""
     """Why it has no sections, in words for people. Empty when it is ready."""
     summary: str = ""
@@ -46,7 +46,7 @@ class Extraction(BaseModel):
         return "\n\n".join(f"[{each.place}]\n{each.text}" if each.place else each.text for each in self.sections)
 
 
-def extracted(store: Store, pointer: Pointer, name: str) -> Extraction | None:
+def extracted(store: DocumentStore, pointer: Pointer, name: str) -> Extraction | None:
     """What an earlier `extract` found, without starting anything."""
     if reason := refusal(name, pointer.size):
         return Extraction(failure=reason)
@@ -58,7 +58,7 @@ def extracted(store: Store, pointer: Pointer, name: str) -> Extraction | None:
     return None if found.failure in MAY_PASS and age > RETRY_SECONDS else found
 
 
-async def extract(store: Store, pointer: Pointer, name: str) -> Extraction:
+async def extract(store: DocumentStore, pointer: Pointer, name: str) -> Extraction:
     """Raises ToolFailed when the fault is not the document's, such as a sandbox that cannot start."""
     if known := await asyncio.to_thread(extracted, store, pointer, name):
         return known
@@ -69,16 +69,16 @@ async def extract(store: Store, pointer: Pointer, name: str) -> Extraction:
     return extraction
 
 
-def _kept(store: Store, pointer: Pointer, name: str) -> Path:
+def _kept(store: DocumentStore, pointer: Pointer, name: str) -> Path:
     return store.path(pointer).with_name(f"{kind_of(name)}.{EDITION}.json")
 
 
-def _keep(store: Store, path: Path, extraction: Extraction) -> None:
+def _keep(store: DocumentStore, path: Path, extraction: Extraction) -> None:
     with store.writing(path) as draft:
         draft.write_bytes(extraction.model_dump_json().encode())
 
 
-async def _read(store: Store, pointer: Pointer, name: str) -> Extraction:
+async def _read(store: DocumentStore, pointer: Pointer, name: str) -> Extraction:
     with temporary_folder(store.folder / "tmp") as workspace, temporary_folder(store.folder / "tmp") as environment:
         await asyncio.to_thread(shutil.copyfile, store.path(pointer), workspace / "document")
         python = Python.make(environment, READERS, moves_paths(None, Place(workspace)))

@@ -17,7 +17,7 @@ from runtime.knowledge.citations import Passage
 from runtime.knowledge.extraction import EDITION, MAY_PASS, STOPPED, Extraction, extract, extracted
 from runtime.knowledge.passages import passages_of
 from runtime.knowledge.pointer import Pointer
-from runtime.knowledge.store import Store
+from runtime.knowledge.store import DocumentStore
 from runtime.knowledge.words import TOKENIZER, indexed, query_for
 from runtime.sandbox.temporary import make_private
 from runtime.tasks import side_by_side
@@ -43,7 +43,7 @@ Documents = Mapping[str, str]
 """As `documents_of` gives them."""
 
 
-async def search(store: Store, documents: Documents, question: str, limit: int = 8) -> list[Passage]:
+async def search(store: DocumentStore, documents: Documents, question: str, limit: int = 8) -> list[Passage]:
     """The best first."""
     if not (query := query_for(question)):
         return []
@@ -51,13 +51,13 @@ async def search(store: Store, documents: Documents, question: str, limit: int =
     return [Passage(id=key, file=file, place=place, text=text) for key, file, place, text in rows]
 
 
-async def prepare(store: Store, documents: Documents) -> dict[str, str]:
+async def prepare(store: DocumentStore, documents: Documents) -> dict[str, str]:
     """Read and index them, unless that has been done. Returns those that cannot be read, each with the reason."""
     rows = await asyncio.to_thread(_ask, await _index_of(store, documents), "SELECT file, reason FROM failures")
     return {file: reason for file, reason in rows}  # noqa: C416  # mypy cannot tell that these are pairs.
 
 
-def forget(store: Store, hashes: Collection[str]) -> None:
+def forget(store: DocumentStore, hashes: Collection[str]) -> None:
     """Remove these documents, what was extracted from them, and every index that holds their text."""
     for path, originals in _contents(store).items() if hashes else ():
         if not originals.isdisjoint(hashes):
@@ -66,11 +66,11 @@ def forget(store: Store, hashes: Collection[str]) -> None:
         shutil.rmtree(store.path(Pointer(sha256, 0)).parent, ignore_errors=True)
 
 
-def indexed_documents(store: Store) -> set[str]:
+def indexed_documents(store: DocumentStore) -> set[str]:
     return set().union(*_contents(store).values())
 
 
-def _contents(store: Store) -> dict[Path, set[str]]:
+def _contents(store: DocumentStore) -> dict[Path, set[str]]:
     found = {}
     for path in store.folder.glob("indexes/*.sqlite3"):
         with suppress(sqlite3.OperationalError):  # It was pruned just now.
@@ -78,7 +78,7 @@ def _contents(store: Store) -> dict[Path, set[str]]:
     return found
 
 
-async def _index_of(store: Store, documents: Documents) -> Path:
+async def _index_of(store: DocumentStore, documents: Documents) -> Path:
     key = hashlib.sha256(json.dumps([EDITION, sorted(documents.items())]).encode()).hexdigest()
     path = store.folder / "indexes" / f"{key}.sqlite3"
     if await asyncio.to_thread(_is_usable, store, documents, path):
@@ -96,7 +96,7 @@ async def _index_of(store: Store, documents: Documents) -> Path:
     return path
 
 
-def _is_usable(store: Store, documents: Documents, path: Path) -> bool:
+def _is_usable(store: DocumentStore, documents: Documents, path: Path) -> bool:
     """Not if it lacks a document that is due for another try, or has been read since."""
     try:
         os.utime(path)
@@ -110,7 +110,7 @@ def _is_usable(store: Store, documents: Documents, path: Path) -> bool:
     )
 
 
-async def _extract_all(store: Store, pointers: Mapping[str, Pointer]) -> None:
+async def _extract_all(store: DocumentStore, pointers: Mapping[str, Pointer]) -> None:
     waiting = iter(pointers.items())
 
     async def work() -> None:
@@ -120,7 +120,7 @@ async def _extract_all(store: Store, pointers: Mapping[str, Pointer]) -> None:
     await side_by_side(work() for _ in range(min(AT_ONCE, os.cpu_count() or 1)))
 
 
-def _build(store: Store, pointers: Mapping[str, Pointer], path: Path) -> None:
+def _build(store: DocumentStore, pointers: Mapping[str, Pointer], path: Path) -> None:
     room = MOST_CHARACTERS
     with store.writing(path) as draft, closing(sqlite3.connect(draft)) as index, index:
         index.executescript(TABLES)
@@ -138,7 +138,7 @@ def _build(store: Store, pointers: Mapping[str, Pointer], path: Path) -> None:
         index.execute("INSERT INTO words (words) VALUES ('optimize')")
 
 
-def prune(store: Store) -> None:
+def prune(store: DocumentStore) -> None:
     """Any index can be made again, so those that were used longest ago go."""
     room = KEPT_BYTES
     with suppress(FileNotFoundError):  # Another process is at it too.

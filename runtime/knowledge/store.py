@@ -12,7 +12,7 @@ from runtime.sandbox.temporary import make_private
 
 
 @dataclass(frozen=True)
-class Store:
+class DocumentStore:
     """It checks no rights: whoever calls it must know that the pointer is theirs."""
 
     folder: Path

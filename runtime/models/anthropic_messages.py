@@ -7,7 +7,7 @@ from runtime.models.abilities import effort_for, takes_temperature
 from runtime.models.calls import PARAMETERS, Ending, Json, PartialCall, Reply, Request, Tokens
 from runtime.models.history import written
 from runtime.models.images import in_order
-from runtime.transcript import Entry, Part, StaleReasoning, in_words
+from runtime.transcript import HistoryEntry, Part, StaleReasoning, in_words
 
 PATH = "/v1/messages"
 CACHED = {"type": "ephemeral"}
@@ -58,14 +58,14 @@ def _system(text: str) -> list[Json]:
     return [first | {"cache_control": CACHED}, *rest]
 
 
-def _message(entry: Entry) -> Iterator[Json]:
+def _message(entry: HistoryEntry) -> Iterator[Json]:
     if blocks := _blocks(list(in_order(entry)) if entry.role == "user" else entry.parts):
         yield {"role": "assistant" if entry.role == "assistant" else "user", "content": blocks}
 
 
-def _message_in_words(entry: Entry) -> Iterator[Json]:
+def _message_in_words(entry: HistoryEntry) -> Iterator[Json]:
     """After a handoff to an agent with no tools, the history has calls, which some gateways then refuse."""
-    return _message(entry if entry.role == "user" else Entry(entry.role, list(map(in_words, entry.parts))))
+    return _message(entry if entry.role == "user" else HistoryEntry(entry.role, list(map(in_words, entry.parts))))
 
 
 def _blocks(parts: Sequence[Part | Image]) -> list[Json]:

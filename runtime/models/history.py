@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 
 from runtime.models.calls import Json, Request
 from runtime.models.images import with_recent_images
-from runtime.transcript import Entry
+from runtime.transcript import HistoryEntry
 
 
-def written(request: Request, write: Callable[[Entry], Iterable[Json]]) -> list[Json]:
+def written(request: Request, write: Callable[[HistoryEntry], Iterable[Json]]) -> list[Json]:
     """Later requests share its items, so change only copies of them."""
     items: list[Json] = []
     for entry in with_recent_images(request):

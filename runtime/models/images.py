@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from runtime.events import Image, ToolResult
 from runtime.models.calls import Request
-from runtime.transcript import Attached, Entry, in_words
+from runtime.transcript import Attached, HistoryEntry, in_words
 
 MOST_IMAGES = 20
 LEFT_OUT_AT_ONCE = 5
@@ -13,7 +13,7 @@ MOST_BYTES = 20_000_000
 NOTE = "\n[Its images are not shown.]"
 
 
-def with_recent_images(request: Request) -> list[Entry]:
+def with_recent_images(request: Request) -> list[HistoryEntry]:
     """The history, less the images of older results and messages."""
     entries, count, size = list(request.transcript.history), 0, 0
     with_files = [index for index, entry in enumerate(entries) if entry.has_files]
@@ -23,12 +23,12 @@ def with_recent_images(request: Request) -> list[Entry]:
             if isinstance(part, Attached | ToolResult) and part.images:
                 count, size = count + len(part.images), size + sum(len(image.data) for image in part.images)
                 if not request.takes_images or count > most or size > MOST_BYTES:
-                    entries[index] = Entry(entries[index].role, list(entries[index].parts))
+                    entries[index] = HistoryEntry(entries[index].role, list(entries[index].parts))
                     entries[index].parts[place] = _unseen(part)
     return entries
 
 
-def _most_shown(entries: list[Entry]) -> int:
+def _most_shown(entries: list[HistoryEntry]) -> int:
     """Leaving out an image rewrites the history, which loses the provider's cache. So several go at once."""
     counts = [sum(len(p.images) for p in entry.parts if isinstance(p, Attached | ToolResult)) for entry in entries]
     in_steps = MOST_IMAGES - (MOST_IMAGES - sum(counts)) % LEFT_OUT_AT_ONCE
@@ -45,7 +45,7 @@ def as_url(image: Image) -> str:
     return f"data:{image.media_type};base64,{image.data}"
 
 
-def in_order(entry: Entry) -> Iterator[str | Image]:
+def in_order(entry: HistoryEntry) -> Iterator[str | Image]:
     """A message of the person's, with each image after the words that name it."""
     for part in entry.parts:
         yield from [text] if (text := in_words(part)).strip() else []

@@ -9,7 +9,7 @@ from runtime.models.abilities import REASONS_FIRST, openai_settings
 from runtime.models.calls import Ending, Json, PartialCall, Reply, Request, Tokens
 from runtime.models.history import written
 from runtime.models.images import as_url, in_order
-from runtime.transcript import Entry
+from runtime.transcript import HistoryEntry
 
 PATH = "/chat/completions"
 ENDINGS: dict[str, Ending] = {"length": "length", "content_filter": "refusal", "error": "unfinished"}
@@ -44,7 +44,7 @@ def body(model_id: str, request: Request, base_url: str) -> Json:
     return fields
 
 
-def _messages(entry: Entry) -> Iterator[Json]:
+def _messages(entry: HistoryEntry) -> Iterator[Json]:
     if entry.role == "tool":
         for part in entry.parts:
             if isinstance(part, ToolResult):

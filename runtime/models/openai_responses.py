@@ -9,7 +9,7 @@ from runtime.models.abilities import openai_settings
 from runtime.models.calls import Ending, GaveUp, Json, PartialCall, Reply, Request, Tokens
 from runtime.models.history import written
 from runtime.models.images import as_url, in_order
-from runtime.transcript import Entry
+from runtime.transcript import HistoryEntry
 
 PATH = "/responses"
 ENDINGS: dict[str, Ending] = {"max_output_tokens": "length", "content_filter": "refusal"}
@@ -40,7 +40,7 @@ def body(model_id: str, request: Request, base_url: str) -> Json:
     return fields
 
 
-def _items(entry: Entry) -> Iterator[Json]:
+def _items(entry: HistoryEntry) -> Iterator[Json]:
     if entry.role != "tool" and entry.text:
         content = list(map(_block, in_order(entry))) if entry.has_images else entry.text
         yield {"type": "message", "role": entry.role, "content": content}

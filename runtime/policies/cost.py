@@ -14,7 +14,7 @@ from runtime.spec.schema import AgentBody
 Usd = Annotated[float, Field(ge=0, le=1_000_000, allow_inf_nan=False)]
 
 
-class Budget(Policy):
+class CostPolicy(Policy):
     phases = ("request", "tool_call")
 
     max_cost_usd: Usd | None = None
@@ -48,7 +48,7 @@ class Budget(Policy):
         return Verdict("ask", question, tuple(sorted(unconfirmed))) if unconfirmed else ALLOW
 
 
-class CostBudget(Budget):
+class CostBudget(CostPolicy):
     """Caps what one conversation spends, and asks once as it passes each threshold."""
 
     async def judge(self, check: Check) -> Verdict:
@@ -75,7 +75,7 @@ class SubagentCostBudget(CostBudget):
     """On a sub-agent: caps what one session of it spends, with those below it."""
 
 
-class UserDailyCostBudget(Budget):
+class UserDailyCostBudget(CostPolicy):
     """Stops this agent once the person has spent this much today, on all agents."""
 
     max_cost_usd: Usd

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from runtime.events import ApprovalRequested, EndTurn, PolicyState, ToolCall
 from runtime.log import Branch
 from runtime.policies.verdict import Check, Decision, Rule, decide
-from runtime.policies.witness import Outcome, Ruling
+from runtime.policies.witness import Ruling, RulingKind
 from runtime.spec.policy_spec import Phase, PolicySpec
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ class Judge:
         return replace(decision, asks=())
 
     async def _tell(
-        self, outcome: Outcome, policies: list[str], check: Check, question: str = "", broken: bool = False
+        self, outcome: RulingKind, policies: list[str], check: Check, question: str = "", broken: bool = False
     ) -> None:
         tool = check.call.name if check.call else None
         await self.turn.host.witness.saw(Ruling(outcome, policies, check.phase, tool, question, broken))

@@ -6,14 +6,14 @@ from typing import Literal
 
 from runtime.spec.policy_spec import Phase
 
-Outcome = Literal["denied", "asked", "allowed", "declined", "expired"]
+RulingKind = Literal["denied", "asked", "allowed", "declined", "expired"]
 
 
 @dataclass(frozen=True)
 class Ruling:
     """Names only. A policy's reason is left out, because it can quote what was judged."""
 
-    outcome: Outcome
+    outcome: RulingKind
     policies: Sequence[str]
     phase: Phase
     tool: str | None

@@ -27,7 +27,7 @@ class CannotStart(Exception):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CommandOutcome:
     output: str
     exit_code: int
     stopped: str = ""
@@ -40,10 +40,10 @@ class Outcome:
         return f"{self.output.rstrip()}\n[{note}]".lstrip("\n")
 
 
-DIED = Outcome("", -1, "the sandbox stopped, so the outcome is unknown")
+DIED = CommandOutcome("", -1, "the sandbox stopped, so the outcome is unknown")
 
 
-class Connection:
+class WorkerConnection:
     def __init__(
         self,
         process: subprocess.Popen[bytes],
@@ -54,7 +54,7 @@ class Connection:
         self._reader, self._writer = streams
         self.room: Room | None = None
         self._ids = itertools.count(1)
-        self._waiting: dict[int, asyncio.Future[Outcome]] = {}
+        self._waiting: dict[int, asyncio.Future[CommandOutcome]] = {}
         self.ended = asyncio.create_task(self._listen())
 
     @classmethod
@@ -95,7 +95,7 @@ class Connection:
         """For every later command. They travel by the socket, so nothing outside the sandbox starts with them."""
         self._send(0, "variables", dict(variables))
 
-    async def run(self, operation: str, arguments: dict[str, Any], seconds: float | None) -> Outcome:
+    async def run(self, operation: str, arguments: dict[str, Any], seconds: float | None) -> CommandOutcome:
         if (room := self.room) is None or operation in READING:
             return await self._run(operation, arguments, seconds)
         await room.look()
@@ -113,11 +113,11 @@ class Connection:
 
     async def _run(
         self, operation: str, arguments: dict[str, Any], seconds: float | None, *outgrown: asyncio.Future[Any]
-    ) -> Outcome:
+    ) -> CommandOutcome:
         if self._writer.is_closing():
             return DIED
         request_id = next(self._ids)
-        answer = self._waiting[request_id] = asyncio.Future[Outcome]()
+        answer = self._waiting[request_id] = asyncio.Future[CommandOutcome]()
         self._send(request_id, operation, arguments)
         try:
             await asyncio.wait([answer, *outgrown], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
@@ -137,7 +137,7 @@ class Connection:
         for request_id in self._waiting:
             self._send(request_id, "kill", {})
 
-    async def _kill(self, request_id: int, answer: asyncio.Future[Outcome]) -> Outcome:
+    async def _kill(self, request_id: int, answer: asyncio.Future[CommandOutcome]) -> CommandOutcome:
         self._send(request_id, "kill", {})
         await asyncio.wait([answer], timeout=KILL_SECONDS)
         if not answer.done():
@@ -153,7 +153,7 @@ class Connection:
             while True:
                 request_id, exit_code, limit, size = (await self._reader.readline()).split()
                 output = await self._reader.readexactly(min(int(size), LARGEST_ANSWER))
-                outcome = Outcome(output.decode(errors="replace"), int(exit_code), LIMITS.get(limit, ""))
+                outcome = CommandOutcome(output.decode(errors="replace"), int(exit_code), LIMITS.get(limit, ""))
                 self._waiting.pop(int(request_id)).set_result(outcome)
         except (ValueError, KeyError, EOFError, OSError):
             pass  # The worker died, or talks nonsense.

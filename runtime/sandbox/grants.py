@@ -16,7 +16,7 @@ OWN_FILES = Path("/agent")
 
 
 @dataclass(frozen=True)
-class Folder:
+class GrantedFolder:
     """A folder of the host that a file may name. Its path was resolved when it was granted, and never is again."""
 
     path: Path
@@ -44,7 +44,7 @@ class Place:
     """A copy of the agent's own files, seen at `OWN_FILES`."""
     borrowed: Sequence["Mount"] = ()
     """What Greenroom itself lends to a lasting program, such as its Python packages."""
-    folders: Sequence[Folder] = ()
+    folders: Sequence[GrantedFolder] = ()
     """Without `outside_paths`, the only places outside the workspace that a file can have."""
     most: Size | None = None
     """What the workspace and the writable folders that are lent may hold together."""

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from typing import Self
 
-from runtime.sandbox.connection import KILL_SECONDS, START_SECONDS, Connection, Outcome
+from runtime.sandbox.connection import KILL_SECONDS, START_SECONDS, CommandOutcome, WorkerConnection
 from runtime.sandbox.sandbox import Sandbox
 
 LONGEST_LINE = 20_000_000
@@ -26,9 +26,9 @@ class Pty:
 class Process:
     stdin: asyncio.StreamWriter
     stdout: asyncio.StreamReader
-    ended: asyncio.Task[Outcome]
+    ended: asyncio.Task[CommandOutcome]
     """Its exit code, and both ends of what it wrote to standard error."""
-    _connection: Connection
+    _connection: WorkerConnection
     _output_end: asyncio.StreamWriter
 
     @classmethod

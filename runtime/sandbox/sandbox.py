@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from runtime.sandbox import bwrap, seatbelt
-from runtime.sandbox.connection import CannotStart, Connection, Outcome
+from runtime.sandbox.connection import CannotStart, CommandOutcome, WorkerConnection
 from runtime.sandbox.grants import Place, mounts_for, working_directory
 from runtime.sandbox.launch import Launch, worker_command
 from runtime.sandbox.proxy import Door, Proxy
@@ -40,11 +40,11 @@ class Sandbox:
     ) -> None:
         """A `door` answers in place of the proxy, and nothing leads further."""
         self.os_env, self.place, self.secrets, self.door = os_env or OsEnv(), place, secrets or {}, door
-        self._connection: Connection | None = None
+        self._connection: WorkerConnection | None = None
         self._starting = asyncio.Lock()
         self._slots = asyncio.Semaphore(AT_ONCE)
 
-    async def run(self, operation: str, arguments: dict[str, Any], seconds: float) -> Outcome:
+    async def run(self, operation: str, arguments: dict[str, Any], seconds: float) -> CommandOutcome:
         async with self._slots:
             async with self._starting:
                 if self._connection is None or self._connection.ended.done():
@@ -57,7 +57,7 @@ class Sandbox:
             connection.close()
             await connection.ended
 
-    async def start(self, inherited: Sequence[int] = ()) -> Connection:
+    async def start(self, inherited: Sequence[int] = ()) -> WorkerConnection:
         variables = {name: self._secret(name) for name in self.os_env.sandbox.env_passthrough}
         connection = await self._open(inherited)
         connection.room = self._room()
@@ -79,7 +79,7 @@ class Sandbox:
             raise ToolFailed(f"Nothing ran: the secret {name} has a character that a variable cannot hold.")
         return self.secrets[name]
 
-    async def _open(self, inherited: Sequence[int]) -> Connection:
+    async def _open(self, inherited: Sequence[int]) -> WorkerConnection:
         kind, granted, place = platform_type(), self.os_env.sandbox, self.place
         if kind is None or granted.type not in ("auto", "none", kind):
             reason = f"{granted.type} is not available on {sys.platform}." if kind else NO_SANDBOX
@@ -99,12 +99,12 @@ class Sandbox:
             if opts_out(self.os_env, place):
                 if granted.egress_rules:
                     raise ToolFailed("Nothing ran: egress_rules cannot be enforced without a sandbox.")
-                return await Connection.open(Launch(worker_command(), cwd, ENVIRONMENT), None, inherited, held)
+                return await WorkerConnection.open(Launch(worker_command(), cwd, ENVIRONMENT), None, inherited, held)
             proxy = Proxy(place.reach.limited_to(granted.hosts)) if granted.allow_network and place.reach else None
             try:
                 launch = backend.launch(mounts, cwd, place.hidden, bool(self.door or proxy), held)
                 env = ENVIRONMENT if self.door else ENVIRONMENT | launch.env
-                return await Connection.open(replace(launch, env=env), self.door or proxy, inherited, held)
+                return await WorkerConnection.open(replace(launch, env=env), self.door or proxy, inherited, held)
             except (CannotStart, OSError) as error:
                 failure = f"The sandbox cannot start, so no file or shell tool runs ({error})."
                 raise ToolFailed(f"{failure} {backend.remedy(str(error))}") from error

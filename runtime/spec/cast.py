@@ -13,12 +13,12 @@ from runtime.harnesses.outside.kinds import is_outside
 from runtime.spec.checks import orchestration
 from runtime.spec.checks.executor import is_known
 from runtime.spec.checks.outside import OWN_KEYS
-from runtime.spec.orchestration import Step, SubAgents, Workflow, plan_of, tool_name
+from runtime.spec.orchestration import Step, SubAgentsSpec, Workflow, plan_of, tool_name
 from runtime.spec.own_files import OwnFiles, SeenFrom
 from runtime.spec.problems import Finding, Location, Severity, dotted
 from runtime.spec.resolver import BODY_KEYS, PLAIN_PROMPT, TOP_ONLY, is_agent
 from runtime.spec.translation import Origin, Section, Translation
-from runtime.spec.yaml_text import Document
+from runtime.spec.yaml_text import YamlDocument
 
 PLACES = ("{}.yaml", "{}.yml", "{}.md", "{}/agent.yaml", "{}/config.yaml")
 # A sub-agent can do without these. Any other key that only a top agent has may be a restriction.
@@ -57,7 +57,7 @@ class Cast:
                 for index, step in (each for each in steps if not each[1].hitl):
                     self._step(step, ("orchestration", "steps", index))
                 self._report_unused([step for step in plan.steps if not step.hitl])
-            case SubAgents():
+            case SubAgentsSpec():
                 for index, member in enumerate(plan.members):
                     self._named(member.agent, ("orchestration", "members", index, "agent"))
         return self.agents
@@ -225,7 +225,9 @@ class Cast:
     def _origin(self, at: Location) -> Origin:
         location = (*self.here, *at)
         start = next((start for start in range(len(location), -1, -1) if location[:start] in self.origins), None)
-        return Origin("", Document({}), at) if start is None else self.origins[location[:start]].at(*location[start:])
+        return (
+            Origin("", YamlDocument({}), at) if start is None else self.origins[location[:start]].at(*location[start:])
+        )
 
     def _report(self, severity: Severity, at: Location, message: str) -> None:
         self.findings.append(Finding(severity, (*self.here, *at), message))

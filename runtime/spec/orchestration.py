@@ -40,31 +40,31 @@ Duration = Annotated[str, AfterValidator(_is_duration)]
 Count = Annotated[int, Field(ge=0)]
 
 
-class Part(Strict):
+class AdlPart(Strict):
     model_config = ConfigDict(alias_generator=to_camel)
 
 
-class Member(Part):
+class Member(AdlPart):
     agent: Name
 
 
-class Output(Part):
+class StepOutput(AdlPart):
     name: Name
     type: str = "text"
 
 
-class Input(Part):
+class Input(AdlPart):
     from_: Name = Field(alias="from")
     as_: Word = Field("", alias="as")
     filter: str = ""
 
 
-class Action(Part):
+class Action(AdlPart):
     id: Name
     label: Word = ""
 
 
-class Question(Part):
+class GateQuestion(AdlPart):
     """Files write these in many shapes, so its other keys are shown as they stand."""
 
     model_config = ConfigDict(extra="allow")
@@ -80,13 +80,13 @@ class Question(Part):
         return f"{said} ({' / '.join(self.labels)})" if self.options else said
 
 
-class Gate(Part):
+class HumanGate(AdlPart):
     kind: Literal["approval", "question", "review"] = "approval"
     title: str = ""
     message: str = ""
     display: list[Input] = Field([])
     actions: list[Action] = Field([])
-    questions: list[Question] = Field([])
+    questions: list[GateQuestion] = Field([])
     channels: list[str] = Field([])
     timeout: Duration | None = None
 
@@ -96,7 +96,7 @@ class Gate(Part):
         return [{"question": q} if isinstance(q, str) else q for q in given] if isinstance(given, list) else given
 
 
-class Step(Part):
+class Step(AdlPart):
     name: Name
     type: Literal["agent", "hitl"] = "agent"
     agent: Name | None = None
@@ -104,9 +104,9 @@ class Step(Part):
     system_prompt: str = ""
     ai_assets: dict[str, Any] | None = None
     depends_on: list[Name] = Field([])
-    outputs: list[Output] = Field([])
+    outputs: list[StepOutput] = Field([])
     inputs: list[Input] = Field([])
-    hitl: Gate | None = None
+    hitl: HumanGate | None = None
 
     @property
     def overrides(self) -> bool:
@@ -130,7 +130,7 @@ class Step(Part):
             yield ("hitl", "display", index, "from"), shown.from_
 
 
-class Workflow(Part):
+class Workflow(AdlPart):
     type: Literal["workflow"]
     steps: list[Step] = Field(min_length=1, max_length=500)
 
@@ -152,13 +152,13 @@ class Workflow(Part):
         return reference if reference in self.by_name else reference.rpartition(".")[0] or reference
 
 
-class Team(Part):
+class TeamSpec(AdlPart):
     members: list[Member] = Field(min_length=1, max_length=100)
     session_mode: Literal["persistent", "fresh"] = "persistent"
     member_timeout: Duration | None = None
 
 
-class SubAgents(Team):
+class SubAgentsSpec(TeamSpec):
     type: Literal["subAgents"]
     max_turns: Count = USUAL_TASKS
 
@@ -171,7 +171,7 @@ class SubAgents(Team):
         return self.max_turns or USUAL_TASKS
 
 
-class Council(Team):
+class Council(TeamSpec):
     type: Literal["council"]
     rounds: Literal["independent", "independent+rebuttal", "independent+rebuttal+adjudication"] | None = None
     quorum: Count | None = None
@@ -180,12 +180,12 @@ class Council(Team):
     max_questions: Count | None = None
 
 
-SHAPES: dict[str, type[Workflow | SubAgents | Council]] = {
+SHAPES: dict[str, type[Workflow | SubAgentsSpec | Council]] = {
     "workflow": Workflow,
-    "subAgents": SubAgents,
+    "subAgents": SubAgentsSpec,
     "council": Council,
 }
 
 
-def plan_of(checked: dict[str, Any]) -> Workflow | SubAgents | Council:
+def plan_of(checked: dict[str, Any]) -> Workflow | SubAgentsSpec | Council:
     return SHAPES[checked["type"]].model_validate(checked)

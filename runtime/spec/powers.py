@@ -15,9 +15,9 @@ from runtime.harnesses.outside.kinds import described, kind_of
 from runtime.knowledge.citations import SEARCH
 from runtime.knowledge.listed import documents_of
 from runtime.money import dollars, from_usd
-from runtime.policies.builtins import HANDLERS, is_python, rules_of
+from runtime.policies.builtins import BUILTINS, HANDLERS, is_python, rules_of
 from runtime.policies.cel import CelPolicy
-from runtime.policies.cost import Budget, CostBudget, UserDailyCostBudget
+from runtime.policies.cost import CostBudget, CostPolicy, UserDailyCostBudget
 from runtime.policies.fixed import FixedAction
 from runtime.policies.verdict import Rule
 from runtime.spec.base import leads_out
@@ -202,7 +202,7 @@ def _gates(agent: AgentBody) -> Iterator[Power]:
 
 
 def _guards(rule: Rule, agent: AgentBody, path: str, spec: AgentSpec) -> Iterator[Power]:
-    cap = rule.policy.max_cost_usd if isinstance(rule.policy, Budget) else None
+    cap = rule.policy.max_cost_usd if isinstance(rule.policy, CostPolicy) else None
     spends, checks = list(cap_of(rule)), rule.promises()
     if isinstance(agent, SubAgentSpec):
         # Each task opens a session, and a sub-agent's own counts start again with it.
@@ -243,7 +243,8 @@ def _declared(rule: Rule, spec: AgentSpec) -> dict[str, object]:
     if rule.declared.handler in HANDLERS:
         # A built-in policy is the same under any spelling of its name and its parameters.
         parameters = rule.policy.model_dump(exclude={"max_cost_usd"})
-        declared |= {"type": "", "handler": type(rule.policy).__name__, "factory_params": parameters}
+        name = min((name for name, builtin in BUILTINS.items() if builtin is type(rule.policy)), default="")
+        declared |= {"type": "", "handler": name, "factory_params": parameters}
     if is_python(rule.declared.handler):
         declared["code"] = (
             rule.declared.factory_params,

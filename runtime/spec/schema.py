@@ -9,7 +9,7 @@ from pydantic import Discriminator, Field, Tag, field_validator
 from runtime.spec.base import Seconds, Strict, Word
 from runtime.spec.evals import MOST_CASES, EvalCase
 from runtime.spec.executor import Executor
-from runtime.spec.orchestration import Council, SubAgents, Workflow, plan_of
+from runtime.spec.orchestration import Council, SubAgentsSpec, Workflow, plan_of
 from runtime.spec.os_env import OS_TOOLS, WRITE_TOOLS, OsEnv, TerminalSpec
 from runtime.spec.policy_spec import LabelSpec, PolicySpec
 from runtime.spec.problems import Location
@@ -95,7 +95,7 @@ class AgentBody(Strict):
         return value
 
     @property
-    def plan(self) -> Workflow | SubAgents | Council | None:
+    def plan(self) -> Workflow | SubAgentsSpec | Council | None:
         return plan_of(self.orchestration) if self.orchestration else None
 
     @property

@@ -37,7 +37,7 @@ TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "of
 @dataclass(frozen=True)
 class Origin:
     file: str
-    document: yaml_text.Document
+    document: yaml_text.YamlDocument
     location: Location = ()
 
     def at(self, *steps: str | int) -> "Origin":
@@ -87,7 +87,7 @@ class Translation:
             document = yaml_text.parse(text)
         except yaml_text.YamlError as error:
             self.problems.append(Problem("error", file, error.line, dotted(error.location), str(error)))
-            document = yaml_text.Document({})
+            document = yaml_text.YamlDocument({})
         return Section(self, Origin(file, document), document.data)
 
     def keep(self, origin: Origin, value: object) -> None:

@@ -34,7 +34,7 @@ class YamlError(Exception):
 
 
 @dataclass
-class Document:
+class YamlDocument:
     data: Any = None
     lines: dict[Location, int] = field(default_factory=dict)
     spellings: dict[Location, str] = field(default_factory=dict)
@@ -47,7 +47,7 @@ class Document:
         return self.lines.get(location, 1)
 
 
-def parse(source: str) -> Document:
+def parse(source: str) -> YamlDocument:
     try:
         encoded = source.encode()
     except UnicodeEncodeError as error:
@@ -109,7 +109,7 @@ class _Builder:
         self.anchors: dict[str, _Anchored] = {}
         self.values = self.characters = self.deepest = 0
 
-    def document(self) -> Document:
+    def document(self) -> YamlDocument:
         data = None
         for event in self.events:
             if isinstance(event, yaml.DocumentStartEvent):
@@ -118,7 +118,7 @@ class _Builder:
                 if data is not None and value is not None:
                     raise YamlError("A second document starts here. A file holds one agent.", _line(event))
                 data = data if value is None else value
-        return Document(data, self.lines, self.spellings)
+        return YamlDocument(data, self.lines, self.spellings)
 
     def value(self, event: Any, location: Location) -> Any:
         self.lines.setdefault(location, _line(event))

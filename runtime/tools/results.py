@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from runtime.attachments.showing import images_of
-from runtime.attachments.stored import Stored
+from runtime.attachments.stored import StoredAttachment
 from runtime.events import ToolCall, ToolResult
 from runtime.spec.tool_names import READ_ON
 from runtime.tools.tool import TEXT, Output, Tool, ToolFailed, arguments_schema
@@ -51,7 +51,7 @@ def offer_reading_on(turn: "Turn") -> None:
 def _read_attached(attached: Attached, offset: int, turn: "Turn") -> Output:
     attachment = attached.attachment
     try:
-        name, text = Stored(turn.host.results, attachment.id).name_and_text(attached.message)
+        name, text = StoredAttachment(turn.host.results, attachment.id).name_and_text(attached.message)
         return Output(_page(attachment.id, text, offset, turn) if text else name, images_of(turn, attachment))
     except FileNotFoundError:
         raise ToolFailed("That file is no longer stored.") from None

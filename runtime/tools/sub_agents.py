@@ -17,7 +17,7 @@ from runtime.tools.tool import TEXT, Tool, ToolFailed, arguments_schema
 from runtime.transcript import Transcript
 
 if TYPE_CHECKING:
-    from runtime.agent import Agent
+    from runtime.agent import AgentRunner
     from runtime.turn import Turn
 
 MOST_BUSY = 64
@@ -27,7 +27,7 @@ TASK = {"anyOf": [TEXT, arguments_schema({"input": TEXT}, {"purpose": TEXT})], "
 class SubAgents:
     on_sessions = "The same agent and title continue one session."
 
-    def __init__(self, turn: "Turn", agent_named: Callable[[str], "Agent"]) -> None:
+    def __init__(self, turn: "Turn", agent_named: Callable[[str], "AgentRunner"]) -> None:
         self.turn, self.log, self.agent_named = turn, turn.log, agent_named
         self.declared = reachable(turn.spec)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from runtime.spec.orchestration import Input, Step, Workflow
-from runtime.workflows.progress import Progress
+from runtime.workflows.progress import WorkflowRun
 
 EARLIER_CHARACTERS = 20_000
 
@@ -13,7 +13,7 @@ EARLIER_CHARACTERS = 20_000
 @dataclass
 class Passing:
     plan: Workflow
-    run: Progress
+    run: WorkflowRun
     answer_of: Callable[[str], str]
 
     def task(self, step: Step) -> str:

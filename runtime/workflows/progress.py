@@ -11,7 +11,7 @@ TO_GO_ON = 'Send "continue" to go on from here. Finished steps are not repeated.
 
 
 @dataclass
-class Progress:
+class WorkflowRun:
     request: str = ""
     message: events.Message | None = None
     """The one that began the run, with a caller's history as the policies passed it."""
@@ -25,8 +25,8 @@ class Progress:
     reply: str = ""
 
 
-def progress_of(log: Branch) -> Progress:
-    run, unfinished = Progress(), False
+def progress_of(log: Branch) -> WorkflowRun:
+    run, unfinished = WorkflowRun(), False
     message: events.Message | None = None
     steps: dict[str, str] = {}
     for event in _own_events(log):
@@ -39,7 +39,7 @@ def progress_of(log: Branch) -> Progress:
                     run.results = {name: result for name, result in run.results.items() if not result.is_error}
                 else:
                     passed = message.model_copy(update={"earlier": event.earlier or message.earlier})
-                    run = Progress(text, passed, [*run.earlier, *([(run.request, run.reply)] if run.reply else ())])
+                    run = WorkflowRun(text, passed, [*run.earlier, *([(run.request, run.reply)] if run.reply else ())])
                 unfinished = True
             case events.ToolCall() if event.progress:
                 name = steps[event.id] = event.arguments["title"]

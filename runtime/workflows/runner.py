@@ -12,19 +12,19 @@ from runtime.spec.tool_names import SEND
 from runtime.tools.results import whole
 from runtime.tools.sub_agents import SubAgents
 from runtime.turn import Turn
-from runtime.workflows import gates
+from runtime.workflows import human_gates
 from runtime.workflows.passing import Passing
 from runtime.workflows.progress import TO_GO_ON, paused_by, progress_of
 
 if TYPE_CHECKING:
-    from runtime.agent import Agent
+    from runtime.agent import AgentRunner
 
 MOST_AT_ONCE = 16
 REASON_CHARACTERS = 500
 
 
 class Runner(SubAgents):
-    def __init__(self, turn: Turn, agent_named: Callable[[str], "Agent"], plan: Workflow) -> None:
+    def __init__(self, turn: Turn, agent_named: Callable[[str], "AgentRunner"], plan: Workflow) -> None:
         super().__init__(turn, agent_named)
         self.plan, self.run = plan, progress_of(turn.log)
         self.passing = Passing(plan, self.run, lambda name: whole(self.run.results[name], turn))
@@ -82,7 +82,7 @@ class Runner(SubAgents):
         task = {} if step.hitl else {"agent": step.sub_agent, "args": self.passing.task(step)}
         call = ToolCall(
             id=events.new_call_id(),
-            name=gates.ASK_PERSON if step.hitl else SEND,
+            name=human_gates.ASK_PERSON if step.hitl else SEND,
             arguments={"title": step.name, **task},
             progress=f"{self.plan.order.index(step.name) + 1} of {len(self.plan.steps)}",
         )
@@ -93,7 +93,7 @@ class Runner(SubAgents):
         await self.log.flush()
         if step.hitl:
             shown = self.passing.given(step, [*step.inputs, *step.hitl.display])
-            result = await gates.ask(self.turn, call, step.hitl, shown)
+            result = await human_gates.ask(self.turn, call, step.hitl, shown)
         else:
             result = await self.turn.gate.call_tool(call)
         self.log.append(result)

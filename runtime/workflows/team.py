@@ -15,7 +15,7 @@ from runtime.transcript import Transcript
 from runtime.turn import Turn
 
 if TYPE_CHECKING:
-    from runtime.agent import Agent
+    from runtime.agent import AgentRunner
 
 BRIEFING = (
     f"To give work to a member, or to route a request to one, call {SEND} (also known as run_sub_agent). "
@@ -23,8 +23,10 @@ BRIEFING = (
 )
 
 
-class Team(SubAgents):
-    def __init__(self, turn: Turn, agent_named: Callable[[str], "Agent"], plan: orchestration.SubAgents) -> None:
+class TeamLead(SubAgents):
+    def __init__(
+        self, turn: Turn, agent_named: Callable[[str], "AgentRunner"], plan: orchestration.SubAgentsSpec
+    ) -> None:
         super().__init__(turn, agent_named)
         self.plan = plan
         turn.system += f"\n\n{BRIEFING}"
@@ -53,7 +55,7 @@ class Team(SubAgents):
 def as_member(leader: AgentBody, name: str, member: AgentBody) -> AgentBody:
     """With the team's time limit, unless its own is shorter."""
     plan = leader.plan
-    if not (isinstance(plan, orchestration.SubAgents) and plan.member_timeout and name in plan.names):
+    if not (isinstance(plan, orchestration.SubAgentsSpec) and plan.member_timeout and name in plan.names):
         return member
     limit = min(orchestration.seconds_in(plan.member_timeout), member.executor.timeout_seconds or math.inf)
     return member.model_copy(update={"executor": member.executor.model_copy(update={"timeout_seconds": limit})})

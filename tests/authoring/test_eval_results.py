@@ -15,7 +15,7 @@ from authoring.agents.deleting import delete_agent
 from authoring.evals import records, transcripts
 from authoring.evals.models import Outcome, Run
 from authoring.evals.planning import plan_for
-from authoring.evals.state import State, state_of
+from authoring.evals.state import EvalState, state_of
 from authoring.installation.catalog import catalog
 from authoring.installation.server_settings import changing_settings
 from authoring.refusals import Conflict, Refused
@@ -89,7 +89,7 @@ def publish(client, agent, **body):
     ],
 )
 def test_the_state_in_words(enabled, found, tested, sentence):
-    state = State(enabled, Counter(found), manual=found.get("ungraded", 0))
+    state = EvalState(enabled, Counter(found), manual=found.get("ungraded", 0))
     assert (state.tested, str(state)) == (tested, sentence)
 
 
@@ -305,4 +305,4 @@ def test_good_news_is_no_warning(good, look):
 
 def test_a_case_that_could_not_be_judged_withholds_the_badge():
     found = Counter({"pass": 1, "ungraded": 2})
-    assert [State(3, found, manual=manual).tested for manual in (0, 1, 2)] == [False, False, True]
+    assert [EvalState(3, found, manual=manual).tested for manual in (0, 1, 2)] == [False, False, True]

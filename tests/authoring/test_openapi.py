@@ -17,7 +17,7 @@ from runtime.spec.schema import ParamSpec
 from tests.support.agents import PLAIN
 
 
-def test_real_answers_fit_their_schemas(owners, client_of):
+def test_real_requests_and_answers_fit_their_schemas(owners, client_of):
     described, checked, values = Client().get("/api/v1/openapi.json").json(), set(), {}
 
     def ask(method, route, body=None, client=owners):
@@ -28,6 +28,9 @@ def test_real_answers_fit_their_schemas(owners, client_of):
         Draft202012Validator(schema | {"components": described["components"]}).validate(response.json())
         if response.status_code < 400:
             assert set(response.json()) <= set(described["components"]["schemas"][schema["$ref"][21:]]["properties"])
+            if body:
+                asked = operation["requestBody"]["content"]["application/json"]["schema"]
+                Draft202012Validator(asked | {"components": described["components"]}).validate(body)
             checked.add(operation["operationId"].partition("_api_")[2])
         return response.json()
 

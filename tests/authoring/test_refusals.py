@@ -6,7 +6,7 @@ from authoring.accounts.models import Person
 from authoring.agents import sharing
 from authoring.agents.models import Agent
 from authoring.conversations.models import Conversation
-from authoring.documents.models import Waiting
+from authoring.documents.models import PendingDocument
 from authoring.environment import time_zone
 from authoring.refusals import Unavailable
 
@@ -20,11 +20,11 @@ def no_worker(monkeypatch):
 
 
 def test_a_description_that_cannot_be_sent_stays_on_home_with_its_documents(owners, owner, no_worker):
-    Waiting.objects.create(person=owner, path="documents/faq.txt", sha256="0" * 64, size=1)
+    PendingDocument.objects.create(person=owner, path="documents/faq.txt", sha256="0" * 64, size=1)
     page = owners.post("/agents/", {"text": "A patient tutor"}).text
     assert "No worker is running." in page and "A patient tutor</textarea>" in page
     assert not Agent.objects.exists() and not Conversation.objects.exists()
-    assert Waiting.objects.get().agent is None
+    assert PendingDocument.objects.get().agent is None
 
 
 def test_a_refusal_that_a_view_leaves_is_no_server_error(owners, agent, no_worker):

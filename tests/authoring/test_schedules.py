@@ -26,7 +26,7 @@ ONLINE = WORKER + "    allow_network: true\n"
 def hourly(owner, agent):
     def hourly(payer=owner, **fields):
         seen = type(agent).objects.visible_to(payer).get(id=agent.id)
-        plan = plans.Plan(**{"name": "Quince", "message": "Medlar", "every_minutes": 60} | fields)
+        plan = plans.SchedulePlan(**{"name": "Quince", "message": "Medlar", "every_minutes": 60} | fields)
         return plans.create(payer, seen, plan)[0]
 
     return hourly

@@ -6,7 +6,7 @@ from runtime.knowledge import extraction
 from runtime.knowledge.extraction import extract, extracted
 from runtime.knowledge.index import prepare, search
 from runtime.knowledge.pointer import Pointer
-from runtime.knowledge.store import Store
+from runtime.knowledge.store import DocumentStore
 from runtime.tools.tool import ToolFailed
 from tests.support.documents import excel, locked_pdf, pdf, scan, word, zipped
 
@@ -17,7 +17,7 @@ ROWS = "Item | Price\nItem: Café crème | Price: 3,50 €\nItem: Thé glacé | 
 
 @pytest.fixture
 def store(tmp_path):
-    return Store(tmp_path / "documents")
+    return DocumentStore(tmp_path / "documents")
 
 
 async def sections(store, name, data):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from runtime.sandbox.grants import Folder, Place
+from runtime.sandbox.grants import GrantedFolder, Place
 from runtime.sandbox.sandbox import Sandbox
 from runtime.spec.os_env import OsEnv
 from runtime.tools.tool import ToolFailed
@@ -15,7 +15,7 @@ def read(tmp_path, monkeypatch):
         (tmp_path / name).mkdir()
         (tmp_path / name / "file").write_text(name)
     (tmp_path / "granted/link").symlink_to(tmp_path / "granted-not")
-    place = Place(tmp_path / "workspace", folders=[Folder(tmp_path / "granted", writable=False)])
+    place = Place(tmp_path / "workspace", folders=[GrantedFolder(tmp_path / "granted", writable=False)])
 
     async def read(path, **sandbox):
         os_env = OsEnv.model_validate({"cwd": path.format(tmp_path), "sandbox": sandbox})

@@ -17,7 +17,7 @@ from runtime.knowledge.citations import SEARCH, Passage, cited, retrieved
 from runtime.knowledge.index import forget, prepare, search
 from runtime.knowledge.passages import LONGEST, pieces
 from runtime.knowledge.pointer import Pointer, pointers_in
-from runtime.knowledge.store import Store
+from runtime.knowledge.store import DocumentStore
 from runtime.spec.card import card_text
 from runtime.spec.own_files import Given
 from runtime.spec.powers import powers_of
@@ -35,7 +35,7 @@ POINTER = str(Pointer.to(b"Another team's"))
 
 @pytest.fixture(scope="module")
 def store(tmp_path_factory):
-    return Store(tmp_path_factory.mktemp("documents"))
+    return DocumentStore(tmp_path_factory.mktemp("documents"))
 
 
 @pytest.fixture
@@ -85,7 +85,7 @@ def test_no_word_is_lost_between_passages(breaks):
 
 
 async def test_an_index_that_is_long_unused_is_removed(tmp_path):
-    store = Store(tmp_path)
+    store = DocumentStore(tmp_path)
     await prepare(store, {"a.txt": KETTLES})
     [old] = tmp_path.glob("indexes/*.sqlite3")
     os.utime(old, (0, 0))
@@ -94,7 +94,7 @@ async def test_an_index_that_is_long_unused_is_removed(tmp_path):
 
 
 async def test_a_forgotten_document_leaves_no_text_behind(tmp_path):
-    store = Store(tmp_path)
+    store = DocumentStore(tmp_path)
     gone, kept = store.put(KETTLES.encode()), store.put(b"Pans")
     await prepare(store, {"a.txt": str(gone), "b.txt": str(kept)})
     forget(store, {gone.sha256})

@@ -8,7 +8,7 @@ from runtime.events import Image, ToolCall, ToolResult
 from runtime.models import openai_responses
 from runtime.models.calls import GaveUp, Reply, Request, Tokens
 from runtime.models.failures import Complaint
-from runtime.transcript import Entry, Transcript
+from runtime.transcript import HistoryEntry, Transcript
 from tests.support import wire
 from tests.support.script import says, shell
 
@@ -79,7 +79,11 @@ async def test_only_the_output_cap_is_reported_as_the_output_cap():
 def test_history_is_sent_with_each_call_s_namespace_and_each_result_s_images():
     call = ToolCall(id="c1", name="look", arguments={"at": "é"}, provider_data={"namespace": "mcp__app"})
     result = ToolResult(id="c1", output="A cat", images=[Image(media_type="image/png", data="AAAA")])
-    history = [Entry("user", ["Look"]), Entry("assistant", ["Looking", call]), Entry("tool", [result])]
+    history = [
+        HistoryEntry("user", ["Look"]),
+        HistoryEntry("assistant", ["Looking", call]),
+        HistoryEntry("tool", [result]),
+    ]
     body = openai_responses.body("gpt-5.4", Request("Be brief", Transcript(history=history), 500), "")
     assert (body["instructions"], body["max_output_tokens"], body["store"]) == ("Be brief", 500, False)
     picture = {"type": "input_image", "image_url": "data:image/png;base64,AAAA"}

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from runtime.events import Earlier, Message, Resumed
 from runtime.formats.convert import convert
-from runtime.knowledge.store import Store
+from runtime.knowledge.store import DocumentStore
 from runtime.ledger import Limit
 from runtime.running import Running
 from runtime.spec.card import card_text
@@ -300,7 +300,7 @@ def test_any_steps_give_a_spec_or_problems(steps, other):
 async def test_a_step_searches_the_agents_documents(talk, model, tmp_path):
     model.otherwise = by_prompt(a=[calls("search_knowledge", query="kettle")])
     chat = talk(flow(step("a")) + "knowledge: [a.txt]\nfiles: {a.txt: Kettles take 17 days.}\n")
-    chat.host = replace(chat.host, documents=Store(tmp_path / "documents"))
+    chat.host = replace(chat.host, documents=DocumentStore(tmp_path / "documents"))
     await chat.turn()
     assert "17 days" in model.sent()
 

@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from runtime.harnesses import confined
-from runtime.harnesses.program import Program
+from runtime.harnesses.vendor_process import VendorProcess
 from runtime.host import Host
 from runtime.ledger import MemoryLedger
 from runtime.models.catalog import Catalog, providers_in
@@ -81,8 +81,8 @@ async def test_parallel_sub_agents_stay_within_the_room_for_processes(talk, mode
         await start(program, *arguments)
         counts.append(running())
 
-    start, counts = Program.start, []
-    monkeypatch.setattr(Program, "start", counting)
+    start, counts = VendorProcess.start, []
+    monkeypatch.setattr(VendorProcess, "start", counting)
     monkeypatch.setattr(confined, "MOST_STARTING", 1)
     monkeypatch.setattr(confined, "MOST_KEPT", 1)
     sends = (calls("sys_session_send", agent="helper", args="Look", title=title) for title in "abcd")

@@ -113,7 +113,7 @@ def outage(request, model_server, tmp_path_factory):
 @pytest.fixture(scope="module")
 def person(model_server, tmp_path_factory):
     """On a server that waits less long for a client that has stopped reading."""
-    program = "from authoring import pacing; pacing.STUCK_SECONDS = 5; import authoring.__main__"
+    program = "from authoring.serving import pacing; pacing.STUCK_SECONDS = 5; import authoring.__main__"
     with own_installation(model_server, tmp_path_factory) as installation:
         installation.start([sys.executable, "-c", program, "serve", "--no-open", "--port", "0"])
         yield installation.person("ada", "--daily-budget", "1000")

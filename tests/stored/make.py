@@ -181,12 +181,12 @@ def keep_from_expiring():
     from django.db.models import F, Value
     from django.db.models.functions import Replace
 
-    from authoring.conversations.models import Question, StoredEvent
+    from authoring.conversations.models import OpenApproval, StoredEvent
 
     Session.objects.update(expire_date=FAR_OFF)
-    later = Replace(F("json"), Value(repr(Question.objects.get().expires_at)), Value(repr(FAR_OFF.timestamp())))
+    later = Replace(F("json"), Value(repr(OpenApproval.objects.get().expires_at)), Value(repr(FAR_OFF.timestamp())))
     StoredEvent.objects.update(json=later)
-    Question.objects.update(json=later, expires_at=FAR_OFF.timestamp())
+    OpenApproval.objects.update(json=later, expires_at=FAR_OFF.timestamp())
 
 
 def check_complete(server):

@@ -24,7 +24,7 @@ from authoring.conversations.models import Conversation, Reader, SearchText
 from authoring.conversations.records import store_events
 from authoring.conversations.starting import start_talking
 from authoring.documents.holding import store as documents
-from authoring.documents.models import Waiting
+from authoring.documents.models import PendingDocument
 from authoring.evals import records
 from authoring.evals.models import Outcome
 from authoring.evals.planning import plan_for
@@ -264,7 +264,9 @@ def _belongings(person, people, team, busy, agents, size, chance):
         asked = ApprovalRequested(seq=2, id="a", reason="Go on?", subject="message-1", expires_at=time.time() + 10**6)
         store_events(asking.id, [Message(seq=1, text="Hi"), asked])
         Reader.objects.create(conversation=asking, team=team)
-        schedule, _ = plans.create(person, agents[n], plans.Plan(name=f"Report {n}", message="Go", webhook=True))
+        schedule, _ = plans.create(
+            person, agents[n], plans.SchedulePlan(name=f"Report {n}", message="Go", webhook=True)
+        )
         ran = [start_talking(person, agents[n], origin="webhook", accepted=True)] + [None] * (4 * size.each)
         Run.objects.bulk_create(
             Run(schedule=schedule, key=key, cause="webhook", due=now, status="done", conversation=each, cost=5)
@@ -274,7 +276,9 @@ def _belongings(person, people, team, busy, agents, size, chance):
             Use.objects.create(secret=secret, person=person, agent_id=agents[n].id, at=now)
         Grant.objects.get_or_create(secret=secret, agent=agents[n], defaults={"destinations": []})
         Records(person.id, f"https://shop{n}.invalid/mcp").want("shop", agents[n].id, {})
-        Waiting.objects.create(person=person, path=f"documents/{n}.txt", sha256=pointer.sha256, size=pointer.size)
+        PendingDocument.objects.create(
+            person=person, path=f"documents/{n}.txt", sha256=pointer.sha256, size=pointer.size
+        )
         new_token(person, f"Token {n}")
     own = start_talking(person, busy)
     store_events(own.id, [Message(seq=1, text="Hi"), Text(seq=2, text="Hello"), TurnEnded(seq=3, status="done")])

@@ -1,4 +1,4 @@
-from runtime.agent import Agent
+from runtime.agent import AgentRunner
 from runtime.events import EVENT, Message
 from runtime.log import Log
 from runtime.running import Running, recover
@@ -10,7 +10,7 @@ class Talk:
 
     def __init__(self, source, host):
         self.spec, self.host, self.log = read_agent(source).runnable(), host, Log("test")
-        self.agent = Agent.of(self.spec)
+        self.agent = AgentRunner.of(self.spec)
 
     def start(self, text="Go"):
         self.begun = len(self.log.events)

@@ -12,9 +12,9 @@ from uuid import UUID
 from pydantic import ValidationError
 
 from authoring.cli.exits import SetupError
-from authoring.cli.sync.remote import NotSynced, Stored
-from authoring.cli.sync.state import DOCUMENT, Entry, State, digests
-from runtime.formats.disk import Folder
+from authoring.cli.sync.remote import NotSynced, RemoteAgent
+from authoring.cli.sync.state import DOCUMENT, SyncedAgent, SyncState, digests
+from runtime.formats.disk import DiskFolder
 from runtime.knowledge.pointer import Pointer
 from runtime.spec.own_files import is_path
 
@@ -33,13 +33,13 @@ class Checkout:
         if self._file.is_symlink():
             raise SetupError(f"{self._file} is a link. Put the file itself there.")
         try:
-            self.agents = State.model_validate_json(self._file.read_bytes()).agents if self._file.exists() else {}
+            self.agents = SyncState.model_validate_json(self._file.read_bytes()).agents if self._file.exists() else {}
         except (ValidationError, OSError) as error:
             advice = "Restore it from git, or remove it: agents are then matched by name."
             raise SetupError(f"{self._file} cannot be read. {advice}") from error
 
-    def record(self, folder: str, agent: Stored) -> None:
-        entry = Entry(
+    def record(self, folder: str, agent: RemoteAgent) -> None:
+        entry = SyncedAgent(
             name=agent.name,
             folder=folder,
             filename=agent.filename or "",
@@ -61,7 +61,7 @@ class Checkout:
     def has(self, path: str) -> bool:
         return is_path(path) and os.path.lexists(self.root / path)
 
-    def read(self, entry: Entry, names: Iterable[str], documents: Container[str] = ()) -> dict[str, str]:
+    def read(self, entry: SyncedAgent, names: Iterable[str], documents: Container[str] = ()) -> dict[str, str]:
         """Those of an agent's files that are here. A document is given as its pointer.
 
         A file stays a document, or text, as it was when it was last in step. `documents` tells for the others.
@@ -71,11 +71,11 @@ class Checkout:
             if entry.digests[name].startswith(DOCUMENT) if name in entry.digests else name in documents:
                 texts[name] = None if (data := self.document(entry, name)) is None else str(Pointer.to(data))
             else:
-                texts[name] = self._from_disk(Folder(self.root).read, entry.at(name))
+                texts[name] = self._from_disk(DiskFolder(self.root).read, entry.at(name))
         return {name: text for name, text in texts.items() if text is not None}
 
-    def document(self, entry: Entry, name: str) -> bytes | None:
-        return self._from_disk(Folder(self.root).document, entry.at(name))
+    def document(self, entry: SyncedAgent, name: str) -> bytes | None:
+        return self._from_disk(DiskFolder(self.root).document, entry.at(name))
 
     def change(self, texts: Mapping[str, str | bytes | None]) -> None:
         """None removes a file. Every path is checked before any is touched."""
@@ -115,7 +115,7 @@ class Checkout:
 
     def _save(self) -> None:
         in_order = dict(sorted(self.agents.items(), key=lambda pair: pair[1].path))
-        _replace(self._file, State(agents=in_order).model_dump_json(indent=2) + "\n")
+        _replace(self._file, SyncState(agents=in_order).model_dump_json(indent=2) + "\n")
 
 
 def _replace(path: Path, content: str | bytes) -> None:

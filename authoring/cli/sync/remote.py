@@ -37,7 +37,7 @@ class Listing(BaseModel):
     agents: list[Listed]
 
 
-class Stored(Listed):
+class RemoteAgent(Listed):
     filename: str | None
     source: str | None
     files: dict[str, str] | None
@@ -55,7 +55,7 @@ class Uploaded(BaseModel):
     receipt: str
 
 
-class Remote:
+class RemoteServer:
     def __init__(self, server: str | None) -> None:
         self.url = _address(server or os.environ.get("GREENROOM_URL", ""))
         token = os.environ.get("GREENROOM_TOKEN", "").strip()
@@ -77,12 +77,12 @@ class Remote:
         except NotSynced as error:
             raise SetupError(f"{self.url} does not list its agents. Is it Greenroom's address? {error}") from error
 
-    def get(self, agent: UUID) -> Stored:
+    def get(self, agent: UUID) -> RemoteAgent:
         if self.agents[agent].role == "run":
             raise NotSynced("You may run it, but not see its files. Ask its owner.")
-        return self._ask(Stored, "GET", f"agents/{agent}")
+        return self._ask(RemoteAgent, "GET", f"agents/{agent}")
 
-    def download(self, agent: Stored, name: str) -> bytes:
+    def download(self, agent: RemoteAgent, name: str) -> bytes:
         data = self._send("GET", f"agents/{agent.id}/documents/{quote(name)}", params={"version": agent.version})
         if str(Pointer.to(data)) != agent.texts[name]:
             raise NotSynced(f"{name} arrived damaged. Pull again.")
@@ -92,16 +92,18 @@ class Remote:
         """Returns the receipt with which a save may use it."""
         return self._ask(Uploaded, "POST", "documents", files={"file": (name.rpartition("/")[2], data)}).receipt
 
-    def save(self, filename: str, texts: dict[str, str], over: Stored | None, receipts: Sequence[str] = ()) -> Stored:
+    def save(
+        self, filename: str, texts: dict[str, str], over: RemoteAgent | None, receipts: Sequence[str] = ()
+    ) -> RemoteAgent:
         files = {name: text for name, text in texts.items() if name != filename}
         body: dict[str, Any] = {"filename": filename, "source": texts[filename], "files": files} | (
             {"receipts": receipts} if receipts else {}
         )
         if over is None:
-            return self._ask(Stored, "POST", "agents", body)
-        return self._ask(Stored, "PUT", f"agents/{over.id}", body | {"version": over.version})
+            return self._ask(RemoteAgent, "POST", "agents", body)
+        return self._ask(RemoteAgent, "PUT", f"agents/{over.id}", body | {"version": over.version})
 
-    def publish(self, agent: Stored) -> None:
+    def publish(self, agent: RemoteAgent) -> None:
         self._ask(Published, "POST", f"agents/{agent.id}/publish", {"version": agent.version})
 
     def _ask(self, answer: type[T], method: str, route: str, body: Any = None, **options: Any) -> T:

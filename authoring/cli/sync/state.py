@@ -12,7 +12,7 @@ from runtime.knowledge.pointer import Pointer
 DOCUMENT = "sha256:"
 
 
-class Entry(BaseModel):
+class SyncedAgent(BaseModel):
     name: str
     folder: str
     """The agent's own, from the top of the synced one. Its file names are relative to this."""
@@ -28,8 +28,8 @@ class Entry(BaseModel):
         return name if self.folder == "." else posixpath.join(self.folder, name)
 
 
-class State(BaseModel):
-    agents: dict[UUID, Entry] = {}
+class SyncState(BaseModel):
+    agents: dict[UUID, SyncedAgent] = {}
 
 
 def with_lf(text: str) -> str:

@@ -67,7 +67,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Question",
+            name="OpenApproval",
             fields=[
                 (
                     "pk",

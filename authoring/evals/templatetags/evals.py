@@ -3,7 +3,7 @@ from django.utils.html import format_html
 
 from authoring.agents.models import Version
 from authoring.evals.models import RUNNING
-from authoring.evals.state import State, states_of
+from authoring.evals.state import EvalState, states_of
 
 register = template.Library()
 register.simple_tag(states_of, name="eval_states")
@@ -19,7 +19,7 @@ BADGES = {
 
 
 @register.filter
-def state_in(version: Version | None, states: dict[int, State]) -> State | None:
+def state_in(version: Version | None, states: dict[int, EvalState]) -> EvalState | None:
     return states.get(version.id) if version else None
 
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from runtime.formats.adl.values import choice, text
 from runtime.spec.fields import fields_of
-from runtime.spec.orchestration import SHAPES, Question, Step
+from runtime.spec.orchestration import SHAPES, GateQuestion, Step
 from runtime.spec.translation import Origin, Section, Translation
 
 HERE = ("orchestration",)
@@ -89,7 +89,7 @@ def _known(section: Section, shape: type[BaseModel]) -> dict[str, Any]:
         if (value := section.get(key)) in (None, ""):
             continue
         inner = next((arg for arg in get_args(info.annotation) if isinstance(arg, type(BaseModel))), None)
-        inner = None if inner is Question else inner
+        inner = None if inner is GateQuestion else inner
         if inner and isinstance(value, list):
             value = [_finished(each, inner) for each in section.sections(key)]
         elif inner and isinstance(value, dict):

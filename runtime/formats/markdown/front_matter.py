@@ -63,7 +63,7 @@ def _keys(out: Translation, text: str) -> Section:
     return top
 
 
-def _misread_line(document: yaml_text.Document) -> int | None:
+def _misread_line(document: yaml_text.YamlDocument) -> int | None:
     """YAML takes `name: 007` for a number, and `description: [Draft]` for a list."""
     if not isinstance(document.data, dict):
         return 1 if isinstance(document.data, str) else None
@@ -80,7 +80,7 @@ def _fault_in(source: str) -> tuple[int, str] | None:
 
 
 def _line(out: Translation, number: int, *location: str) -> Origin:
-    return Origin(out.filename, yaml_text.Document(lines={location: number}), location)
+    return Origin(out.filename, yaml_text.YamlDocument(lines={location: number}), location)
 
 
 def _mended(out: Translation, lines: list[str]) -> str:

@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 from runtime.formats.markdown import servers
 from runtime.formats.markdown.plugin import Plugin
-from runtime.formats.tool_names import CLAUDE_CODE, Grant, command_pattern, grant, on_servers, ours, parts
+from runtime.formats.tool_names import CLAUDE_CODE, GivenTools, command_pattern, grant, on_servers, ours, parts
 from runtime.spec.os_env import READ_TOOLS, SHELL, WRITE_TOOLS
 from runtime.spec.problems import Severity, closest, did_you_mean
 from runtime.spec.tool_names import SKILL_TOOLS
@@ -26,7 +26,7 @@ OF_CLAUDE_CODE_ALONE = re.compile(
 )
 
 
-def read_tools(top: Section, plugin: Plugin | None) -> Grant:
+def read_tools(top: Section, plugin: Plugin | None) -> GivenTools:
     key, listed, switched_off = _allow_list(top)
     denied = [*(entries(top, "disallowedTools") or ()), *switched_off]
     if plugin:
@@ -134,7 +134,7 @@ def _servers(top: Section, plugin: Plugin | None, listed: list[str]) -> dict[str
     return found
 
 
-def _keep_to(top: Section, name: str, tools: list[str], given: Grant) -> None:
+def _keep_to(top: Section, name: str, tools: list[str], given: GivenTools) -> None:
     """The card shows a server's own list of tools, so name them there too."""
     declared = top.out.data["tools"][name]
     if "tools" not in declared and not any(set(tool) & set("*?[") for tool in tools):
@@ -164,7 +164,7 @@ def _misspelt(entry: str) -> str | None:
     return None if ours(name) else known.get(closest(name, known, 0.75) or "")
 
 
-def _subtract(top: Section, given: Grant, denied: list[str], defined: list[str]) -> list[str]:
+def _subtract(top: Section, given: GivenTools, denied: list[str], defined: list[str]) -> list[str]:
     """Returns the tools of MCP servers that a wildcard still takes in, for a policy to refuse."""
     key, refused, unenforced = "disallowedTools", list[str](), list[str]()
     gone = set[str]()
@@ -193,7 +193,7 @@ def _subtract(top: Section, given: Grant, denied: list[str], defined: list[str])
     return [tool for tool in refused if tool.partition("__")[0] in wide]
 
 
-def _permission_mode(top: Section, given: Grant) -> list[str]:
+def _permission_mode(top: Section, given: GivenTools) -> list[str]:
     """Returns the tools to ask about."""
     key = "permissionMode"
     if (mode := top.get(key, str)) is None:

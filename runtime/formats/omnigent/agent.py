@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from runtime.formats.omnigent.executor import read_executor
-from runtime.formats.omnigent.part import Data, Part
+from runtime.formats.omnigent.part import Data, OmnigentPart
 from runtime.formats.omnigent.policies import Labels, read_policies
 from runtime.formats.omnigent.sandbox import hold_within, parsed, read_os_env, read_terminals
 from runtime.formats.omnigent.tools import read_tool
@@ -31,7 +31,7 @@ class Above:
     """The parent's tools that could not be had, and so cannot be inherited."""
 
 
-def read_body(agent: Part, above: Above) -> Above:
+def read_body(agent: OmnigentPart, above: Above) -> Above:
     """All but its tools. Gives what its sub-agents get."""
     agent.drop_blank("prompt", "instructions", "ask_timeout", "metadata")
     if "async_enabled" in agent.data:
@@ -52,7 +52,7 @@ def read_body(agent: Part, above: Above) -> Above:
     return Above(above.labels, parsed(agent.data.get("os_env")) or above.limit)
 
 
-def read_tools(tools: Part, above: Above, below: Above) -> Data:
+def read_tools(tools: OmnigentPart, above: Above, below: Above) -> Data:
     found: Data = {}
     children = [name for name in filter(tools.has_map, tools.data) if is_agent(tools.data[name])]
     for name, value in tools.data.items():
@@ -73,7 +73,7 @@ def read_tools(tools: Part, above: Above, below: Above) -> Data:
     return {name: found[name] for name in tools.data if name not in missing}
 
 
-def _sub_agent(child: Part, above: Above) -> Data:
+def _sub_agent(child: OmnigentPart, above: Above) -> Data:
     if len(child.to) > 2 * DEEPEST:
         return child.data
     below = read_body(child, above)
@@ -87,12 +87,12 @@ def _sub_agent(child: Part, above: Above) -> Data:
     return child.done(SubAgentSpec)
 
 
-def give_plain_prompt(agent: Part, key: str) -> None:
+def give_plain_prompt(agent: OmnigentPart, key: str) -> None:
     agent.report("warning", key, f'The agent has no prompt, so it gets "{PLAIN_PROMPT}"')
     agent.data["prompt"] = PLAIN_PROMPT
 
 
-def hold_programs(child: Part, limit: OsEnv | None) -> None:
+def hold_programs(child: OmnigentPart, limit: OsEnv | None) -> None:
     """With no `os_env`, a program reads the whole workspace, which may be more than the parent can."""
     if limit and not child.data.get("os_env") and child.has_map("tools") and any(beyond(limit, OsEnv())):
         tools = child.data["tools"]
@@ -121,7 +121,7 @@ def _hold_inheritance(agent: Data, offered: Data, origin: Origin, out: Translati
     agent["tools"] |= children
 
 
-def finish(top: Part, data: Data) -> None:
+def finish(top: OmnigentPart, data: Data) -> None:
     """Join what was reported and kept along the way to the agent's own."""
     if top.for_omnigent:
         _hold_inheritance(data, {}, top.origin, top.out)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from runtime.formats.omnigent import python_tools
 from runtime.formats.omnigent.agent import Above, finish, give_plain_prompt, hold_programs, read_body, read_tools
-from runtime.formats.omnigent.part import Data, Part
+from runtime.formats.omnigent.part import Data, OmnigentPart
 from runtime.formats.omnigent.tools import read_builtins, read_server
 from runtime.spec import yaml_text
 from runtime.spec.own_files import MOST_FILES
@@ -19,7 +19,7 @@ INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", ".cursorrules")
 
 
 def read(out: Translation, top: Section) -> None:
-    agent, above = Part(out, top.origin, top.values), Above()
+    agent, above = OmnigentPart(out, top.origin, top.values), Above()
     if agent.take("spec_version") not in (1, "1") or top.values["spec_version"] is True:
         agent.report("error", "spec_version", "Only spec_version: 1 is known.")
     if agent.data.get("name") is None:
@@ -35,7 +35,7 @@ class Bundle:
     out: Translation
     agents: int = 0
 
-    def agent(self, agent: Part, folder: str, above: Above) -> None:
+    def agent(self, agent: OmnigentPart, folder: str, above: Above) -> None:
         if agent.take("params"):
             agent.keep("params")
         if agent.take("interaction"):
@@ -43,7 +43,7 @@ class Bundle:
         agent.no_effect("compaction", "capabilities", "output_schema")
         below = read_body(agent, above)
         self._prompt(agent, folder)
-        tools = Part(self.out, agent.origin.at("tools"), agent.take("tools"), (*agent.to, "tools"))
+        tools = OmnigentPart(self.out, agent.origin.at("tools"), agent.take("tools"), (*agent.to, "tools"))
         listed, timeout = tools.take("agents", list) or [], tools.take("timeout", int, float)
         tools.no_effect("retry")
         tools.needs({"sandbox": "Python tools run in the agent's sandbox, not in this container."})
@@ -66,7 +66,7 @@ class Bundle:
         hold_programs(agent, above.limit)
         self._skills(agent, folder, is_leaf=bool(folder) and not children)
 
-    def _prompt(self, agent: Part, folder: str) -> None:
+    def _prompt(self, agent: OmnigentPart, folder: str) -> None:
         instructions, prompt = agent.take("instructions", str), agent.take("prompt", str)
         key, text = ("instructions", instructions) if instructions else ("prompt", prompt or "")
         if instructions and prompt:
@@ -83,7 +83,7 @@ class Bundle:
         if not text.strip():
             give_plain_prompt(agent, key)
 
-    def _skills(self, agent: Part, folder: str, is_leaf: bool) -> None:
+    def _skills(self, agent: OmnigentPart, folder: str, is_leaf: bool) -> None:
         """Omnigent's key picks among the skills of its host. A bundle's own are always there."""
         paths = (path.removeprefix(folder) for path in self.out.beside.names_in(f"{folder}skills"))
         own = [name for name, _ in skill_folders(paths)]
@@ -98,7 +98,7 @@ class Bundle:
         if is_leaf:
             agent.data["skills"] = own
 
-    def _sub_agents(self, tools: Part, listed: list[object], folder: str, above: Above) -> Data:
+    def _sub_agents(self, tools: OmnigentPart, listed: list[object], folder: str, above: Above) -> Data:
         declared: dict[str, tuple[str, Section]] = {}
         for path in self._paths(f"{folder}agents", depth=2):
             if posixpath.basename(path) in ("config.yaml", "config.yml"):
@@ -128,7 +128,7 @@ class Bundle:
         self.agents += 1
         if self.agents > MOST_AGENTS or len(to) > 2 * DEEPEST:
             return {}  # Our own checks report that.
-        child = Part(self.out, config.origin, config.values, to)
+        child = OmnigentPart(self.out, config.origin, config.values, to)
         self.out.origins[to] = config.origin
         child.take("spec_version")
         child.take("name")
@@ -139,12 +139,12 @@ class Bundle:
         child.needs(dict.fromkeys(sorted(TOP_ONLY), "This counts only in the top agent. Move it there."))
         return child.done(AgentBody)
 
-    def _servers(self, tools: Part, folder: str) -> Data:
+    def _servers(self, tools: OmnigentPart, folder: str) -> Data:
         found = {}
         for path in (path for path in self._paths(f"{folder}tools/mcp") if path.endswith((".yaml", ".yml"))):
             file = self._open(path)
             name = file.get("name", str) or posixpath.splitext(posixpath.basename(path))[0]
-            server = Part(self.out, file.origin, file.values | {"type": "mcp"}, (*tools.to, name))
+            server = OmnigentPart(self.out, file.origin, file.values | {"type": "mcp"}, (*tools.to, name))
             self.out.origins[server.to] = file.origin
             server.take("name")
             if name in found:
@@ -154,13 +154,13 @@ class Bundle:
                 self.out.mapped.append(f"{path} became the MCP server {name}.")
         return found
 
-    def _code(self, tools: Part, folder: str) -> Data:
+    def _code(self, tools: OmnigentPart, folder: str) -> Data:
         found = {}
         for path in (*self._paths(f"{folder}tools/python"), *self._paths(f"{folder}tools/typescript")):
             stem, suffix = posixpath.splitext(posixpath.basename(path))
             if suffix not in (".py", ".ts"):
                 continue
-            origin, text = Origin(path, yaml_text.Document({})), self.out.beside.read(path) or ""
+            origin, text = Origin(path, yaml_text.YamlDocument({})), self.out.beside.read(path) or ""
             module = python_tools.parse(text) if suffix == ".py" else None
             names = python_tools.tools_in(module) if module else []
             if suffix == ".ts":

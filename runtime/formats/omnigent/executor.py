@@ -2,7 +2,7 @@
 
 import re
 
-from runtime.formats.omnigent.part import Data, Part
+from runtime.formats.omnigent.part import Data, OmnigentPart
 from runtime.spec.checks.executor import is_known
 from runtime.spec.executor import Executor
 
@@ -23,11 +23,11 @@ def braced(value: object) -> object:
     return BARE_VARIABLE.sub(r"${\1}", value) if isinstance(value, str) else value
 
 
-def read_executor(agent: Part) -> None:
+def read_executor(agent: OmnigentPart) -> None:
     agent.drop_blank("executor")
     has_llm = agent.in_bundle and "llm" in agent.data
     if has_llm and isinstance(model := agent.data.get("executor"), str):
-        part = Part(agent.out, agent.origin.at("executor"), {"model": model}, (*agent.to, "executor"))
+        part = OmnigentPart(agent.out, agent.origin.at("executor"), {"model": model}, (*agent.to, "executor"))
     elif has_llm or agent.has_map("executor"):
         part = agent.inner("executor")
     else:
@@ -47,7 +47,7 @@ def read_executor(agent: Part) -> None:
     agent.data["executor"] = part.done(Executor)
 
 
-def _of_a_bundle(part: Part, agent: Part) -> None:
+def _of_a_bundle(part: OmnigentPart, agent: OmnigentPart) -> None:
     llm, config, kind = agent.take_map("llm"), part.take_map("config"), part.take("type", str)
     for key in ("harness", "reasoning_effort", "profile"):
         config.move(key, part, key)
@@ -80,7 +80,7 @@ def _of_a_bundle(part: Part, agent: Part) -> None:
             part.report("needs", "connection", "This connection is not used. Write it as executor.auth, with a key.")
 
 
-def _allowed_harnesses(config: Part, executor: Part, agent: Part) -> None:
+def _allowed_harnesses(config: OmnigentPart, executor: OmnigentPart, agent: OmnigentPart) -> None:
     """Ours is one list for an agent and all of its sub-agents, where Omnigent has one for each."""
     names, tools = config.data.get("allowed_harnesses"), agent.data.get("tools")
     is_alone = not agent.to and not (isinstance(tools, dict) and tools.get("agents"))
@@ -92,13 +92,13 @@ def _allowed_harnesses(config: Part, executor: Part, agent: Part) -> None:
     config.needs({"allowed_harnesses": "Nothing holds the agent to these harnesses. List them at the top of the file."})
 
 
-def _model_settings(settings: Part, executor: Part) -> None:
+def _model_settings(settings: OmnigentPart, executor: OmnigentPart) -> None:
     for key, name in MODEL_SETTINGS.items():
         settings.move(key, executor, name)
     settings.finish()
 
 
-def _credentials(part: Part) -> None:
+def _credentials(part: OmnigentPart) -> None:
     # On our own harness, our own checks say what is wrong with `auth`.
     is_omnigents = part.in_bundle or "profile" in part.data or part.data.get("harness", "api") != "api"
     profile = part.data.get("profile")

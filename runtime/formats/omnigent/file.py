@@ -3,7 +3,7 @@
 import posixpath
 
 from runtime.formats.omnigent.agent import Above, finish, read_body, read_tools
-from runtime.formats.omnigent.part import Part
+from runtime.formats.omnigent.part import OmnigentPart
 from runtime.spec.params import parse_value
 from runtime.spec.resolver import FILE_NAME
 from runtime.spec.schema import AgentSpec
@@ -11,7 +11,7 @@ from runtime.spec.translation import Section, Translation
 
 
 def read(out: Translation, top: Section) -> None:
-    agent, above = Part(out, top.origin, top.values), Above()
+    agent, above = OmnigentPart(out, top.origin, top.values), Above()
     below = read_body(agent, above)
     if agent.has_map("tools"):
         agent.data["tools"] = read_tools(agent.inner("tools"), above, below)
@@ -22,7 +22,7 @@ def read(out: Translation, top: Section) -> None:
     finish(agent, agent.done(AgentSpec))
 
 
-def _instructions(agent: Part) -> None:
+def _instructions(agent: OmnigentPart) -> None:
     name = agent.data.get("instructions")
     if not isinstance(name, str) or not FILE_NAME.fullmatch(name.strip()):
         return
@@ -35,7 +35,7 @@ def _instructions(agent: Part) -> None:
         )
 
 
-def _params(agent: Part) -> None:
+def _params(agent: OmnigentPart) -> None:
     """Omnigent does nothing with them, so they come in any shape."""
     if not agent.has_map("params"):
         return

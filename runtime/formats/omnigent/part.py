@@ -15,7 +15,7 @@ BLANK_COUNTS = ("type", "allowed_tools", "allowed_harnesses", "hosts")
 NUMBER = re.compile(r"[0-9]{1,15}")
 
 
-class Part(Section):
+class OmnigentPart(Section):
     """`data` starts as a copy of the map, since most keys are ours already. `to` is its place in our agent."""
 
     def __init__(self, out: Translation, origin: Origin, value: object, to: Location = ()) -> None:
@@ -34,9 +34,9 @@ class Part(Section):
         on_databricks = str(given.get("model")).startswith("databricks-") or "profile" in given
         return self.in_bundle or on_databricks or given.get("harness") not in (None, "api")
 
-    def inner(self, key: str, *to: str) -> "Part":
+    def inner(self, key: str, *to: str) -> "OmnigentPart":
         """The map under a key, which goes to the same key unless `to` says otherwise."""
-        part = Part(self.out, self.origin.at(key), self.get(key), (*self.to, *(to or [key])))
+        part = OmnigentPart(self.out, self.origin.at(key), self.get(key), (*self.to, *(to or [key])))
         if to or self.in_bundle:
             self.out.origins[part.to] = part.origin
         return part
@@ -49,16 +49,16 @@ class Part(Section):
         moved = self.data.pop(key, None)
         return self.get(key, *kinds) if key in self and self.values[key] is not None else moved
 
-    def take_map(self, key: str) -> "Part":
+    def take_map(self, key: str) -> "OmnigentPart":
         """A map that we have no key for. What is in it goes where this part goes."""
-        return Part(self.out, self.origin.at(key), self.take(key), self.to)
+        return OmnigentPart(self.out, self.origin.at(key), self.take(key), self.to)
 
     def drop_blank(self, *keys: str) -> None:
         for key in keys:
             if self.data.get(key, "") is None:
                 self.take(key)
 
-    def move(self, key: str, into: "Part", name: str) -> None:
+    def move(self, key: str, into: "OmnigentPart", name: str) -> None:
         """Unless `into` has that already."""
         if (value := self.take(key)) is None or into.data.get(name) == value:
             return

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from pydantic import ValidationError
 
-from runtime.formats.omnigent.part import Data, Part
+from runtime.formats.omnigent.part import Data, OmnigentPart
 from runtime.policies.builtins import HANDLERS, is_python
 from runtime.spec.policy_spec import LabelSpec, PolicySpec
 
@@ -18,14 +18,14 @@ class Labels:
 
     initial: Data = field(default_factory=dict)
     schema: Data = field(default_factory=dict)
-    one_way: list[tuple[Part, str, object]] = field(default_factory=list)
+    one_way: list[tuple[OmnigentPart, str, object]] = field(default_factory=list)
     policies: list[object] = field(default_factory=list)
 
-    def read_schema(self, label: Part, name: str) -> None:
+    def read_schema(self, label: OmnigentPart, name: str) -> None:
         if direction := label.take("monotonic"):
             self.one_way.append((label, name, direction))
 
-    def add_to(self, agent: Part) -> None:
+    def add_to(self, agent: OmnigentPart) -> None:
         for key, found in (("labels", self.initial), ("label_schema", self.schema)):
             if found and isinstance(own := agent.data.get(key, {}), dict):
                 agent.data[key] = found | own
@@ -54,7 +54,7 @@ class Labels:
                 yield str(fixed[name]).lower()
 
 
-def read_policies(agent: Part, labels: Labels) -> None:
+def read_policies(agent: OmnigentPart, labels: Labels) -> None:
     if agent.has_map("policies"):
         agent.data["policies"] = _policies(agent.inner("policies"), labels)
     if agent.has_map("label_schema"):
@@ -67,9 +67,11 @@ def read_policies(agent: Part, labels: Labels) -> None:
         _guardrails(agent.take_map("guardrails"), agent, labels)
 
 
-def _guardrails(guardrails: Part, agent: Part, labels: Labels) -> None:
+def _guardrails(guardrails: OmnigentPart, agent: OmnigentPart, labels: Labels) -> None:
     guardrails.move("ask_timeout", agent, "ask_timeout")
-    declared = Part(agent.out, guardrails.origin.at("policies"), guardrails.take("policies"), (*agent.to, "policies"))
+    declared = OmnigentPart(
+        agent.out, guardrails.origin.at("policies"), guardrails.take("policies"), (*agent.to, "policies")
+    )
     if declared.values and isinstance(own := agent.data.get("policies") or {}, dict):
         for name in declared.values:
             agent.out.origins[(*declared.to, name)] = declared.origin.at(name)
@@ -79,7 +81,7 @@ def _guardrails(guardrails: Part, agent: Part, labels: Labels) -> None:
         guardrails.mapped("policies", "became policies")
     found = guardrails.take_map("labels")
     for name, value in found.values.items():
-        label = Part(agent.out, found.origin.at(name), value if isinstance(value, dict) else {"initial": value})
+        label = OmnigentPart(agent.out, found.origin.at(name), value if isinstance(value, dict) else {"initial": value})
         labels.read_schema(label, name)
         for key, kept, at in (("initial", labels.initial, "labels"), ("values", labels.schema, "label_schema")):
             if (given := label.take(key)) is not None:
@@ -93,14 +95,14 @@ def _guardrails(guardrails: Part, agent: Part, labels: Labels) -> None:
     guardrails.finish()
 
 
-def _policies(policies: Part, labels: Labels) -> Data:
+def _policies(policies: OmnigentPart, labels: Labels) -> Data:
     for name in filter(policies.has_map, policies.values):
         policies.data[name] = _policy(policies.inner(name))
     labels.policies += policies.data.values()
     return policies.data
 
 
-def _policy(part: Part) -> Data:
+def _policy(part: OmnigentPart) -> Data:
     part.drop_blank("condition", "factory_params")
     if part.for_omnigent:
         _one_handler(part)
@@ -133,7 +135,7 @@ def _policy(part: Part) -> Data:
     return part.done(PolicySpec, "prompt", "reason")
 
 
-def _one_handler(part: Part) -> None:
+def _one_handler(part: OmnigentPart) -> None:
     """Omnigent takes a path, or a map with the path and its arguments, under either of two keys."""
     if "function" in part.data and part.data.get("handler") in (None, part.data["function"]):
         part.data["handler"] = part.take("function")

@@ -5,7 +5,7 @@ from typing import get_args
 
 from pydantic import ValidationError
 
-from runtime.formats.omnigent.part import Data, Part
+from runtime.formats.omnigent.part import Data, OmnigentPart
 from runtime.spec.checks.sandbox import NOT_IN_A_PATH
 from runtime.spec.family import beyond
 from runtime.spec.os_env import OsEnv, SandboxSpec, TerminalSpec, is_reserved
@@ -25,7 +25,7 @@ TYPES = get_args(SandboxSpec.model_fields["type"].annotation)
 NETWORK_IS_OFF = "The network is off here, and on in Omnigent, unless the file says. Write sandbox.allow_network."
 
 
-def read_os_env(owner: Part) -> None:
+def read_os_env(owner: OmnigentPart) -> None:
     if owner.data.get("os_env") == "caller_process":
         owner.data["os_env"] = {}
     if not owner.has_map("os_env") or not isinstance(owner.values["os_env"], dict):
@@ -46,7 +46,7 @@ def read_os_env(owner: Part) -> None:
         owner.mapped("os_env", "lets it read hidden files such as .env, which Omnigent's sandbox masks")
 
 
-def _sandbox(part: Part) -> Data:
+def _sandbox(part: OmnigentPart) -> Data:
     part.drop_blank(*LISTS[:-1])
     part.needs(OF_SANDBOX)
     # An empty list is the strictest.
@@ -66,7 +66,7 @@ def _sandbox(part: Part) -> Data:
     return part.done(SandboxSpec)
 
 
-def _leave_out_the_rest(part: Part) -> None:
+def _leave_out_the_rest(part: OmnigentPart) -> None:
     """What Omnigent takes and our own format refuses."""
     if part.data.get("egress_rules", "") in (None, []):
         part.take("egress_rules")
@@ -90,7 +90,7 @@ def _is_pattern(path: object) -> bool:
     return isinstance(path, str) and re.search(NOT_IN_A_PATH, path) is not None
 
 
-def read_terminals(agent: Part) -> None:
+def read_terminals(agent: OmnigentPart) -> None:
     if agent.has_map("terminals"):
         terminals = agent.inner("terminals")
         for name in filter(terminals.has_map, terminals.values):
@@ -109,7 +109,7 @@ def parsed(os_env: object) -> OsEnv | None:
         return None
 
 
-def hold_within(agent: Part, limit: OsEnv) -> None:
+def hold_within(agent: OmnigentPart, limit: OsEnv) -> None:
     """Omnigent lets a sub-agent have more than its parent. Here it loses that, and says so."""
     if (own := parsed(agent.data.get("os_env"))) is None or not (wider := list(beyond(limit, own))):
         return

@@ -3,7 +3,7 @@
 import re
 
 from runtime.formats.omnigent.executor import braced
-from runtime.formats.omnigent.part import Data, Part
+from runtime.formats.omnigent.part import Data, OmnigentPart
 from runtime.spec.schema import NAME
 from runtime.spec.tool_specs import WEB_TOOLS, BuiltinSpec, FunctionSpec, McpSpec
 
@@ -11,7 +11,7 @@ REMOTE = ("http", "sse", "streamable-http", "streamable_http")
 FILE_BUILTINS = ("list_files", "upload_file", "download_file")
 
 
-def read_tool(tool: Part) -> Data | str | None:
+def read_tool(tool: OmnigentPart) -> Data | str | None:
     match tool.data.get("type", "function"):
         case "function":
             return _function(tool)
@@ -27,7 +27,7 @@ def read_tool(tool: Part) -> Data | str | None:
     return tool.data
 
 
-def _function(tool: Part) -> Data | None:
+def _function(tool: OmnigentPart) -> Data | None:
     if tool.data.get("runtime") == "client":
         _lacks(tool, "The agent does not get this tool, which the calling program would run.")
         return None
@@ -41,7 +41,7 @@ def _function(tool: Part) -> Data | None:
     return tool.done(FunctionSpec, "input_schema")
 
 
-def read_server(tool: Part) -> Data | None:
+def read_server(tool: OmnigentPart) -> Data | None:
     transport, (*above, _, name) = tool.take("transport", str), tool.to
     if not above:
         tool.out.written.setdefault("mcp_servers", []).append(name)
@@ -74,11 +74,11 @@ def read_server(tool: Part) -> Data | None:
     return tool.done(McpSpec)
 
 
-def read_builtins(tools: Part) -> Data:
+def read_builtins(tools: OmnigentPart) -> Data:
     found = {}
     for index, entry in enumerate(tools.take("builtins", list) or ()):
         origin = tools.origin.at("builtins", index)
-        tool = Part(tools.out, origin, {"name": entry} if isinstance(entry, str) else entry)
+        tool = OmnigentPart(tools.out, origin, {"name": entry} if isinstance(entry, str) else entry)
         if not (name := tool.take("name", str)):
             tool.report("error", "name", "A built-in tool needs a name.")
         elif name in WEB_TOOLS:
@@ -96,5 +96,5 @@ def read_builtins(tools: Part) -> Data:
     return found
 
 
-def _lacks(tool: Part, message: str) -> None:
+def _lacks(tool: OmnigentPart, message: str) -> None:
     tool.out.report("needs", tool.origin, message)

@@ -23,7 +23,7 @@ INSIDE = Mount(Path(__file__).with_name("inside"), SCRIPTS, writable=False)
 EXIT_SECONDS = 0.5
 
 
-class Program(Driver):
+class ProgramDriver(Driver):
     process: Process | None = None
     folder = ""
 
@@ -56,7 +56,7 @@ class Program(Driver):
         return HarnessFailed(f"ended before it had finished ({outcome.how_it_ended}).{self.printed(outcome.output)}")
 
 
-class Script(Program):
+class Script(ProgramDriver):
     """One of `inside/`. It reads a request a line, and prints an event of the HTTP protocol a line."""
 
     async def start(self) -> Process:

@@ -6,7 +6,7 @@ from typing import Any
 
 from runtime.harnesses.acp import AcpSession, HarnessFailed
 from runtime.harnesses.outside.driver import Task
-from runtime.harnesses.outside.programs import Program
+from runtime.harnesses.outside.programs import ProgramDriver
 from runtime.harnesses.outside.retelling import Retelling
 from runtime.sandbox.grants import Mount
 from runtime.sandbox.process import Process
@@ -22,7 +22,7 @@ CUT_SHORT = {
 }
 
 
-class Registered(Program):
+class Registered(ProgramDriver):
     _session: AcpSession
     _started_as: AcpCommand | None = None
     _updates: asyncio.Queue[Any] | None = None

@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from pydantic import ValidationError
 
 from runtime.spec.explain import explain
-from runtime.spec.orchestration import OWN_CHANNELS, SHAPES, Council, Step, Team, Workflow
+from runtime.spec.orchestration import OWN_CHANNELS, SHAPES, Council, Step, TeamSpec, Workflow
 from runtime.spec.problems import Finding, Location, did_you_mean
 
 MOST_FINDINGS = 50
@@ -44,7 +44,7 @@ def _unheeded(step: Step) -> Iterator[tuple[Location, str]]:
         yield ("hitl", "channels"), f"It is asked in the conversation and the inbox, not on {', '.join(others)}."
 
 
-def _check_members(team: Team) -> Iterator[Finding]:
+def _check_members(team: TeamSpec) -> Iterator[Finding]:
     names = [member.agent for member in team.members]
     for index, name in enumerate(names):
         if name in names[:index]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from runtime.harnesses.outside.kinds import CONTAINERS, CURSOR_KEY, Kind, kind_of
 from runtime.policies.builtins import rules_of
-from runtime.policies.cost import Budget
+from runtime.policies.cost import CostPolicy
 from runtime.policies.sandbox import EnforceSandbox
 from runtime.policies.verdict import Rule
 from runtime.spec.base import leads_out
@@ -50,7 +50,7 @@ def objections(agent: AgentBody, lineage: list[AgentBody], top: AgentSpec) -> It
         for rule in rules_of(owner):
             if reason := out_of_reach(rule, harness):
                 named = f'The policy "{rule.name}"{"" if own else " of an agent above this one"}'
-                advice = "Remove it" if isinstance(rule.policy, Budget | EnforceSandbox) else "Narrow it with `on`"
+                advice = "Remove it" if isinstance(rule.policy, CostPolicy | EnforceSandbox) else "Narrow it with `on`"
                 message = f"{named} {reason} {advice}, or choose another harness."
                 yield Finding("needs", ("policies", rule.name) if own else AT_HARNESS, message)
         if owner.allowed_tools is not None and "*" not in owner.allowed_tools:
@@ -69,7 +69,7 @@ def objections(agent: AgentBody, lineage: list[AgentBody], top: AgentSpec) -> It
 
 def out_of_reach(rule: Rule, harness: str) -> str | None:
     """Why this policy cannot be enforced, as the rest of a sentence that begins with its name."""
-    if isinstance(rule.policy, Budget):
+    if isinstance(rule.policy, CostPolicy):
         return f'limits spending, and what "{harness}" spends cannot be counted.'
     if isinstance(rule.policy, EnforceSandbox):
         kind, passed = kind_of(harness), rule.policy.env_passthrough

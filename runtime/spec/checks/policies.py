@@ -6,7 +6,7 @@ from pydantic import ValidationError
 from runtime.formats.tool_names import ours
 from runtime.policies.builtins import BUILTINS, HANDLERS, is_python, rules_of
 from runtime.policies.cel import CelPolicy
-from runtime.policies.cost import Budget
+from runtime.policies.cost import CostPolicy
 from runtime.policies.fixed import FixedAction
 from runtime.policies.verdict import PHASES, Rule
 from runtime.spec.explain import explain
@@ -46,7 +46,7 @@ def check_policy(location: Location, policy: PolicySpec, files: OwnFiles | None 
         phases = " and ".join(phase for phase in PHASES if rule.policy.acts_in(phase)) or "nothing"
         message = f"This policy gives its verdict on {phases}, so here it never asks or denies."
         yield Finding("warning", (*location, "on") if policy.on else location, message)
-    if policy.condition and isinstance(rule.policy, Budget) and rule.policy.max_cost_usd is not None:
+    if policy.condition and isinstance(rule.policy, CostPolicy) and rule.policy.max_cost_usd is not None:
         yield Finding("warning", (*location, "condition"), "A spending cap holds whatever the condition says.")
 
 

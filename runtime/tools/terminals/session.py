@@ -18,7 +18,7 @@ QUIET_SECONDS = 0.3
 SETTLE_SECONDS = 3
 
 
-class Session:
+class TerminalSession:
     def __init__(self, process: Process, scrollback: int) -> None:
         self.process = process
         self.screen = Screen(ROWS, COLUMNS, scrollback, self._answer)

@@ -5,7 +5,7 @@ import asyncio
 from runtime.sandbox.process import Pty
 from runtime.tools.kit import Kit
 from runtime.tools.terminals.keys import pressed
-from runtime.tools.terminals.session import COLUMNS, ROWS, SETTLE_SECONDS, Session
+from runtime.tools.terminals.session import COLUMNS, ROWS, SETTLE_SECONDS, TerminalSession
 from runtime.tools.tool import ToolFailed
 
 MOST_SESSIONS = 8
@@ -17,7 +17,7 @@ ENVIRONMENT = {"TERM": "linux", "BASH_SILENCE_DEPRECATION_WARNING": "1"}
 class Sessions:
     def __init__(self, kit: Kit) -> None:
         self._kit = kit
-        self._open: dict[tuple[str, str], Session] = {}
+        self._open: dict[tuple[str, str], TerminalSession] = {}
         self._launching = asyncio.Lock()
 
     async def launch(self, terminal: str, session: str, cwd: str = ".", sandbox: str | None = None) -> str:
@@ -34,7 +34,7 @@ class Sessions:
                 raise ToolFailed(f"Nothing ran: {MOST_SESSIONS} sessions are open. Close one first.")
             pty = Pty(ROWS, COLUMNS, cwd or ".")
             process = await kit.spawn([spec.command, *spec.args], spec.os_env or kit.spec.os_env, env, pty=pty)
-            opened = self._open[terminal, session] = Session(process, spec.scrollback)
+            opened = self._open[terminal, session] = TerminalSession(process, spec.scrollback)
         async with opened.busy:
             await opened.settle(SETTLE_SECONDS)
             shown = await self._show(opened)
@@ -66,7 +66,7 @@ class Sessions:
         await found.close()
         return f"Closed {terminal}:{session}."
 
-    def _find(self, terminal: str, session: str) -> Session:
+    def _find(self, terminal: str, session: str) -> TerminalSession:
         if (terminal, session) not in self._open:
             raise ToolFailed(
                 f"There is no session {terminal}:{session}. Sessions end when the conversation goes idle or "
@@ -74,7 +74,7 @@ class Sessions:
             )
         return self._open[terminal, session]
 
-    async def _show(self, session: Session, scrollback: int = 0) -> str:
+    async def _show(self, session: TerminalSession, scrollback: int = 0) -> str:
         await session.draw()
         text = session.screen.text(scrollback, self._kit.host.masked)
         return (text or "[The screen is empty.]") if session.running else f"{text}\n[{session.state}]".lstrip("\n")

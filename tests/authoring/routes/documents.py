@@ -1,6 +1,6 @@
 from authoring.agents import drafts, sharing
 from authoring.documents.holding import store
-from authoring.documents.models import Waiting
+from authoring.documents.models import PendingDocument
 from tests.authoring.routes.table import AGENT, EDITORS, PRIVATE, SIGNED_IN, VIEWERS, Route
 from tests.support.agents import PLAIN
 
@@ -16,7 +16,7 @@ def a_document(world):
 
 def one_on_home(world):
     pointer = store().put(TEXT.encode())
-    Waiting.objects.create(person=world.owner, path=PATH, sha256=pointer.sha256, size=pointer.size)
+    PendingDocument.objects.create(person=world.owner, path=PATH, sha256=pointer.sha256, size=pointer.size)
     return {}
 
 

@@ -7,7 +7,7 @@ FORM = {"name": "Report", "message": "Go", "repeat": "daily", "at": "09:00"}
 
 
 def made(world):
-    schedule, _ = plans.create(world.owner, world.agent, plans.Plan(name="Report", message="Go", webhook=True))
+    schedule, _ = plans.create(world.owner, world.agent, plans.SchedulePlan(name="Report", message="Go", webhook=True))
     return {"schedule_id": schedule.id}
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import yaml
 
 from runtime.knowledge.index import prepare, search
-from runtime.knowledge.store import Store
+from runtime.knowledge.store import DocumentStore
 from runtime.knowledge.tool import MOST_PASSAGES
 from tests.benchmarks.timing import report
 from tests.support.documents import pdf
@@ -73,7 +73,7 @@ async def recall(store):
 def documents():
     with tempfile.TemporaryDirectory() as folder:
         for part in (recall, speed):
-            asyncio.run(part(Store(Path(folder))))
+            asyncio.run(part(DocumentStore(Path(folder))))
 
 
 if __name__ == "__main__":

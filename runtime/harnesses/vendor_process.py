@@ -17,7 +17,7 @@ from runtime.sandbox.temporary import temporary_folder
 TAIL = 600
 
 
-class Program:
+class VendorProcess:
     def __init__(self, vendor: Vendor, setup: Setup) -> None:
         self.vendor, self.setup = vendor, setup
         self._exits = contextlib.AsyncExitStack()

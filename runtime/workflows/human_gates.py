@@ -4,7 +4,7 @@ import secrets
 import time
 
 from runtime.events import ApprovalRequested, Form, ToolCall, ToolResult
-from runtime.spec.orchestration import Gate, seconds_in
+from runtime.spec.orchestration import HumanGate, seconds_in
 from runtime.turn import Turn
 
 ASK_PERSON = "sys_ask_person"
@@ -14,7 +14,7 @@ YES = ("approve", "allow", "accept", "yes", "ok", "continue", "submit")
 NO = ("reject", "deny", "refuse", "decline", "no", "cancel", "stop", "abort")
 
 
-async def ask(turn: Turn, call: ToolCall, gate: Gate, shown: dict[str, str]) -> ToolResult:
+async def ask(turn: Turn, call: ToolCall, gate: HumanGate, shown: dict[str, str]) -> ToolResult:
     approval = turn.log.transcript.approval_for(call.id)
     if approval is None:
         wait = seconds_in(gate.timeout) if gate.timeout else min(each.spec.ask_timeout for each in turn.lineage())
@@ -42,7 +42,7 @@ async def ask(turn: Turn, call: ToolCall, gate: Gate, shown: dict[str, str]) -> 
     return ToolResult(id=call.id, output=output, is_error=not allowed, seconds=round(answer.at - approval.at, 3))
 
 
-def _form(gate: Gate) -> Form:
+def _form(gate: HumanGate) -> Form:
     labels = {action.id.lower(): action.label or action.id.capitalize() for action in gate.actions}
     yes, no = (next((name for name in labels if name in words), "") for words in (YES, NO))
     choices = [label for name, label in labels.items() if name != yes and name not in NO]

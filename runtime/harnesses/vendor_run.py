@@ -7,15 +7,15 @@ from typing import Any
 from runtime.events import ToolCall, ToolResult
 from runtime.harnesses.acp import HarnessFailed
 from runtime.harnesses.bridge import Bridge, listing
-from runtime.harnesses.door import Answer, HttpDoor, Post
+from runtime.harnesses.door import HttpAnswer, HttpDoor, Post
 from runtime.harnesses.gateway import Gateway, Unusable
-from runtime.harnesses.program import Program
 from runtime.harnesses.vendor import Setup, Vendor
+from runtime.harnesses.vendor_process import VendorProcess
 from runtime.harnesses.wires import as_stream, set_call_ids
 from runtime.models.calls import Reply, Request, Wire
 from runtime.models.model import Model
 from runtime.spec.tool_names import BACKGROUND_TOOLS
-from runtime.transcript import Entry
+from runtime.transcript import HistoryEntry
 
 START_SECONDS = 90
 STEP_SECONDS = 20
@@ -26,16 +26,16 @@ class OutOfStep(Exception):
     """The harness did not make the request that was due. The message says what it did."""
 
 
-class Session:
+class VendorRun:
     def __init__(self, vendor: Vendor, wire: Wire, model: Model, first: Request) -> None:
         self.gateway, self.bridge = Gateway(wire, vendor.tool_prefix, model, first), Bridge(first.tools)
-        self.program = Program(vendor, Setup(model.id, wire, self.gateway.prompt_word, bool(first.tools)))
+        self.process = VendorProcess(vendor, Setup(model.id, wire, self.gateway.prompt_word, bool(first.tools)))
         self.door = HttpDoor(self._handle)
         self._made_for = first.system, model.id, model.provider.base_url
         self._asked: asyncio.Future[Post] = asyncio.Future()
-        self._answer: asyncio.Future[Answer] = asyncio.Future()
+        self._answer: asyncio.Future[HttpAnswer] = asyncio.Future()
         self._turn: asyncio.Task[None] | None = None
-        self._known: tuple[int, Entry] | None = None
+        self._known: tuple[int, HistoryEntry] | None = None
         self._due: str | None = None
         """The role of the entry that it waits for."""
 
@@ -72,7 +72,7 @@ class Session:
             set_call_ids(reply.events, [call.id for call in reply.calls])
         self.bridge.expect(as_made)
         self._due, self._asked = "tool" if reply.calls else "user", asyncio.Future()
-        self._answer.set_result(Answer(200, as_stream(reply.events, self.gateway.wire), "text/event-stream"))
+        self._answer.set_result(HttpAnswer(200, as_stream(reply.events, self.gateway.wire), "text/event-stream"))
         return True
 
     def _rename(self, call: ToolCall) -> ToolCall:
@@ -92,18 +92,18 @@ class Session:
                 self._turn.cancel()
                 await asyncio.gather(self._turn, return_exceptions=True)
         finally:
-            await self.program.close()
+            await self.process.close()
 
-    async def _advance(self, newest: Entry) -> Post:
+    async def _advance(self, newest: HistoryEntry) -> Post:
         if self._turn is None:
-            self._turn = asyncio.create_task(self.program.prompt(self.gateway.first_word))
+            self._turn = asyncio.create_task(self.process.prompt(self.gateway.first_word))
         elif newest.role == "tool":
             self.bridge.deliver(part for part in newest.parts if isinstance(part, ToolResult))
         else:
             await self._asks_or_ends(self._turn)
             if self._asked.done():
                 raise OutOfStep("it went on after its reply")
-            self._turn = asyncio.create_task(self.program.prompt(self.gateway.word_for(newest.text)))
+            self._turn = asyncio.create_task(self.process.prompt(self.gateway.word_for(newest.text)))
         await self._asks_or_ends(self._turn)
         if not self._asked.done():
             raise OutOfStep("it ended its turn without asking the model")
@@ -117,18 +117,18 @@ class Session:
         if turn.done():
             turn.result()
 
-    async def _handle(self, post: Post) -> Answer:
+    async def _handle(self, post: Post) -> HttpAnswer:
         if post.path == "/mcp":
             try:
                 return await self.bridge.handle(json.loads(post.body))
             except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-                return Answer(400)
+                return HttpAnswer(400)
         if not self.gateway.wants(post):
-            return Answer(404, REFUSAL)
+            return HttpAnswer(404, REFUSAL)
         if self._asked.done():
             # It has given up waiting, and asks again. The reply that is on its way goes to the log alone.
             self._answer.cancel()
-            return Answer(404, REFUSAL)
+            return HttpAnswer(404, REFUSAL)
         self._asked.set_result(post)
         self._answer = asyncio.Future()
         return await self._answer
