@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from runtime.attachments.stored import StoredAttachment
+from runtime.entries import HistoryEntry, in_words
 from runtime.events import Compacted, EndTurn
 from runtime.models.calls import CutOff, Request
 from runtime.spec.tool_names import READ_ON
 from runtime.text.storable import storable
 from runtime.tools.results import offer_reading_on
-from runtime.transcript import HistoryEntry, Transcript, in_words
+from runtime.transcript import Transcript
 
 if TYPE_CHECKING:
     from runtime.turn import Turn

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 from runtime import workspace_files
 from runtime.attachments.stored import StoredAttachment
+from runtime.entries import Attached
 from runtime.events import Attachment, EndTurn, Image, Message, Shown
 from runtime.spec.base import leads_out
 from runtime.spec.tool_names import READ_ON
-from runtime.transcript import Attached
 
 if TYPE_CHECKING:
     from runtime.turn import Turn

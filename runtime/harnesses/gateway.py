@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import zip_longest
 
+from runtime.entries import HistoryEntry
 from runtime.events import ToolCall
 from runtime.harnesses.bridge import bridge_name
 from runtime.harnesses.door import Post
@@ -19,7 +20,7 @@ from runtime.models.abilities import REASONS_FIRST, chat_refuses_tools
 from runtime.models.calls import Json, Relayed, Request, Wire
 from runtime.models.model import Model
 from runtime.models.provider import WIRES
-from runtime.transcript import HistoryEntry, Transcript
+from runtime.transcript import Transcript
 
 WORD = re.compile(r"greenroom[0-9a-f]{24}")
 

@@ -4,6 +4,7 @@ import asyncio
 import json
 from typing import Any
 
+from runtime.entries import HistoryEntry
 from runtime.events import ToolCall, ToolResult
 from runtime.harnesses.acp import HarnessFailed
 from runtime.harnesses.bridge import Bridge, listing
@@ -15,7 +16,6 @@ from runtime.harnesses.wires import as_stream, set_call_ids
 from runtime.models.calls import Reply, Request, Wire
 from runtime.models.model import Model
 from runtime.spec.tool_names import BACKGROUND_TOOLS
-from runtime.transcript import HistoryEntry
 
 START_SECONDS = 90
 STEP_SECONDS = 20

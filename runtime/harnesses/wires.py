@@ -4,10 +4,10 @@ import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
+from runtime.entries import IMAGE_TOKENS
 from runtime.models.calls import Json, Wire
 from runtime.models.images import NOTE
 from runtime.tools.tool import Tool
-from runtime.transcript import IMAGE_TOKENS
 
 LEAST_THINKING = 1024
 IMAGE_BLOCKS = {"image": "text", "image_url": "text", "input_image": "input_text"}

@@ -2,12 +2,12 @@
 
 from collections.abc import AsyncIterator, Iterator, Sequence
 
+from runtime.entries import HistoryEntry, Part, StaleReasoning, in_words
 from runtime.events import Image, Reasoning, ToolCall, ToolResult
 from runtime.models.abilities import effort_for, takes_temperature
 from runtime.models.calls import PARAMETERS, Ending, Json, PartialCall, Reply, Request, Tokens
 from runtime.models.history import written
 from runtime.models.images import in_order
-from runtime.transcript import HistoryEntry, Part, StaleReasoning, in_words
 
 PATH = "/v1/messages"
 CACHED = {"type": "ephemeral"}

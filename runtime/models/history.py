@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable
 
+from runtime.entries import HistoryEntry
 from runtime.models.calls import Json, Request
 from runtime.models.images import with_recent_images
-from runtime.transcript import HistoryEntry
 
 
 def written(request: Request, write: Callable[[HistoryEntry], Iterable[Json]]) -> list[Json]:

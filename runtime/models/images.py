@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from runtime.entries import Attached, HistoryEntry, in_words
 from runtime.events import Image, ToolResult
 from runtime.models.calls import Request
-from runtime.transcript import Attached, HistoryEntry, in_words
 
 MOST_IMAGES = 20
 LEFT_OUT_AT_ONCE = 5

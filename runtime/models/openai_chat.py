@@ -4,12 +4,12 @@ import json
 from collections.abc import AsyncIterator, Iterator
 from urllib.parse import urlsplit
 
+from runtime.entries import HistoryEntry
 from runtime.events import Image, ToolCall, ToolResult
 from runtime.models.abilities import REASONS_FIRST, openai_settings
 from runtime.models.calls import Ending, Json, PartialCall, Reply, Request, Tokens
 from runtime.models.history import written
 from runtime.models.images import as_url, in_order
-from runtime.transcript import HistoryEntry
 
 PATH = "/chat/completions"
 ENDINGS: dict[str, Ending] = {"length": "length", "content_filter": "refusal", "error": "unfinished"}

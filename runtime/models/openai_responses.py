@@ -4,12 +4,12 @@ import json
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterator
 
+from runtime.entries import HistoryEntry
 from runtime.events import Image, ToolCall, ToolResult
 from runtime.models.abilities import openai_settings
 from runtime.models.calls import Ending, GaveUp, Json, PartialCall, Reply, Request, Tokens
 from runtime.models.history import written
 from runtime.models.images import as_url, in_order
-from runtime.transcript import HistoryEntry
 
 PATH = "/responses"
 ENDINGS: dict[str, Ending] = {"max_output_tokens": "length", "content_filter": "refusal"}

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from runtime.attachments.showing import images_of
 from runtime.attachments.stored import StoredAttachment
+from runtime.entries import Attached
 from runtime.events import ToolCall, ToolResult
 from runtime.spec.tool_names import READ_ON
 from runtime.tools.tool import TEXT, Output, Tool, ToolFailed, arguments_schema
-from runtime.transcript import Attached
 
 if TYPE_CHECKING:
     from runtime.turn import Turn

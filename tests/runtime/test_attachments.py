@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from PIL import Image, PngImagePlugin
 
 from runtime.attachments import pictures, taking
-from runtime.transcript import IMAGE_TOKENS
+from runtime.entries import IMAGE_TOKENS
 from tests.support import documents
 from tests.support.agents import PLAIN, WORKER
 from tests.support.attachments import drawing, images_in, start_with, turn_with

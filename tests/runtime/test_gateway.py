@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from runtime.entries import IMAGE_TOKENS
 from runtime.events import ToolCall, ToolResult, Usage
 from runtime.harnesses.bridge import Bridge
 from runtime.harnesses.door import Post
@@ -15,7 +16,7 @@ from runtime.meter import Meter
 from runtime.models.calls import Request
 from runtime.models.provider import Provider
 from runtime.tools.tool import Tool
-from runtime.transcript import IMAGE_TOKENS, Transcript
+from runtime.transcript import Transcript
 
 LOOK = Tool("look", "Looks.", {"type": "object"}, run=None)
 PLAIN = Request("Be brief.", Transcript.of('Say "hi"'), 4000, [LOOK])

@@ -4,11 +4,12 @@ import pytest
 from openai.types.responses import ResponseStreamEvent
 from pydantic import TypeAdapter
 
+from runtime.entries import HistoryEntry
 from runtime.events import Image, ToolCall, ToolResult
 from runtime.models import openai_responses
 from runtime.models.calls import GaveUp, Reply, Request, Tokens
 from runtime.models.failures import Complaint
-from runtime.transcript import HistoryEntry, Transcript
+from runtime.transcript import Transcript
 from tests.support import wire
 from tests.support.script import says, shell
 

@@ -4,6 +4,7 @@ import hashlib
 from functools import partial
 
 from runtime.compaction import recap_of
+from runtime.entries import Attached
 from runtime.events import EndTurn, Notice, ToolCall, new_call_id
 from runtime.harnesses.acp import HarnessFailed
 from runtime.harnesses.loop import reply_subject
@@ -19,7 +20,7 @@ from runtime.policies.builtins import rules_from
 from runtime.spec.checks.outside import objections, out_of_reach
 from runtime.text.storable import storable
 from runtime.tools.tool import Tool, ToolFailed
-from runtime.transcript import CARRY_ON, Attached
+from runtime.transcript import CARRY_ON
 from runtime.turn import Turn
 
 DRIVERS: dict[Kind | None, type[Driver]] = {
