@@ -14,7 +14,7 @@ from channels.sessions import CookieMiddleware  # noqa: E402
 
 from authoring.calling.mcp_endpoint import with_mcp  # noqa: E402
 from authoring.cluster import changes  # noqa: E402
-from authoring.conversations.live import recover_all, wind_down  # noqa: E402
+from authoring.conversations.handover import recover_all, wind_down  # noqa: E402
 from authoring.conversations.urls import socket_patterns  # noqa: E402
 from authoring.housekeeping import chores  # noqa: E402
 from authoring.installation.catalog import warm_up  # noqa: E402

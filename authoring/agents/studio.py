@@ -20,7 +20,7 @@ from authoring.agents.history import newest_first
 from authoring.agents.models import Agent, Role
 from authoring.agents.presenting import card_context, given_params, param_fields
 from authoring.agents.views import form_of
-from authoring.conversations import live
+from authoring.conversations import commands
 from authoring.conversations.deleting import delete_conversations
 from authoring.conversations.models import Conversation
 from authoring.conversations.parts import chat_context
@@ -58,7 +58,7 @@ def describe(request: SignedIn) -> HttpResponse:
         return redirect(reverse("studio", args=[_begin(request).agent_id], fragment="yaml"))
     text = request.POST.get("text", "").replace("\r\n", "\n")
     try:
-        live.check_message(text)
+        commands.check_message(text)
         return redirect("studio", _begin_with(request, text).agent_id)
     except Refused as refusal:
         return _home(request, text=text, error=str(refusal))
@@ -108,7 +108,7 @@ def test(request: SignedIn, agent_id: UUID) -> HttpResponse:
     except Refused as refusal:
         return render(request, "agents/test.html", asking | {"error": str(refusal)})
     if first_message:
-        async_to_sync(live.send)(conversation, first_message)
+        async_to_sync(commands.send)(conversation, first_message)
     response = render(request, "agents/test.html", _panels(request, agent) | {"chat": chat_context(conversation)})
     return agent_changed("Accepted.", response) if "accept" in request.POST else response
 
@@ -130,7 +130,7 @@ def _begin_with(request: SignedIn, text: str) -> Conversation:
     """A refusal leaves no empty agent, and the documents go back to Home."""
     conversation = _begin(request)
     try:
-        async_to_sync(live.send)(conversation, text)
+        async_to_sync(commands.send)(conversation, text)
     except Refused:
         conversation.agent.waiting.update(agent=None)
         delete_conversations([conversation])

@@ -1,6 +1,6 @@
 """Carrying on from a turn that met a limit or was interrupted."""
 
-from authoring.conversations import live
+from authoring.conversations import commands, live
 from authoring.conversations.access import check_may_talk
 from authoring.conversations.models import Conversation
 from authoring.conversations.records import events_after
@@ -25,7 +25,7 @@ def pause_of(conversation: Conversation) -> TurnEnded | None:
 
 @where_it_runs
 async def resume(conversation: Conversation) -> None:
-    live.refuse_if_stopping()
+    commands.refuse_if_stopping()
     await in_database(check_may_talk, conversation)
     try:
         refuse_if_halted(conversation.agent_id)

@@ -9,7 +9,7 @@ from typing import Any
 from authoring.calling import talking
 from authoring.calling.answers import Answer, Approvals, Tell, nobody
 from authoring.calling.chat_request import ChatRequest
-from authoring.conversations import live
+from authoring.conversations import commands
 from authoring.conversations.models import Conversation
 from authoring.refusals import Refused
 from authoring.storage import outages
@@ -107,7 +107,7 @@ class Completion:
                 self.conversation, request.text, self.approvals, say, nobody, request.earlier(), self.attachments
             )
         # The client's next message begins another conversation, so nothing waits for these sandboxes.
-        await live.rest(self.conversation)
+        await commands.rest(self.conversation)
         if answer.status != "done":
             raise TurnFailed(answer)
         return answer

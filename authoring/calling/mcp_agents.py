@@ -17,7 +17,7 @@ from authoring.calling.answers import Approvals, Tell
 from authoring.calling.mcp_listing import tools_for
 from authoring.calling.mcp_server import CallFailed, answered
 from authoring.calling.offers import Call
-from authoring.conversations import live
+from authoring.conversations import commands, live
 from authoring.conversations.models import Conversation
 from authoring.refusals import Refused
 from authoring.storage.database import in_database
@@ -46,7 +46,7 @@ class ServedAgents:
 
     async def call(self, name: str, call: Call, progress: Tell) -> types.CallToolResult:
         try:
-            live.check_message(call.message)
+            commands.check_message(call.message)
             conversation = await in_database(self._conversation, name, call)
             if call.conversation_id and call.params:
                 await self._check_params(conversation, call)

@@ -17,7 +17,7 @@ from authoring.calling import names, talking
 from authoring.calling.answers import APPROVALS_HEADER
 from authoring.calling.chat_request import read_request
 from authoring.calling.completions import Completion, error_of
-from authoring.conversations import attaching, live
+from authoring.conversations import attaching, commands
 from authoring.conversations.deleting import delete_conversations
 from authoring.conversations.models import Conversation
 from authoring.refusals import Refused, TooLarge
@@ -68,9 +68,9 @@ def complete(request: HttpRequest, person: Person) -> HttpResponseBase:
         raise TooLarge(f"A request can hold {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes.") from None
     approvals = talking.rule_in(request.headers.get(APPROVALS_HEADER))
     images = asked.images()
-    live.check_message(asked.text, bool(images))
+    commands.check_message(asked.text, bool(images))
     for each in asked.earlier():
-        live.check_message(each.text)
+        commands.check_message(each.text)
     agent = names.load(person, names.find_model(person, asked.model))
     conversation = talking.begin(person, agent, asked.params, "openai")
     completion = Completion(asked, conversation, approvals, _attached(conversation, images))

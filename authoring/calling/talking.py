@@ -13,7 +13,7 @@ from authoring.accounts.tokens import person_for_token
 from authoring.agents import consent, drafts
 from authoring.agents.models import Agent
 from authoring.calling.answers import APPROVALS_HEADER, Answer, Approvals, Tell, follow, nobody
-from authoring.conversations import live
+from authoring.conversations import commands, live
 from authoring.conversations.models import Conversation
 from authoring.conversations.starting import start_talking
 from authoring.limits import turns
@@ -78,7 +78,7 @@ async def ask(
     async def refuse(approval_id: str) -> bool:
         if approvals == "refuse":
             with contextlib.suppress(Conflict, Forbidden):
-                await live.answer(conversation, approval_id, allow=False, text=NOBODY_THERE)
+                await commands.answer(conversation, approval_id, allow=False, text=NOBODY_THERE)
         return approvals == "refuse"
 
     async def stop_once_sent(sending: Awaitable[object]) -> None:
@@ -90,7 +90,7 @@ async def ask(
     answer = Answer(str(conversation.id), link("conversation", conversation.id))
     async with live.watching(conversation) as log:
         after = len(log.events)
-        sending = asyncio.ensure_future(live.send(conversation, text, attachments=attachments, earlier=earlier))
+        sending = asyncio.ensure_future(commands.send(conversation, text, attachments=attachments, earlier=earlier))
         try:
             await asyncio.shield(sending)
             return await follow(log, after, answer, refuse, say, progress)
@@ -105,4 +105,4 @@ async def ask(
 async def stop(conversation: Conversation) -> None:
     """An agent that is not `cancellable` goes on."""
     with contextlib.suppress(Forbidden):
-        await live.stop(conversation, by_admin=False)
+        await commands.stop(conversation, by_admin=False)

@@ -18,7 +18,7 @@ from authoring.agents.models import Agent
 from authoring.cases.adding import add_cases, name_from
 from authoring.cases.exchange import Exchange, evidence, without_keys
 from authoring.cases.form import GRADERS
-from authoring.conversations import live
+from authoring.conversations import commands
 from authoring.conversations.access import find_conversation
 from authoring.conversations.feed import joined
 from authoring.conversations.models import Conversation
@@ -77,7 +77,7 @@ def report_wrong(request: SignedIn, conversation_id: UUID) -> HttpResponse:
         building = Conversation.objects.of(request.user).filter(agent=agent, version=None).order_by("-created").first()
         building = building or start_building(request.user, agent)
         try:
-            async_to_sync(live.send)(building, f"That's wrong, it should {wish}", about=about)
+            async_to_sync(commands.send)(building, f"That's wrong, it should {wish}", about=about)
         except Conflict as busy:
             raise Refused("The builder is still busy with your last message. Wait for it, or stop it.") from busy
     except Refused as refusal:
@@ -97,7 +97,7 @@ def make_agent(request: SignedIn, conversation_id: UUID) -> HttpResponse:
         return redirect("conversation", conversation.id) if conversation.version_id else redirect("conversations")
     about = Context(text=evidence(request.user.id, joined(log), keep_start=True))
     building = start_building(request.user, None)
-    async_to_sync(live.send)(building, "Make an agent that does what this conversation did.", about=about)
+    async_to_sync(commands.send)(building, "Make an agent that does what this conversation did.", about=about)
     return redirect("studio", building.agent_id)
 
 

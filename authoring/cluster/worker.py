@@ -17,7 +17,7 @@ from procrastinate.worker import Worker as Jobs
 from authoring.cluster import bells, changes, here, orders, queue
 from authoring.cluster.models import Order
 from authoring.cluster.recovery import clear_up_after_the_dead
-from authoring.conversations import live
+from authoring.conversations import handover, live
 from authoring.conversations.models import Conversation
 from authoring.refusals import Refused, Unavailable
 from authoring.schedules.ticking import clock
@@ -68,7 +68,7 @@ class Worker:
                     # The heartbeat and the orders go on, so that a turn which is finishing can still be stopped.
                     self._leaving, self.jobs.queues = True, ["none"]
                     ticking.cancel()
-                    await live.wind_down()
+                    await handover.wind_down()
             finally:
                 for watch in watches:
                     watch.cancel()
@@ -111,7 +111,7 @@ class Worker:
                 self._calls[call] = order.subject
                 call.add_done_callback(self._calls.pop)
         for subject in served - set(self._calls.values()):
-            if self._leaving and await live.hand_back(subject):
+            if self._leaving and await handover.hand_back(subject):
                 await in_database(queue.call_for_worker, subject)
             if not (live.holds(subject) or subject in here.in_hand):
                 self._leave(subject)
@@ -136,7 +136,7 @@ class Worker:
         if self._calls:
             for call in (await asyncio.wait(list(self._calls), timeout=POLL_SECONDS))[1]:
                 call.cancel()
-        await live.abandon_all()
+        await handover.abandon_all()
         for subject in list(self._left):
             self._leave(subject)
 
@@ -148,7 +148,7 @@ class Worker:
 async def _take_up(subject: UUID) -> None:
     unfinished = Conversation.objects.filter(id=subject, awake=True).select_related("agent", "version")
     if conversation := await in_database(unfinished.first):
-        await live.take_up(conversation)
+        await handover.take_up(conversation)
 
 
 def _waiting(subjects: set[UUID]) -> list[Order]:

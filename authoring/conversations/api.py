@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, StrictBool, StrictInt
 from authoring.accounts.middleware import SignedIn
 from authoring.agents.access import find_agent
 from authoring.agents.models import Role
-from authoring.conversations import attaching, export, live, sharing, transfers
+from authoring.conversations import attaching, commands, export, sharing, transfers
 from authoring.conversations.access import find_conversation, find_to_read, find_to_talk
 from authoring.conversations.added_policies import policy_event
 from authoring.conversations.deleting import delete_own
@@ -87,7 +87,7 @@ def create_conversation(request: SignedIn, body: NewConversation) -> Status[Any]
 @router.post(f"{CONVERSATION}/messages", response={202: dict})
 def send_message(request: SignedIn, conversation_id: UUID, body: NewMessage) -> Status[Any]:
     conversation = find_conversation(request.user, conversation_id)
-    async_to_sync(live.send)(conversation, body.text, attachments=body.attachments)
+    async_to_sync(commands.send)(conversation, body.text, attachments=body.attachments)
     return Status(202, {})
 
 
@@ -122,7 +122,7 @@ def list_events(request: SignedIn, conversation_id: UUID, after: int = 0) -> Htt
 
 @router.post(CONVERSATION + "/approvals/{approval_id}")
 def answer_approval(request: SignedIn, conversation_id: UUID, approval_id: str, body: ApprovalAnswer) -> dict[str, Any]:
-    if not async_to_sync(live.answer)(
+    if not async_to_sync(commands.answer)(
         find_to_talk(request.user, conversation_id), approval_id, body.allow, body.for_conversation, body.text
     ):
         raise Http404
@@ -137,14 +137,14 @@ def cancel(request: SignedIn, conversation_id: UUID) -> Status[Any]:
         conversation = get_object_or_404(Conversation.objects.select_related("agent", "version"), id=conversation_id)
     else:
         conversation = find_conversation(person, conversation_id)
-    async_to_sync(live.stop)(conversation, person.is_admin)
+    async_to_sync(commands.stop)(conversation, person.is_admin)
     return Status(202, {})
 
 
 @router.post(f"{CONVERSATION}/policies", response={201: dict})
 def add_policy(request: SignedIn, conversation_id: UUID, body: Body[dict[str, Any]]) -> Status[Any]:
     conversation = find_to_talk(request.user, conversation_id)
-    async_to_sync(live.add_policy)(conversation, policy_event(conversation, body))
+    async_to_sync(commands.add_policy)(conversation, policy_event(conversation, body))
     return Status(201, {})
 
 

@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field, StrictBool, TypeAdapter, ValidationError
 from authoring.accounts.models import Person
 from authoring.accounts.tokens import person_for_session, person_for_token
 from authoring.budgets.views import today_html
-from authoring.conversations import live
+from authoring.conversations import commands, live
 from authoring.conversations.access import ONLY_READING, find_to_read, may_talk
 from authoring.conversations.feed import Feed, ReplayPoint, state_of
 from authoring.conversations.for_readers import for_reader
@@ -123,12 +123,12 @@ class EventSocket(AsyncWebsocketConsumer):
             raise Refused(ONLY_READING)
         match COMMAND.validate_json(command):
             case Say(text=text, attachments=attachments):
-                await live.send(self.conversation, text, attachments=attachments)
+                await commands.send(self.conversation, text, attachments=attachments)
             case AnswerApproval(id=approval_id, allow=allow, for_conversation=lasting, text=text):
-                if not await live.answer(self.conversation, approval_id, allow, lasting, text):
+                if not await commands.answer(self.conversation, approval_id, allow, lasting, text):
                     raise Refused("There is no such question in this conversation.")
             case Cancel():
-                await live.stop(self.conversation, person.is_admin)
+                await commands.stop(self.conversation, person.is_admin)
 
     async def deliver(self, events: list[Event], log: Log) -> None:
         for event in events:

@@ -6,43 +6,37 @@ import contextvars
 import logging
 import math
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from uuid import UUID
 
 from django.conf import settings
-from django.db import Error, IntegrityError
+from django.db import Error
 
 from authoring.budgets.ledger import usage_missing_from
-from authoring.builder.draft import briefing
 from authoring.cluster import bells, mirror
-from authoring.conversations import attaching, group_commit
+from authoring.conversations import group_commit
 from authoring.conversations.access import check_may_talk
 from authoring.conversations.models import Conversation
 from authoring.conversations.records import Batch, load_events
-from authoring.conversations.routing import where_it_runs
 from authoring.conversations.work import Work
-from authoring.evals import running as evals
-from authoring.limits import numbers, turns
+from authoring.limits import turns
 from authoring.observing.turns import report_turns
-from authoring.refusals import Conflict, Forbidden, Refused, Unavailable
-from authoring.secrets.pasted import keep_out_of_message
+from authoring.refusals import Conflict
 from authoring.storage import outages
 from authoring.storage.database import in_database
-from runtime.events import Context, Earlier, Event, Message, PolicyAdded, Usage
+from runtime.events import Event, Usage
 from runtime.log import Log, LogBroken
 from runtime.running import INTERRUPTED, Running, end_turn, only_waits, recover
 from runtime.tools import timers
 
 logger = logging.getLogger(__name__)
 
-MOST_POLICIES = 20
 IDLE_SECONDS = 300
 RELOAD_SECONDS = 1
-SHUTDOWN_SECONDS = 10
 NOT_STORED = "This turn was cut short, because Greenroom could not store it. Continue it, or send a message."
 
-_live: dict[UUID, "Live"] = {}
-_winding_down = asyncio.Event()
+loaded: dict[UUID, "Live"] = {}
+winding_down = asyncio.Event()
 
 
 class Live:
@@ -98,8 +92,8 @@ class Live:
             end_turn(self.log, "cancelled", reason)
 
     async def close(self) -> None:
-        if _live.get(self.conversation.id) is self:
-            del _live[self.conversation.id]
+        if loaded.get(self.conversation.id) is self:
+            del loaded[self.conversation.id]
         self.rights_changes += 1
         if self.running:
             self.running.stop()
@@ -136,7 +130,7 @@ class Live:
                 async with asyncio.timeout(min(IDLE_SECONDS / 2, self._next_wake() - time.time())):
                     await self._nudge.wait()
             self._nudge.clear()
-            if _live.get(self.conversation.id) is not self:
+            if loaded.get(self.conversation.id) is not self:
                 return None
             if self.log.failure:
                 logger.error("Events of %s could not be stored", self.conversation.id, exc_info=self.log.failure)
@@ -157,7 +151,7 @@ class Live:
                 return
 
     def _next_wake(self) -> float:
-        if self.working or _winding_down.is_set():
+        if self.working or winding_down.is_set():
             return math.inf
         # A question that has waited through a restart has no task to see it expire.
         expiries = [approval.expires_at for approval in self.log.transcript.waiting]
@@ -172,14 +166,14 @@ class Live:
 
 async def get(conversation: Conversation, interruption: str = INTERRUPTED) -> Live:
     """`interruption` is the reason to give, if the stored log ends in the middle of a turn."""
-    if (broken := _live.get(conversation.id)) and broken.log.failure:
+    if (broken := loaded.get(conversation.id)) and broken.log.failure:
         interruption = NOT_STORED
         await broken.close()
-    if conversation.id not in _live:
+    if conversation.id not in loaded:
         events, lost = await in_database(_load, conversation)
-        if conversation.id not in _live:
-            _live[conversation.id] = Live(conversation, events, lost, interruption)
-    live = _live[conversation.id]
+        if conversation.id not in loaded:
+            loaded[conversation.id] = Live(conversation, events, lost, interruption)
+    live = loaded[conversation.id]
     live.used = time.monotonic()
     return live
 
@@ -187,101 +181,6 @@ async def get(conversation: Conversation, interruption: str = INTERRUPTED) -> Li
 def _load(conversation: Conversation) -> tuple[list[Event], Usage | None]:
     events = load_events(conversation.id)
     return events, usage_missing_from(events, conversation.id.hex, conversation.person_id)
-
-
-def refuse_if_stopping() -> None:
-    if _winding_down.is_set() and not settings.SEVERAL_MACHINES:
-        raise Unavailable("Greenroom is stopping. Send it again in a moment.")
-
-
-def check_message(text: str, has_files: bool = False) -> None:
-    if not (text.strip() or has_files):
-        raise Refused("The message is empty.")
-    if len(text) > numbers.MESSAGE_CHARACTERS:
-        raise Refused(f"A message can hold {numbers.MESSAGE_CHARACTERS:,} characters. Attach longer text as a file.")
-
-
-@where_it_runs
-async def send(
-    conversation: Conversation,
-    text: str,
-    about: Context | None = None,
-    attachments: Sequence[str] = (),
-    earlier: Sequence[Earlier] = (),
-) -> None:
-    """`about` is shown to the model along with the text. `attachments` are ids from `attaching.add`."""
-    check_message(text, bool(attachments))
-    refuse_if_stopping()
-    live, saved = await get(conversation), None
-    if live.work.draft:
-        text = await in_database(keep_out_of_message, conversation.person_id, text)
-        saved = await live.work.draft.load()
-    async with turns.admitted(conversation.person_id) as seat:
-        await live.check_rights()
-        if live.log.transcript.message:
-            raise Conflict("The agent is still working on the last message. Wait for it, or stop it.")
-        files = attaching.chosen(conversation, attachments)
-        attaching.mark_sent(conversation, files)
-        if saved and (context := briefing(live.log, saved)):
-            live.log.append(context)
-        if about:
-            live.log.append(about)
-        live.log.append(Message(text=text, attachments=files, earlier=list(earlier)))
-        live.start(seat)
-    try:
-        await live.log.flush()
-    except LogBroken as broken:
-        if isinstance(broken.__cause__, IntegrityError):
-            await in_database(check_may_talk, conversation)  # It may have just been deleted.
-        raise
-
-
-@where_it_runs
-async def answer(
-    conversation: Conversation, approval_id: str, allow: bool, for_conversation: bool = False, text: str = ""
-) -> bool:
-    """False when this conversation never asked that question."""
-    if text.strip():
-        check_message(text)
-    live = await get(conversation)
-    await live.check_rights()
-    tree = live.log.transcript.tree
-    if approval_id in tree.answers:
-        raise Conflict("That question has been answered already, or has expired.")
-    if approval_id not in tree.approvals:
-        return False
-    in_time = live.log.answer(approval_id, allow, for_conversation, text=text)
-    if not live.working:
-        live.start()
-    await live.log.flush()
-    if not in_time:
-        raise Conflict("That question has expired.")
-    return True
-
-
-@where_it_runs
-async def add_policy(conversation: Conversation, event: PolicyAdded) -> None:
-    live = await get(conversation)
-    if (count := len(live.log.transcript.tree.policies)) >= MOST_POLICIES:
-        raise Refused(f"A conversation takes at most {MOST_POLICIES} added limits.")
-    live.log.append(event.model_copy(update={"name": f"your limit {count + 1}"}))
-    await live.log.flush()
-
-
-@where_it_runs
-async def stop(conversation: Conversation, by_admin: bool) -> None:
-    live = await get(conversation)
-    reading = await live.work.reading()
-    if reading and reading.spec and not reading.spec.cancellable and not by_admin:
-        raise Forbidden("Only an admin can stop this agent.")
-    live.stop("Stopped.")
-
-
-@where_it_runs
-async def rest(conversation: Conversation) -> None:
-    """Give back its sandboxes and servers now, when no next message is expected."""
-    if (live := _live.get(conversation.id)) and not live.log.transcript.busy:
-        await live.work.rest()
 
 
 @contextlib.asynccontextmanager
@@ -303,25 +202,25 @@ async def held_log(conversation_id: UUID) -> Log | None:
     """Its log, to read, if this process has it in memory."""
     if settings.SEVERAL_MACHINES:
         return await mirror.caught_up(conversation_id)
-    live = _live.get(conversation_id)
+    live = loaded.get(conversation_id)
     return live.log if live and not live.log.failure else None
 
 
 def in_memory() -> list[Conversation]:
-    return [live.conversation for live in list(_live.values())]
+    return [live.conversation for live in list(loaded.values())]
 
 
 def holds(conversation_id: UUID) -> bool:
-    return conversation_id in _live
+    return conversation_id in loaded
 
 
 def rights_may_have_changed(person_id: int | None) -> None:
-    for live in _live.values():
+    for live in loaded.values():
         live.rights_changes += person_id in (None, live.conversation.person_id)
 
 
 async def put_down(conversation_id: UUID, reason: str) -> None:
-    if live := _live.get(conversation_id):
+    if live := loaded.get(conversation_id):
         live.rights_changes += 1
         with contextlib.suppress(LogBroken):
             live.stop(reason)
@@ -330,55 +229,5 @@ async def put_down(conversation_id: UUID, reason: str) -> None:
 
 
 async def forget(conversation_id: UUID) -> None:
-    if live := _live.get(conversation_id):
+    if live := loaded.get(conversation_id):
         await live.close()
-
-
-async def wind_down() -> None:
-    """Give running turns time to finish. End the rest, so that each is billed for what it used."""
-    _winding_down.set()
-    with contextlib.suppress(TimeoutError):
-        async with asyncio.timeout(settings.STOP_SECONDS):
-            while _under_way() or evals.going():
-                await asyncio.sleep(0.05)
-    for running in (unfinished := _under_way()):
-        running.stop("interrupted", INTERRUPTED)
-    ends = [asyncio.create_task(evals.interrupt_all()), *(running.ended for running in unfinished)]
-    await asyncio.wait(ends, timeout=SHUTDOWN_SECONDS)
-
-
-async def hand_back(conversation_id: UUID) -> bool:
-    """Let another worker have it, unless its turn is under way. True if it has a question or a timer to see to."""
-    live = _live.get(conversation_id)
-    if live is None or live.under_way:
-        return False
-    await live.abandon()
-    return live.has_something_ahead
-
-
-async def abandon_all() -> None:
-    await asyncio.gather(evals.interrupt_all(), *(live.abandon() for live in list(_live.values())))
-
-
-def _under_way() -> list[Running]:
-    return [live.running for live in _live.values() if live.running and live.under_way]
-
-
-async def recover_all() -> None:
-    """End the turns that the last process left unfinished, and take up its timers."""
-    unfinished = Conversation.objects.filter(awake=True).select_related("agent", "version")
-    for conversation in await in_database(lambda: list(unfinished)):
-        await take_up(conversation)
-
-
-async def take_up(conversation: Conversation) -> None:
-    """One log that cannot be read or mended must not hold up the others."""
-    try:
-        await (await get(conversation)).log.flush()
-    except Error:
-        raise
-    except LogBroken:
-        pass  # Its keeper reports it, and tries again.
-    except Exception:
-        logger.exception("The log of %s cannot be read", conversation.id)
-        await in_database(Conversation.objects.filter(id=conversation.id).update, awake=False)

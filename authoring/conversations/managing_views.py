@@ -11,7 +11,7 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from authoring.accounts.middleware import SignedIn
 from authoring.accounts.models import Person, Team
-from authoring.conversations import export, live, sharing
+from authoring.conversations import commands, export, sharing
 from authoring.conversations.access import check_may_talk, find_conversation
 from authoring.conversations.deleting import delete_own
 from authoring.conversations.forking import fork
@@ -117,7 +117,7 @@ def answer_approval(request: SignedIn, conversation_id: UUID, approval_id: str) 
     words = "\n".join(filter(None, (form.get("choice"), form.get("text"))))
     try:
         check_may_talk(conversation)
-        if not async_to_sync(live.answer)(conversation, approval_id, allow, text=words):
+        if not async_to_sync(commands.answer)(conversation, approval_id, allow, text=words):
             raise Refused("There is no such question in that conversation.")
         messages.success(request, f"{'Allowed' if allow else 'Refused'} in “{conversation.name}”.")
     except Refused as refusal:

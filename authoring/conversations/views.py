@@ -13,7 +13,7 @@ from django_htmx.http import trigger_client_event
 
 from authoring.accounts.middleware import SignedIn
 from authoring.agents.models import Agent
-from authoring.conversations import attaching, live, transfers, workspace
+from authoring.conversations import attaching, commands, transfers, workspace
 from authoring.conversations.access import check_may_talk, find_conversation, find_to_read
 from authoring.conversations.added_policies import from_form
 from authoring.conversations.feed import chat_id, cited_in, joined
@@ -78,7 +78,7 @@ def add_limit(request: SignedIn, conversation_id: UUID) -> HttpResponse:
     try:
         check_may_talk(conversation)
         event = from_form(conversation, request.POST.get("kind", ""), request.POST.get("value", ""))
-        async_to_sync(live.add_policy)(conversation, event)
+        async_to_sync(commands.add_policy)(conversation, event)
     except Refused as refusal:
         return toast(str(refusal))
     return toast("Added.", trigger_client_event(HttpResponse(status=204), "limit-added"))

@@ -11,7 +11,7 @@ from django.db.models import Min
 from django.utils import timezone
 
 from authoring.cluster import changes
-from authoring.conversations import live
+from authoring.conversations import commands
 from authoring.refusals import Refused
 from authoring.schedules import approvals, runs
 from authoring.schedules.models import OPEN, Cause, Run, Schedule
@@ -32,13 +32,13 @@ async def tick() -> None:
     for conversation, approval_id in await in_database(approvals.overdue):
         # The payer, or another process, may have answered first.
         with _logged(conversation.id), contextlib.suppress(Refused):
-            await live.answer(conversation, approval_id, allow=False, text=NOBODY_THERE)
+            await commands.answer(conversation, approval_id, allow=False, text=NOBODY_THERE)
 
 
 async def advance(schedule_id: UUID) -> None:
     for claim in await in_database(runs.advance, schedule_id, timezone.now()):
         try:
-            await live.send(claim.conversation, claim.text)
+            await commands.send(claim.conversation, claim.text)
         except Refused as refusal:
             await in_database(runs.give_up, schedule_id, claim, str(refusal))
 

@@ -212,7 +212,7 @@ def sent(monkeypatch):
     async def send(conversation, text, about):
         sent.append((conversation, text, about))
 
-    monkeypatch.setattr("authoring.conversations.live.send", send)
+    monkeypatch.setattr("authoring.conversations.commands.send", send)
     return sent
 
 

@@ -16,7 +16,7 @@ def no_worker(monkeypatch):
     async def send(*_, **__):
         raise Unavailable("No worker is running.")
 
-    monkeypatch.setattr("authoring.conversations.live.send", send)
+    monkeypatch.setattr("authoring.conversations.commands.send", send)
 
 
 def test_a_description_that_cannot_be_sent_stays_on_home_with_its_documents(owners, owner, no_worker):

@@ -13,7 +13,7 @@ from django.db.models import Q
 from django.db.models.signals import post_init
 from django.utils import timezone
 from authoring.agents import drafts
-from authoring.conversations import group_commit, live
+from authoring.conversations import group_commit, commands, live
 from authoring.conversations.models import Conversation
 from authoring.housekeeping import retention
 from authoring.refusals import Refused
@@ -38,7 +38,7 @@ async def race():
         return set()
 
     group_commit.store, retention._in_use = store_once_chosen, nothing_in_use
-    sending = asyncio.create_task(live.send(talk, "Hello"))
+    sending = asyncio.create_task(commands.send(talk, "Hello"))
     await at_the_database.wait()
     post_init.connect(lambda **_: loop.call_soon_threadsafe(chosen.set), Conversation, weak=False)
     await retention._delete_idle(Q(), timezone.now() - timedelta(days=1))

@@ -17,16 +17,16 @@ SCHEDULER = """
 import asyncio, os, sys
 from authoring.startup import open_database
 open_database()
-from authoring.conversations import live
+from authoring.conversations import commands, live
 from authoring.schedules.ticking import tick
 
 async def main():
     for _ in range(3):
         await tick()
-    await asyncio.gather(*(each.running.ended for each in live._live.values() if each.running))
+    await asyncio.gather(*(each.running.ended for each in live.loaded.values() if each.running))
 
 if "crash" in sys.argv:
-    live.send = lambda *arguments: os._exit(9)
+    commands.send = lambda *arguments: os._exit(9)
 print("ready", flush=True)
 input()
 asyncio.run(main())

@@ -3,7 +3,7 @@ from authoring.agents import sharing
 from tests.authoring.routes.table import AGENT, EDITORS, OPEN, OWNER, RUNNERS, SIGNED_IN, VIEWERS, Route
 from tests.support.agents import PLAIN
 
-SEND = ("authoring.conversations.live.send",)
+SEND = ("authoring.conversations.commands.send",)
 PAGE = "library/<agent_id>"
 
 

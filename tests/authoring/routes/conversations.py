@@ -11,7 +11,7 @@ from tests.authoring.routes.exchange import Upload
 from tests.authoring.routes.table import CONVERSATION, EDITORS, PRIVATE, RUNNERS, SIGNED_IN, Route, only
 from tests.support.agents import PLAIN
 
-LIVE = tuple(f"authoring.conversations.live.{action}" for action in ("send", "answer", "stop", "add_policy"))
+COMMANDS = tuple(f"authoring.conversations.commands.{action}" for action in ("send", "answer", "stop", "add_policy"))
 API = f"api/v1/{CONVERSATION}"
 
 
@@ -32,7 +32,7 @@ def shared(world):
     return filled(world)
 
 
-def private_then_shared(request, reads=False, also=(), needs_server=LIVE, **body):
+def private_then_shared(request, reads=False, also=(), needs_server=COMMANDS, **body):
     """Once as it begins, and once with the stranger as its reader."""
     private = only("owner", *also) if also else PRIVATE
     as_reader = only("owner", "stranger") if reads else only("owner", *also, see=["stranger"])
