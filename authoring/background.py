@@ -9,23 +9,20 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from django.db import connection
 from filelock import BaseFileLock, FileLock, Timeout
 from pydantic import BaseModel
 
 from authoring import home
+from runtime.installing import InstallFailed, OnProgress, Progress
 
 REPORT_SECONDS = 0.2
-
-JobReport = Callable[[Any], None]
-"""Takes a dataclass with a `step`."""
 
 
 class JobState(BaseModel):
     subject: str = ""
-    progress: dict[str, Any] | None = None
+    progress: Progress | None = None
     """None unless it is under way."""
     error: str = ""
 
@@ -33,11 +30,9 @@ class JobState(BaseModel):
 @dataclass(frozen=True)
 class Job:
     name: str
-    failure: type[Exception]
-    """Its text is fit to show."""
 
     def state(self) -> JobState:
-        with _gate():
+        with _looking():
             try:
                 state = JobState.model_validate_json(self._file.read_bytes())
             except (FileNotFoundError, ValueError):
@@ -47,13 +42,13 @@ class Job:
                 return JobState(subject=state.subject, error="Greenroom stopped before this had finished. Try again.")
             return state
 
-    def start(self, work: Callable[[JobReport], object], subject: str = "") -> bool:
+    def start(self, work: Callable[[OnProgress], object], subject: str = "") -> bool:
         """False if it is under way."""
-        with _gate(), contextlib.ExitStack() as undo:
+        with _looking(), contextlib.ExitStack() as undo:
             if not (running := claim(self.name)):
                 return False
             undo.callback(running.release)
-            self._write(JobState(subject=subject, progress={"step": "Starting"}))
+            self._write(JobState(subject=subject, progress=Progress("Starting")))
             threading.Thread(target=self._run, args=[work, subject, running], daemon=True).start()
             undo.pop_all()
             return True
@@ -62,23 +57,23 @@ class Job:
     def _file(self) -> Path:
         return _folder() / f"{self.name}.json"
 
-    def _run(self, work: Callable[[JobReport], object], subject: str, running: BaseFileLock) -> None:
+    def _run(self, work: Callable[[OnProgress], object], subject: str, running: BaseFileLock) -> None:
         step, due, error = "", 0.0, "It failed. The server's log has the details."
 
-        def report(progress: Any) -> None:
+        def report(progress: Progress) -> None:
             nonlocal step, due
             if progress.step != step or time.monotonic() > due:
                 step, due = progress.step, time.monotonic() + REPORT_SECONDS
-                self._write(JobState(subject=subject, progress=vars(progress)))
+                self._write(JobState(subject=subject, progress=progress))
 
         try:
             work(report)
             error = ""
-        except self.failure as failure:
+        except InstallFailed as failure:
             error = str(failure)
         finally:
             connection.close()
-            with _gate():
+            with _looking():
                 running.release()
                 self._write(JobState(subject=subject, error=error))
 
@@ -99,9 +94,9 @@ def claim(name: str) -> BaseFileLock | None:
 
 
 @contextlib.contextmanager
-def _gate() -> Iterator[None]:
+def _looking() -> Iterator[None]:
     """Looking at a job's lock takes it for a moment, which must not make a start think that it runs."""
-    with FileLock(_folder() / "gate"):
+    with FileLock(_folder() / "looking"):
         yield
 
 

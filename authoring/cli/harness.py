@@ -1,15 +1,14 @@
 import argparse
 import difflib
 import json
-import sys
 
 from authoring import home
 from authoring.cli.exits import SUCCESS, SetupError
-from authoring.cli.printing import note
+from authoring.cli.printing import note, progress_line
 from runtime.harnesses.install import INSTALLABLE, install, remove, state
-from runtime.harnesses.install_steps import InstallFailed, Progress
 from runtime.harnesses.names import canonical
 from runtime.harnesses.vendor import Vendor
+from runtime.installing import InstallFailed
 
 COLUMNS = "{:<15}{:<10}{:<11}{:<9}{}"
 
@@ -63,32 +62,11 @@ def install_one(vendor: Vendor) -> None:
     home.create()
     if state(vendor, home.harnesses()) != "installed":
         note(f"Installing {vendor.title} {vendor.version}, about {vendor.megabytes} MB.")
-    line = ProgressLine()
-    try:
-        folder = install(vendor, home.harnesses(), line.show)
-    finally:
-        line.end()
+    with progress_line() as show:
+        folder = install(vendor, home.harnesses(), show)
     print(f"{vendor.name} {vendor.version} is installed in {folder}")
 
 
 def remove_one(vendor: Vendor) -> None:
     home.create()
     print(f"{vendor.name} is removed." if remove(vendor, home.harnesses()) else f"{vendor.name} was not installed.")
-
-
-class ProgressLine:
-    """One line that is rewritten in a terminal, and a line for each step in a log."""
-
-    step = ""
-
-    def show(self, progress: Progress) -> None:
-        if sys.stderr.isatty():
-            share = "" if progress.percent is None else f" {progress.percent}%"
-            print(f"\r{progress.step + share:<40}", end="", file=sys.stderr, flush=True)
-        elif progress.step != self.step:
-            note(progress.step)
-        self.step = progress.step
-
-    def end(self) -> None:
-        if self.step and sys.stderr.isatty():
-            print(f"\r{'':<40}\r", end="", file=sys.stderr, flush=True)

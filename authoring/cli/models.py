@@ -2,17 +2,18 @@
 
 import configparser
 import os
-import sys
 from pathlib import Path
 
 from authoring import home
 from authoring.cli.exits import SetupError
 from authoring.cli.library import open_installation
+from authoring.cli.printing import note, progress_line
 from authoring.installation.environment import StoredModels, build_catalog, local_source
 from runtime.harnesses.outside.kinds import KINDS, is_outside
+from runtime.installing import InstallFailed
 from runtime.models.auth import fallback_model, model_name
 from runtime.models.catalog import LOCAL, Catalog
-from runtime.models.local.install import InstallFailed, Progress, install, model_file
+from runtime.models.local.install import install, model_file
 from runtime.server_settings import ProviderSettings, ServerSettings
 from runtime.spec.executor import Executor
 from runtime.spec.schema import AgentSpec
@@ -39,27 +40,16 @@ def catalog_with(model: str | None) -> Catalog:
     stored = stored_settings()
     catalog, source = build_catalog(stored), local_source(stored)
     if (model or catalog.default) == LOCAL and not model_file(source, home.models()).is_file():
-        print(f"Getting the local model {source}. This happens once.", file=sys.stderr)
+        note(f"Getting the local model {source}. This happens once.")
         try:
             home.create()
-            install(source, home.models(), ProgressLine().show)
+            with progress_line() as show:
+                install(source, home.models(), show)
         except InstallFailed as error:
             raise SetupError(str(error)) from error
-        finally:
-            print(file=sys.stderr)
     if lack := catalog.lacks(model):
         raise SetupError(lack)
     return catalog
-
-
-class ProgressLine:
-    last = ""
-
-    def show(self, progress: Progress) -> None:
-        share = f" {progress.done * 100 // progress.total}% of {progress.total / 1e9:.1f} GB" if progress.total else ""
-        if (line := f"{progress.step}{share}") != self.last:
-            self.last = line
-            print(f"\r{line:<40}", end="", file=sys.stderr, flush=True)
 
 
 def settings_for(spec: AgentSpec | None) -> ServerSettings:

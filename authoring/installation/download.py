@@ -1,12 +1,13 @@
 """The local model's download, which goes on in the background while a page watches."""
 
 from authoring import home
-from authoring.background import Job, JobReport, JobState
+from authoring.background import Job, JobState
 from authoring.installation.catalog import choose
+from runtime.installing import OnProgress
 from runtime.models.catalog import LOCAL
-from runtime.models.local.install import InstallFailed, install
+from runtime.models.local.install import install
 
-_job = Job("local-model", InstallFailed)
+_job = Job("local-model")
 
 
 def latest() -> JobState:
@@ -15,7 +16,7 @@ def latest() -> JobState:
 
 
 def start(source: str) -> None:
-    def work(report: JobReport) -> None:
+    def work(report: OnProgress) -> None:
         install(source, home.models(), report)
         choose(LOCAL, guided=True, local_source=source)
 

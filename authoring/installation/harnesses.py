@@ -14,10 +14,10 @@ from authoring.installation.changes import change
 from authoring.pages.toasts import agent_changed
 from authoring.refusals import Refused
 from runtime.harnesses.install import INSTALLABLE, remove, state, unsupported
-from runtime.harnesses.install_steps import InstallFailed
 from runtime.harnesses.names import canonical
 from runtime.harnesses.vendor import Vendor
 from runtime.harnesses.vendors import VENDORS
+from runtime.installing import InstallFailed
 
 SPOKEN_TO = {"messages": "Anthropic", "responses": "OpenAI's Responses API", "chat": "OpenAI and compatible services"}
 

@@ -5,7 +5,6 @@ from functools import partial
 from authoring import home
 from authoring.background import Job, JobState
 from runtime.harnesses.install import install
-from runtime.harnesses.install_steps import InstallFailed
 from runtime.harnesses.vendor import Vendor
 
 
@@ -20,4 +19,4 @@ def start(vendor: Vendor) -> bool:
 
 
 def _job(vendor: Vendor) -> Job:
-    return Job(f"harness-{vendor.name}", InstallFailed)
+    return Job(f"harness-{vendor.name}")

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from runtime.harnesses.install_steps import MEGABYTE, InstallFailed, Progress, Report, Steps
+from runtime.harnesses.install_steps import MEGABYTE, Steps
 from runtime.harnesses.outside.kinds import CURSOR
 from runtime.harnesses.vendor import Vendor
 from runtime.harnesses.vendors import VENDORS
+from runtime.installing import InstallFailed, OnProgress, Progress
 
 INSTALLABLE: dict[str, Vendor] = VENDORS | {CURSOR.name: CURSOR}
 RATTLER = "py-rattler==0.30.2"
@@ -29,7 +30,7 @@ def unsupported() -> str | None:
     return None
 
 
-def install(vendor: Vendor, harnesses: Path, report: Report = lambda progress: None) -> Path:
+def install(vendor: Vendor, harnesses: Path, report: OnProgress = lambda progress: None) -> Path:
     target = vendor.folder_in(harnesses)
     if target.is_dir():
         return target
@@ -66,7 +67,7 @@ def state(vendor: Vendor, harnesses: Path) -> str:
 
 
 @contextmanager
-def _changing(vendor: Vendor, harnesses: Path, report: Report | None) -> Iterator[Path]:
+def _changing(vendor: Vendor, harnesses: Path, report: OnProgress | None) -> Iterator[Path]:
     """Holds the vendor's lock, and gives a scratch folder. With nobody to report to, it does not wait."""
     from filelock import FileLock, Timeout
 

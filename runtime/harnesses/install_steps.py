@@ -6,9 +6,11 @@ import platform
 import re
 import subprocess
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+from runtime.installing import InstallFailed, OnProgress, Progress
 
 MEGABYTE = 10**6
 LONGEST_STEP_MINUTES = 60
@@ -35,24 +37,10 @@ CAUSES = {
 }
 
 
-class InstallFailed(Exception):
-    pass
-
-
-@dataclass(frozen=True)
-class Progress:
-    step: str
-    percent: int | None = None
-    """Of this step. An estimate, from how much it has written."""
-
-
-Report = Callable[[Progress], None]
-
-
 @dataclass(frozen=True)
 class Steps:
     scratch: Path
-    report: Report
+    report: OnProgress
 
     def run(self, step: str, megabytes: int, command: Sequence[str | Path], **env: str) -> None:
         """`megabytes` is about how much the command will write."""
@@ -73,15 +61,15 @@ class Steps:
             raise InstallFailed(explain(step, log.read_text(errors="replace"), process.returncode))
 
     def _watch(self, process: subprocess.Popen[bytes], step: str, megabytes: int) -> None:
-        before, percent, deadline = size_of(self.scratch), 0, time.monotonic() + 60 * LONGEST_STEP_MINUTES
+        before, done, deadline = size_of(self.scratch), 0, time.monotonic() + 60 * LONGEST_STEP_MINUTES
+        total = max(megabytes, 1) * MEGABYTE
         while process.returncode is None:
             if time.monotonic() > deadline:
                 raise InstallFailed(f"{step} took more than {LONGEST_STEP_MINUTES} minutes, and was stopped.")
-            self.report(Progress(step, percent))
+            self.report(Progress(step, done, total))
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(1)
-            written = 100 * (size_of(self.scratch) - before) // (max(megabytes, 1) * MEGABYTE)
-            percent = max(percent, min(written, 99))
+            done = max(done, min(size_of(self.scratch) - before, total * 99 // 100))
 
 
 def size_of(folder: Path) -> int:

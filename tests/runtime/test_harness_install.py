@@ -11,7 +11,8 @@ import sys
 import pytest
 
 from runtime.harnesses.install import install, remove, state
-from runtime.harnesses.install_steps import InstallFailed, Steps, explain
+from runtime.harnesses.install_steps import Steps, explain
+from runtime.installing import InstallFailed
 from tests.support.wheels import TOY, offline_index, publish_toy
 
 INSTALL_TOY = """

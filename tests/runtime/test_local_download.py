@@ -5,7 +5,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from runtime.models.local.install import InstallFailed, install, model_file
+from runtime.installing import InstallFailed
+from runtime.models.local.install import install, model_file
 
 WEIGHTS = bytes(range(256)) * 4000
 

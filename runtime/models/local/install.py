@@ -5,23 +5,12 @@ import json
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
+
+from runtime.installing import InstallFailed, OnProgress, Progress
 
 DEFAULT_SOURCE = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 SMOLLM2_VOCABULARY = 49152
-
-
-class InstallFailed(Exception):
-    pass
-
-
-@dataclass(frozen=True)
-class Progress:
-    step: str
-    done: int = 0
-    total: int = 0
 
 
 def missing_packages() -> str | None:
@@ -36,7 +25,7 @@ def model_file(source: str, models: Path) -> Path:
     return path if path.is_absolute() or path.is_file() else models / f"{source.replace('/', '--')}.gguf"
 
 
-def install(source: str, models: Path, report: Callable[[Progress], None]) -> None:
+def install(source: str, models: Path, report: OnProgress) -> None:
     import httpx2
     from filelock import FileLock
 
@@ -56,7 +45,7 @@ def install(source: str, models: Path, report: Callable[[Progress], None]) -> No
         raise InstallFailed(f"The download stopped ({error}). Try again to go on from there.") from error
 
 
-def _fetch(source: str, target: Path, report: Callable[[Progress], None]) -> None:
+def _fetch(source: str, target: Path, report: OnProgress) -> None:
     from runtime.models.local.download import Repository
 
     repository, folder = Repository(source), target.with_suffix(".download")
