@@ -102,7 +102,7 @@ class Transcript:
 
     @property
     def resumable(self) -> bool:
-        return self._ended_as("over_budget", "interrupted")
+        return self._ended_as("over_budget", "interrupted", "failed")
 
     @property
     def waiting(self) -> list[ApprovalRequested]:
@@ -249,7 +249,7 @@ class Transcript:
         """Take back the results that only stand in for unfinished work. Started anew, it would repeat its calls."""
         for call, result in list(self._last_results()):
             child = self._sub_agent_of(call)
-            if child and (child.resumable or child._ended_as("cancelled")):
+            if child and child._ended_as("over_budget", "interrupted", "cancelled"):
                 child._resume()
             elif result.unchecked:
                 self.tree.stages[call.id] = "kept"

@@ -2,11 +2,11 @@
 
 import { repliesBefore } from "./copying.js";
 import { Earlier } from "./earlier.js";
+import { Following } from "./following.js";
 import { parse } from "./html.js";
 import "./message-files.js";
 import { finish, grow } from "./replies.js";
 
-const NEAR_THE_END = 80;
 const LONGEST_RETRY_MS = 5000;
 const GONE = 4004;
 // The server sends a heartbeat every 15 seconds.
@@ -15,6 +15,17 @@ const LONGEST_SILENCE_MS = 40_000;
 const OUTAGE_RETRY_MS = 2000;
 // Until then, htmx and the page's other scripts would miss the events that a conversation raises.
 const pageReady = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
+
+// On its own page, a conversation is named by its first message.
+function entitle(title) {
+  const heading = document.querySelector("h1[data-untitled]");
+  if (!heading) return;
+  document.title = document.title.replace(heading.textContent, () => title);
+  document.querySelector(".talk-menu [name=title]")?.setAttribute("value", title);
+  document.querySelector(".talk-menu summary")?.setAttribute("aria-label", `More for ${title}`);
+  heading.textContent = title;
+  heading.removeAttribute("data-untitled");
+}
 
 class LiveChat extends HTMLElement {
   retryMs = 250;
@@ -34,7 +45,7 @@ class LiveChat extends HTMLElement {
     this.addEventListener("click", (event) => this.act(event.target.closest("[data-action]")));
     this.addEventListener("click", ({ target }) => target.closest("[data-close]")?.closest("form").remove());
     this.offerActions();
-    this.followTheEnd();
+    this.following = new Following(this.scroller, this.part("to-end"));
     const earlier = this.querySelector(".earlier");
     this.earlier = earlier && new Earlier(this, earlier);
     pageReady.then(() => this.connect());
@@ -46,20 +57,6 @@ class LiveChat extends HTMLElement {
 
   part(name) {
     return this.querySelector(`[data-part=${name}]`);
-  }
-
-  // New content scrolls into view, unless the reader has scrolled up.
-  followTheEnd() {
-    const scroller = this.scroller;
-    let top = 0;
-    this.following = true;
-    scroller.addEventListener("scroll", () => {
-      const atEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_THE_END;
-      if (atEnd || scroller.scrollTop < top) this.following = atEnd;
-      top = scroller.scrollTop;
-    });
-    const observer = new ResizeObserver(() => this.following && (scroller.scrollTop = scroller.scrollHeight));
-    for (const element of [scroller, ...scroller.children]) observer.observe(element);
   }
 
   connect() {
@@ -129,13 +126,17 @@ class LiveChat extends HTMLElement {
   submit(event) {
     event.preventDefault();
     this.waitsForFiles = false;
+    if (this.dataset.state === "waiting" && this.box.value.trim()) {
+      this.following.resume();
+      htmx.trigger(document.body, "toast", { text: "Answer the question above first, or press Stop." });
+    }
     if (this.dataset.state !== "idle" || this.unsent != null) return;
     if ((this.waitsForFiles = this.attached?.uploading)) return;
     const attachments = this.attached?.ids ?? [];
     if (!this.box.value.trim() && !attachments.length) return;
     this.unsent = this.box.value;
     this.box.value = "";
-    this.following = true;
+    this.following.resume();
     this.send({ kind: "message", text: this.unsent, attachments });
   }
 
@@ -151,9 +152,9 @@ class LiveChat extends HTMLElement {
     const action = button?.dataset.action;
     if (action === "suggest") (this.box.value = button.dataset.prompt), this.box.focus();
     if (action === "stop") this.send({ kind: "cancel" });
+    // These buttons are about to go, and the keyboard's place would go with them.
+    if (button?.matches(":is([data-approval], [data-action=retry]):focus-visible")) this.box?.focus();
     if (button?.dataset.approval) {
-      // The buttons are about to go, and the keyboard's place would go with them.
-      if (button.matches(":focus-visible")) this.box?.focus();
       for (const choice of button.parentElement.children) choice.disabled = true;
       const words = [button.dataset.choice, button.closest(".approval").querySelector("textarea")?.value];
       const text = words.filter(Boolean).join("\n");
@@ -189,6 +190,7 @@ class LiveChat extends HTMLElement {
     const began = this.dataset.state === "idle" && (frame.state !== "idle" || frame.ended);
     Object.assign(this.dataset, { after: frame.after, state: frame.state, timers: frame.timers });
     this.part("spent").textContent = frame.spent;
+    if (frame.title) entitle(frame.title);
     if (frame.patches.some((patch) => /class="(approval|answer)\b/.test(patch.put ?? patch.replace ?? ""))) {
       document.dispatchEvent(new Event("questions-changed"));
     }
@@ -232,10 +234,8 @@ class LiveChat extends HTMLElement {
       this.unsent = null;
       this.attached?.forget(element);
     }
-    if (element.matches("[data-saved]")) {
-      htmx.process(element);
-      htmx.trigger(document.body, "agent-changed");
-    }
+    if (element.matches("[data-saved], .failure")) htmx.process(element);
+    if (element.matches("[data-saved]")) htmx.trigger(document.body, "agent-changed");
   }
 }
 

@@ -28,7 +28,7 @@ export class Earlier {
     let top = 0;
     row.querySelector("button").addEventListener("click", () => this.load());
     scroller.addEventListener("scroll", () => {
-      if (scroller.scrollTop < Math.min(top, NEAR_THE_TOP) && !chat.following) this.load();
+      if (scroller.scrollTop < Math.min(top, NEAR_THE_TOP) && !chat.following.on) this.load();
       top = scroller.scrollTop;
     });
   }

@@ -1,4 +1,4 @@
-"""Carrying on from a turn that met a limit or was interrupted."""
+"""Carrying on from a turn that met a limit, was interrupted or failed."""
 
 from authoring.conversations import commands, live
 from authoring.conversations.access import check_may_talk
@@ -15,7 +15,7 @@ LOOK_BACK = 100
 
 
 def pause_of(conversation: Conversation) -> TurnEnded | None:
-    """How the last turn ended, if it can be resumed. It reads only the end of the log."""
+    """How the last turn ended, if it met a limit or was interrupted. It reads only the end of the log."""
     for text in events_after(conversation.id, 0).reverse()[:LOOK_BACK]:
         event = EVENT.validate_json(text)
         if isinstance(event, Message | Resumed | TurnEnded):
@@ -34,7 +34,7 @@ async def resume(conversation: Conversation) -> None:
         raise Conflict(halt.reason) from halt
     held = await live.get(conversation)
     if not held.log.transcript.resumable:
-        raise Conflict("There is nothing to resume: the last turn did not stop at a limit, and was not interrupted.")
+        raise Conflict("There is nothing to resume: the last turn did not fail, stop at a limit or get interrupted.")
     held.log.append(Resumed())
     held.start()
     await held.log.flush()

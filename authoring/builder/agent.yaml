@@ -20,7 +20,7 @@ prompt: |
   when it is itself wrong, and say why first. After a no, do not try another way round.
 
   Other requests
-  - "That's wrong, it should...": call add_reported_case with what a right reply must meet, run it to see it fail,
+  - "That's wrong: ...": call add_reported_case with what a right reply must meet, run it to see it fail,
     repair the agent, and run all.
   - To explain an agent: say in plain words what it does, can reach and risks, and change nothing. To improve one:
     keep its purpose, tighten what it does not need, and add the evals that it lacks.

@@ -67,8 +67,7 @@ def report_wrong(request: SignedIn, conversation_id: UUID) -> HttpResponse:
         return render(request, "cases/wrong.html")
     try:
         exchange, spec = _exchange(conversation, agent, fields)
-        wish = " ".join(fields.get("should", "").split())
-        if not (wish := wish[len("it should ") :] if f"{wish} ".lower().startswith("it should ") else wish):
+        if not (wish := " ".join(fields.get("should", "").split())):
             raise Refused("Say what it should have done.")
         about = Context(
             text=evidence(request.user.id, exchange.items, keep_start=False),
@@ -77,7 +76,7 @@ def report_wrong(request: SignedIn, conversation_id: UUID) -> HttpResponse:
         building = Conversation.objects.of(request.user).filter(agent=agent, version=None).order_by("-created").first()
         building = building or start_building(request.user, agent)
         try:
-            async_to_sync(commands.send)(building, f"That's wrong, it should {wish}", about=about)
+            async_to_sync(commands.send)(building, f"That's wrong: {wish}", about=about)
         except Conflict as busy:
             raise Refused("The builder is still busy with your last message. Wait for it, or stop it.") from busy
     except Refused as refusal:

@@ -20,6 +20,7 @@ from authoring.conversations.access import ONLY_READING, find_to_read, may_talk
 from authoring.conversations.feed import Feed, ReplayPoint, state_of
 from authoring.conversations.for_readers import for_reader
 from authoring.conversations.models import Conversation
+from authoring.conversations.records import title_from
 from authoring.refusals import Refused, Unavailable
 from authoring.storage import outages
 from authoring.storage.database import in_database
@@ -177,6 +178,7 @@ class PageSocket(EventSocket):
     feed: Feed | None = None
     cursor: ReplayPoint | None = None
     talks = False
+    title: str | None = None
 
     def _admit(self) -> Conversation | None:
         conversation = super()._admit()
@@ -208,6 +210,8 @@ class PageSocket(EventSocket):
         frame = {"patches": patches, "after": self.cursor.advance(events), **state}
         if not self.reader and any(isinstance(event, Usage) for event in events):
             frame["patches"].append({"replace": await in_database(today_html, self.person_id)})
+        if not self.title:
+            frame["title"] = self.title = self.conversation.title or title_from(events)
         if isinstance(events[-1], TurnEnded):
             frame["ended"] = events[-1].status
         await self.send(json.dumps(frame))

@@ -55,6 +55,7 @@ def chat_context(conversation: Conversation, reader: bool = False) -> dict[str, 
     chat["harness"] = spec.executor.harness if spec and spec.executor.harness != "api" else None
     chat["waiting_files"] = attaching.waiting(conversation) if talks else []
     chat["file_limits"] = {"largest": LARGEST, "most": MOST_A_MESSAGE}
+    chat["description"] = spec.description if spec and talks else ""
     chat["suggestions"] = spec.suggestions if spec else []
     return chat | {"cancellable": spec is None or spec.cancellable} | snapshot.state
 

@@ -11,7 +11,7 @@ from django.utils.text import Truncator
 from authoring.conversations import search
 from authoring.conversations.models import OpenApproval, StoredEvent
 from authoring.storage import sql
-from runtime.events import EVENT, ApprovalAnswered, ApprovalRequested, Event, Message, Text, TurnEnded
+from runtime.events import EVENT, ApprovalAnswered, ApprovalRequested, Event, Text, TurnEnded
 
 FIRST_TITLE = 80
 ROWS_A_STATEMENT = 300
@@ -57,11 +57,17 @@ def store_batches(batches: list[Batch]) -> None:
             _keep_listed(*batch)
 
 
+def title_from(events: list[Event]) -> str | None:
+    """Of a conversation that has none yet. None if the person says nothing in these events."""
+    for event in events:
+        if event.kind == "message" and not event.timer:
+            words = event.text.strip() or ", ".join(each.name for each in event.attachments)
+            return Truncator(one_line(words[: 10 * FIRST_TITLE])).chars(FIRST_TITLE)[:FIRST_TITLE]
+    return None
+
+
 def _keep_listed(conversation_id: UUID, events: list[Event], awake: bool | None) -> None:
-    title = None
-    if said := next((event for event in events if isinstance(event, Message) and not event.timer), None):
-        words = said.text.strip() or ", ".join(each.name for each in said.attachments)
-        title = Truncator(one_line(words[: 10 * FIRST_TITLE])).chars(FIRST_TITLE)[:FIRST_TITLE]
+    said = (title := title_from(events)) is not None
     ends = [event.seq for event in events if isinstance(event, TurnEnded)]
     if ends:
         search.index(conversation_id, ends[-1])

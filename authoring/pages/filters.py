@@ -32,7 +32,7 @@ def exact(value: object) -> str:
     """A value as text in which nothing can hide: invisible and reordering characters are spelt out."""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return "".join(
-        f"<U+{ord(char):04X}>" if unicodedata.category(char) in ("Cc", "Cf") and char not in "\n\t" else char
+        f"<U+{ord(char):04X}>" if unicodedata.category(char) in ("Cc", "Cf", "Cs") and char not in "\n\t" else char
         for char in text
     )
 

@@ -118,6 +118,7 @@ def _cleaner() -> "nh3.Cleaner":
     return nh3.Cleaner(
         tags=nh3.ALLOWED_TAGS - {"img", "area", "map"},
         attributes={"a": {"href", "class", "title"}, "span": {"class"}, "ol": {"start"}},
+        tag_attribute_values={cell: {"align": {"right", "center"}} for cell in ("th", "td")},
         url_schemes={"http", "https", "mailto"},
         # Code and tables scroll sideways, which the keyboard can do only to what it can reach.
         set_tag_attribute_values={"a": {"target": "_blank"}, "pre": {"tabindex": "0"}, "table": {"tabindex": "0"}},
@@ -132,6 +133,8 @@ def _parser() -> "MarkdownIt":
     parser.enable(["table", "strikethrough"]).add_render_rule("image", _image_as_link)
     parser.inline.ruler.before("link", "citation", _citation)
     parser.add_render_rule("citation", _citation_as_links)
+    for cell in ("th_open", "td_open"):
+        parser.add_render_rule(cell, _aligned_cell)
     # It lists its rules on first use. Another thread that found the list still empty would loop for ever.
     parser.render("a")
     return parser
@@ -151,6 +154,11 @@ def _citation_as_links(renderer: Any, tokens: Any, index: int, options: Any, env
     cited = filter(None, map(env["sources"].cite, ids_in(tokens[index].content)))
     link = '<a class="citation" href="#{}" title="{}">{}</a>'
     return "".join(format_html(link, found.anchor, found.label, number) for number, found in cited) or f" {NO_SOURCE}"
+
+
+def _aligned_cell(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
+    """The parser's own has a style, which the content security policy forbids."""
+    return f'<{tokens[index].tag} align="{tokens[index].attrs.get("style", "").removeprefix("text-align:")}">'
 
 
 def _image_as_link(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:

@@ -26,7 +26,7 @@ class WorkflowRun:
 
 
 def progress_of(log: Branch) -> WorkflowRun:
-    run, unfinished = WorkflowRun(), False
+    run, unfinished, failed = WorkflowRun(), False, False
     message: events.Message | None = None
     steps: dict[str, str] = {}
     for event in _own_events(log):
@@ -50,11 +50,12 @@ def progress_of(log: Branch) -> WorkflowRun:
             case events.ToolResult() if event.id in steps:
                 run.results[steps[event.id]] = event
             case events.Resumed():
-                run.results = {name: result for name, result in run.results.items() if not result.refused}
+                again = [name for name, result in run.results.items() if result.refused or (failed and result.is_error)]
+                run.results = {name: result for name, result in run.results.items() if name not in again}
             case events.Text():
                 run.reply += event.text
-            case events.TurnEnded(status="done"):
-                unfinished = False
+            case events.TurnEnded(status=status):
+                unfinished, failed = unfinished and status != "done", status == "failed"
     run.results = {name: result for name, result in run.results.items() if _is_final(result, log)}
     return run
 

@@ -283,7 +283,7 @@ def test_what_cannot_be_a_case_says_why(owners, agent, talk, fields, reason):
 def test_a_wrong_reply_goes_to_the_builder_as_data(owners, agent, talk, sent):
     answer = owners.post(f"{talk}/wrong", {"seq": 5, "should": "It should say two"})
     [(building, text, about)] = sent
-    assert (building.agent_id, building.version, text) == (agent.id, None, "That's wrong, it should say two")
+    assert (building.agent_id, building.version, text) == (agent.id, None, "That's wrong: It should say two")
     assert about.case == EXCHANGE
     assert about.text.count("</conversation>") == 1
     assert not any(hidden in about.text for hidden in (KEY, "hunter2", "only for the model", "Later"))

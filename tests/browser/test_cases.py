@@ -106,9 +106,9 @@ def test_a_reply_is_saved_as_an_eval_and_reported_from_a_phone(page, studio, ada
     page.set_viewport_size({"width": 375, "height": 700})
     page.reload()
     chat.get_by_role("button", name="wrong").click()
-    chat.get_by_label("It should").fill("offer to help")
+    chat.get_by_label("What should it have").fill("offer to help")
     chat.get_by_role("button", name="Send to the builder").click()
-    expect(page.locator("#panel-builder .said")).to_have_text("That's wrong, it should offer to help")
+    expect(page.locator("#panel-builder .said")).to_have_text("That's wrong: offer to help")
     expect(page.locator("#panel-builder .reply")).to_be_visible()
 
 
@@ -118,7 +118,7 @@ def test_a_conversations_page_leads_to_the_builder(signed_in, ada, model):
     address = f"{ada.installation.url}/conversations/{talk.id}/"
     page.goto(address)
     page.get_by_role("button", name="wrong").click()
-    page.get_by_label("It should").fill("name one")
+    page.get_by_label("What should it have").fill("name one")
     page.get_by_role("button", name="Send to the builder").click()
     expect(page.locator("#panel-builder .reply")).to_be_visible()
     assert talk.agent in page.url

@@ -25,7 +25,7 @@ def test_a_reader_sees_a_reply_stream_in_and_loses_it_when_it_is_unshared(page, 
     expect(page.locator(".reply")).to_have_text("First words")
     more.set()
     expect(page.locator(".reply")).to_have_text("First words, then more")
-    expect(page.locator("main").locator("button, textarea")).to_have_count(0)
+    expect(page.locator("main").locator("button:visible, textarea")).to_have_count(0)
 
     cast.owner.http.delete(f"conversations/{conversation.id}/shares/{share['id']}")
     rest.set()

@@ -130,7 +130,7 @@ def test_from_three_documents_to_a_colleagues_phone(empty, page, phone, browser,
     test.locator(".call summary").click()
     expect(test.locator(".call")).to_contain_text(GOODWILL)
     test.get_by_role("button", name="wrong").click()
-    test.get_by_label("It should").fill("say that sale items can be returned for 14 days")
+    test.get_by_label("What should it have").fill("say that sale items can be returned for 14 days")
     test.get_by_role("button", name="Send to the builder").click()
     expect(builder).to_contain_text("All 2 evals pass.")
     test.get_by_role("button", name="Send my last message to the new one").click()

@@ -29,7 +29,7 @@ def test_a_wrong_reply_becomes_a_case_and_the_agent_is_mended(page, studio, ada,
     say(chat, "How long do I have to return a kettle?")
     expect(chat.locator(".reply")).to_have_text("Returns take 14 days.")
     chat.get_by_role("button", name="wrong").click()
-    chat.get_by_label("It should").fill("say 30 days")
+    chat.get_by_label("What should it have").fill("say 30 days")
     chat.get_by_role("button", name="Send to the builder").click()
 
     question = builder.get_by_role("group", name="Approval")

@@ -1,4 +1,4 @@
-"""A turn that met a limit, or was interrupted, carries on from its log and repeats no finished call."""
+"""A turn that met a limit, was interrupted or failed carries on from its log and repeats no finished call."""
 
 import json
 import threading
@@ -12,7 +12,8 @@ from runtime.log import Log
 from runtime.running import Running, recover
 from tests.support.agents import PLAIN, WORKER
 from tests.support.policies import agent_with, policy
-from tests.support.script import calls, numbers, says, shell
+from tests.support.script import calls, fails, numbers, says, shell
+from tests.support.workflows import flow, prompt_of, step
 
 HELPER = "tools:\n  helper:\n    type: agent\n    prompt: You help.\n    os_env: inherit\n"
 GRANDCHILD = HELPER + "    tools:\n      deep: {type: agent, prompt: You dig., os_env: inherit}\n"
@@ -69,6 +70,23 @@ async def test_it_goes_on_after_the_last_tool_call_however_often_it_pauses(pause
     assert await resume(conversation, model, says("Done.")) == "done"
     assert ((workspace / "x").read_text(), len(model.requests[-1]["messages"])) == ("once\n", 3)
     assert len(conversation.events("message")) == 1 and not conversation.log.transcript.resumable
+
+
+async def test_a_failed_turn_is_tried_again_without_its_finished_calls(talk, model, workspace):
+    conversation = talk(WORKER + HELPER)
+    model.will(ONCE, send(), fails(400), fails(400))
+    assert (await conversation.turn()).status == "failed"
+    assert await resume(conversation, model, says("Done.")) == "done"
+    assert (workspace / "x").read_text() == "once\n"
+    assert model.requests[-1]["messages"] == model.requests[-2]["messages"]
+
+
+async def test_a_failed_step_is_tried_again_and_a_finished_one_is_not(talk, model):
+    conversation = talk(flow(step("a"), step("b", "a")))
+    model.will(says("From a."), fails(400))
+    assert (await conversation.turn()).status == "failed"
+    assert await resume(conversation, model, says("From b.")) == "done"
+    assert list(map(prompt_of, model.requests)) == ["a", "b", "b"]
 
 
 async def test_a_reply_that_was_cut_short_is_continued(talk, model):
