@@ -15,7 +15,7 @@ from runtime.spec import orchestration
 from runtime.spec.family import as_child, folders_of
 from runtime.spec.own_files import seen_from
 from runtime.spec.schema import AgentBody, AgentSpec, SubAgentSpec
-from runtime.spec.tool_names import works_in_background
+from runtime.spec.tool_names import READ_ON, works_in_background
 from runtime.tools.families import declared_tools
 from runtime.tools.kit import Kit
 from runtime.tools.results import offer_reading_on
@@ -27,6 +27,8 @@ from runtime.workflows.runner import Runner
 from runtime.workflows.team import TeamLead, as_member
 
 TICK_SECONDS = 0.25
+MOST_TOOLS = 128
+"""OpenAI's limit. It holds on every model, so that a file works with any provider."""
 
 
 class AgentRunner:
@@ -92,6 +94,10 @@ class AgentRunner:
             turn.offer(turn.background.tools())
         if turn.log.transcript.has_cut_results:
             offer_reading_on(turn)
+        # With the tool that a long result adds in mid-turn.
+        if (count := len({*turn.tools, READ_ON})) > MOST_TOOLS:
+            advice = 'Keep fewer with "tools" on each MCP server, or with "allowed_tools".'
+            raise EndTurn("failed", f"The agent has {count} tools, and the most is {MOST_TOOLS}. {advice}")
 
     def _child(self, name: str) -> "AgentRunner":
         if name not in self._children:

@@ -13,8 +13,9 @@ from authoring.conversations.hosting import host_for
 from authoring.installation.halts import refuse_if_halted
 from authoring.installation.server_settings import server_settings
 from runtime.events import EndTurn
-from runtime.policies.builtins import rules_from
+from runtime.policies.builtins import rules_from, rules_of
 from runtime.policies.sandbox import EnforceSandbox
+from runtime.policies.verdict import Rule
 from runtime.sandbox.temporary import temporary_folder
 from runtime.spec.checks.mcp import lacks_network
 from runtime.spec.family import folders_at
@@ -79,7 +80,10 @@ async def try_server(
         with temporary_folder(home.temporary()) as folder:
             host = await host_for(person_id, agent_id, spec, folder / "workspace", folder / "results", by_builder)
             files = seen_from(folders_at(spec, server.location[:-2]), spec.files)
-            return await _tools_of(Kit(server.owner, files, host), str(server.location[-1]), warn)
+            above = (member for place, member in spec.family() if server.location[: len(place)] == place)
+            rules = [rule for member in above for rule in rules_of(member)]
+            rules += rules_from(host.settings().policies, waivable=False)
+            return await _tools_of(Kit(server.owner, files, host), str(server.location[-1]), rules, warn)
     except EndTurn as halt:
         raise ToolFailed(halt.reason) from halt
     finally:
@@ -112,10 +116,14 @@ def _obstacles(reading: Reading, server: Listed) -> list[str]:
     return problems + [finding.message for ceiling in ceilings for finding in ceiling.findings(server.owner)]
 
 
-async def _tools_of(kit: Kit, name: str, warn: Callable[[str], object]) -> list[Tool]:
+async def _tools_of(kit: Kit, name: str, rules: list[Rule], warn: Callable[[str], object]) -> list[Tool]:
     try:
         async with asyncio.timeout(TEST_SECONDS):
-            return await (await server_of(kit, name)).tools(warn)
+            server = await server_of(kit, name)
+            tools = await server.tools(warn)
+            for slip in server.unguarded(rules, warn):
+                warn(slip)
+            return tools
     except TimeoutError:
         raise ToolFailed(
             f'The MCP server "{name}" did not answer within the {TEST_SECONDS} seconds that a test has.'

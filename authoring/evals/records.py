@@ -9,6 +9,7 @@ from django.utils import timezone
 from authoring.accounts.models import Person
 from authoring.agents.models import Agent
 from authoring.audit.trail import record
+from authoring.budgets import tallies
 from authoring.cluster import here
 from authoring.evals import transcripts
 from authoring.evals.models import RUNNING, Outcome, Run
@@ -68,9 +69,9 @@ def _latest(plan: EvalPlan) -> QuerySet[Outcome]:
 
 
 @transaction.atomic
-def store_result(run_id: UUID, result: Result, spent: int) -> bool:
+def store_result(run_id: UUID, result: Result) -> bool:
     """False when the run has been closed meanwhile."""
-    if not Run.objects.filter(id=run_id, ended=None).update(cost=spent):
+    if not Run.objects.filter(id=run_id, ended=None).update(cost=_spent(run_id)):
         return False
     Outcome.objects.filter(run=run_id, name=result.name, status=RUNNING).update(
         status=result.status,
@@ -84,14 +85,22 @@ def store_result(run_id: UUID, result: Result, spent: int) -> bool:
 
 
 @transaction.atomic
-def close_run(run_id: UUID, reason: str, spent: int | None = None) -> None:
+def close_run(run_id: UUID, reason: str) -> None:
     """A case that has not ended by now is an error."""
     run = Run.objects.filter(id=run_id)
-    if spent is not None:
-        run.update(cost=spent)
+    run.update(cost=_spent(run_id))
     if run.filter(ended=None).update(ended=timezone.now()):
         cut_short = Outcome.objects.filter(run=run_id, status=RUNNING).update(status="error", reason=reason)
         run.update(stopped=reason if cut_short else "")
+
+
+def tally_of(run_id: UUID) -> str:
+    """The ledger keeps a run's cost, since it also settles the calls of a process that died."""
+    return f"evals/{run_id}"
+
+
+def _spent(run_id: UUID) -> int:
+    return tallies.read([key := tally_of(run_id)])[key].spent
 
 
 def close_abandoned(of_the_dead: Q) -> None:

@@ -11,7 +11,6 @@ from uuid import UUID, uuid4
 from django.conf import settings
 
 from authoring.agents.models import Version
-from authoring.budgets.ledger import DatabaseLedger
 from authoring.cluster import changes, here
 from authoring.cluster.orders import order
 from authoring.conversations.hosting import host_for
@@ -27,7 +26,7 @@ from runtime.evals.results import Result
 from runtime.evals.workspace import from_files
 from runtime.events import EndTurn, ToolCall, unwrapped
 from runtime.host import Host
-from runtime.ledger import Bill, Hold, Limit
+from runtime.ledger import UNLIMITED, Limit
 
 logger = logging.getLogger(__name__)
 
@@ -42,19 +41,10 @@ Limits = Callable[[], Sequence[Limit]]
 _going: dict[UUID, "Going"] = {}
 
 
-class CountingLedger(DatabaseLedger):
-    spent = 0
-
-    async def record(self, hold: Hold, bill: Bill) -> None:
-        self.spent += bill.cost
-        await super().record(hold, bill)
-
-
 class Going:
     def __init__(self, plan: EvalPlan, limits: Limits = list, turns: asyncio.Lock | None = None) -> None:
         self.id, self.plan, self.limits = uuid4(), plan, limits
         self.conversation = _standing_for(self.id, plan.person_id, plan.version)
-        self.ledger = CountingLedger(plan.person_id, plan.version.agent_id)
         self.results: dict[str, Result] = {}
         self.reason = ""
         self._turns = turns or asyncio.Lock()
@@ -102,7 +92,8 @@ class Going:
         if missing := dict.fromkeys(each.message for each in store.missing(plan.spec, dict(host.secrets))):
             first_use = ["A secret's first use must be the person's own, such as Run all on the Evals tab."]
             raise Conflict(" ".join(["This agent cannot run yet.", *missing, *first_use * plan.by_builder]))
-        return replace(host, ledger=self.ledger, limits=self.limits)
+        tallied = Limit(records.tally_of(self.id), UNLIMITED, "")
+        return replace(host, limits=lambda: [*self.limits(), tallied])
 
     async def _store(self, result: Result) -> None:
         if self.plan.by_builder:
@@ -110,7 +101,7 @@ class Going:
         # Masking hides a secret only as it is spelt, and a colleague's case can ask for it in any other form.
         if self.plan.commands_get_secrets and any(isinstance(unwrapped(each), ToolCall) for each in result.events):
             result = replace(result, reached_outside=True)
-        if not await in_database(records.store_result, self.id, result, self.ledger.spent):
+        if not await in_database(records.store_result, self.id, result):
             self.cancel(STOPPED)
 
     async def _finish(self) -> None:
@@ -124,7 +115,7 @@ class Going:
             logger.exception("The eval run %s failed", self.id)
             self.reason = BROKE
         try:
-            await in_database(records.close_run, self.id, self.reason or BROKE, self.ledger.spent)
+            await in_database(records.close_run, self.id, self.reason or BROKE)
         finally:
             del _going[self.id]
             self._decided.set()

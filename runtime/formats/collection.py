@@ -27,11 +27,12 @@ MOST_IN_ALL = 50_000_000
 CLUTTER = re.compile(
     r"(^|/)(__MACOSX|__pycache__|\.git|\.DS_Store|Thumbs\.db|\._[^/]*|\.env(rc|[-._][^/]*)?|\.greenroom-main)(/|$)"
 )
+AGENT_KEYS = "prompt|instructions|adl|spec_version|role|systemPrompt"
 # Enough to tell an agent from a README or a compose file. The reader has the last word.
 SIGNS = {
     "md": re.compile(r"\A\ufeff?\s*---[ \t]*\r?\n"),
     "yaml": re.compile(
-        r"^\ufeff?['\"]?(prompt|instructions|adl|spec_version|role|systemPrompt)['\"]? ?:", re.MULTILINE
+        rf"^\ufeff?['\"]?({AGENT_KEYS})['\"]? ?:|\A\ufeff?\s*\{{(?s:.*?)\b({AGENT_KEYS})['\"]? ?:", re.MULTILINE
     ),
     "py": re.compile(r"\bAgentConfig\("),
 }

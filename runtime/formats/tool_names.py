@@ -72,7 +72,9 @@ class GivenTools:
 
     @property
     def writes(self) -> bool:
-        return not self.read_only and bool({*WRITE_TOOLS, SHELL, PYTHON} & set(self.tools))
+        """A pattern does not say that its command may write, and even `git diff --output` can."""
+        writers = {*WRITE_TOOLS, PYTHON} if self.commands else {*WRITE_TOOLS, PYTHON, SHELL}
+        return not self.read_only and bool(writers & set(self.tools))
 
     def put(self, top: Section, key: str) -> None:
         """Problems are then reported at `key`. The caller declares the MCP servers and the skills."""
@@ -93,6 +95,8 @@ class GivenTools:
         if limits and SHELL in tools:
             top.put(key, ("policies", "commands"), {"handler": "limit_commands", "factory_params": limits})
             top.out.mapped.append('The patterns for Bash became the policy "commands".')
+            if not self.writes and not self.read_only:
+                top.out.mapped.append("If those commands must write, list Write or Edit too.")
         top.put(key, ("allowed_tools",), [*tools, *SKILL_TOOLS[1:] * (SKILL_TOOLS[0] in tools)])
 
 

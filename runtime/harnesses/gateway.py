@@ -12,11 +12,11 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from runtime.entries import HistoryEntry
-from runtime.events import ToolCall
+from runtime.events import EndTurn, ToolCall
 from runtime.harnesses.bridge import bridge_name
 from runtime.harnesses.door import Post
 from runtime.harnesses.wires import SHAPES, TOOL_FIELDS, only_offered, settle, with_settings, without_images
-from runtime.models.abilities import REASONS_FIRST, chat_refuses_tools
+from runtime.models.abilities import REASONS_FIRST, always_reasons, chat_refuses_tools
 from runtime.models.calls import Json, Relayed, Request, Wire
 from runtime.models.model import Model
 from runtime.models.provider import WIRES
@@ -31,6 +31,11 @@ class Unusable(Exception):
 
 class Gateway:
     def __init__(self, wire: Wire, prefix: str, model: Model, first: Request) -> None:
+        if wire == "chat" and first.tools and chat_refuses_tools(model.id, first.effort) and always_reasons(model.id):
+            cause = (
+                f"The model {model.name} takes tools only on OpenAI's Responses API, which this harness does not speak."
+            )
+            raise EndTurn("failed", f'{cause} Use the harness "api" or "codex", or another model.')
         self.wire, self.shape, self.model, self.prefix = wire, SHAPES[wire], model, prefix
         self.tools = {prefix + bridge_name(tool.name): tool for tool in first.tools}
         self.own_names = {name: tool.name for name, tool in self.tools.items()}

@@ -5,6 +5,7 @@ import re
 from runtime.models.calls import Request
 
 REASONS_FIRST = re.compile(r"gpt-([5-9]|\d\d)|(^|/)o\d")
+MAY_SKIP_REASONING = re.compile(r"gpt-6-(sol|luna)|gpt-6\.1-terra")
 CLAUDE_WITHOUT_EFFORT = re.compile(r"claude-(3|haiku-4|sonnet-4-[05]|opus-4-[01]|\w+-4-20)")
 
 
@@ -17,6 +18,12 @@ def chat_refuses_tools(model_id: str, effort: str | None) -> bool:
     return _gpt_version(model_id) >= ((5, 4) if effort else (5, 6))
 
 
+def always_reasons(model_id: str) -> bool:
+    """From GPT-6, few models take the effort "none". The others have no tools on Chat Completions."""
+    name = model_id.rpartition("/")[2]
+    return _gpt_version(name) >= (6, 0) and not MAY_SKIP_REASONING.match(name)
+
+
 def effort_for(model_id: str, effort: str) -> str | None:
     """The nearest level that the model knows, or None if it takes none."""
     if "claude-" in model_id and not CLAUDE_WITHOUT_EFFORT.search(model_id):
@@ -26,7 +33,9 @@ def effort_for(model_id: str, effort: str) -> str | None:
         return None
     version = _gpt_version(model_id.rpartition("/")[2])
     if effort in ("none", "minimal"):
-        return "minimal" if version == (5, 0) else "none" if effort == "none" and version > (5, 0) else "low"
+        if version == (5, 0):
+            return "minimal"
+        return "none" if effort == "none" and version > (5, 0) and not always_reasons(model_id) else "low"
     if effort in ("xhigh", "max", "ultra"):
         return "xhigh" if version > (5, 1) else "high"
     return effort

@@ -1,12 +1,13 @@
 """The names of the tools that a file calls for, as far as they are known before any server has started."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
 from runtime.harnesses.outside.kinds import AS_A_TOOL, is_outside
 from runtime.knowledge.citations import SEARCH
 from runtime.spec.os_env import TERMINAL_TOOLS
+from runtime.spec.problems import closest
 from runtime.spec.schema import AgentBody, AgentSpec, SubAgentSpec
 from runtime.spec.tool_specs import McpSpec
 
@@ -14,6 +15,7 @@ BACKGROUND_TOOLS = ("sys_call_async", "sys_read_inbox", "sys_cancel_async")
 TIMER_TOOLS = ("sys_timer_set", "sys_timer_cancel")
 SKILL_TOOLS = ("load_skill", "read_skill_file")
 SEND, HAND_OFF, READ_ON = "sys_session_send", "sys_handoff", "sys_read_result"
+ALIKE = 0.8
 
 
 def works_in_background(agent: AgentBody) -> bool:
@@ -47,6 +49,18 @@ def may_exist(agent: AgentBody, pattern: str) -> bool:
         else fnmatchcase(name, pattern) or fnmatchcase(pattern, name)
         for name in known_tools(agent)
     )
+
+
+def lookalike(written: str, names: Iterable[str]) -> str | None:
+    """The tool that this is a slip for. The server is compared apart, or its long name would make all alike."""
+    server, _, tool = written.rpartition("__")
+    found = {}
+    for own_server, _, own in (name.rpartition("__") for name in names):
+        if not server or closest(server, [own_server.lower()], ALIKE):
+            # A server that has not started may have any tool.
+            own = tool if own == "*" and server else own
+            found[own.lower()] = f"{own_server}__{own}" if own_server else own
+    return found.get(closest(tool.strip("*") or tool, found, ALIKE) or "")
 
 
 def keeps_server(agent: AgentBody, server: str) -> bool:

@@ -62,6 +62,8 @@ class Translation:
     """For the person who imports it: each thing that became something else, in a sentence."""
     written: dict[str, Any] = field(default_factory=dict)
     """What `validate --json` reports as the author wrote it, where `data` has it otherwise."""
+    for_omnigent: bool = False
+    """Whether a single file was written for Omnigent, and so is read as loosely as there."""
 
     def put(self, location: Location, value: object, origin: Origin) -> None:
         """Maps on the way are made. An index one past the end of a list adds to it."""

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from runtime.events import Notice
 from runtime.knowledge.tool import knowledge_tools
 from runtime.tools.functions import function_tools
 from runtime.tools.mcp.tools import mcp_tools
@@ -23,4 +22,4 @@ async def declared_tools(turn: "Turn") -> list[Tool]:
     tools = os_tools(kit.spec, kit.sandbox) + knowledge_tools(kit, turn.model.window)
     for family in (terminal_tools, skill_tools, web_tools, python_tools, function_tools):
         tools += await family(kit)
-    return tools + await mcp_tools(kit, lambda text: turn.log.append(Notice(text=text)))
+    return tools + await mcp_tools(turn)

@@ -52,7 +52,7 @@ def spec_of(agent):
 
 def passed(plan):
     records.open_run(run_id := uuid4(), plan)
-    records.store_result(run_id, Result("greets", "pass", seconds=1), 0)
+    records.store_result(run_id, Result("greets", "pass", seconds=1))
     records.close_run(run_id, "")
 
 

@@ -5,6 +5,7 @@ from uuid import uuid4
 
 import pytest
 from django.db import connection
+from django.db.models import Q
 from django.template.loader import render_to_string
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
@@ -12,6 +13,7 @@ from django.urls import reverse
 from authoring.accounts.models import EVERYONE, Membership, Person, Team
 from authoring.agents import drafts, sharing
 from authoring.agents.deleting import delete_agent
+from authoring.budgets import ledger
 from authoring.evals import records, transcripts
 from authoring.evals.models import Outcome, Run
 from authoring.evals.planning import plan_for
@@ -21,6 +23,7 @@ from authoring.installation.server_settings import changing_settings
 from authoring.refusals import Conflict, Refused
 from runtime import events
 from runtime.evals.results import Result
+from runtime.ledger import UNLIMITED, Claim, Limit
 from tests.support.agents import PLAIN, WORKER
 from tests.support.evals import case, expect, with_evals
 from tests.support.people import audited
@@ -57,7 +60,7 @@ def begin(agent, names=None, model=""):
 def ran(agent, model="", fields=None, **statuses):
     run_id = begin(agent, list(statuses), model)
     for name, status in statuses.items():
-        records.store_result(run_id, Result(name, status, seconds=1, cost=10**7, **fields or {}), 0)
+        records.store_result(run_id, Result(name, status, seconds=1, cost=10**7, **fields or {}))
     records.close_run(run_id, "Stopped.")
     return run_id
 
@@ -217,7 +220,7 @@ def test_bounds_on_what_runs_at_once(agent):
     with pytest.raises(Conflict, match="3 runs"):
         begin(agent)
     records.close_run(first, "Stopped.")
-    assert not records.store_result(first, Result("greets", "pass"), 0)
+    assert not records.store_result(first, Result("greets", "pass"))
     begin(agent)
 
 
@@ -306,3 +309,11 @@ def test_good_news_is_no_warning(good, look):
 def test_a_case_that_could_not_be_judged_withholds_the_badge():
     found = Counter({"pass": 1, "ungraded": 2})
     assert [EvalState(3, found, manual=manual).tested for manual in (0, 1, 2)] == [False, False, True]
+
+
+def test_a_runs_cost_has_the_call_that_a_crash_cut_short(agent):
+    run_id = begin(agent)
+    ledger.hold(agent.owner_id, agent.id, Claim(OTHER, 1, 5000, [Limit(records.tally_of(run_id), UNLIMITED, "")]))
+    ledger.settle_abandoned(Q())
+    records.close_abandoned(Q())
+    assert Run.objects.get(id=run_id).cost == 5000

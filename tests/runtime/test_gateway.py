@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from runtime.entries import IMAGE_TOKENS
-from runtime.events import ToolCall, ToolResult, Usage
+from runtime.events import EndTurn, ToolCall, ToolResult, Usage
 from runtime.harnesses.bridge import Bridge
 from runtime.harnesses.door import Post
 from runtime.harnesses.gateway import Gateway, Unusable
@@ -118,6 +118,13 @@ async def test_chat_completions_never_gets_tools_with_an_effort_that_it_refuses(
     request = gateway.relayed(asking(gateway, reasoning_effort="medium"), plain)
     assert json.loads(request.relayed.body(request)).get("reasoning_effort") == relayed
     assert Provider("openai", "", "")._wire(model_id, plain) == own_wire
+
+
+async def test_a_model_with_no_tools_on_chat_completions_is_refused_with_the_way_out(catalog):
+    model = replace(catalog.find(None), id="gpt-6-astra")
+    with pytest.raises(EndTurn, match='Use the harness "api" or "codex"'):
+        Gateway("chat", "app_", model, PLAIN)
+    assert Gateway("responses", "app_", model, PLAIN).tools
 
 
 @pytest.mark.parametrize("fields", [{"tools": []}, {"stream": False}, {"messages": 7}, {"tools": [3]}])

@@ -168,9 +168,21 @@ async def test_every_other_kind_of_result_becomes_text(play):
     assert "not valid MCP" in talk.results[3].output
 
 
-async def test_a_policy_that_names_a_tool_which_its_server_lacks_is_told(play, workspace):
+async def test_a_policy_that_misses_its_tool_on_a_server_ends_the_turn(play, workspace, model):
     offer(workspace, {"review": OBJECT})
-    names = {"slip": "m__reveiw", "right": "m__review", "wide": "m__*"}
-    policies = {name: fixed("deny", on_tools=[tool]) for name, tool in names.items()}
-    [notice] = (await play(agent_with({"policies": policies}, m=mock()), DONE)).events("notice")
-    assert 'the policy "slip" does not guard it. Did you mean "m__review"?' in notice.text
+    names = {"slip": "m__reveiw", "guess": "m__approve", "bare": "review", "right": "m__review", "wide": "m__merge*"}
+    own = {name: fixed("deny", on_tools=[tool]) for name, tool in names.items()}
+    admins = {"theirs": fixed("deny", on_tools=["m__Review"]), "other": fixed("deny", on_tools=["m__erase"])}
+    talk = await play(agent_with({"policies": own}, m=mock()), settings={"policies": admins})
+    assert talk.ended.status == "failed" and not model.requests
+    assert set(re.findall(r'policy "(\w+)"', talk.ended.reason)) == {"slip", "guess", "bare", "theirs"}
+    assert talk.ended.reason.count('Did you mean "m__review"?') == 3
+    assert [re.search(r'policy "(\w+)"', each.text)[1] for each in talk.events("notice")] == ["wide", "other"]
+
+
+async def test_the_cap_on_tools_is_on_the_sum_of_those_that_are_allowed(play, workspace, model):
+    offer(workspace, {f"t{number}": OBJECT for number in range(70)})
+    ended = (await play(agent_with(m=mock(), n=mock()))).ended
+    assert ended.status == "failed" and "the most is 128" in ended.reason and not model.requests
+    await play(agent_with({"allowed_tools": ["m", "n__t1*"]}, m=mock(), n=mock()), DONE)
+    assert sum(tool["name"].startswith("n__") for tool in model.requests[0]["tools"]) == 11

@@ -381,3 +381,27 @@ def test_no_value_in_any_place_makes_the_reader_raise(form):
             text = json.dumps(form | data)
             reading = read_agent(text, "config.yaml", Given({"agents/x/config.yaml": text}))
             assert reading.problems and reading.translation.origins[()].document.data == form | data
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"params": {"city": {"type": "string", "defualt": "Oslo"}}},
+        {"team": "ops", "os_env": {"sandbox": {"type": "bwarp"}}},
+        {"allowed_tools": ["sys_os_shell"], "os_env": {"sandbox": {"allow_network": True, "egress_rules": []}}},
+        {"policies": {"cap": {"handler": "max_tool_calls_per_session", "factory_params": {"limit": None}}}},
+    ],
+)
+def test_a_mistake_in_our_own_file_stays_an_error_on_a_vendors_harness(keys):
+    own, switched = (single(executor={"harness": harness}, **keys) for harness in ("api", "claude-sdk"))
+    assert switched.spec is None and switched.problems == own.problems
+
+
+def test_an_empty_list_of_hosts_never_opens_the_network_unasked():
+    reading = single(executor={"harness": "codex"}, os_env={"sandbox": {"allow_network": True, "egress_rules": []}})
+    assert [problem.severity for problem in reading.blocking] == ["needs"]
+
+
+def test_a_bundle_may_be_one_line_of_json(tmp_path):
+    (tmp_path / "config.yaml").write_text(json.dumps({"name": "a", "spec_version": 1, "prompt": "Help."}))
+    assert [reading.spec.name for reading in read_path(tmp_path)] == ["a"]

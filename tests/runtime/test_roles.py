@@ -67,6 +67,8 @@ async def test_temperature_and_effort_go_only_to_models_that_take_them(play, mod
         ("gpt-5-mini", ["minimal", "minimal", "high"]),
         ("gpt-5.1", ["none", "low", "high"]),
         ("openai/gpt-5.4", ["none", "low", "xhigh"]),
+        ("gpt-6-luna", ["none", "low", "xhigh"]),
+        ("gpt-6.1-sol", ["low", "low", "xhigh"]),
     ],
 )
 def test_an_effort_that_a_model_lacks_becomes_the_nearest_that_it_has(name, levels):

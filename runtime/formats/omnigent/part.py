@@ -28,11 +28,7 @@ class OmnigentPart(Section):
 
     @property
     def for_omnigent(self) -> bool:
-        """A single file for Omnigent needs a vendor's harness, or a Databricks model or profile to infer one from."""
-        executor = self.out.origins[()].document.data.get("executor")
-        given = executor if isinstance(executor, dict) else {"model": executor}
-        on_databricks = str(given.get("model")).startswith("databricks-") or "profile" in given
-        return self.in_bundle or on_databricks or given.get("harness") not in (None, "api")
+        return self.in_bundle or self.out.for_omnigent
 
     def inner(self, key: str, *to: str) -> "OmnigentPart":
         """The map under a key, which goes to the same key unless `to` says otherwise."""

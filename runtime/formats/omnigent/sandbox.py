@@ -70,7 +70,10 @@ def _leave_out_the_rest(part: OmnigentPart) -> None:
     """What Omnigent takes and our own format refuses."""
     if part.data.get("egress_rules", "") in (None, []):
         part.take("egress_rules")
-        part.report("warning", "egress_rules", "An empty list limits nothing. allow_network decides.")
+        if part.data.get("allow_network"):
+            part.report("needs", "egress_rules", "An empty list limits nothing, so the agent reaches any public host.")
+        else:
+            part.report("warning", "egress_rules", "An empty list limits nothing. allow_network decides.")
     if isinstance(kind := part.data.get("type"), str) and kind not in TYPES:
         part.needs({"type": f'There is no sandbox "{kind}" here, so the agent gets this installation\'s.'})
     names = part.data.get("env_passthrough")

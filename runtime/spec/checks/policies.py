@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
+from fnmatch import fnmatchcase
 
 from pydantic import ValidationError
 
@@ -12,10 +13,10 @@ from runtime.policies.verdict import PHASES, Rule
 from runtime.spec.explain import explain
 from runtime.spec.own_files import OwnFiles
 from runtime.spec.policy_spec import PolicySpec
-from runtime.spec.problems import Finding, Location, closest, did_you_mean
+from runtime.spec.problems import Finding, Location, Severity, closest, did_you_mean
 from runtime.spec.python_source import check_callable
 from runtime.spec.schema import AgentBody, AgentSpec
-from runtime.spec.tool_names import known_tools, may_exist
+from runtime.spec.tool_names import known_tools, lookalike, may_exist
 
 
 def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding]:
@@ -61,10 +62,19 @@ def _unknown(handler: str, here: Location) -> Finding:
 
 
 def missing_tools(rule: Rule, agent: AgentBody) -> Iterator[Finding]:
+    """One that plainly stands for a tool which the rule then leaves unguarded keeps the agent from running."""
+    named = [tool for _, tool in rule.named_tools()]
     for location, tool in rule.named_tools():
-        if not may_exist(agent, tool):
-            advice = f' Did you mean "{meant}"?' if (meant := tool_meant(tool, agent)) else ""
-            yield Finding("warning", location, f'This agent has no tool "{tool}", so this matches nothing.{advice}')
+        if may_exist(agent, tool):
+            continue
+        translated = (name for name in ours(tool) if may_exist(agent, name))
+        slip = next(translated, None) or lookalike(tool, known_tools(agent))
+        severity: Severity = "warning"
+        if slip and not any(fnmatchcase(slip, each) for each in named):
+            # Under Omnigent's name for the policy, the file may be right there, where a harness has tools of its own.
+            severity = "needs" if "." in rule.declared.handler else "error"
+        advice = f' Did you mean "{meant}"?' if (meant := slip or tool_meant(tool, agent)) else ""
+        yield Finding(severity, location, f'This agent has no tool "{tool}", so this matches nothing.{advice}')
 
 
 def tool_meant(written: str, agent: AgentBody) -> str | None:

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from contextlib import asynccontextmanager
 from fnmatch import fnmatchcase
 from functools import partial
@@ -11,9 +11,10 @@ from typing import Any
 import mcp.types
 
 from runtime.events import ToolCall
-from runtime.policies.builtins import rules_of
 from runtime.policies.fixed import FixedAction
-from runtime.spec.problems import closest, did_you_mean
+from runtime.policies.verdict import Rule
+from runtime.spec.problems import did_you_mean
+from runtime.spec.tool_names import lookalike, may_exist
 from runtime.spec.tool_specs import McpSpec
 from runtime.tools.kit import Kit
 from runtime.tools.mcp.content import output_of
@@ -27,7 +28,6 @@ from runtime.tools.tool import Output, Tool, ToolFailed
 from runtime.tools.validation import flaw_in
 
 MOST_LISTED = 2000
-MOST_OFFERED = 128
 LONGEST_DESCRIPTION = 4000
 LONGEST_SCHEMA = 50_000
 LONGEST_ERROR = 2000
@@ -43,6 +43,7 @@ class Server:
         self._connecting = asyncio.Lock()
         self._listed: list[mcp.types.Tool] | None = None
         self._tools: list[Tool] = []
+        self._slips: dict[tuple[str, str, bool], str | None] = {}
 
     async def tools(self, tell: Callable[[str], object]) -> list[Tool]:
         """Asked afresh each turn, which also finds a connection that was lost while nobody used it."""
@@ -58,22 +59,47 @@ class Server:
             self._listed = listed
             if flaws:
                 tell(self._named(f"has tools that are left out. {' '.join(flaws)}"))
-            for slip in self._slips_in_policies([f"{self.name}__{tool.name}" for tool in listed]):
-                tell(self._named(slip))
+            self._slips.clear()
         return self._tools
 
     async def close(self) -> None:
         if self._link:
             await self._link.close()
 
-    def _slips_in_policies(self, names: list[str]) -> Iterator[str]:
-        """A misspelt name guards nothing, and validation cannot know a server's names."""
-        for rule in rules_of(self.kit.spec):
-            fold = str.lower if isinstance(rule.policy, FixedAction) and rule.policy.ignore_case else str
-            for _, named in rule.named_tools():
-                if named.startswith(f"{self.name}__") and not any(fnmatchcase(fold(n), fold(named)) for n in names):
-                    advice = f' Did you mean "{meant}"?' if (meant := closest(named, names)) else ""
-                    yield f'has no tool "{named}", so the policy "{rule.name}" does not guard it.{advice}'
+    def unguarded(self, rules: Iterable[Rule], tell: Callable[[str], object]) -> list[str]:
+        """Why the agent must not run with the tools last listed. Validation cannot know a server's names."""
+        slips = []
+        for rule, tool in ((each, name) for each in rules for _, name in each.named_tools()):
+            if (key := (rule.name, tool, rule.waivable)) not in self._slips:
+                self._slips[key] = self._slip(rule, tool, tell)
+            slips.append(self._slips[key])
+        return list(filter(None, slips))
+
+    def _slip(self, rule: Rule, named: str, tell: Callable[[str], object]) -> str | None:
+        if not self._is_about(rule, named):
+            return None
+        fold = str.lower if isinstance(rule.policy, FixedAction) and rule.policy.ignore_case else str
+        if any(fnmatchcase(fold(f"{self.name}__{tool.name}"), fold(named)) for tool in self._listed or ()):
+            return None
+        whose = "the policy" if rule.waivable else "the admins' policy"
+        slip = f'has no tool "{named}", so {whose} "{rule.name}" guards nothing there.'
+        # A tool that the rule names too is guarded, however much it looks like this one.
+        guarded = {tool for _, tool in rule.named_tools()}
+        others = (tool.names[0] for tool in self._tools if tool.names[0] not in guarded)
+        if meant := lookalike(named.removeprefix("mcp__"), others):
+            return self._named(f'{slip} Did you mean "{meant}"?')
+        # A wildcard may be a precaution, and an admin's policy may be about another server of this name.
+        if rule.waivable and named.startswith(f"{self.name}__") and not set(named) & set("*?["):
+            return self._named(f'{slip} Correct the name, or write "{named}*" for a tool that may be absent.')
+        tell(self._named(slip))
+        return None
+
+    def _is_about(self, rule: Rule, named: str) -> bool:
+        """Also under Claude Code's name for a tool, or in the agent's own policy without the server's name."""
+        if named.startswith((f"{self.name}__", f"mcp__{self.name}__")):
+            return True
+        is_listed = any(tool.name == named for tool in self._listed or ())
+        return is_listed and rule.declared in self.kit.spec.policies.values() and not may_exist(self.kit.spec, named)
 
     async def _list(self) -> list[mcp.types.Tool]:
         listed: list[mcp.types.Tool] = []
@@ -158,10 +184,7 @@ class Server:
         if missing := [name for name in wanted or () if name not in names]:
             advice = did_you_mean(missing[0], names) if names else "It has none."
             raise ToolFailed(self._named(f'has no tool "{missing[0]}", which "tools" names. {advice}'))
-        kept = [tool for tool in listed if wanted is None or tool.name in wanted]
-        if len(kept) > MOST_OFFERED:
-            raise ToolFailed(self._named(f'has {len(kept)} tools. Keep at most {MOST_OFFERED} with "tools".'))
-        return kept
+        return [tool for tool in listed if wanted is None or tool.name in wanted]
 
     def _offer(self, listed: list[mcp.types.Tool]) -> tuple[list[Tool], list[str]]:
         tools: dict[str, Tool] = {}
