@@ -41,11 +41,12 @@ class CorrectionForm(forms.Form):
     reason = forms.CharField(max_length=300)
 
 
-class PeriodForm(forms.Form):
+class UsageForm(forms.Form):
     """With no dates, this month so far."""
 
     first = forms.DateField(label="From", required=False)
     last = forms.DateField(label="To", required=False)
+    person = forms.IntegerField(required=False, min_value=1, max_value=2**62)
 
     def clean(self) -> dict[str, Any]:
         last = self.cleaned_data.get("last") or timezone.localdate()
@@ -55,10 +56,6 @@ class PeriodForm(forms.Form):
         if (last - first).days > LONGEST_PERIOD_DAYS or not date(2000, 1, 1) <= first <= last < date(3000, 1, 1):
             raise forms.ValidationError("Choose a period of at most five years, from the year 2000 on.")
         return self.cleaned_data | {"first": first, "last": last}
-
-
-class UsageForm(PeriodForm):
-    person = forms.IntegerField(required=False, min_value=1, max_value=2**62)
 
 
 class ChargesForm(UsageForm):

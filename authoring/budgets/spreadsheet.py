@@ -19,8 +19,8 @@ COLUMNS = ("day", "person", "agent", "model", "calls", "estimated_calls", "cost_
 DAYS_A_PIECE = 7
 
 
-async def stream(viewer: Person, first: date, last: date) -> AsyncIterator[str]:
-    people, last = await sync_to_async(people_seen_by)(viewer), min(last, timezone.localdate())
+async def stream(viewer: Person, first: date, last: date, only: int | None) -> AsyncIterator[str]:
+    people, last = await sync_to_async(people_seen_by)(viewer, only), min(last, timezone.localdate())
     # Without the byte order mark, Excel misreads names that are not ASCII.
     yield "\ufeff" + _lines([COLUMNS])
     for days in range(0, (last - first).days + 1, DAYS_A_PIECE):

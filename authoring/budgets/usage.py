@@ -40,8 +40,8 @@ class Report:
     """Whether each of `times` is a day or a month."""
 
 
-def people_seen_by(viewer: Person) -> dict[int, str]:
-    people = Person.objects.order_by("name")
+def people_seen_by(viewer: Person, only: int | None = None) -> dict[int, str]:
+    people = (Person.objects.filter(id=only) if only else Person.objects).order_by("name")
     if not viewer.is_admin:
         members = Membership.objects.filter(team__in=teams_run_by(viewer)).values("person")
         people = people.filter(Q(id=viewer.id) | Q(id__in=members))
@@ -62,7 +62,7 @@ def agent_names(viewer: Person, ids: Iterable[UUID | None]) -> dict[UUID | None,
 
 def report(viewer: Person, first: date, last: date, only: int | None = None) -> Report:
     """`only` narrows it to one person."""
-    people = {id: name for id, name in people_seen_by(viewer).items() if only in (None, id)}
+    people = people_seen_by(viewer, only)
     by_day = (last - first).days < MOST_DAYS_SHOWN
     on_models = _totals("model", list(people), first, last)
     by_payer, by_model = Counter[int](), Counter[str]()
@@ -71,8 +71,7 @@ def report(viewer: Person, first: date, last: date, only: int | None = None) -> 
         by_model[model] += cost
     total = by_payer.total()
 
-    on_agents = _totals("agent", [Total.ALL_PAYERS] if viewer.is_admin and not only else list(people), first, last)
-    dearest = on_agents.values_list("name").annotate(spent=Sum("cost")).order_by("-spent", "name")[:MOST_BARS]
+    dearest = sorted(_on_agents(list(people), first, last).items(), key=lambda each: (-each[1], each[0]))[:MOST_BARS]
     by_agent = {UUID(name) if name else None: cost for name, cost in dearest}
     names = agent_names(viewer, by_agent)
 
@@ -92,6 +91,16 @@ def report(viewer: Person, first: date, last: date, only: int | None = None) -> 
         times=_bars([(f"{x.day} {x:%b}" if by_day else f"{x:%b %Y}", cost) for x, cost in by_time.items()]),
         step="day" if by_day else "month",
     )
+
+
+def _on_agents(payers: list[int], first: date, last: date) -> Counter[str]:
+    """For most of the installation, it is quicker to take the few others off everyone's sum."""
+
+    def of(some: list[int]) -> Counter[str]:
+        return Counter(dict(_totals("agent", some, first, last).values_list("name").annotate(Sum("cost"))))
+
+    others = list(Person.objects.exclude(id__in=payers).values_list("id", flat=True)[: len(payers)])
+    return of([Total.ALL_PAYERS]) - of(others) if len(others) < len(payers) else of(payers)
 
 
 def _totals(kind: str, payers: list[int], first: date, last: date) -> QuerySet[Total]:

@@ -12,7 +12,7 @@ from authoring.accounts.access import admins_only
 from authoring.accounts.middleware import SignedIn
 from authoring.budgets import spreadsheet
 from authoring.budgets.corrections import correct
-from authoring.budgets.forms import ChargesForm, CorrectionForm, PeriodForm, UsageForm, as_typed
+from authoring.budgets.forms import ChargesForm, CorrectionForm, UsageForm, as_typed
 from authoring.budgets.limits import next_month
 from authoring.budgets.models import Charge
 from authoring.budgets.usage import agent_names, people_seen_by, report
@@ -40,13 +40,13 @@ def usage(request: SignedIn) -> HttpResponse:
 @require_GET
 def usage_csv(request: SignedIn) -> HttpResponseBase:
     try:
-        asked = cleaned(PeriodForm(request.GET))
+        asked = cleaned(UsageForm(request.GET))
     except Refused as refusal:
         return HttpResponse(str(refusal), "text/plain; charset=utf-8", refusal.status)
     first, last = asked["first"], asked["last"]
     saved_as = {"Content-Disposition": f'attachment; filename="usage-{first}-to-{last}.csv"'}
     return StreamingHttpResponse(
-        spreadsheet.stream(request.user, first, last), "text/csv; charset=utf-8", headers=saved_as
+        spreadsheet.stream(request.user, first, last, asked["person"]), "text/csv; charset=utf-8", headers=saved_as
     )
 
 
@@ -85,7 +85,7 @@ def charge(request: SignedIn, charge_id: int) -> HttpResponse:
     return render(request, "budgets/charge.html", context)
 
 
-def _asked(request: SignedIn, form: type[PeriodForm]) -> dict[str, Any]:
+def _asked(request: SignedIn, form: type[UsageForm]) -> dict[str, Any]:
     try:
         return cleaned(form(request.GET))
     except Refused as refusal:

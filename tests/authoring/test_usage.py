@@ -25,11 +25,11 @@ def boss(db):
     return Person.objects.create(name="boss", is_admin=True)
 
 
-def download(client):
+def download(client, **query):
     async def read(response):
         return b"".join([piece async for piece in response.streaming_content]).decode()
 
-    text = async_to_sync(read)(client.get("/usage/usage.csv"))
+    text = async_to_sync(read)(client.get("/usage/usage.csv", query))
     assert text.startswith("\ufeff")
     return list(csv.DictReader(io.StringIO(text[1:], newline="")))
 
@@ -51,6 +51,8 @@ def test_each_sees_the_spend_that_is_theirs_to_see_and_no_private_name(owner, ag
         assert ("layoffs" in page.text) == ("layoffs" in str(rows)) == named
         narrowed = client_of(viewer).get(f"/usage/?person={outsider.id}").context["report"]
         assert [bar.cost for bar in narrowed.agents] == ([from_usd(4)] if viewer in (boss, outsider) else [])
+        narrowed = download(client_of(viewer), person=outsider.id)
+        assert [row["person"] for row in narrowed] == (["outsider"] if viewer in (boss, outsider) else [])
 
 
 def test_a_deleted_agent_still_counts(owner, agent, boss, client_of):
