@@ -15,6 +15,7 @@ from authoring.storage.postgres import JsonText
 
 LONGEST_NAME = 80
 BY_ITS_PAYER = "You paused it."
+UNTIL_ACCEPTED = "It resumes when you accept that on its page."
 HELD = "An admin has paused it. Only an admin can lift that."
 
 
@@ -67,6 +68,10 @@ class Schedule(models.Model):
     @property
     def paused_itself(self) -> bool:
         return self.paused not in ("", BY_ITS_PAYER) and not self.held
+
+    @property
+    def waits_for_consent(self) -> bool:
+        return self.paused.endswith(UNTIL_ACCEPTED)
 
     @property
     def address(self) -> str | None:

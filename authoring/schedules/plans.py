@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictInt, StringConstraints
 from authoring.accounts.models import Person
 from authoring.agents import consent, sharing
 from authoring.agents.drafts import valid_spec
-from authoring.agents.models import Agent
+from authoring.agents.models import Agent, Version
 from authoring.audit.trail import record
 from authoring.conversations.records import one_line
 from authoring.refusals import Conflict, Refused
@@ -92,9 +92,11 @@ def hold(admin: Person, schedule_id: UUID, held: bool) -> Schedule:
 @transaction.atomic
 def accept(schedule: Schedule, number: int) -> None:
     """The card of the version that it would run, which need not be the one that the payer talks to."""
+    schedule = runs.lock(schedule.id)
     agent = agent_to_run(schedule)
     sharing.accept_card(agent, schedule.payer, number)
-    Schedule.objects.filter(id=schedule.id).update(accepted=agent.current)
+    _accepted(schedule, agent.current)
+    runs.save_state(schedule)
 
 
 def replace_secret(schedule: Schedule) -> str:
@@ -148,5 +150,12 @@ def _choose_version(schedule: Schedule, agent: Agent, plan: SchedulePlan) -> Non
         values = parse_params(spec, plan.params)
     except ValueError as error:
         raise Refused(str(error)) from error
-    schedule.pinned, schedule.accepted = pinned, version
+    schedule.pinned = pinned
+    _accepted(schedule, version)
     schedule.params = {name: values[name] for name in plan.params}
+
+
+def _accepted(schedule: Schedule, version: Version | None) -> None:
+    schedule.accepted = version
+    if schedule.waits_for_consent:
+        schedule.paused = ""

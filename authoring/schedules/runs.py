@@ -20,7 +20,7 @@ from authoring.conversations.starting import start_talking
 from authoring.installation.halts import AGENT_STOPPED, ALL_STOPPED
 from authoring.refusals import Conflict, Refused
 from authoring.schedules.access import AccessLost, agent_to_run
-from authoring.schedules.models import FAILURES, HELD, Cause, Run, Schedule, Status
+from authoring.schedules.models import FAILURES, HELD, UNTIL_ACCEPTED, Cause, Run, Schedule, Status
 from runtime import money
 from runtime.events import ApprovalAnswered, Event, Message, TurnEnded, Usage
 
@@ -144,7 +144,9 @@ def _claim(schedule: Schedule, run: Run, now: datetime) -> Claim | None:
         schedule.paused = str(refusal)
         save_state(schedule)
     except ConsentMissing as refusal:
-        _end(schedule, run, Status.BLOCKED, f"{refusal.question} It does not run until you accept that.")
+        _end(schedule, run, Status.BLOCKED, f"{refusal.question} You had not accepted that.")
+        schedule.paused = schedule.paused or f"{refusal.question} {UNTIL_ACCEPTED}"
+        save_state(schedule)
     except Refused as refusal:
         _end(schedule, run, Status.FAILED, str(refusal))
     else:

@@ -96,7 +96,8 @@ def act(request: SignedIn, schedule_id: UUID) -> HttpResponse:
                 clock.wake()
             case "accept":
                 plans.accept(schedule, number_in(request.POST, "version"))
-                messages.success(request, "Accepted. It runs again from its next time.")
+                clock.wake()
+                messages.success(request, "Accepted.")
             case "secret":
                 return _page(request, schedule, plans.replace_secret(schedule))
             case "delete":

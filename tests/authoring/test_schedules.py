@@ -115,7 +115,10 @@ def test_a_new_power_waits_for_the_payer_and_a_pinned_version_runs_on(hourly, ag
     assert "Version 2 can also contact any website" in latest.runs.latest("id").detail
     client = client_of(colleague)
     assert "Accept version 2" in client.get(f"/schedules/{latest.id}/").text
+    assert "Version 2 can also contact any website" in client.get("/inbox/").text
+    assert client.get("/inbox/count/").json()["count"] == 1
     client.post(f"/schedules/{latest.id}/do/", {"do": "accept", "version": 2})
+    assert client.get("/inbox/count/").json()["count"] == 0
     assert [claim.conversation.version.number for claim in at(latest, 9) + at(pinned, 1)] == [2, 1]
 
 
