@@ -10,7 +10,7 @@ LONGEST = 60
 
 
 def normal(typed: str) -> str:
-    return unicodedata.normalize("NFKC", typed)
+    return " ".join(unicodedata.normalize("NFKC", typed).split())
 
 
 def called(typed: str) -> Q:
@@ -23,8 +23,8 @@ def called(typed: str) -> Q:
 
 
 def check_person_name(name: str) -> None:
-    if not re.fullmatch(r"\w[\w.@+-]*", _with_marks_as_letters(name)):
-        raise ValidationError("Use letters, digits and . @ + - _ with no spaces.")
+    if not re.fullmatch(r"\w[\w .@+'\u2019-]*", _with_marks_as_letters(name)):
+        raise ValidationError("Begin with a letter or a digit. After that, spaces and . ' @ + - _ are fine too.")
 
 
 def person_name_like(text: str) -> str:
@@ -35,7 +35,7 @@ def person_name_like(text: str) -> str:
 
 
 def team_name(typed: str) -> str:
-    name = " ".join(normal(typed).split())
+    name = normal(typed)
     if not (0 < len(name) <= LONGEST and name.isprintable()):
         raise ValidationError(f"Give the team a name of 1 to {LONGEST} visible characters.")
     return name

@@ -14,7 +14,7 @@ from authoring.refusals import Conflict, Refused
 
 
 def present(name: str) -> Person:
-    person = Person.objects.named(name.strip())
+    person = Person.objects.named(name)
     if person is None or not person.is_active:
         raise Refused(f'There is nobody called "{name}" here.')
     return person

@@ -1,4 +1,5 @@
 import argparse
+import shlex
 from typing import TYPE_CHECKING
 
 from authoring import startup
@@ -34,7 +35,8 @@ def _act(arguments: argparse.Namespace) -> str:
         raise SetupError(f"{person.name} has been removed. An admin can bring them back on the People page.")
     if arguments.action == "add":
         if person:
-            raise SetupError(f"{person.name} exists. For a new sign-in link, run: greenroom user link {person.name}")
+            command = f"greenroom user link {shlex.quote(person.name)}"
+            raise SetupError(f"{person.name} exists. For a new sign-in link, run: {command}")
         person = _add(arguments)
     if person is None:
         raise SetupError(f'There is nobody called "{arguments.name}". Add them with: greenroom user add NAME')

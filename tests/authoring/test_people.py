@@ -52,7 +52,7 @@ def test_an_invite_works_once(graces, team):
     page = graces.get("/people/").text
     assert "Carol" in page and link.split("/")[-2] not in f"{page}{Invite.objects.values()}{audited()}"
     assert "Support" in Client().get(link).text
-    assert "taken" in join(link, "BOB").text and "no spaces" in join(link, "a b").text
+    assert "taken" in join(link, "BOB").text and "Begin with a letter" in join(link, "a/b").text
     seen_at_the_same_time = find_invite(link.split("/")[-2])
     assert (join(link, "carol").status_code, join(link, "dave").status_code) == (302, 410)
     with pytest.raises(joining.UsedUp):
@@ -184,7 +184,14 @@ def test_lists_use_a_constant_number_of_queries(grace, graces, team):
 
 @pytest.mark.parametrize(
     ("name", "same"),
-    [("Émile", "éMILE"), ("Ольга", "ольга"), ("राहुल", "राहुल"), ("Jose\u0301", "JOSÉ"), ("\uff4ben", "k\uff45n")],
+    [
+        ("Ana O'Neil", "ana  o'neil "),
+        ("Émile", "éMILE"),
+        ("Ольга", "ольга"),
+        ("राहुल", "राहुल"),
+        ("Jose\u0301", "JOSÉ"),
+        ("\uff4ben", "k\uff45n"),
+    ],
 )
 def test_names_work_alike_in_every_script(grace, graces, name, same):
     assert join(new_invite(grace, None), name).status_code == 302
@@ -194,7 +201,7 @@ def test_names_work_alike_in_every_script(grace, graces, name, same):
     assert [each.status_code for each in made] == [201, 409]
 
 
-@pytest.mark.parametrize("name", ["\ufdfa", "grace\ufe0f", "\ufb03" * 21])
+@pytest.mark.parametrize("name", ["\u2100", "grace\ufe0f", "\ufb03" * 21])
 def test_a_name_is_checked_as_it_would_be_stored(grace, name):
     assert join(new_invite(grace, None), name).status_code == 200 and Person.objects.count() == 1
 
