@@ -2,11 +2,12 @@
 
 import asyncio
 import contextlib
+import math
 import os
 import re
 import time
 from pathlib import Path
-from uuid import UUID, uuid4
+from uuid import UUID
 
 from django.contrib.sessions.models import Session
 from django.core.cache import cache
@@ -26,6 +27,9 @@ from runtime.sandbox import temporary
 
 GRACE_SECONDS = 2 * RECEIPT_SECONDS
 """A file is written before the row that refers to it, and an upload's receipt may still be handed in."""
+ROW_FOLLOWS_FILE_SECONDS = 600
+NOTE = "database_in_use"
+STARTED = time.time()
 
 
 async def delete_expired() -> int:
@@ -40,25 +44,53 @@ async def remove_unused_documents() -> int:
     from runtime.knowledge import index
 
     await asyncio.to_thread(index.prune, store())
-    old = await _left_behind(home.documents(), "[0-9a-f]{64}", "original")
-    # Text in an agent's file, and what the command line ran, have no row. They stay while an index has them.
-    kept = await asyncio.to_thread(index.indexed_documents, store()) | await in_database(_referred_to)
-    unused = {folder.name for folder in old} - kept
-    for sha256 in unused:
-        await in_database(forget_unused, [sha256])
+    unused = await _unused_originals(await _all_known_since(), time.time() - GRACE_SECONDS)
+    for original in unused:
+        await in_database(forget_unused, [original.parent.name])
     return len(unused)
 
 
 async def remove_orphaned_folders() -> int:
     await asyncio.to_thread(temporary.sweep, home.temporary())
-    old = [
-        each for parent in (home.workspaces(), home.results()) for each in await _left_behind(parent, "[0-9a-f]{32}")
-    ]
-    known = await in_database(lambda: set(Conversation.objects.values_list("id", flat=True))) if old else set()
-    orphans = [folder for folder in old if UUID(folder.name) not in known]
+    orphans = await _orphaned_folders(await _all_known_since(), time.time() - GRACE_SECONDS)
     for folder in orphans:
         await asyncio.to_thread(workspace.remove, folder)
     return len(orphans)
+
+
+async def _unused_originals(after: float, before: float) -> list[Path]:
+    from runtime.knowledge import index
+
+    found = await _written_between(after, before, home.documents(), "[0-9a-f]{64}", "original")
+    # Text in an agent's file, and what the command line ran, have no row. They stay while an index has them.
+    kept = await asyncio.to_thread(index.indexed_documents, store()) | await in_database(_referred_to)
+    return [original for original in found if original.parent.name not in kept]
+
+
+async def _orphaned_folders(after: float, before: float) -> list[Path]:
+    parents = home.workspaces(), home.results()
+    found = [each for parent in parents for each in await _written_between(after, before, parent, "[0-9a-f]{32}")]
+    known = await in_database(lambda: set(Conversation.objects.values_list("id", flat=True))) if found else set()
+    return [folder for folder in found if UUID(folder.name) not in known]
+
+
+async def _all_known_since() -> float:
+    """Anything older may be another database's. A wrong DATABASE_URL must not cost anyone their files."""
+    if (marked := _last_marked()) < STARTED:
+        # A copy that was taken after the last mark, and put back while Greenroom was stopped, has that mark too.
+        # What it knows nothing of is dated back, which spares it.
+        for unknown in (_unused_originals, _orphaned_folders):
+            for path in await unknown(marked - ROW_FOLLOWS_FILE_SECONDS, STARTED):
+                with contextlib.suppress(FileNotFoundError):
+                    os.utime(path, (0, 0))
+    return (await in_database(note_of_database)).stat().st_mtime
+
+
+def _last_marked() -> float:
+    try:
+        return int((home.folder() / NOTE).read_text().partition(" ")[0]) / 1e9
+    except (FileNotFoundError, ValueError):
+        return math.inf
 
 
 def _referred_to() -> set[str]:
@@ -68,9 +100,9 @@ def _referred_to() -> set[str]:
 def note_of_database() -> Path:
     """The file's own time says since when the database has known of all that is in this data folder.
 
-    Each call leaves a new mark in both. Another database, or an older copy of this one, lacks the last.
+    Each call leaves a new mark, the time, in both. Another database, or an older copy of this one, lacks the last.
     """
-    note, mark, tables = home.folder() / "database_in_use", uuid4().hex, _identity_of_tables()
+    note, mark, tables = home.folder() / NOTE, time.time_ns(), _identity_of_tables()
     unbroken = note.exists() and note.read_text() == f"{cache.get(note.name)} {tables}"
     since = note.stat().st_mtime if unbroken else time.time()
     cache.set(note.name, mark, timeout=None)
@@ -88,14 +120,11 @@ def _identity_of_tables() -> int:
         return int(cursor.fetchone()[0])
 
 
-async def _left_behind(parent: Path, name: str, dated_by: str = "") -> list[Path]:
-    """Anything older than the note may be another database's. A wrong DATABASE_URL must not cost anyone their files."""
-    since = (await in_database(note_of_database)).stat().st_mtime
-
-    def is_old(folder: Path) -> bool:
+async def _written_between(after: float, before: float, parent: Path, name: str, inside: str = "") -> list[Path]:
+    def is_between(path: Path) -> bool:
         with contextlib.suppress(FileNotFoundError):
-            return since < (folder / dated_by).stat().st_mtime < time.time() - GRACE_SECONDS
+            return after < path.stat().st_mtime < before
         return False
 
-    ours = (each for each in parent.glob("*") if re.fullmatch(name, each.name) and not each.is_symlink())
-    return await asyncio.to_thread(lambda: list(filter(is_old, ours)))
+    ours = (each / inside for each in parent.glob("*") if re.fullmatch(name, each.name) and not each.is_symlink())
+    return await asyncio.to_thread(lambda: list(filter(is_between, ours)))

@@ -53,3 +53,15 @@ def test_a_database_takes_no_file_that_it_cannot_know_of(older_copy):
     Cached.objects.all().delete()
     Cached.objects.bulk_create(copied if older_copy else [])
     assert clean_up() == clean_up() == 0 and workspace.exists() and store().has(pointer)
+
+
+def test_a_copy_from_after_the_last_clean_up_takes_no_file_that_came_later(monkeypatch):
+    clean_up()
+    (orphan := home.workspaces() / uuid4().hex).mkdir(parents=True)
+    age(orphan, 5)
+    # The copy was taken here, so the database has no row for these.
+    (workspace := home.workspaces() / uuid4().hex).mkdir()
+    pointer = document(b"a", 0)
+    monkeypatch.setattr(leftovers, "STARTED", time.time() + 1)
+    monkeypatch.setattr(leftovers, "GRACE_SECONDS", -60)
+    assert clean_up() == 1 and not orphan.exists() and workspace.exists() and store().has(pointer)
