@@ -31,7 +31,7 @@ OF_SQLITE = {
 }
 # By the start of the SQLSTATE. A connection that fails has none.
 OF_POSTGRES = {"53100": DISK_FULL, "25006": DISK_FAILS, "55P03": LOCKED, "40P01": LOCKED}
-OF_POSTGRES |= dict.fromkeys(("08", "53300", "57P"), UNREACHABLE)
+OF_POSTGRES |= dict.fromkeys(("08", "25P03", "53300", "57P"), UNREACHABLE)
 
 
 class FileGone(sqlite3.OperationalError):

@@ -1,13 +1,17 @@
-"""Makes PostgreSQL take whatever SQLite takes."""
+"""Makes PostgreSQL behave as SQLite does: it takes any text, and no lock outlasts its process."""
 
 import json
 from collections.abc import Callable
 from typing import Any
+from weakref import WeakSet
 
+from django.conf import settings
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 from django.dispatch import receiver
+
+_limited: WeakSet[Any] = WeakSet()
 
 
 class JsonText(models.JSONField):
@@ -31,3 +35,15 @@ def _without_nuls(execute: Callable[..., Any], sql: str, values: Any, many: bool
     if isinstance(values, list | tuple) and not many:
         values = [value.replace("\0", "\ufffd") if isinstance(value, str) else value for value in values]
     return execute(sql, values, many, context)
+
+
+@receiver(connection_created)
+def _limit_silence(connection: BaseDatabaseWrapper, **_: object) -> None:
+    """A machine that freezes or loses power in a transaction would keep its locks for hours, and stall all others."""
+    if (
+        connection.vendor == "postgresql"
+        and settings.SEVERAL_MACHINES
+        and (pooled := connection.connection) not in _limited
+    ):
+        pooled.execute(f"SET idle_in_transaction_session_timeout = '{settings.WORKER_TIMEOUT_SECONDS}s'")
+        _limited.add(pooled)

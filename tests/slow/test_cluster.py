@@ -2,6 +2,8 @@
 
 import json
 import signal
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,6 +14,7 @@ from runtime import money
 from tests.support.agents import ASKING, PLAIN, WORKER
 from tests.support.browser import sign_up
 from tests.support.cluster import Cluster, seen_by
+from tests.support.inside import PRELUDE
 from tests.support.script import numbers, says, shell
 from tests.support.server import ended, of_kind, receive_until, reply, until
 
@@ -126,6 +129,28 @@ def test_a_worker_that_was_taken_for_dead_does_nothing_more(own, model):
     assert talk.events() == before and before[-1]["status"] == "interrupted" and not (talk.workspace / "late").exists()
     own.workers[1].terminate()
     assert own.workers[1].wait(20) == 0 and talk.turn()[-1]["status"] == "done"
+
+
+FREEZE = """
+import os, signal
+from django.db import transaction
+from authoring.conversations.models import Conversation
+with transaction.atomic():
+    list(Conversation.objects.select_for_update())
+    print(flush=True)
+    os.kill(os.getpid(), signal.SIGSTOP)
+"""
+
+
+def test_a_machine_that_froze_in_a_transaction_does_not_keep_its_locks(own):
+    talk = own.ada.talk_to(PLAIN)
+    command = [sys.executable, "-c", PRELUDE + FREEZE]
+    with subprocess.Popen(command, env=own.webs[0].environment, stdout=subprocess.PIPE) as frozen:
+        try:
+            assert frozen.stdout.readline() == b"\n"
+            assert talk.turn()[-1]["status"] == "done"
+        finally:
+            frozen.kill()
 
 
 def test_a_worker_that_is_told_to_stop_finishes_its_turn_and_hands_on_its_question(own, model):
