@@ -80,10 +80,14 @@ def secret_key() -> str:
 
 def address() -> str:
     """Where people reach the app, for links."""
+    return (os.environ.get("GREENROOM_URL") or served_at()[-1]).rstrip("/")
+
+
+def served_at() -> list[str]:
+    """Where the last server listened: for this machine, and then for its network if that differs."""
     served = folder() / "address"
-    last = served.read_text() if served.exists() else "http://127.0.0.1:8000"
-    return os.environ.get("GREENROOM_URL", last).rstrip("/")
+    return (served.read_text().split() if served.exists() else []) or ["http://127.0.0.1:8000"]
 
 
-def remember_address(url: str) -> None:
-    (folder() / "address").write_text(url)
+def remember_address(url: str, on_network: str | None) -> None:
+    (folder() / "address").write_text(f"{url} {on_network}" if on_network else url)

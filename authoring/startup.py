@@ -52,6 +52,13 @@ def open_database() -> None:
             refuse(cause or f"The database cannot be opened: {error}")
         home.workspaces().mkdir(mode=0o700, exist_ok=True)
         executor = MigrationExecutor(connection)
+        # A database of several machines keeps the queue's tables when one machine uses it.
+        unknown = executor.loader.applied_migrations.keys() - executor.loader.disk_migrations.keys()
+        if newer := sorted(".".join(each) for each in unknown if each[0] != "procrastinate"):
+            refuse(
+                f"The database is from a newer version of Greenroom, or from another program: it has {newer[0]}. "
+                "Install that version, or restore a backup from before the upgrade. Nothing was changed."
+            )
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)
 
@@ -117,14 +124,19 @@ def offer_metrics() -> None:
         refuse(f"Cannot offer metrics ({error}). Each process on a machine needs a GREENROOM_METRICS_PORT of its own.")
 
 
-def greeting(url: str) -> tuple[str, str]:
+def greeting(url: str, on_network: str | None = None) -> tuple[str, str]:
     """What to print once the app listens, and the page to open."""
     from authoring.accounts.models import Person
     from authoring.accounts.tokens import new_link
 
-    home.remember_address(url)
-    running = f"Greenroom is running at {home.address()}"
+    home.remember_address(url, on_network)
+    # A provider sends a sign-in back to plain HTTP only on loopback, so this machine's own browser stays there.
+    here = url if on_network else home.address()
+    running = f"Greenroom is running at {here}"
+    if on_network:
+        running += f"\nOthers on this network reach it at {on_network}. That is plain HTTP, for a network you trust."
     if Person.objects.filter(is_admin=True).exists():
-        return running, home.address()
+        return running, here
     link = new_link(None)
-    return f"{running}\nOpen this link, which works once, to become its first admin:\n{link}", link
+    text = f"{running}\nOpen this link, which works once, to become its first admin:\n{link}"
+    return text, link.replace(home.address(), here)

@@ -48,7 +48,7 @@ def parser() -> argparse.ArgumentParser:
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     serve = commands.add_parser("serve", help="start the web app")
-    serve.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets other machines in; set GREENROOM_URL with it")
+    serve.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets colleagues on your network in")
     serve.add_argument("--port", type=int, default=8000, help="0 picks a free one")
     serve.add_argument("--no-open", action="store_true", help="do not open a browser")
 

@@ -86,7 +86,7 @@ def local_address() -> str:
             with FileLock(lock, timeout=0):
                 pass
         except Timeout:
-            return (home.folder() / "address").read_text()
+            return home.served_at()[0]
     raise SetupError(f"No server is running on {home.folder()}. Start `greenroom serve`. {ELSEWHERE}")
 
 

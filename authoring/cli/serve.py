@@ -10,6 +10,7 @@ from typing import Any
 
 from authoring import startup
 from authoring.cli.exits import SUCCESS, SetupError
+from authoring.cli.network import own_address
 
 
 def main(arguments: argparse.Namespace) -> int:
@@ -47,7 +48,8 @@ def serve(listener: socket.socket, open_browser: bool) -> None:
     address = ipaddress.ip_address(host)
     shown = "127.0.0.1" if address.is_unspecified else f"[{host}]" if address.version == 6 else host
     settings.ALLOWED_HOSTS.append(shown if address.is_loopback or settings.PUBLIC_URL else "*")
-    text, page = startup.greeting(f"http://{shown}:{port}")
+    on_network = own_address() if host == "0.0.0.0" and not settings.PUBLIC_URL else None
+    text, page = startup.greeting(f"http://{shown}:{port}", on_network and f"http://{on_network}:{port}")
     print(text, flush=True)
     # With no screen, `webbrowser` would start a text browser in this terminal.
     if open_browser and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()):

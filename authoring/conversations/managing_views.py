@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
+from authoring import home
 from authoring.accounts.middleware import SignedIn
 from authoring.accounts.models import Person, Team
 from authoring.conversations import commands, export, sharing
@@ -84,7 +85,7 @@ def share_conversation(request: SignedIn, conversation_id: UUID) -> HttpResponse
         "readers": sharing.readers_of(conversation),
         "people": people.order_by("name").values_list("name", flat=True),
         "teams": Team.objects.order_by("name").values_list("name", flat=True),
-        "link": request.build_absolute_uri(reverse("conversation", args=[conversation.id])),
+        "link": home.address() + reverse("conversation", args=[conversation.id]),
     }
     return render(request, "conversations/sharing.html", context)
 

@@ -8,6 +8,8 @@ import httpx2
 import psutil
 import pytest
 
+from authoring import home, startup
+from authoring.cli import network
 from authoring.environment import address
 from runtime.sandbox import bwrap
 from tests.support.agents import PLAIN
@@ -127,3 +129,24 @@ def test_a_wrong_address_is_explained(client, db, monkeypatch, capsys):
         assert "GREENROOM_URL must be an address" in capsys.readouterr().err
     monkeypatch.setenv("GREENROOM_URL", "http://[::1]:8000/")
     assert address("GREENROOM_URL") == "http://[::1]:8000"
+
+
+def test_a_database_from_a_newer_version_is_refused(fresh):
+    assert fresh.command("user", "add", "ada").returncode == 0
+    fresh.query("INSERT INTO django_migrations (app, name, applied) VALUES ('agents', '9999_later', '2040-01-01')")
+    refused = fresh.command("serve", "--port", "0")
+    assert refused.returncode == 2 and "newer version" in refused.stderr and "agents.9999_later" in refused.stderr
+
+
+def test_only_a_private_address_of_a_network_card_goes_into_links():
+    others = [("lo", "127.0.0.1"), ("docker0", "172.17.0.1"), ("eth0", "93.184.216.34"), ("en5", "169.254.3.4")]
+    assert network.choose(others) is None and network.choose([*others, ("wlan0", "192.168.1.9")]) == "192.168.1.9"
+
+
+def test_links_are_for_the_network_and_this_machine_stays_on_loopback(db, monkeypatch, tmp_path):
+    monkeypatch.setenv("GREENROOM_HOME", str(tmp_path))
+    text, page = startup.greeting("http://127.0.0.1:81", "http://192.168.1.9:81")
+    assert page.startswith("http://127.0.0.1:81/welcome/") and text.endswith(page.replace("127.0.0.1", "192.168.1.9"))
+    assert (home.served_at()[0], home.address()) == ("http://127.0.0.1:81", "http://192.168.1.9:81")
+    startup.greeting("http://127.0.0.1:82")
+    assert home.address() == "http://127.0.0.1:82"

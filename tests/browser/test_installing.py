@@ -45,6 +45,9 @@ def from_the_wheel(venv, tmp_path):
     run(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT)
     (wheel,) = tmp_path.glob("*.whl")
     app = Installation(tmp_path / "home", program=install(venv, wheel))
+    shared = venv.parent / "share/greenroom"
+    for name in ("constraints.txt", "deploy/systemd/greenroom.service", "deploy/nginx.conf", "docs/deployment.md"):
+        assert (shared / name).read_text() == (ROOT / name).read_text()
     yield app
     app.kill()
 
