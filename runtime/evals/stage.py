@@ -56,7 +56,8 @@ class Stage(Witness):
         if tool.outside == "changes" and not any(is_among(names, live) for live in self.case.live_tools):
             self.blocked = (
                 f"It called {call.name} with {shown(call.arguments)}, which could change something outside. "
-                "Give the case a stub for that call, or name the tool under live_tools."
+                f"Give the case a stub, such as stubs: [{{tool: {call.name}, result: Done}}], "
+                "or name the tool under live_tools."
             )
             raise EndTurn("denied", self.blocked)
         self.reached_outside |= tool.outside is not None

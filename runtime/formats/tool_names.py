@@ -94,9 +94,8 @@ class GivenTools:
         limits = {name: each for name, each in (("allow", self.commands), ("deny", self.denied_commands)) if each}
         if limits and SHELL in tools:
             top.put(key, ("policies", "commands"), {"handler": "limit_commands", "factory_params": limits})
-            top.out.mapped.append('The patterns for Bash became the policy "commands".')
-            if not self.writes and not self.read_only:
-                top.out.mapped.append("If those commands must write, list Write or Edit too.")
+            advice = "" if self.writes or self.read_only else " If they must write, list Write or Edit too."
+            top.out.mapped.append(f'The patterns for Bash became the policy "commands".{advice}')
         top.put(key, ("allowed_tools",), [*tools, *SKILL_TOOLS[1:] * (SKILL_TOOLS[0] in tools)])
 
 

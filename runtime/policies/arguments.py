@@ -20,7 +20,11 @@ def _plain(value: object) -> object:
     return value
 
 
-Values = Annotated[list[Annotated[Value, BeforeValidator(_plain)]], Field(min_length=1)]
+Several = Annotated[list[Annotated[Value, BeforeValidator(_plain)]], Field(min_length=1)]
+Values = Annotated[
+    Several,
+    BeforeValidator(lambda one: [one] if isinstance(one, Value) else one, json_schema_input_type=Several | Value),
+]
 
 
 class LimitArguments(Policy):

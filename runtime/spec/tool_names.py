@@ -63,6 +63,13 @@ def lookalike(written: str, names: Iterable[str]) -> str | None:
     return found.get(closest(tool.strip("*") or tool, found, ALIKE) or "")
 
 
+def awaited_servers(agent: AgentBody) -> list[str]:
+    """Those whose tools `allowed_tools` names, though the file does not have them yet."""
+    absent = (each for each in agent.allowed_tools or () if "__" in each and not may_exist(agent, each))
+    servers = dict.fromkeys(each.partition("__")[0] for each in absent)
+    return [name for name in servers if not any(name in member.tools for _, member in agent.family())]
+
+
 def keeps_server(agent: AgentBody, server: str) -> bool:
     """Whether `allowed_tools` could keep any tool of this MCP server."""
     return agent.allows(server) or any(_may_start_with(each, f"{server}__") for each in agent.allowed_tools or ())

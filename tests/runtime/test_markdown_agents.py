@@ -8,6 +8,7 @@ from runtime.formats.convert import convert
 from runtime.formats.tool_names import EVERY
 from runtime.needs import needs
 from runtime.server_settings import ServerSettings
+from runtime.spec.editing.edits import add_server
 from runtime.spec.own_files import Given
 from runtime.spec.reader import read_agent
 from tests.support.own_files import agent_with, offered
@@ -45,7 +46,7 @@ def again(package):
         ("tools: Read, Bash(git diff:*)", [READ, SHELL], False),
         ("tools: Edit, Bash(git commit:*)", [EDIT, SHELL], True),
         ("tools: Bash, Bash(git diff:*)", [SHELL], True),
-        ("tools: Read, TodoWrite, Agent(a, b), edit/editFiles, mcp__x__y, Write(docs/**)", [READ], False),
+        ("tools: Read, TodoWrite, Agent(a, b), edit/editFiles, mcp__x__y, Write(docs/**)", [READ, "x__y"], False),
         ("tools:\n  - execute_python", ["execute_python"], True),
         ("disallowedTools: Write, Edit, Web*, Task", [READ, GLOB, GREP, SHELL], False),
         ("disallowedTools: *", [], False),
@@ -53,7 +54,7 @@ def again(package):
         ("allowedTools: [Read]", [READ], False),
         ("tools: All tools", EVERY, True),
         ("tools: [*]", EVERY, True),
-        ("tools: Read, Bash[git:*], mcp__x__[ab]*", [READ], False),
+        ("tools: Read, Bash[git:*], mcp__x__[ab]*", [READ, "x__[ab]*"], False),
         ("tools:\n  - *", EVERY, True),
         ('tools: "Read", "Grep" # Bash', [READ, GREP], False),
         ("""tools: '["Read", "Grep"]'""", [READ, GREP], False),
@@ -325,3 +326,21 @@ def test_no_input_makes_the_reader_raise():
         lines = [f"{key}: {pick.choice(values)}" for key in pick.sample(keys, pick.randint(0, 4))]
         reading = read_agent("\n".join(["---", *lines, "---", "Hello"]), "a.md")
         assert reading.spec or reading.blocking, seed
+
+
+@pytest.mark.parametrize(
+    ("keys", "kept", "guarded"),
+    [
+        ("tools: Read, mcp__db__query", ["db__query"], {}),
+        ("tools: mcp__db__query\npermissionMode: default", ["db__query"], {"ask": ["db__query"]}),
+        ("disallowedTools: mcp__db__drop", ["db__query", "db__drop"], {"deny": ["db__drop"]}),
+    ],
+)
+def test_what_it_says_of_a_server_holds_when_that_is_added_later(keys, kept, guarded):
+    [problem] = (reading := read(keys)).problems
+    assert problem.severity == "warning" and 'no MCP server "db"' in problem.message
+    added = read_agent(add_server(json.dumps(reading.data), "db", {"type": "mcp", "url": "https://db.example.com/mcp"}))
+    assert not added.problems and again(convert(reading, "markdown").package).data["allowed_tools"][-1][:4] == "db__"
+    assert [tool for tool in ("db__query", "db__drop") if added.spec.allows("db", tool)] == kept
+    verdicts = (policy.factory_params for policy in added.spec.policies.values())
+    assert {each["action"]: each["on_tools"] for each in verdicts} == guarded

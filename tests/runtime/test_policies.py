@@ -249,7 +249,7 @@ async def test_a_tool_is_kept_to_the_listed_arguments(play, workspace):
     ],
 )
 async def test_an_argument_must_be_there_and_fit_in_every_part(allowed, good, bad):
-    limit = BUILTINS["limit_arguments"].model_validate({"tool": "t", "allow": {"to": [allowed]}, "action": "ask"})
+    limit = BUILTINS["limit_arguments"].model_validate({"tool": "t", "allow": {"to": allowed}, "action": "ask"})
     for given, action in (({"to": good}, "allow"), ({"to": bad}, "ask"), ({}, "ask")):
         turn = SimpleNamespace(tools={})
         check = Check("tool_call", turn, turn, call=ToolCall(id="1", name="t", arguments=given))

@@ -34,11 +34,13 @@ def read_tools(top: Section, plugin: Plugin | None) -> GivenTools:
         listed = listed and [entry.replace(prefix, "mcp__") for entry in listed]
         denied = [entry.replace(prefix, "mcp__") for entry in denied]
     defined = _servers(top, plugin, listed or [])
-    given = grant(listed, list(defined))
+    # Claude Code finds most servers in its own settings. What the file says of one holds when it is added here.
+    known = list(dict.fromkeys([*defined, *_servers_named([*(listed or ()), *denied])]))
+    given = grant(listed, known)
     skills = [name.rpartition(":")[2] for name in entries(top, "skills") or ()]
     given.tools += [LOAD_SKILL] if skills and listed != [] else []
     _report_unknown(top, key, given.unknown)
-    refused = _subtract(top, given, denied, list(defined))
+    refused = _subtract(top, given, denied, known)
     asked = _permission_mode(top, given)
 
     for name, server in defined.items():
@@ -132,6 +134,11 @@ def _servers(top: Section, plugin: Plugin | None, listed: list[str]) -> dict[str
     for name in (name for name in named if name not in found):
         top.report("warning", "mcpServers", f'The MCP server "{name}" is not defined here, so it runs without it.')
     return found
+
+
+def _servers_named(entries: list[str]) -> list[str]:
+    found = (re.fullmatch(r"([\w-]+?)__.+", tool) for entry in entries for tool in ours(parts(entry)[0]))
+    return [each[1] for each in found if each]
 
 
 def _keep_to(top: Section, name: str, tools: list[str], given: GivenTools) -> None:

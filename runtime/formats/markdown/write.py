@@ -20,11 +20,12 @@ from runtime.spec.policy_spec import PolicySpec
 from runtime.spec.reader import Package
 from runtime.spec.schema import AgentSpec
 from runtime.spec.skills import skills_of
-from runtime.spec.tool_names import SKILL_TOOLS
+from runtime.spec.tool_names import SKILL_TOOLS, awaited_servers
 from runtime.spec.tool_specs import PYTHON, BuiltinSpec, McpSpec
 
 ALIASES = {"fast": "haiku", "standard": "sonnet", "deep": "opus"}
 THEIRS = {tool: name for name, tool in CLAUDE_CODE.items()}
+WRITABLE = r"[\w.*-]+"
 EFFORTS = ("low", "medium", "high", "xhigh", "max")
 # A field that is in neither set counts as a lost restriction, so a new one is never dropped unseen.
 SAID = {"name", "description", "prompt", "instructions", "rules", "executor", "os_env", "tools", "allowed_tools"}
@@ -113,6 +114,10 @@ def _tools(spec: AgentSpec, losses: list[Loss]) -> dict[str, Any]:
             losses += _unsaid(tool, f"tools.{name}.")
             if tool.hosts:
                 losses.append(Loss(f"Claude Code may not keep an agent's WebFetch to {', '.join(tool.hosts)}.", True))
+    awaited = tuple(f"{server}__" for server in awaited_servers(spec))
+    for each in spec.allowed_tools or ():
+        if each.startswith(awaited) and re.fullmatch(WRITABLE, each):
+            listed[each] = [f"mcp__{each}"]
     keys: dict[str, Any] = {}
     if spec.allows(SKILL_TOOLS[0]) and (skills := skills_of(spec, spec.files)):
         # Claude Code loads these at the start. Its Skill tool would also reach every other skill that is installed.
@@ -131,7 +136,7 @@ def _served(spec: AgentSpec, name: str, server: McpSpec) -> list[str]:
         kept = ["*"]
     else:
         kept = [each.removeprefix(f"{name}__") for each in spec.allowed_tools or () if each.startswith(f"{name}__")]
-    return [tool for tool in kept if re.fullmatch(r"[\w.*-]+", tool)]
+    return [tool for tool in kept if re.fullmatch(WRITABLE, tool)]
 
 
 def _server(spec: AgentSpec, name: str, server: McpSpec, losses: list[Loss]) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from runtime.spec.own_files import OwnFiles, is_path
 from runtime.spec.params import parse_value
 from runtime.spec.problems import Finding, did_you_mean
 from runtime.spec.schema import NAME, AgentBody, AgentSpec, SubAgentSpec
-from runtime.spec.tool_names import known_tools, may_exist
+from runtime.spec.tool_names import awaited_servers, known_tools, may_exist
 
 LONGEST_RULE = 200
 
@@ -65,8 +65,12 @@ def _check_rules(agent: AgentBody) -> Iterator[Finding]:
 
 
 def _check_allowed_tools(agent: AgentBody) -> Iterator[Finding]:
+    awaited = awaited_servers(agent)
+    for server in awaited:
+        message = f'The file has no MCP server "{server}", so it runs without those tools. Add a server of that name.'
+        yield Finding("warning", ("allowed_tools",), message)
     for index, pattern in enumerate(agent.allowed_tools or []):
-        if may_exist(agent, pattern):
+        if may_exist(agent, pattern) or pattern.partition("__")[0] in awaited:
             continue
         if pattern in OS_TOOLS:
             missing = "os_env.sandbox.write_paths" if agent.os_env else "os_env"

@@ -112,7 +112,8 @@ def _check_word(word: str, location: Location, files: OwnFiles) -> Iterator[Find
     if text is None and path != word and not files.names_in(path):
         yield Finding("error", location, f'The agent has no file {path}. Put it beside the agent, or under "files".')
     elif text is None and is_script:
-        yield Finding("warning", location, f"The agent has no file {path}, so it must be in the working directory.")
+        message = f"The agent has no file {path}. Add it to the agent's files, unless it is in the working directory."
+        yield Finding("warning", location, message)
     elif text is not None and location == ("command",) and not text.startswith("#!"):
         yield Finding(
             "error", location, f'{path} does not start with "#!". Name its interpreter here, and it in "args".'

@@ -16,7 +16,7 @@ from runtime.spec.policy_spec import PolicySpec
 from runtime.spec.problems import Finding, Location, Severity, closest, did_you_mean
 from runtime.spec.python_source import check_callable
 from runtime.spec.schema import AgentBody, AgentSpec
-from runtime.spec.tool_names import known_tools, lookalike, may_exist
+from runtime.spec.tool_names import awaited_servers, known_tools, lookalike, may_exist
 
 
 def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding]:
@@ -63,9 +63,9 @@ def _unknown(handler: str, here: Location) -> Finding:
 
 def missing_tools(rule: Rule, agent: AgentBody) -> Iterator[Finding]:
     """One that plainly stands for a tool which the rule then leaves unguarded keeps the agent from running."""
-    named = [tool for _, tool in rule.named_tools()]
+    named, awaited = [tool for _, tool in rule.named_tools()], awaited_servers(agent)
     for location, tool in rule.named_tools():
-        if may_exist(agent, tool):
+        if may_exist(agent, tool) or tool.partition("__")[0] in awaited:
             continue
         translated = (name for name in ours(tool) if may_exist(agent, name))
         slip = next(translated, None) or lookalike(tool, known_tools(agent))
