@@ -23,7 +23,7 @@ from runtime.tools.sub_agents import SubAgents
 from runtime.tools.timers import timer_tools
 from runtime.tools.tool import ToolFailed
 from runtime.turn import Turn
-from runtime.workflows.runner import Runner
+from runtime.workflows.runner import WorkflowRunner
 from runtime.workflows.team import TeamLead, as_member
 
 TICK_SECONDS = 0.25
@@ -66,7 +66,7 @@ class AgentRunner:
         if not turn.handed_over:
             await turn.gate.admit()
             if isinstance(plan := self.spec.plan, orchestration.Workflow):
-                await Runner(turn, self._child, plan).reply()
+                await WorkflowRunner(turn, self._child, plan).reply()
                 return
             await self._equip(turn)
             try:

@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 INTERRUPTED = "Greenroom stopped during this turn. Continue it, or send a message."
 
 
-class Running:
+class RunningTurn:
     """A turn's work as a task. However the work ends, the log is left whole and says why."""
 
     def __init__(self, log: Branch, work: Awaitable[None]) -> None:
@@ -54,7 +54,7 @@ class Running:
 
 async def run_to_end(log: Branch, work: Awaitable[None]) -> TurnEnded:
     """Run a turn inside another. If the outer one is stopped, this one is ended first."""
-    running = Running(log, work)
+    running = RunningTurn(log, work)
     try:
         return await asyncio.shield(running.ended)
     finally:

@@ -11,7 +11,7 @@ from runtime.agent import AgentRunner
 from runtime.host import Host
 from runtime.knowledge.citations import passages_in
 from runtime.log import Log
-from runtime.running import Running
+from runtime.running import RunningTurn
 from runtime.sandbox.grants import Place
 from runtime.sandbox.temporary import temporary_folder
 from runtime.spec.base import variables_in
@@ -48,7 +48,7 @@ async def try_out(spec: AgentSpec, message: str, builder_log: Log, host: Host) -
         )
         agent = AgentRunner.of(spec)
         alone = replace(host, place=place, results=Path(folder), secrets={}, sign_ins=SignIns())
-        running = Running(log, agent.run(log, alone))
+        running = RunningTurn(log, agent.run(log, alone))
         try:
             await asyncio.wait([running.ended], timeout=TRIAL_SECONDS)
         finally:

@@ -14,7 +14,7 @@ from runtime.agent import AgentRunner
 from runtime.events import Message, Started
 from runtime.host import Host
 from runtime.log import Log
-from runtime.running import Running
+from runtime.running import RunningTurn
 from runtime.spec.params import parse_params
 from runtime.spec.schema import AgentSpec
 from runtime.workflows.human_gates import NOBODY_THERE
@@ -34,7 +34,7 @@ class FileAgents:
         self.offered = offered
         self._talks: dict[str, Talk] = {}
         """The one that was used last comes last."""
-        self._running: set[Running] = set()
+        self._running: set[RunningTurn] = set()
 
     async def tools(self) -> list[types.Tool]:
         return [as_tool(name, spec.name, spec.description, spec.params) for name, (spec, _) in self.offered.items()]
@@ -69,7 +69,7 @@ class FileAgents:
             return True
 
         log.append(Message(text=call.message))
-        running = Running(log, talk.agent.run(log, self.offered[name][1]))
+        running = RunningTurn(log, talk.agent.run(log, self.offered[name][1]))
         self._running.add(running)
         running.ended.add_done_callback(lambda _: self._running.discard(running))
         try:

@@ -15,7 +15,7 @@ from runtime import events
 from runtime.knowledge.citations import ids_in, retrieved
 from runtime.log import Log
 from runtime.money import dollars
-from runtime.running import Running
+from runtime.running import RunningTurn
 from runtime.tools import timers
 
 SHOWN = 200
@@ -32,7 +32,7 @@ class Terminal:
         """Send one message and show its turn. True when it ended well. Ctrl-C stops it."""
         start, loop = len(self.log.events), asyncio.get_running_loop()
         self.log.append(message)
-        running = Running(self.log, work())
+        running = RunningTurn(self.log, work())
         usual = signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(running.stop))
         try:
             async for batch in self.log.follow(start):
@@ -76,7 +76,7 @@ class Terminal:
             self._lines.put_nowait(line)
         return line
 
-    async def _ask(self, approval: events.ApprovalRequested, running: Running) -> None:
+    async def _ask(self, approval: events.ApprovalRequested, running: RunningTurn) -> None:
         if approval.id in self.log.transcript.tree.answers:
             return
         note(f"? {f'{approval.agent}: ' if approval.agent else ''}{approval.reason}")
@@ -96,7 +96,7 @@ class Terminal:
         self.log.answer(approval.id, allow, lasting, text=words)
 
     async def _fill_in(
-        self, approval: events.ApprovalRequested, form: events.Form, running: Running
+        self, approval: events.ApprovalRequested, form: events.Form, running: RunningTurn
     ) -> tuple[bool, str]:
         for name, text in approval.arguments.items():
             note(f"  {name}:\n{text}")
@@ -108,7 +108,7 @@ class Terminal:
         takes_words = form.words == "optional" or (allow and choices)
         return allow, await self._typed(f"Comments{choices}, if any:", approval, running) if takes_words else ""
 
-    async def _typed(self, question: str, approval: events.ApprovalRequested, running: Running) -> str:
+    async def _typed(self, question: str, approval: events.ApprovalRequested, running: RunningTurn) -> str:
         print(f"  {plain(question)} ", end="", file=sys.stderr, flush=True)
         line = asyncio.create_task(self._read_line())
         wait = approval.expires_at - time.time()

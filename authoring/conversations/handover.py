@@ -13,7 +13,7 @@ from authoring.conversations.models import Conversation
 from authoring.evals import running as evals
 from authoring.storage.database import in_database
 from runtime.log import LogBroken
-from runtime.running import INTERRUPTED, Running
+from runtime.running import INTERRUPTED, RunningTurn
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ async def abandon_all() -> None:
     await asyncio.gather(evals.interrupt_all(), *(live.abandon() for live in list(loaded.values())))
 
 
-def _under_way() -> list[Running]:
+def _under_way() -> list[RunningTurn]:
     return [live.running for live in loaded.values() if live.running and live.under_way]
 
 

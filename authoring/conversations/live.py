@@ -26,7 +26,7 @@ from authoring.storage import outages
 from authoring.storage.database import in_database
 from runtime.events import Event, Usage
 from runtime.log import Log, LogBroken
-from runtime.running import INTERRUPTED, Running, end_turn, only_waits, recover
+from runtime.running import INTERRUPTED, RunningTurn, end_turn, only_waits, recover
 from runtime.tools import timers
 
 logger = logging.getLogger(__name__)
@@ -35,16 +35,16 @@ IDLE_SECONDS = 300
 RELOAD_SECONDS = 1
 NOT_STORED = "This turn was cut short, because Greenroom could not store it. Continue it, or send a message."
 
-loaded: dict[UUID, "Live"] = {}
+loaded: dict[UUID, "LiveConversation"] = {}
 winding_down = asyncio.Event()
 
 
-class Live:
+class LiveConversation:
     def __init__(self, conversation: Conversation, events: list[Event], lost: Usage | None, interruption: str) -> None:
         self.conversation = conversation
         self.log = Log(conversation.id.hex, events, self._store)
         self.work = Work(conversation, self.log)
-        self.running: Running | None = None
+        self.running: RunningTurn | None = None
         self.followers = 0
         self.rights_changes, self._rights_checked = 0, -1
         self.used = time.monotonic()
@@ -67,7 +67,7 @@ class Live:
     def start(self, seat: turns.Seat | None = None) -> None:
         seat = seat or turns.Seat(self.conversation.person_id)
         # A fresh context, so that the turn holds on to nothing of the request that began it.
-        self.running = contextvars.Context().run(Running, self.log, self._work_in(seat))
+        self.running = contextvars.Context().run(RunningTurn, self.log, self._work_in(seat))
         seat.keep_until(self.running.ended)
         self.running.ended.add_done_callback(lambda _: self._nudge.set())
 
@@ -164,7 +164,7 @@ class Live:
         self.start()
 
 
-async def get(conversation: Conversation, interruption: str = INTERRUPTED) -> Live:
+async def get(conversation: Conversation, interruption: str = INTERRUPTED) -> LiveConversation:
     """`interruption` is the reason to give, if the stored log ends in the middle of a turn."""
     if (broken := loaded.get(conversation.id)) and broken.log.failure:
         interruption = NOT_STORED
@@ -172,7 +172,7 @@ async def get(conversation: Conversation, interruption: str = INTERRUPTED) -> Li
     if conversation.id not in loaded:
         events, lost = await in_database(_load, conversation)
         if conversation.id not in loaded:
-            loaded[conversation.id] = Live(conversation, events, lost, interruption)
+            loaded[conversation.id] = LiveConversation(conversation, events, lost, interruption)
     live = loaded[conversation.id]
     live.used = time.monotonic()
     return live

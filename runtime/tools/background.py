@@ -7,7 +7,7 @@ from runtime import events
 from runtime.gate import Gate
 from runtime.log import Branch
 from runtime.models.calls import PartialCall
-from runtime.running import Running
+from runtime.running import RunningTurn
 from runtime.spec.tool_names import BACKGROUND_TOOLS, HAND_OFF
 from runtime.tools.tool import TEXT, Tool, ToolFailed, arguments_schema
 
@@ -20,7 +20,7 @@ AT_ONCE = 32
 class Background:
     def __init__(self, turn: "Turn") -> None:
         self.turn = turn
-        self._running: dict[str, Running] = {}
+        self._running: dict[str, RunningTurn] = {}
 
     def tools(self) -> list[Tool]:
         start, read, cancel = BACKGROUND_TOOLS
@@ -76,7 +76,7 @@ class Background:
         return f"Started. handle_id: {child.session}. Its result will reach you before your turn ends."
 
     def _run(self, child: Branch) -> None:
-        self._running[child.session] = Running(child, Gate(self.turn, child).run_open_calls())
+        self._running[child.session] = RunningTurn(child, Gate(self.turn, child).run_open_calls())
 
     async def _read(self, call: events.ToolCall) -> str:
         reports, running = await self._collect(), ", ".join(child.session for child in self.unread)

@@ -23,7 +23,7 @@ MOST_AT_ONCE = 16
 REASON_CHARACTERS = 500
 
 
-class Runner(SubAgents):
+class WorkflowRunner(SubAgents):
     def __init__(self, turn: Turn, agent_named: Callable[[str], "AgentRunner"], plan: Workflow) -> None:
         super().__init__(turn, agent_named)
         self.plan, self.run = plan, progress_of(turn.log)

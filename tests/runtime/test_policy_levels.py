@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from runtime.events import Earlier, Message, PolicyAdded
-from runtime.running import Running
+from runtime.running import RunningTurn
 from tests.support.agents import ASKING, PLAIN, WORKER
 from tests.support.policies import agent_with, answer, cel, fixed, policy, stored
 from tests.support.script import calls, numbers, says, shell
@@ -263,7 +263,7 @@ async def test_a_replaced_call_is_shown_and_run_as_replaced_after_a_restart(talk
 async def test_a_policy_rewrites_the_earlier_messages_of_a_caller_for_good(talk, model):
     chat = talk(agent_with(a=cel('{"result": "ALLOW", "data": "clean"}', "request")))
     chat.log.append(Message(text="Go", earlier=[Earlier(role=role, text="dirty") for role in ("user", "assistant")]))
-    chat.running = Running(chat.log, chat.agent.run(chat.log, chat.host))
+    chat.running = RunningTurn(chat.log, chat.agent.run(chat.log, chat.host))
     await chat.running.ended
     await chat.restart()
     await chat.turn()

@@ -9,7 +9,7 @@ import pytest
 from runtime.events import EVENT, Resumed
 from runtime.ledger import UNLIMITED, Limit
 from runtime.log import Log
-from runtime.running import Running, recover
+from runtime.running import RunningTurn, recover
 from tests.support.agents import PLAIN, WORKER
 from tests.support.policies import agent_with, policy
 from tests.support.script import calls, fails, numbers, says, shell
@@ -54,7 +54,7 @@ async def resume(conversation, model, *steps):
     conversation.log = log = reloaded(conversation.log)
     assert log.transcript.resumable
     log.append(Resumed())
-    ended = await Running(log, conversation.agent.run(log, conversation.host)).ended
+    ended = await RunningTurn(log, conversation.agent.run(log, conversation.host)).ended
     assert not model.steps and reloaded(log).transcript.history == log.transcript.history
     assert log.transcript.history_bytes == sum(entry.size for entry in log.transcript.history)
     return ended.status

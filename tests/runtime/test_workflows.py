@@ -15,7 +15,7 @@ from runtime.events import Earlier, Message, Resumed
 from runtime.formats.convert import convert
 from runtime.knowledge.store import DocumentStore
 from runtime.ledger import Limit
-from runtime.running import Running
+from runtime.running import RunningTurn
 from runtime.spec.card import card_text
 from runtime.spec.own_files import Given
 from runtime.spec.reader import read_agent
@@ -159,7 +159,7 @@ async def test_a_budget_pause_repeats_no_finished_step_and_asks_its_gate_again(t
     assert (ended.status, ended.reason) == ("over_budget", "No money.")
     chat.begun = len(chat.log.events)
     chat.log.append(Resumed())
-    running = Running(chat.log, chat.agent.run(chat.log, free))
+    running = RunningTurn(chat.log, chat.agent.run(chat.log, free))
     chat.log.answer((await chat.wait_for("approval_requested")).id, True)
     assert (await running.ended).status == "done" and ran(model) == dict.fromkeys("abcd", 1)
 
@@ -324,7 +324,7 @@ async def test_a_callers_history_passes_each_policy_once(talk, model):
     chat = talk(agent_with(flow(step("a"), {"name": "b", "agent": "w"}) + own, ask=ask, top=adding("-top")))
     chat.begun = 0
     chat.log.append(Message(text="Go", earlier=[Earlier(role="user", text="old")]))
-    running = Running(chat.log, chat.agent.run(chat.log, chat.host))
+    running = RunningTurn(chat.log, chat.agent.run(chat.log, chat.host))
     chat.log.answer((await chat.wait_for("approval_requested")).id, True)
     assert (await asyncio.wait_for(running.ended, 60)).status == "done"
     first = {prompt_of(request): request["messages"][0]["content"][0]["text"] for request in model.requests}

@@ -6,7 +6,7 @@ from PIL import Image
 
 from runtime.attachments.taking import take
 from runtime.events import Message
-from runtime.running import Running
+from runtime.running import RunningTurn
 
 
 def drawing(size=(40, 20), kind="PNG", **options):
@@ -18,7 +18,7 @@ async def start_with(talk, files, text="Look"):
     attachments = [await take(talk.host.results, talk.spec, name, data) for name, data in files.items()]
     talk.begun = len(talk.log.events)
     talk.log.append(Message(text=text, attachments=attachments))
-    talk.running = Running(talk.log, talk.agent.run(talk.log, talk.host))
+    talk.running = RunningTurn(talk.log, talk.agent.run(talk.log, talk.host))
     return attachments
 
 

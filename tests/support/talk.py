@@ -1,7 +1,7 @@
 from runtime.agent import AgentRunner
 from runtime.events import EVENT, Message
 from runtime.log import Log
-from runtime.running import Running, recover
+from runtime.running import RunningTurn, recover
 from runtime.spec.reader import read_agent
 
 
@@ -15,7 +15,7 @@ class Talk:
     def start(self, text="Go"):
         self.begun = len(self.log.events)
         self.log.append(Message(text=text))
-        self.running = Running(self.log, self.agent.run(self.log, self.host))
+        self.running = RunningTurn(self.log, self.agent.run(self.log, self.host))
 
     async def turn(self, text="Go"):
         self.start(text)
@@ -31,7 +31,7 @@ class Talk:
         self.log = Log("test", stored)
         recover(self.log)
         if self.log.transcript.waiting:
-            self.running = Running(self.log, self.agent.run(self.log, self.host))
+            self.running = RunningTurn(self.log, self.agent.run(self.log, self.host))
 
     async def wait_for(self, kind, count=1):
         await self.log.until(lambda: len(self.events(kind)) >= count or self.events("turn_ended"))
