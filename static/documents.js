@@ -1,8 +1,10 @@
 // Documents that are dropped or chosen. Each is sent on its own, so that each shows how it went as soon as it is read.
 
+import { csrfHeaders } from "./csrf.js";
+import { parse } from "./html.js";
+
 const AGENTS_FILE = /\.(ya?ml|json|py|zip|t?gz)$/i;
 const MARKDOWN = /\.(md|markdown)$/i;
-const headers = JSON.parse(document.body.getAttribute("hx-headers"));
 const onHome = document.querySelector(".home [data-shelf]");
 let queue = Promise.resolve();
 let pending = 0;
@@ -20,9 +22,9 @@ async function outcomeOf(zone, file, replaces) {
   const body = new FormData();
   body.append("file", file);
   const address = `${zone.dataset.shelf}add/?${new URLSearchParams({ replaces })}`;
-  const response = await fetch(address, { method: "POST", body, headers, redirect: "error" }).catch(() => null);
+  const response = await fetch(address, { method: "POST", body, headers: csrfHeaders, redirect: "error" }).catch(() => null);
   if (!response?.ok) return fromTemplate("failed", file, "It could not be sent. If it is a folder, drop its files. Otherwise reload the page and try again.");
-  return Object.assign(document.createElement("template"), { innerHTML: await response.text() }).content.firstElementChild;
+  return parse(await response.text()).firstElementChild;
 }
 
 function add(zone, files, replaces = "") {

@@ -1,5 +1,7 @@
 // The YAML editor. Ace loads when its tab is first opened, and the server checks the text as it is typed.
 
+import { csrfHeaders } from "./csrf.js";
+
 const CHECK_AFTER_MS = 150;
 const MARKS = { error: "error", needs: "warning", warning: "info" };
 const MODES = { md: "markdown", markdown: "markdown", py: "python" };
@@ -13,8 +15,7 @@ function load(tag, properties) {
 }
 
 export async function request(address, body) {
-  const headers = JSON.parse(document.body.getAttribute("hx-headers"));
-  const options = body ? { method: "POST", headers, body: body instanceof FormData ? body : JSON.stringify(body) } : {};
+  const options = body ? { method: "POST", headers: csrfHeaders, body: body instanceof FormData ? body : JSON.stringify(body) } : {};
   const response = await fetch(address, { ...options, redirect: "error" });
   return { ok: response.ok, status: response.status, ...(await response.json()) };
 }

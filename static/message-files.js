@@ -1,5 +1,7 @@
 // The files of the next message. Each is uploaded as soon as it is chosen, dropped or pasted.
 
+import { csrfHeaders } from "./csrf.js";
+
 const FAILED = "The upload failed. Check the connection, and attach it again.";
 
 class MessageFiles extends HTMLElement {
@@ -97,7 +99,7 @@ class MessageFiles extends HTMLElement {
   request(method, address) {
     const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
     request.open(method, address);
-    request.setRequestHeader("X-CSRFToken", JSON.parse(document.body.getAttribute("hx-headers"))["X-CSRFToken"]);
+    for (const header of Object.entries(csrfHeaders)) request.setRequestHeader(...header);
     return request;
   }
 }

@@ -1,0 +1,1 @@
+export const csrfHeaders = JSON.parse(document.body.getAttribute("hx-headers"));
