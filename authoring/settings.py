@@ -153,7 +153,12 @@ TEMPLATES = [
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [ASSETS / "templates"],
         "OPTIONS": {
-            "builtins": ["authoring.pages.filters", "authoring.conversations.tool_rows", "django.templatetags.static"],
+            "builtins": [
+                "authoring.pages.filters",
+                "authoring.pages.paging",
+                "authoring.conversations.tool_rows",
+                "django.templatetags.static",
+            ],
             "context_processors": [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",

@@ -3,7 +3,6 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Prefetch, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -16,6 +15,7 @@ from authoring.agents.access import find_agent
 from authoring.agents.models import Agent, Release, Role, Version
 from authoring.installation.places import powers_here
 from authoring.pages.forms import number_in
+from authoring.pages.paging import page_of
 from authoring.pages.toasts import explained
 from runtime.knowledge.pointer import Pointer
 from runtime.spec.gains import gains, listed
@@ -52,7 +52,7 @@ def _readable(text: str) -> str:
 @require_GET
 def history(request: SignedIn, agent_id: UUID) -> HttpResponse:
     agent = find_agent(request, agent_id, Role.VIEW)
-    page = Paginator(newest_first(agent), VERSIONS_A_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, newest_first(agent), VERSIONS_A_PAGE)
     newest = [version.number for version in page][:2] or [0]
     old, new = number_in(request.GET, "from") or newest[-1], number_in(request.GET, "to") or newest[0]
     chosen = {version.number: version for version in agent.versions_to_view().filter(number__in=(old, new))}

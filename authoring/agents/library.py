@@ -4,7 +4,6 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -20,6 +19,7 @@ from authoring.conversations.models import Conversation
 from authoring.conversations.starting import start_talking
 from authoring.evals.state import states_of
 from authoring.pages.forms import number_in
+from authoring.pages.paging import page_of
 from authoring.pages.toasts import agent_changed
 from authoring.refusals import Refused
 
@@ -34,7 +34,7 @@ def library(request: SignedIn) -> HttpResponse:
     visible = Agent.objects.visible_to(request.user).exclude(draft=None)
     asked = {name: request.GET.get(name, "").replace("\0", "")[:200] for name in ("q", "tag", "owner")}
     ids = list(_matching(visible, **asked).order_by("-updated").values_list("id", flat=True))
-    page = Paginator(ids, AGENTS_A_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, ids, AGENTS_A_PAGE)
     tags = Tag.objects.filter(agent__in=visible.values("id")).values_list("name", flat=True)
     agents = visible.filter(id__in=page).without_texts().prefetch_related("tags").order_by("-updated")
     return render(

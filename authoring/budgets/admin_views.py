@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -21,11 +20,11 @@ from authoring.budgets.holders import names_of
 from authoring.budgets.limits import Limits
 from authoring.budgets.models import Budget, TopUpRequest
 from authoring.pages.forms import cleaned
+from authoring.pages.paging import page_of
 from authoring.pages.toasts import explained
 from authoring.refusals import Refused
 from runtime.money import dollars
 
-PEOPLE_A_PAGE = 50
 MOST_FOUND = 20
 
 
@@ -48,9 +47,7 @@ def budgets(request: SignedIn) -> HttpResponse:
         return Limits(holder, daily, monthly, team_id)
 
     teams = sorted(Team.objects.order_by("name"), key=lambda team: team.name != EVERYONE)
-    page = Paginator(Person.objects.filter(is_active=True).order_by("name"), PEOPLE_A_PAGE).get_page(
-        request.GET.get("page")
-    )
+    page = page_of(request, Person.objects.filter(is_active=True).order_by("name"))
     agents = Agent.objects.filter(deleted=False).order_by("draft__name").values_list("id", "draft__name", "owner__name")
     if sought:
         agents = agents.filter(draft__name__icontains=sought)[:MOST_FOUND]

@@ -6,7 +6,6 @@ from uuid import UUID
 
 from asgiref.sync import async_to_sync
 from django import forms
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
 
@@ -23,6 +22,7 @@ from authoring.installation.changes import Done, change
 from authoring.installation.halts import AGENT_STOPPED, ALL_STOPPED, EVERYTHING
 from authoring.installation.server_settings import changing_settings, server_settings
 from authoring.pages.forms import cleaned
+from authoring.pages.paging import page_of
 from authoring.refusals import Refused
 
 PAGE = 100
@@ -52,9 +52,7 @@ class ConversationForm(forms.Form):
 @admins_only
 def page(request: SignedIn) -> HttpResponse:
     awake = list(Conversation.objects.filter(awake=True).select_related("agent", "version"))
-    shown = Paginator(sorted([*async_to_sync(_rows)(awake), *_eval_rows()], key=lambda row: row.since), PAGE).get_page(
-        request.GET.get("page")
-    )
+    shown = page_of(request, sorted([*async_to_sync(_rows)(awake), *_eval_rows()], key=lambda row: row.since), PAGE)
     halted = [id for id in server_settings().halts if id != EVERYTHING]
     names = agent_names([*halted, *(row.agent_id for row in shown)])
     people = dict(Person.objects.filter(id__in={row.person_id for row in shown}).values_list("id", "name"))

@@ -4,7 +4,6 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpResponse, QueryDict
@@ -21,6 +20,7 @@ from authoring.agents.models import Agent, Role
 from authoring.agents.presenting import card_context, param_fields
 from authoring.audit.names import agent_names
 from authoring.pages.forms import number_in
+from authoring.pages.paging import page_of
 from authoring.pages.toasts import explained
 from authoring.refusals import Refused
 from authoring.schedules import form, plans
@@ -107,13 +107,13 @@ def act(request: SignedIn, schedule_id: UUID) -> HttpResponse:
 
 
 def _rows(request: SignedIn, schedules: QuerySet[Schedule], names: dict[str, str]) -> dict[str, Any]:
-    found: Any = Paginator(schedules, A_PAGE).get_page(request.GET.get("page"))
+    found = page_of(request, schedules, A_PAGE)
     last = Run.objects.defer("data").in_bulk([each.last_run for each in found if each.last_run])
     return {"page": found, "rows": [(each, names.get(str(each.agent_id)), last.get(each.last_run)) for each in found]}
 
 
 def _page(request: SignedIn, schedule: Schedule, secret: str | None = None) -> HttpResponse:
-    history = Paginator(schedule.runs.defer("data").order_by("-id"), A_PAGE).get_page(request.GET.get("page"))
+    history = page_of(request, schedule.runs.defer("data").order_by("-id"), A_PAGE)
     context: dict[str, Any] = {"schedule": schedule, "page": history, "secret": secret, "key": uuid.uuid4().hex}
     context["given"] = schedule.params.items()
     context["open"] = schedule.runs.filter(status__in=OPEN).exists()

@@ -3,7 +3,6 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
@@ -12,6 +11,7 @@ from authoring.accounts.access import teams_run_by
 from authoring.accounts.middleware import SignedIn
 from authoring.agents.access import find_agent
 from authoring.agents.models import Agent, Role
+from authoring.pages.paging import page_of
 from authoring.pages.toasts import explained
 from authoring.secrets import grants, revoking, store
 from authoring.secrets.models import Secret
@@ -57,7 +57,7 @@ def _find(request: SignedIn, team_id: int, name: str) -> Secret:
 def _page(request: SignedIn, secret: Secret) -> HttpResponse:
     granted = {each.agent_id: each for each in secret.grants.all()}
     agents = grants.candidates(request.user, secret).order_by("-updated")
-    page = Paginator(agents, AGENTS_A_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, agents, AGENTS_A_PAGE)
     rows = [(agent, granted.get(agent.id), grants.asking(agent, secret, granted.get(agent.id))) for agent in page]
     context = {
         "secret": secret,

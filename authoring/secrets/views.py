@@ -4,7 +4,6 @@ from urllib.parse import unquote
 from uuid import UUID
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Count, Max
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -17,12 +16,11 @@ from authoring.agents.access import find_agent
 from authoring.agents.models import Role
 from authoring.conversations.access import find_conversation
 from authoring.conversations.models import Conversation
+from authoring.pages.paging import page_of
 from authoring.pages.toasts import agent_changed, explained
 from authoring.refusals import Conflict, Refused
 from authoring.secrets import asking, grants, pasted, revoking, store
 from authoring.secrets.models import Secret
-
-A_PAGE = 50
 
 
 @require_http_methods(["GET", "POST"])
@@ -42,11 +40,9 @@ def secrets(request: SignedIn) -> HttpResponse:
             return redirect("team_secret", team.id, name) if team else redirect("secrets")
     listed = Secret.objects.defer("encrypted").annotate(last_used=Max("uses__at"))
     of_teams = listed.filter(team__in=teams).select_related("team").annotate(granted=Count("grants", distinct=True))
-    team_page = Paginator(of_teams.order_by("team__name", "name"), A_PAGE).get_page(request.GET.get("teams"))
+    team_page = page_of(request, of_teams.order_by("team__name", "name"), key="teams")
     context = {
-        "page": Paginator(listed.filter(person=request.user).order_by("name"), A_PAGE).get_page(
-            request.GET.get("page")
-        ),
+        "page": page_of(request, listed.filter(person=request.user).order_by("name")),
         "teams": teams,
         "team_page": team_page,
         "stale": grants.stale_secrets(list(team_page)),

@@ -2,7 +2,6 @@
 
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
-from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -18,6 +17,7 @@ from authoring.accounts.tokens import new_token
 from authoring.accounts.views.once import show_once
 from authoring.audit.trail import record
 from authoring.conversations.revoking import rights_changed
+from authoring.pages.paging import page_of
 from authoring.refusals import Conflict, Refused
 
 
@@ -64,7 +64,7 @@ def tokens(request: SignedIn) -> HttpResponse:
             record(request.user.id, "people", f"made the API token {name}")
         advice = "Whoever has this token can do all that you can. Send it in the header Authorization: Bearer TOKEN."
         return show_once(request, "Your new token", advice, [("", token)], reverse("tokens"))
-    page = Paginator(request.user.tokens.order_by("-id"), 50).get_page(request.GET.get("page"))
+    page = page_of(request, request.user.tokens.order_by("-id"))
     return render(request, "accounts/tokens.html", {"form": form, "page": page})
 
 

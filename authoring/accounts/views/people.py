@@ -1,5 +1,4 @@
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Prefetch
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -13,6 +12,7 @@ from authoring.accounts.models import EVERYONE, Membership, Person, SignOn, Team
 from authoring.accounts.tokens import LINK_LIFE, open_invites
 from authoring.accounts.views.once import show_once
 from authoring.agents.models import Agent
+from authoring.pages.paging import page_of
 from authoring.pages.toasts import explained
 
 
@@ -21,9 +21,9 @@ def everybody(request: SignedIn) -> HttpResponse:
     search = request.GET.get("q", "").replace("\0", "").strip()[:60]
     found = Person.objects.filter(name__icontains=search).order_by("-is_active", "name")
     memberships = Membership.objects.exclude(team__name=EVERYONE).select_related("team").order_by("team__name")
-    pages = Paginator(found.prefetch_related(Prefetch("memberships", memberships)), 50)
+    page = page_of(request, found.prefetch_related(Prefetch("memberships", memberships)))
     context = {
-        "page": pages.get_page(request.GET.get("page")),
+        "page": page,
         "search": search,
         "invites": open_invites(),
         "teams": Team.objects.exclude(name=EVERYONE).order_by("name"),

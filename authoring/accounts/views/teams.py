@@ -1,5 +1,4 @@
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -9,12 +8,13 @@ from authoring.accounts.access import admins_only, find_team, find_team_to_run, 
 from authoring.accounts.middleware import SignedIn
 from authoring.accounts.models import Person
 from authoring.accounts.tokens import open_invites
+from authoring.pages.paging import page_of
 from authoring.pages.toasts import explained
 
 
 def mine(request: SignedIn) -> HttpResponse:
     context = {
-        "page": Paginator(teams.with_sizes(request.user), 50).get_page(request.GET.get("page")),
+        "page": page_of(request, teams.with_sizes(request.user)),
         "joined": set(request.user.memberships.values_list("team", flat=True)),
         "run": set(request.user.memberships.filter(is_admin=True).values_list("team", flat=True)),
     }
@@ -25,7 +25,7 @@ def one(request: SignedIn, team_id: int) -> HttpResponse:
     team = find_team(request.user, team_id)
     context = {
         "team": team,
-        "page": Paginator(teams.members(team), 50).get_page(request.GET.get("page")),
+        "page": page_of(request, teams.members(team)),
         "may_change": not team.is_everyone and runs(request.user, team),
         "runs_it": runs(request.user, team),
         "others": Person.objects.filter(is_active=True).exclude(memberships__team=team).order_by("name"),
