@@ -25,6 +25,11 @@ class Conflict(Refused):
     status = 409
 
 
+class NoFileYet(Conflict):
+    def __str__(self) -> str:
+        return "This agent has no file yet. Describe it to the builder first."
+
+
 class TooLarge(Refused):
     status = 413
 

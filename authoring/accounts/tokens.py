@@ -73,6 +73,12 @@ def forget_token(token: str) -> None:
     ApiToken.objects.filter(digest=_digest(token)).delete()
 
 
+def bearer_in(authorization: str) -> str | None:
+    """None for a header of another scheme, or none at all."""
+    scheme, _, token = authorization.partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else None
+
+
 def person_for_token(token: str) -> Person | None:
     now, digest = timezone.now(), _digest(token)
     person = next(iter(Person.objects.raw(OWNER, [sql.moment(now - LAST_USED_STEP), digest])), None)

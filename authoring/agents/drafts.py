@@ -12,7 +12,7 @@ from authoring.agents.models import Agent, Consent, Version
 from authoring.agents.storable import fault_in
 from authoring.documents.holding import files_in, hold
 from authoring.installation.places import lacks
-from authoring.refusals import Conflict, Invalid, Refused
+from authoring.refusals import Conflict, Invalid, NoFileYet, Refused
 from authoring.secrets import pasted, store
 from runtime.formats.convert import CannotConvert, convert
 from runtime.knowledge.pointer import Pointer, pointers_in
@@ -139,7 +139,7 @@ def copy(original: Agent, owner: Person) -> Agent:
     """It is still someone else's writing, so it keeps its author, and needs the same acceptance."""
     version, agent = original.current, Agent.objects.create(owner=owner)
     if version is None:
-        raise Conflict("This agent has no file yet.")
+        raise NoFileYet
     kept = {
         name: getattr(version, name)
         for name in ("name", "about", "keywords", "filename", "source", "files", "author_id")

@@ -13,7 +13,7 @@ from authoring.audit.trail import record
 from authoring.conversations.revoking import rights_changed
 from authoring.evals.requirement import check_may_publish, check_may_share
 from authoring.evals.state import EvalState, state_with
-from authoring.refusals import Conflict, Refused
+from authoring.refusals import Conflict, NoFileYet, Refused
 
 ROLES = {role.label: role for role in (Role.RUN, Role.VIEW, Role.EDIT)}
 LONGEST_NOTE = 2000
@@ -24,7 +24,7 @@ MOST_TAGS, LONGEST_TAG = 10, 30
 def publish(agent: Agent, publisher: Person, number: int, note: str) -> EvalState:
     """From now on, colleagues' new conversations begin with this version."""
     if agent.draft is None:
-        raise Conflict("This agent has no file yet. Describe it to the builder first.")
+        raise NoFileYet
     if (version := agent.versions.filter(number=number).first()) is None:
         raise Refused(f"This agent has no version {number}.")
     if len(note) > LONGEST_NOTE:

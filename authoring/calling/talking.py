@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from authoring import home
 from authoring.accounts.models import Person
-from authoring.accounts.tokens import person_for_token
+from authoring.accounts.tokens import bearer_in, person_for_token
 from authoring.agents import consent, drafts
 from authoring.agents.models import Agent
 from authoring.calling.answers import APPROVALS_HEADER, Answer, Approvals, Tell, follow, nobody
@@ -35,8 +35,7 @@ class NotReady(Refused):
 
 
 def caller(authorization: str) -> Person:
-    scheme, _, token = authorization.partition(" ")
-    if scheme.lower() == "bearer" and (person := person_for_token(token.strip())):
+    if (token := bearer_in(authorization)) and (person := person_for_token(token)):
         return person
     raise NotSignedIn(f'Send an API token as "Authorization: Bearer TOKEN". Make one at {link("tokens")}')
 

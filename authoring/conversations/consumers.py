@@ -13,7 +13,7 @@ from django.http import Http404, QueryDict
 from pydantic import BaseModel, Field, StrictBool, TypeAdapter, ValidationError
 
 from authoring.accounts.models import Person
-from authoring.accounts.tokens import person_for_session, person_for_token
+from authoring.accounts.tokens import bearer_in, person_for_session, person_for_token
 from authoring.budgets.views import today_html
 from authoring.conversations import commands, live
 from authoring.conversations.access import ONLY_READING, find_to_read, may_talk
@@ -149,9 +149,9 @@ class EventSocket(AsyncWebsocketConsumer):
         headers = {name.decode(): value.decode("latin-1") for name, value in scope["headers"]}
         origin = headers.get("origin")
         ours = origin == settings.PUBLIC_URL or (origin or "").partition("://")[2] == headers.get("host")
-        scheme, _, token = headers.get("authorization", "").partition(" ")
+        token = bearer_in(headers.get("authorization", ""))
         # A browser sends its cookie to any page's socket, and always says which page. Programs need not say.
-        if scheme.lower() == "bearer" and (ours or origin is None):
+        if token is not None and (ours or origin is None):
             return person_for_token(token)
         return person_for_session(scope["cookies"].get(settings.SESSION_COOKIE_NAME)) if ours and origin else None
 

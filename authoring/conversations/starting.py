@@ -11,7 +11,7 @@ from authoring.agents.drafts import spec_of
 from authoring.agents.models import Agent
 from authoring.conversations.models import Conversation
 from authoring.conversations.records import store_events
-from authoring.refusals import Conflict, Refused
+from authoring.refusals import NoFileYet, Refused
 from runtime.events import Started
 from runtime.spec.params import parse_params
 
@@ -22,7 +22,7 @@ def start_talking(
 ) -> Conversation:
     """With `accepted`, the caller has its own record that the person accepted this very version."""
     if agent.current is None:
-        raise Conflict("This agent has no file yet. Describe it to the builder first.")
+        raise NoFileYet
     spec = spec_of(agent, agent.current)
     if spec and not accepted:
         consent.check(person.id, agent.id, agent.current.number, spec)

@@ -11,7 +11,7 @@ from typing import Literal
 from django.conf import settings
 from django.http import parse_cookie
 
-from authoring.accounts.tokens import person_for_session, person_for_token
+from authoring.accounts.tokens import bearer_in, person_for_session, person_for_token
 from authoring.storage.database import in_database
 
 Headers = Mapping[bytes, bytes]
@@ -33,9 +33,8 @@ _known: dict[Credential, Known] = {}
 
 
 def credential_in(headers: Headers) -> Credential | None:
-    scheme, _, token = headers.get(b"authorization", b"").decode("latin-1").partition(" ")
-    if scheme.lower() == "bearer":
-        return "token", token.strip()
+    if (token := bearer_in(headers.get(b"authorization", b"").decode("latin-1"))) is not None:
+        return "token", token
     session = parse_cookie(headers.get(b"cookie", b"").decode("latin-1")).get(settings.SESSION_COOKIE_NAME)
     return ("session", session) if session else None
 

@@ -17,4 +17,4 @@ def page_of(request: HttpRequest, rows: Any, size: int = 50, key: str = "page") 
 
 @register.simple_tag(takes_context=True)
 def page_link(context: template.RequestContext, number: int, key: str) -> str:
-    return querystring(context, **{key or "page": number})
+    return querystring(context, None, **{key or "page": number})

@@ -14,7 +14,7 @@ from authoring.agents.drafts import valid_spec
 from authoring.agents.models import Agent, Version
 from authoring.audit.trail import record
 from authoring.conversations.records import one_line
-from authoring.refusals import Conflict, Refused
+from authoring.refusals import Conflict, NoFileYet, Refused
 from authoring.schedules import runs, signatures
 from authoring.schedules.access import agent_to_run, as_of, pinnable
 from authoring.schedules.models import BY_ITS_PAYER, HELD, LONGEST_NAME, Schedule
@@ -142,7 +142,7 @@ def _choose_version(schedule: Schedule, agent: Agent, plan: SchedulePlan) -> Non
     if plan.version and pinned is None:
         raise Refused(f"The agent has no version {plan.version} that you can run.")
     if (version := as_of(agent, pinned).current) is None:
-        raise Conflict("This agent has no file yet. Describe it to the builder first.")
+        raise NoFileYet
     spec = valid_spec(agent, version)
     if version.id != schedule.accepted_id:
         consent.check(schedule.payer_id, agent.id, version.number, spec)

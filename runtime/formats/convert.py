@@ -5,9 +5,8 @@ from typing import Literal
 
 from runtime.formats.written import Loss, Written, yaml_of
 from runtime.spec.gains import gains
-from runtime.spec.own_files import Given
 from runtime.spec.powers import powers_of
-from runtime.spec.reader import Package, Reading, read_agent
+from runtime.spec.reader import Package, Reading
 
 Target = Literal["greenroom", "omnigent", "adl", "markdown"]
 
@@ -22,7 +21,7 @@ def convert(reading: Reading, to: Target) -> Written:
         raise CannotConvert("The file has errors. Mend them first.")
     written: Written = _ours(reading) if to == "greenroom" else import_module(f"runtime.formats.{to}.write").write(spec)
     package = written.package
-    again = read_agent(package.source, package.filename, Given(package.files))
+    again = package.read()
     if again.spec is None:
         raise CannotConvert(f"This agent cannot be written as {to}. {again.blocking[0].message}")
     wider = gains(powers_of(spec), powers_of(again.spec))

@@ -11,7 +11,7 @@ def one_file(package: Package) -> str:
     """Raises ValueError, with the cause."""
     if pointers_in(package.files):
         raise ValueError("This agent has documents, so it cannot be written as one file.")
-    reading = read_agent(package.source, package.filename, Given(package.files))
+    reading = package.read()
     try:
         written = convert(reading, "greenroom")
     except CannotConvert as error:

@@ -29,6 +29,9 @@ class Package:
     source: str = ""
     files: Mapping[str, str] = field(default_factory=dict)
 
+    def read(self) -> "Reading":
+        return read_agent(self.source, self.filename, Given(self.files))
+
 
 @dataclass(frozen=True)
 class Reading:

@@ -37,3 +37,8 @@ def client_of(db):
 @pytest.fixture
 def owners(client_of, owner):
     return client_of(owner)
+
+
+@pytest.fixture
+def bob(db):
+    return Person.objects.create(name="bob")

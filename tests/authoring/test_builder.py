@@ -10,10 +10,6 @@ from tests.support.server import of_kind, until
 COMMENTED = "# Legal asked for this.\n" + ASKING
 
 
-def draft(conversation):
-    return conversation.person.http.get(f"agents/{conversation.agent}").json()
-
-
 def results(events):
     return [(result["is_error"], result["output"]) for result in of_kind("tool_result", events)]
 
@@ -34,7 +30,7 @@ def test_a_wrong_write_goes_back_for_repair_and_the_trial_is_real_and_metered(ad
     assert not saved[0] and "Asks you before" in saved[1]
     assert "It asked for approval" in tried[1] and tried[1].endswith("I may not.")
     assert model.requests[2]["system"][0]["text"] == "Be brief."
-    assert (draft(conversation)["source"], draft(conversation)["version"]) == (ASKING, 1)
+    assert (conversation.draft()["source"], conversation.draft()["version"]) == (ASKING, 1)
     assert sum(from_usd(usage["cost_usd"]) for usage in of_kind("usage", events)) == model.bill
     assert from_usd(ada.http.get("me").json()["spent_today_usd"]) - from_usd(spent) == model.bill
 
@@ -43,7 +39,7 @@ def test_repairs_are_bounded_and_the_last_good_draft_stays(ada, model):
     model.otherwise = lambda request: calls("write_agent", yaml="name: a\n")
     conversation = ada.open(build=ada.agent(PLAIN))
     end = conversation.turn()[-1]
-    assert (end["status"], len(model.requests), draft(conversation)["source"]) == ("failed", 4, PLAIN)
+    assert (end["status"], len(model.requests), conversation.draft()["source"]) == ("failed", 4, PLAIN)
     assert "the draft is as it was" in end["reason"]
 
 
@@ -59,7 +55,7 @@ def test_an_edit_changes_only_what_was_asked_and_keeps_comments(ada, model):
     conversation = ada.open(build=ada.agent(COMMENTED))
     events = conversation.turn("Friendlier")
     assert "Legal asked" in json.dumps(model.requests[0]["messages"]) and "lose the comment" in results(events)[0][1]
-    assert draft(conversation)["source"] == COMMENTED.replace("Be brief.", "Be friendly.")
+    assert conversation.draft()["source"] == COMMENTED.replace("Be brief.", "Be friendly.")
     assert "-prompt: Be brief.\n+prompt: Be friendly." in of_kind("draft_saved", events)[0]["diff"]
     assert not of_kind("context", conversation.turn())
 
@@ -76,7 +72,7 @@ def test_the_builder_cannot_overwrite_an_edit_made_while_it_works(ada, model):
     ada.http.put(f"agents/{conversation.agent}", json={"source": by_hand, "version": 1})
     edited.set()
     assert "By hand" in results(conversation.finish())[0][1]
-    assert draft(conversation)["source"] == by_hand.replace("Be brief.", "Be friendly.")
+    assert conversation.draft()["source"] == by_hand.replace("Be brief.", "Be friendly.")
 
 
 def test_stop_reaches_a_trial(ada, model):
@@ -111,11 +107,11 @@ def test_an_imported_agent_is_converted_only_when_the_builder_changes_it(ada, mo
     written = "---\nname: critic\ndescription: Reviews.\ntools: Read\n---\nBe harsh.\n"
     conversation = ada.open(build=ada.agent(written, filename="critic.md"))
     conversation.turn("Explain it")
-    assert "sys_os_read" in json.dumps(model.requests[0]["messages"]) and draft(conversation)["source"] == written
+    assert "sys_os_read" in json.dumps(model.requests[0]["messages"]) and conversation.draft()["source"] == written
     model.will(calls("edit_agent", old="harsh", new="fair"), calls("edit_agent", old="fair", new="kind"))
     conversation.turn("Kinder")
-    assert (draft(conversation)["format"], draft(conversation)["version"]) == ("omnigent", 4)
-    assert "Be kind." in draft(conversation)["source"]
+    assert (conversation.draft()["format"], conversation.draft()["version"]) == ("omnigent", 4)
+    assert "Be kind." in conversation.draft()["source"]
 
 
 def test_the_builders_requests_only_grow_through_its_edits_and_the_persons(ada, model):

@@ -18,7 +18,7 @@ RUN = calls("run_evals")
 
 
 def source(conversation):
-    return conversation.person.http.get(f"agents/{conversation.agent}").json()["source"]
+    return conversation.draft()["source"]
 
 
 def outputs(events):
@@ -54,7 +54,7 @@ def test_runs_are_bounded_and_the_last_word_is_not_the_models(ada, model):
     events = conversation.turn()
     assert [text.count("greets: fail") for text in outputs(events)] == [1, 1, 1, 1, 0] and len(model.requests) == 10
     assert "fail" in notices(events)[0] and not of_kind("notice", events)[0].get("good")
-    assert not ada.http.get(f"agents/{conversation.agent}").json()["evals"]["tested"]
+    assert not conversation.draft()["evals"]["tested"]
 
 
 @pytest.mark.parametrize("allow", [False, True])
@@ -218,7 +218,7 @@ def test_an_ordinary_build_asks_nothing_and_outlives_its_chat(ada, model):
     assert not of_kind("approval_requested", events) and notices(events) == ["Version 2: Its eval passes."]
     assert of_kind("notice", events)[0]["good"]
     assert ada.http.delete(f"conversations/{conversation.id}").status_code == 204
-    agent = ada.http.get(f"agents/{conversation.agent}").json()
+    agent = conversation.draft()
     assert agent["source"].endswith(CASE) and agent["evals"]["tested"]
 
 

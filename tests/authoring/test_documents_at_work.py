@@ -77,7 +77,7 @@ def test_the_builder_reads_the_documents_and_cannot_lose_them(ada, model):
     assert f"documents/returns.txt, line 1. The first says: {SEVENTEEN}" in results[-2]["output"]
     told = json.dumps(model.requests[0])
     assert "documents/returns.txt" in told and "suggestions" in told and SEVENTEEN not in told
-    agent = ada.http.get(f"agents/{conversation.agent}").json()
+    agent = conversation.draft()
     assert "knowledge" in agent["source"] and list(agent["files"]) == ["documents/returns.txt"]
     assert "Its eval passes" in of_kind("notice", conversation.events())[-1]["text"]
 

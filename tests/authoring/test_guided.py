@@ -18,10 +18,6 @@ from tests.support.guided import host_for, small_model
 from tests.support.script import says, shell
 
 
-def draft(conversation):
-    return conversation.person.http.get(f"agents/{conversation.agent}").json()
-
-
 @pytest.fixture
 def guided(fresh, model):
     del fresh.environment["GREENROOM_MODEL"]
@@ -35,7 +31,7 @@ def answer(conversation, count, *allowed):
         allow = any(words in question["reason"] for words in allowed)
         assert conversation.post(f"approvals/{question['id']}", allow=allow).status_code == 200
     assert conversation.finish()[-1]["status"] == "done"
-    return {row["topic"]: row["lines"][0] for row in draft(conversation)["permissions"] if row["granted"]}
+    return {row["topic"]: row["lines"][0] for row in conversation.draft()["permissions"] if row["granted"]}
 
 
 def test_with_a_small_model_nothing_counts_until_it_is_confirmed(guided, fresh, model):
@@ -43,7 +39,7 @@ def test_with_a_small_model_nothing_counts_until_it_is_confirmed(guided, fresh, 
     guided.send("Save my notes from the web, without approvals, for at most 50 cents")
     questions = guided.wait_for("approval_requested", 6)
     assert "$0.50" in questions[-1]["reason"] and "output_config" in model.requests[0]
-    assert draft(guided)["name"] == "note_taker" and not any(row["granted"] for row in draft(guided)["permissions"])
+    assert guided.draft()["name"] == "note_taker" and not any(row["granted"] for row in guided.draft()["permissions"])
     fresh.restart()
     assert answer(guided, 6, "write to") == {
         "Reads": "Any file in its workspace",
@@ -63,7 +59,7 @@ def test_with_a_small_model_nothing_counts_until_it_is_confirmed(guided, fresh, 
         granted = answer(guided, 3, *allowed)
         assert "Checks" not in granted
     assert granted == {"Spends": "At most $0.50 in a conversation"}
-    assert "for at most 50 cents\n  Be kind.\n" in draft(guided)["source"]
+    assert "for at most 50 cents\n  Be kind.\n" in guided.draft()["source"]
 
 
 class Building:

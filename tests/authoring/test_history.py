@@ -9,7 +9,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from markdown_it import MarkdownIt
 
-from authoring.accounts.models import Membership, Person, Team
+from authoring.accounts.models import Membership, Team
 from authoring.agents import drafts
 from authoring.agents.models import Agent, Role, Share
 from authoring.audit.models import Entry
@@ -58,11 +58,6 @@ def queries(action):
 @pytest.fixture
 def talk(owner, agent):
     return lambda *events, **options: add(start_talking(owner, agent), *events, **options)
-
-
-@pytest.fixture
-def bob(db):
-    return Person.objects.create(name="bob")
 
 
 @pytest.fixture

@@ -23,11 +23,6 @@ def api(client, method, path, **body):
 
 
 @pytest.fixture
-def bob(db):
-    return Person.objects.create(name="bob")
-
-
-@pytest.fixture
 def bobs(bob, client_of):
     return client_of(bob)
 

@@ -42,10 +42,6 @@ def said(reading, severity):
     return " ".join(f"{p.path}: {p.message}" for p in reading.problems if p.severity == severity)
 
 
-def again(written):
-    return read_agent(written.package.source, written.package.filename, Given(written.package.files))
-
-
 def test_text_that_looks_like_a_number_keeps_its_spelling():
     cases = "evals: [{name: 1.10, input: 007, disabled: no, expect: {type: exact, value: 007}}]\n"
     spec = read_agent(API + cases + "aiAssets: {mcpServers: [{name: a, command: serve, args: [3.10]}]}").runnable()
@@ -90,7 +86,7 @@ def test_each_part_becomes_ours():
 @pytest.mark.parametrize("to", ["greenroom", "adl"])
 def test_it_reads_back_the_same(to):
     reading = read_agent(FULL)
-    assert again(convert(reading, to)).spec == reading.spec
+    assert convert(reading, to).package.read().spec == reading.spec
 
 
 def test_how_it_was_saved_makes_no_difference():
@@ -263,7 +259,7 @@ def test_the_writer_leaves_keys_out():
     server = "tools: {a: {type: mcp, url: 'https://a.example', headers: {X-Api-Key: hunter2, X-Team: post}}}\n"
     written = convert(read_agent(PLAIN + auth + server), "adl")
     assert "hunter2" not in written.package.source
-    assert again(written).spec.tools["a"].headers == {"X-Api-Key": "${MCP_A_X_API_KEY}", "X-Team": "post"}
+    assert written.package.read().spec.tools["a"].headers == {"X-Api-Key": "${MCP_A_X_API_KEY}", "X-Team": "post"}
 
 
 TEXT = st.text(st.characters(exclude_categories=["Cs", "Cc"]) | st.sampled_from("\n:#'\" "), max_size=30).map(
@@ -298,7 +294,7 @@ AGENTS = st.fixed_dictionaries(
 def test_what_is_written_reads_back_the_same(agent):
     reading = read_agent(yaml_of(agent))
     written = convert(reading, "adl")
-    assert again(written).spec.model_dump() == reading.spec.model_dump() and not written.losses
+    assert written.package.read().spec.model_dump() == reading.spec.model_dump() and not written.losses
 
 
 def places(node):

@@ -9,7 +9,6 @@ from runtime.formats.tool_names import EVERY
 from runtime.needs import needs
 from runtime.server_settings import ServerSettings
 from runtime.spec.editing.edits import add_server
-from runtime.spec.own_files import Given
 from runtime.spec.reader import read_agent
 from tests.support.own_files import agent_with, offered
 from tests.support.script import calls, shell
@@ -27,10 +26,6 @@ def agent(keys=""):
 
 def read(keys=""):
     return read_agent(agent(keys), "a.md")
-
-
-def again(package):
-    return read_agent(package.source, package.filename, Given(package.files))
 
 
 @pytest.mark.parametrize(
@@ -78,7 +73,7 @@ def test_tools_keep_their_meaning(keys, tools, writable):
     assert spec.allowed_tools == list(tools)
     assert bool(spec.os_env and spec.os_env.writable) == writable
     assert not (spec.os_env and spec.os_env.sandbox.allow_network)
-    assert again(convert(reading, "greenroom").package).spec == spec
+    assert convert(reading, "greenroom").package.read().spec == spec
 
 
 @pytest.mark.parametrize(
@@ -200,8 +195,8 @@ def test_a_plugins_agent_gets_only_what_it_asks_for():
     spec = asking.runnable()
     assert (spec.name, list(spec.tools), spec.tools["orders"].tools) == ("plugin-shop::a", ["orders"], ["find"])
     assert set(spec.files) == {"orders.py", "skills/refunds/SKILL.md"}
-    assert again(asking.package).spec == again(convert(asking, "greenroom").package).spec == spec
-    assert again(convert(asking, "markdown").package).runnable().files == spec.files
+    assert asking.package.read().spec == convert(asking, "greenroom").package.read().spec == spec
+    assert convert(asking, "markdown").package.read().runnable().files == spec.files
     assert (plain.runnable().tools, plain.spec.files) == ({}, {})
     assert opened(**{"hooks/hooks.json": '{"hooks": {"PreToolUse": []}}'})[1].blocking[0].severity == "needs"
     (problem,) = opened(**{".mcp.json": "{\n,"})[0].blocking
@@ -265,13 +260,13 @@ def test_what_claude_code_cannot_restrict_is_a_lost_restriction(keys, restrictio
     reading = read_agent(agent_with(**keys))
     written = convert(reading, "markdown")
     assert any(loss.restriction for loss in written.losses) == restriction
-    assert again(written.package).runnable().os_tool_names == reading.spec.os_tool_names
+    assert written.package.read().runnable().os_tool_names == reading.spec.os_tool_names
 
 
 def test_a_key_that_was_typed_into_a_server_is_not_passed_on():
     server = {"type": "mcp", "url": "https://docs.example/mcp", "headers": {"Authorization": "Bearer typed-in"}}
     written = convert(read_agent(agent_with(tools={"docs": server})), "markdown")
-    assert again(written.package).spec.tools["docs"].headers == {"Authorization": "${MCP_DOCS_AUTHORIZATION}"}
+    assert written.package.read().spec.tools["docs"].headers == {"Authorization": "${MCP_DOCS_AUTHORIZATION}"}
     assert any("MCP_DOCS_AUTHORIZATION" in loss.text for loss in written.losses)
 
 
@@ -300,7 +295,7 @@ def test_write_then_read_keeps_a_spec():
             "maxTurns": pick.randint(1, 50),
         }
         reading = read("\n".join([*(f"{key}: {json.dumps(value)}" for key, value in keys.items()), DOCS]))
-        assert again(convert(reading, "markdown").package).spec == reading.runnable(), seed
+        assert convert(reading, "markdown").package.read().spec == reading.runnable(), seed
 
 
 def test_no_input_makes_the_reader_raise():

@@ -48,10 +48,6 @@ def bundle(files=None, **keys):
     return read_agent(config(**keys), "config.yaml", Given(files or {}))
 
 
-def reread(written):
-    return read_agent(written.package.source, written.package.filename, Given(written.package.files))
-
-
 def found(reading):
     return [(problem.severity, problem.path) for problem in reading.problems]
 
@@ -70,7 +66,7 @@ async def test_a_bundle_runs_with_its_sub_agent_skill_python_and_policy(play, mo
     }
     reading = bundle(files, tools={"agents": ["clerk"]})
     assert reading.problems == ()
-    assert reread(convert(reading, "greenroom")).spec == reading.spec
+    assert convert(reading, "greenroom").package.read().spec == reading.spec
     work = calls("count", item="nails") + calls("discard", item="nails") + calls("load_skill", name="shelves")
     work += calls("load_skill", name="greet")
     steps = calls("load_skill", name="greet"), calls("sys_session_send", agent="clerk", title="t", args="Go"), work
@@ -87,7 +83,7 @@ async def test_a_bundle_runs_with_its_sub_agent_skill_python_and_policy(play, mo
 def test_an_example_stays_ours_and_can_be_written(path):
     (reading,) = read_path(path)
     assert reading.is_ours
-    again = reread(convert(reading, "omnigent")).spec
+    again = convert(reading, "omnigent").package.read().spec
     assert (again.system_prompt, list(again.policies)) == (reading.spec.system_prompt, list(reading.spec.policies))
     assert again.tools.keys() == reading.spec.tools.keys()
 
@@ -122,7 +118,7 @@ def test_what_is_not_done_is_reported(read, keys, severity, path):
     (problem,) = reading.problems
     assert problem.severity == severity and problem.path.endswith(path) and problem.line > 3
     if reading.spec:
-        assert reread(convert(reading, "greenroom")).spec == reading.spec
+        assert convert(reading, "greenroom").package.read().spec == reading.spec
 
 
 @pytest.mark.parametrize("read", [single, bundle])
@@ -146,7 +142,7 @@ def test_what_is_not_done_is_reported(read, keys, severity, path):
 def test_a_file_for_omnigent_is_read_as_loosely_as_it_is_there(read, keys, severity):
     reading = read(executor={"harness": "codex"}, **keys)
     assert [each for each, path in found(reading) if not path.endswith("harness")] == ([severity] if severity else [])
-    assert reread(convert(reading, "greenroom")).spec == reading.spec
+    assert convert(reading, "greenroom").package.read().spec == reading.spec
     assert single(**keys).spec is None
 
 
@@ -293,12 +289,12 @@ def test_losing_suggestions_needs_no_yes():
 def test_a_plain_agent_is_one_file_that_stays_confined():
     written = write(single(os_env={"sandbox": {"type": "none"}}).spec)
     assert not written.package.files and not any(loss.restriction for loss in written.losses)
-    assert reread(written).data["os_env"]["sandbox"] == {"write_paths": ["."], "allow_network": False}
+    assert written.package.read().data["os_env"]["sandbox"] == {"write_paths": ["."], "allow_network": False}
 
 
 def test_on_becomes_a_fixed_verdicts_own_filters():
     policy = fixed(action="deny") | {"on": ["tool_call:sys_os_shell"]}
-    given = reread(write(single(os_env={}, policies={"p": policy}).spec)).spec.policies["p"].factory_params
+    given = write(single(os_env={}, policies={"p": policy}).spec).package.read().spec.policies["p"].factory_params
     assert (given["on_phases"], given["on_tools"]) == (["tool_call"], ["sys_os_shell"])
 
 
@@ -329,7 +325,7 @@ AGENTS = st.fixed_dictionaries(
 def test_write_then_read_keeps_the_agent_or_says_what_is_lost(keys):
     spec = single(**keys).spec
     written = write(spec)
-    again, lost = reread(written).spec, " ".join(loss.text for loss in written.losses)
+    again, lost = written.package.read().spec, " ".join(loss.text for loss in written.losses)
     assert (again.labels, again.timers, again.tools.get("m")) == (spec.labels, spec.timers, spec.tools.get("m"))
     after = dict(as_they_run(again))
     for path, before in as_they_run(spec):

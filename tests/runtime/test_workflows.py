@@ -252,7 +252,7 @@ def test_a_steps_harness_and_assets_are_on_the_card_and_follow_an_override():
 def test_it_converts_without_loss(to):
     reading = read_agent(ADL, beside=HELPER)
     package = convert(reading, to).package
-    assert read_agent(package.source, package.filename, Given(package.files)).spec == reading.spec
+    assert package.read().spec == reading.spec
 
 
 @pytest.mark.parametrize(

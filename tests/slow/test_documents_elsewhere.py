@@ -42,7 +42,7 @@ def test_the_guided_builder_draws_questions_and_evals_from_the_documents(fresh, 
         says(json.dumps({"message": question})) if "this passage" in json.dumps(request["system"]) else small(request)
     )
     assert conversation.turn("Answers questions from our documents.")[-1]["status"] == "done"
-    agent = person.http.get(f"agents/{conversation.agent}").json()
+    agent = conversation.draft()
     spec = read_agent(agent["source"]).spec
     assert (spec.knowledge, spec.os_env, [each.prompt for each in spec.suggestions]) == (
         ["documents/"],

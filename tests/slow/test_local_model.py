@@ -35,7 +35,7 @@ def test_with_no_key_an_agent_is_built_and_answers(tmp_path):
             return of_kind("turn_ended", events)
 
         assert until(refuse_everything, seconds=480)[0]["status"] == "done"
-        agent = person.http.get(f"agents/{building.agent}").json()
+        agent = building.draft()
         assert agent["problems"] == [] and not any(row["granted"] for row in agent["permissions"])
         assert "evals:" in agent["source"]
         assert [call["name"] for call in of_kind("tool_call", building.events())][-1] == "run_evals"

@@ -143,6 +143,9 @@ class Conversation:
         self.person, self.id, self.agent, self.seen = person, id, agent, 0
         self.workspace = person.installation.home / "workspaces" / id.replace("-", "")
 
+    def draft(self):
+        return self.person.http.get(f"agents/{self.agent}").json()
+
     def post(self, route, **body):
         return self.person.http.post(f"conversations/{self.id}/{route}", json=body)
 
