@@ -1,7 +1,6 @@
 """From a person's file to an attachment: an image, a text, or bytes that only file tools can open."""
 
 import asyncio
-import codecs
 import contextlib
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -114,8 +113,7 @@ async def _text_of(stored: StoredAttachment, name: str, data: bytes) -> tuple[st
 
 
 def _decoded(data: bytes) -> str | None:
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     with contextlib.suppress(UnicodeDecodeError):
-        text = data.decode("utf-16" if wide else "utf-8-sig")
+        text = data.decode("utf-8-sig")
         return None if "\0" in text else text
     return None

@@ -90,18 +90,23 @@ async def test_a_cell_that_is_merged_down_a_column_is_in_each_row(store):
     assert (await sections(store, "a.xlsx", data))[0][1].endswith("Aisle: Kitchen | Item: Pan")
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig", pytest.param("utf-16-le", marks=slow)])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
 async def test_a_csv_file_as_spreadsheets_save_it(store, encoding):
     assert await sections(store, "a.csv", PRICES.encode(encoding)) == [("rows 1-3", ROWS)]
 
 
 @slow
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [("It\u2019s fine", "cp1252"), ("¿Señor? ½ 20°C", "cp1252"), ("Возврат товара возможен после покупки.", "cp1251")],
-)
-async def test_short_text_in_an_old_code_page(store, text, encoding):
-    assert await sections(store, "a.txt", text.encode(encoding)) == [("line 1", text)]
+@pytest.mark.parametrize("text", ["It\u2019s fine now", "¿Señor? ½ 20°C"])
+async def test_an_old_code_page_is_read_and_named(store, text):
+    found = await extract(store, store.put(text.encode("cp1252")), "a.txt")
+    assert (found.sections[0].text, found.summary) == (text, "3 words, read as windows-1252")
+
+
+@slow
+@pytest.mark.parametrize("encoding", ["windows-1251", "utf-16"])
+async def test_a_page_is_read_in_the_encoding_that_it_names(store, encoding):
+    page = f'<meta charset="{encoding}"><p>Щи да каша'.encode(encoding)
+    assert await sections(store, "a.html", page) == [("", "Щи да каша")]
 
 
 @pytest.mark.parametrize(

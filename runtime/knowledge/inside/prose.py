@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from reading import Found, Sections, decoded, office_file
+from reading import Found, Sections, office_file
 from tables import labelled
 
 if TYPE_CHECKING:
@@ -19,18 +19,18 @@ SHORT_TABLE = 450
 """Characters. Passages are cut around a table of this size, so it keeps its header."""
 
 
-def read_text(data: bytes) -> Found:
-    return _by_lines(decoded(data).split("\n")), ""
+def read_text(text: str) -> Found:
+    return _by_lines(text.split("\n")), ""
 
 
-def read_markdown(data: bytes) -> Found:
-    return _by_headings(PICTURE.sub("", decoded(data))), ""
+def read_markdown(text: str) -> Found:
+    return _by_headings(PICTURE.sub("", text)), ""
 
 
-def read_html(data: bytes) -> Found:
+def read_html(text: str) -> Found:
     from markup import as_markdown
 
-    return _by_headings(as_markdown(decoded(data))), ""
+    return _by_headings(as_markdown(text)), ""
 
 
 def read_word(data: bytes) -> Found:

@@ -8,11 +8,12 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-from reading import Unreadable
+from reading import Unreadable, counted, decoded
 
 MEMORY_BYTES = 1536 * 2**20
 MOST_CHARACTERS = 20_000_000
 MODULES = {"pdf": "pages", "excel": "tables", "csv": "tables"}
+MADE_OF_TEXT = ("text", "markdown", "html", "csv")
 TOO_LARGE = "It is too large to read. Split it into smaller files."
 UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\xad\ud800-\udfff\ufeff\ufffe\uffff]")
 
@@ -20,7 +21,8 @@ UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\xad\ud800-\udfff\ufeff\ufffe\u
 def extraction_of(kind: str, data: bytes) -> dict[str, object]:
     if not data:
         raise Unreadable("The file is empty.")
-    found, summary = getattr(import_module(MODULES.get(kind, "prose")), f"read_{kind}")(data)
+    content, encoding = decoded(data, kind == "html") if kind in MADE_OF_TEXT else (data, "utf-8")
+    found, summary = getattr(import_module(MODULES.get(kind, "prose")), f"read_{kind}")(content)
     sections, room = [], MOST_CHARACTERS
     for place, text in found:
         if (room := room - len(place) - len(text)) < 0:
@@ -30,7 +32,9 @@ def extraction_of(kind: str, data: bytes) -> dict[str, object]:
     if not any(character.isalnum() for section in sections for character in section["text"]):
         raise Unreadable("There is no text in it.")
     words = sum(len(section["text"].split()) for section in sections)
-    return {"sections": sections, "summary": summary or f"{words:,} word{'s' * (words != 1)}"}
+    # Nothing in a file says which older encoding it has.
+    guess = "" if encoding.startswith("utf") else f", read as {encoding}"
+    return {"sections": sections, "summary": (summary or counted(words, "word")) + guess}
 
 
 def main(kind: str, path: str) -> None:

@@ -10,7 +10,7 @@ from operator import itemgetter
 from statistics import median_high
 from typing import TYPE_CHECKING
 
-from reading import Found, Sections, Unreadable, counted, decoded, office_file
+from reading import Found, Sections, Unreadable, counted, office_file
 
 if TYPE_CHECKING:
     from python_calamine import CalamineWorkbook
@@ -22,8 +22,7 @@ AMOUNT = re.compile(r"(?!(19|20)\d\d$)\W*\d[\W\d]*")
 Row = tuple[int, list[str]]
 
 
-def read_csv(data: bytes) -> Found:
-    text = decoded(data)
+def read_csv(text: str) -> Found:
     csv.field_size_limit(len(text) + 1)
     named = re.match(r'"?sep=(.)"?\n', text)
     text = text[named.end() :] if named else text
