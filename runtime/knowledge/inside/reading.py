@@ -27,7 +27,7 @@ def decoded(data: bytes, is_html: bool) -> tuple[str, str]:
     """The text, and its encoding. HTML names its own."""
     from bs4.dammit import UnicodeDammit
 
-    found = UnicodeDammit(data, ["utf-8"], is_html=is_html, user_encodings=[] if is_html else ["windows-1252"])
+    found = UnicodeDammit(data, is_html=is_html, user_encodings=["utf-8"] if is_html else ["utf-8", "windows-1252"])
     text = found.unicode_markup or ""
     # Exports from databases have the odd NUL too.
     if text.rstrip("\0").count("\0") > 1 + len(text) // 1000 or text.startswith(("%PDF-", "PK\x03\x04")):
