@@ -187,6 +187,13 @@ def test_revoking_stops_only_the_conversations_that_got_the_value(team, owner, a
     assert [chosen(Conversation(person=p, agent=agent, version=agent.draft)) for p in people] == [True, False, False]
 
 
+def test_own_and_team_secrets_have_pages_of_their_own(team, client_of):
+    for keeper in ({"person": team.admin}, {"team": team}):
+        Secret.objects.bulk_create(Secret(name=f"KEY_{n:02}", **keeper) for n in range(51))
+    page = client_of(team.admin).get("/secrets/?teams=2").text
+    assert 'href="?teams=2&amp;page=2">Next' in page and 'href="?teams=1">Previous' in page
+
+
 def test_only_a_teams_admin_stores_for_it(team, client_of):
     form = {"name": "OTHER", "value": OURS, "team": team.id}
     assert "Only a team" in client_of(team.member).post("/secrets/", form).text
