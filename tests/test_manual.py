@@ -63,6 +63,12 @@ def test_the_pages_of_the_app_that_it_names_exist():
     assert named and all(map(resolve, named))
 
 
+def test_the_buttons_that_it_names_exist():
+    named = set(re.findall(r"(?i)\b(?:press|choose|open|under) \*\*(.+?)\*\*", " ".join(ALL_PROSE.split())))
+    shown = "".join(path.read_text() for path in (ROOT / "templates").rglob("*.html")).replace("\u2019", "'")
+    assert named and [name for name in named if name not in shown] == []
+
+
 @pytest.mark.parametrize("source", examples("yaml"), ids=lambda source: source.split("\n")[0])
 def test_every_example_is_a_clean_agent_file(source):
     assert read_agent(source).problems == ()

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.agents import PLAIN
-from tests.support.manual import example
+from tests.support.manual import ROOT, example
 from tests.support.schedules import Scheduled
 from tests.support.script import calls, says, shell
 from tests.support.server import Installation, of_kind, reply
@@ -92,6 +92,11 @@ def test_the_readmes_agent_runs_without_a_server(fresh, tmp_path):
     (tmp_path / "reporter.yaml").write_text(agent("README", "reporter"))
     script = example("README", "sh", "reporter.yaml").replace(".venv/bin/", "")
     assert bash(script, fresh, tmp_path).strip() == "Hello there."
+
+
+def test_the_commands_first_example(fresh, tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    assert "Hello there." in bash(example("api", "sh", "greenroom validate"), fresh, tmp_path)
 
 
 def test_the_evals_pass(fresh, model, tmp_path):
