@@ -52,15 +52,24 @@ def open_database() -> None:
             refuse(cause or f"The database cannot be opened: {error}")
         home.workspaces().mkdir(mode=0o700, exist_ok=True)
         executor = MigrationExecutor(connection)
-        # A database of several machines keeps the queue's tables when one machine uses it.
-        unknown = executor.loader.applied_migrations.keys() - executor.loader.disk_migrations.keys()
-        if newer := sorted(".".join(each) for each in unknown if each[0] != "procrastinate"):
-            refuse(
-                f"The database is from a newer version of Greenroom, or from another program: it has {newer[0]}. "
-                "Install that version, or restore a backup from before the upgrade. Nothing was changed."
-            )
+        refuse_newer(executor.loader.applied_migrations.keys() - executor.loader.disk_migrations.keys())
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def refuse_newer(unknown_migrations: set[tuple[str, str]]) -> None:
+    """A library's do not count, since its version is not tied to Greenroom's."""
+    from django.apps import apps
+
+    libraries = {
+        "procrastinate",
+        *(app.label for app in apps.get_app_configs() if not app.name.startswith("authoring.")),
+    }
+    if newer := sorted(f"{app}.{name}" for app, name in unknown_migrations if app not in libraries):
+        refuse(
+            f"The database is from a newer version of Greenroom, or from another program: it has {newer[0]}. "
+            "Install that version, or restore a backup from before the upgrade. Nothing was changed."
+        )
 
 
 def refuse_half_restored() -> None:

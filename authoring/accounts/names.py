@@ -10,7 +10,8 @@ LONGEST = 60
 
 
 def normal(typed: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", typed).split())
+    """A phone types a curly apostrophe where a keyboard types a straight one."""
+    return " ".join(unicodedata.normalize("NFKC", typed).replace("\u2019", "'").split())
 
 
 def called(typed: str) -> Q:
@@ -23,7 +24,7 @@ def called(typed: str) -> Q:
 
 
 def check_person_name(name: str) -> None:
-    if not re.fullmatch(r"\w[\w .@+'\u2019-]*", _with_marks_as_letters(name)):
+    if not re.fullmatch(r"\w[\w .@+'-]*", _with_marks_as_letters(name)):
         raise ValidationError("Begin with a letter or a digit. After that, spaces and . ' @ + - _ are fine too.")
 
 

@@ -1,3 +1,4 @@
+import re
 from datetime import date
 from decimal import Decimal
 from typing import Any
@@ -8,6 +9,7 @@ from django.utils import timezone
 from runtime.money import UNITS_PER_USD, from_usd
 
 MOST_USD = 1_000_000
+GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 LONGEST_PERIOD_DAYS = 5 * 366
 
 
@@ -15,10 +17,13 @@ class Usd(forms.DecimalField):
     """Dollars in, the ledger's units out."""
 
     def __init__(self, least: Decimal = Decimal(0), **options: Any) -> None:
-        super().__init__(min_value=least, max_value=MOST_USD, decimal_places=9, **options)
+        messages = {"invalid": "Enter an amount such as 2.50 or 1500."}
+        super().__init__(min_value=least, max_value=MOST_USD, decimal_places=9, error_messages=messages, **options)
 
     def clean(self, value: Any) -> int | None:
-        usd = super().clean(value and value.strip().removeprefix("$"))
+        typed = (value or "").strip().removeprefix("$")
+        # Only as the pages write amounts. In "2,50" the comma may be a decimal point.
+        usd = super().clean(typed.replace(",", "") if GROUPED.fullmatch(typed) else typed)
         return None if usd is None else from_usd(usd)
 
 

@@ -41,8 +41,9 @@ def answer(admin_id: int, asked: TopUpRequest, amount: int) -> None:
     TopUpRequest.objects.filter(id=asked.id).update(granted=amount, answered=timezone.now())
     tallies.add([tallies.key_of(asked.holder, "day" if asked.period == "day" else "month", today)], topped_up=amount)
     holder = names_of([asked.holder]).get(asked.holder, "a deleted team or agent")
-    verb = f"granted {dollars(amount)} on" if amount else "declined"
-    record(admin_id, "budget", f"{verb} {asked.person.name}'s request to top up this {asked.period} for {holder}")
+    did = f"added {dollars(amount)}" if amount else "declined to add"
+    asker = "" if holder == asked.person.name else f", as {asked.person.name} had asked"
+    record(admin_id, "budget", f"{did} to the budget of {holder} for this {asked.period}{asker}")
 
 
 def _about(person_id: int, met: Standing) -> dict[str, Any]:

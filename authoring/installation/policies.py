@@ -9,7 +9,7 @@ from django.shortcuts import render
 from authoring.accounts.access import admins_only
 from authoring.accounts.middleware import SignedIn
 from authoring.installation.changes import change
-from authoring.installation.policy_forms import SCOPE, PolicyForm
+from authoring.installation.policy_forms import SCOPE, PolicyForm, chosen_in
 from authoring.installation.server_settings import changing_settings, server_settings
 from authoring.pages.forms import cleaned
 from authoring.refusals import Refused
@@ -92,8 +92,8 @@ def save(request: SignedIn, handler: str) -> str:
         # A policy keeps its place in the order when it is renamed.
         settings["policies"] = {name if key == editing else key: each for key, each in policies.items()}
         settings["policies"][name] = policy.model_dump()
-    promises = "; ".join(rules_from({name: policy})[0].promises()) or title
-    return f'{"changed" if editing in policies else "added"} the policy "{name}" ({promises})'
+    words = "; ".join([*(rules_from({name: policy})[0].promises() or [title]), *chosen_in(policy)])
+    return f'{"changed" if editing in policies else "added"} the policy "{name}" ({words})'
 
 
 @change("policies")
@@ -127,4 +127,5 @@ def _in_words(rule: Rule) -> dict[str, Any]:
     handler = rule.declared.handler
     if handler not in BUILTINS:
         return {"name": rule.name, "words": ["It cannot be loaded, so it denies everything. Remove it."]}
-    return {"name": rule.name, "handler": handler, "words": rule.promises() or [_builtin(handler)["about"]]}
+    words = [*(rule.promises() or [_builtin(handler)["about"]]), *chosen_in(rule.declared)]
+    return {"name": rule.name, "handler": handler, "words": words}

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from django import forms
+from django.utils.text import Truncator
 from pydantic import ValidationError
 
 from authoring.installation.forms import NAME
@@ -27,6 +28,7 @@ LABELS = {
     "threshold": "Ask at this many of the same",
     "on_tools": "Tools",
     "blocked": "Skills",
+    "expensive_models": "Only for these models",
     "max_cost_usd": "Most to spend, in dollars",
     "ask_thresholds_usd": "Ask at these amounts, in dollars",
     "gate_pushes": "Also check pushes, merges and deploys",
@@ -41,6 +43,7 @@ LABELS = {
     "ssn": "Social security numbers",
 }
 HINTS = {
+    "expensive_models": "One name, or part of one, a line. Empty means every model.",
     "on_tools": "One a line, such as sys_os_shell. Empty means all of them.",
     "on": "One a line: request, response, tool_call, tool_result or tool_call:TOOL. Empty means wherever it can.",
     "ask_timeout": "Empty means as long as the agent says.",
@@ -49,6 +52,28 @@ HINTS = {
 
 def label_of(key: str) -> str:
     return LABELS.get(key, key.replace("_", " ").capitalize())
+
+
+def chosen_in(policy: PolicySpec) -> list[str]:
+    """What its form says that a blank one does not."""
+    blank = PolicyForm(str(policy.handler)).fields
+    values = policy.factory_params | {key: getattr(policy, key) for key in SCOPE}
+    usual: dict[str, Any] = {key: [] if field.initial is None else field.initial for key, field in blank.items()}
+    changed = (key for key in usual if values.get(key) not in (None, {}, usual[key]))
+    return [Truncator(f"{label_of(key)}: {_in_words(values[key])}").chars(200) for key in changed]
+
+
+def _in_words(value: object) -> str:
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case float():
+            return str(value).removesuffix(".0")
+        case list():
+            return ", ".join(map(_in_words, value)) or "none"
+        case dict():
+            return "; ".join(f"{key} is {_in_words(inner)}" for key, inner in value.items())
+    return str(value)
 
 
 class Lines(forms.CharField):

@@ -63,7 +63,7 @@ class CostBudget(CostPolicy):
             return []
         refusal = (
             f"This agent may spend {dollars(cap)} in a conversation, and what is left cannot cover more. "
-            "Start a new conversation, or raise the agent's limit."
+            "Start a new conversation, or have the limit raised."
         )
         return [Limit(key, cap, refusal)]
 

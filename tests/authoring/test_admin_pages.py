@@ -103,6 +103,13 @@ def test_a_policy_is_shown_in_words_and_comes_back_into_its_form(admin, post):
     assert server_settings().policies == {"renamed": policy}
 
 
+def test_a_policy_in_force_shows_its_amounts_and_where_it_applies(admin, post):
+    assert not post("policies/save/cost_budget", name="cap", max_cost_usd="3")
+    assert not post("policies/save/blast_radius", name="careful", condition="tier: [a, b]")
+    for text in (admin.get("/policies/").text, admin.get("/audit/").text):
+        assert "Most to spend, in dollars: 3" in text and "tier is a, b" in text and "these models" not in text
+
+
 def test_a_search_key_stays_with_its_service_and_off_the_page(admin, post):
     assert not post("model/search", service="brave", key="brave-key-1") and not post("model/search", service="brave")
     assert server_settings().search.api_key == "brave-key-1" and "brave-key-1" not in admin.get("/model/").text

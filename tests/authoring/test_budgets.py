@@ -8,6 +8,7 @@ import pytest
 from django.db.models import Q
 
 from authoring.budgets import ledger
+from authoring.budgets.forms import LimitsForm
 from authoring.budgets.limits import FIRST_DAILY_LIMIT
 from authoring.budgets.models import Charge, Tally
 from runtime.events import EndTurn
@@ -179,3 +180,9 @@ def test_yesterdays_abandoned_hold_does_not_block_today(owner, monkeypatch):
     monkeypatch.setattr("django.utils.timezone.now", lambda: tomorrow)
     ledger.settle_abandoned(Q())
     assert ledger.hold(owner.id, None, everything)
+
+
+@pytest.mark.parametrize(("typed", "usd"), [("$1,500.50", 1500.5), ("2,50", None), ("0,500", None)])
+def test_an_amount_can_be_typed_as_the_pages_write_it(typed, usd):
+    form = LimitsForm({"daily": typed})
+    assert (form.cleaned_data["daily"] if form.is_valid() else None) == (usd and from_usd(usd))

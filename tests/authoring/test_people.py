@@ -185,7 +185,7 @@ def test_lists_use_a_constant_number_of_queries(grace, graces, team):
 @pytest.mark.parametrize(
     ("name", "same"),
     [
-        ("Ana O'Neil", "ana  o'neil "),
+        ("Ana O'Neil", "ana  o\u2019neil "),
         ("Émile", "éMILE"),
         ("Ольга", "ольга"),
         ("राहुल", "राहुल"),
