@@ -99,7 +99,9 @@ class EvalCase(Strict):
     name: Word = Field(min_length=1, max_length=200, description="Unique in the file.")
     description: str = Field("", description="What it verifies.")
     input: FilledWord | None = Field(None, description="The message. Give this or `messages`.")
-    messages: list[EvalMessage] | None = Field(None, max_length=100, description="Ends on a user's turn.")
+    messages: list[EvalMessage] | None = Field(
+        None, max_length=100, description="Several turns, ending with the user's."
+    )
     expect: Annotated[list[Expectation], BeforeValidator(_one_or_more)] = Field(
         [], max_length=50, description="One, or a list that must all hold. Without any, the case is ungraded."
     )
@@ -109,11 +111,11 @@ class EvalCase(Strict):
     working_dir: PathText | None = Field(
         None,
         validation_alias=AliasChoices("working_dir", "workingDir"),
-        description="A folder to start with a copy of.",
+        description="A folder to copy into its workspace.",
     )
-    files: dict[str, Word] = Field({}, description="Put into its workspace first: the text of each by its path.")
+    files: dict[str, Word] = Field({}, description="Files to put in its workspace, as path: text.")
     params: dict[str, Any] = Field({}, description="Values for the agent's `params`.")
-    approvals: Literal["refuse", "allow"] = Field("refuse", description="The answer to every question.")
+    approvals: Literal["refuse", "allow"] = Field("refuse", description="The answer to every approval.")
     stubs: list[Stub] = Field([], description="Results for tools that should not really run.")
     live_tools: list[Filled] = Field([], description="Outside tools that may really run. `*` is a wildcard.")
 

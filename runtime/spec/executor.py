@@ -43,7 +43,7 @@ class Executor(Strict):
         None, min_length=1, description="`anthropic/ID`, `openai/ID`, `ollama/ID`, a bare known id, or `local`."
     )
     model_tier: Tier = Field("standard", description="Picks the installation's model when `model` is left out.")
-    auth: Auth | None = Field(None, description="A key other than the installation's.")
+    auth: Auth | None = Field(None, description="A model key other than the installation's.")
     temperature: float | None = Field(None, ge=0, le=2, description="Sent only to models that take it.")
     reasoning_effort: Effort | None = Field(None, description="Sent only to models that take it.")
     max_output_tokens: int = Field(8192, ge=1, le=1_000_000, description="The longest reply to one model call.")
@@ -51,7 +51,7 @@ class Executor(Strict):
     max_turn_tokens: int | None = Field(
         None, ge=1, description="No model call starts once a turn, with its sub-agents, has used this many."
     )
-    timeout_seconds: Seconds | None = Field(None, description="The longest turn, less its waits for a person.")
+    timeout_seconds: Seconds | None = Field(None, description="Time limit for a turn, not counting waits for a person.")
     retry_on_error: bool = Field(True, description="Whether a model call that fails is tried again.")
     context_window: int | None = Field(None, ge=1000, description="In tokens, if Greenroom does not know it.")
     host: Annotated[str, AfterValidator(_host_name)] | None = Field(None, description="For `remote`: where it runs.")

@@ -61,7 +61,7 @@ class SandboxSpec(Strict):
 
 
 class OsEnv(Strict):
-    type: Literal["caller_process"] = Field("caller_process", description="The only kind.")
+    type: Literal["caller_process"] = Field("caller_process", description="The only type. Leave it out.")
     cwd: PathText = Field(".", description="The working directory, relative to the workspace. Always readable.")
     sandbox: SandboxSpec = Field(default_factory=SandboxSpec, description="What the tools can reach.")
 
@@ -107,7 +107,7 @@ class TerminalSpec(Strict):
     os_env: OsEnv | None = Field(None, description="`inherit`, the default, or less than the agent's own.")
     allow_cwd_override: bool = Field(False, description="Lets the agent choose the folder that it starts in.")
     allow_sandbox_override: bool = Field(False, description="Must be false: an agent cannot choose its sandbox.")
-    log_file: str | None = Field(None, description="Not supported: what is read from it is in the conversation.")
+    log_file: str | None = Field(None, description="Not supported. Remove it: the output is in the conversation.")
     session_prefix: str | None = Field(None, description="Has no effect: sessions are not shared with tmux.")
 
     @field_validator("os_env", mode="before")

@@ -29,7 +29,7 @@ class PolicySpec(Strict):
     )
     condition: dict[str, Word | list[Word]] = Field({}, description="It runs only while these labels match.")
     set_labels: list[str] | None = Field(None, description="The only labels that it may write.")
-    ask_timeout: Seconds | None = Field(None, description="Overrides the agent's.")
+    ask_timeout: Seconds | None = Field(None, description="Overrides the agent's `ask_timeout`.")
 
     @model_validator(mode="before")
     @classmethod

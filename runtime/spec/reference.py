@@ -34,7 +34,7 @@ def policy_rows() -> dict[str, str]:
 def reference() -> str:
     fields = [row for rows in field_rows().values() for row in rows]
     policies = ["| Policy | `factory_params` | Effect |", RULE, *policy_rows().values()]
-    return "\n".join(["| Field | Value | Meaning |", RULE, *fields, "", *policies])
+    return "\n".join(["| Field | Value | Meaning |", RULE, *fields, "", "### Built-in policies", "", *policies])
 
 
 def outline() -> str:

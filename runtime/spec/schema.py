@@ -23,14 +23,14 @@ AGENT_NAME = r"^(plugin-[\w-]+::)?[\w-]+$"
 
 class RuleSpec(Strict):
     id: Word = Field(description="Short and unique, such as R001.")
-    name: str = Field("", description="For people.")
+    name: str = Field("", description="Shown to people, and not to the model.")
     rule: str = Field(min_length=1, description="One imperative sentence, under 200 characters.")
     category: Literal["correctness", "safety", "ops", "style"] | None = Field(None, description="Shown beside the id.")
     priority: int = Field(0, description="Higher comes first.")
 
 
 class ParamSpec(Strict):
-    type: Literal["string", "integer", "number", "boolean"] = Field("string", description="Of its value.")
+    type: Literal["string", "integer", "number", "boolean"] = Field("string", description="The type of its value.")
     description: str = Field("", description="Shown when it is asked for.")
     default: ParamValue | None = Field(None, description="Without one, it must be given.")
 
@@ -58,12 +58,12 @@ class AgentBody(Strict):
 
     description: str = Field("", description="One sentence on what it is for.")
     prompt: str = Field("", description="The system prompt. Give this or `instructions`.")
-    instructions: str = Field("", description="The system prompt, or the path of a file that holds it. Wins.")
-    rules: list[RuleSpec] = Field([], description="Join the prompt. Or the path of a rules file.")
+    instructions: str = Field("", description="The system prompt, or the path of its file. Overrides `prompt`.")
+    rules: list[RuleSpec] = Field([], description="Added to the prompt. Or the path of a rules file.")
     executor: Executor = Field(default_factory=Executor, description="The harness, the model and their limits.")
     os_env: OsEnv | None = Field(None, description="Gives file and shell tools, inside a sandbox.")
     terminals: dict[str, TerminalSpec] = Field({}, description="Interactive programs that it can launch.")
-    tools: dict[str, ToolSpec] = Field({}, description="By a name of your choice.")
+    tools: dict[str, ToolSpec] = Field({}, description="Its tools, each under a name of your choice.")
     allowed_tools: list[str] | None = Field(
         None, description="Keeps only these tools, for its sub-agents too. `*` is a wildcard; `[]` keeps none."
     )
@@ -177,7 +177,7 @@ class AgentSpec(AgentBody):
     cancellable: bool = Field(True, description="`false` hides Stop from everyone but admins.")
     feature_flags: list[str] = Field([], description="It runs only while an admin has all of these on.")
     evals: list[EvalCase] = Field([], max_length=MOST_CASES, description="Cases that test it.")
-    files: dict[str, str] = Field({}, description="Its own files, inline: the text of each by its path.")
+    files: dict[str, str] = Field({}, description="Its own files, inline, as path: text.")
     unsupported: dict[str, str] = Field(
         {}, description="What an imported file asked for and Greenroom cannot do. It runs once you remove these."
     )

@@ -16,7 +16,7 @@ BUILTIN_TOOLS = (*WEB_TOOLS, PYTHON)
 
 class McpSpec(Strict):
     type: Literal["mcp"] = Field(description="An MCP server. Its tools are named `NAME__TOOL`.")
-    description: str = Field("", description="For people.")
+    description: str = Field("", description="Shown to people, and not to the model.")
     url: str | None = Field(None, description="A remote server, over streamable HTTP or SSE.")
     headers: dict[str, Word] = Field({}, description="For `url`. `${NAME}` is a secret.")
     command: str | None = Field(None, min_length=1, description="A local server, run in a sandbox.")
@@ -26,7 +26,7 @@ class McpSpec(Strict):
         None, description="For `command`: its own grants. `npx` and `uvx` need network."
     )
     tools: list[str] | None = Field(None, description="Keeps only these of its tools.")
-    timeout: Seconds = Field(60, description="For starting, and for each call.")
+    timeout: Seconds = Field(60, description="Seconds for starting, and for each call.")
 
     @field_validator("tools", mode="before")
     @classmethod
@@ -61,7 +61,7 @@ class FunctionSpec(Strict):
     parameters: dict[str, Any] | None = Field(
         None, validation_alias=AliasChoices("parameters", "input_schema"), description="Default: from its signature."
     )
-    timeout: Seconds = Field(60, description="For each call.")
+    timeout: Seconds = Field(60, description="Seconds for each call.")
 
 
 class BuiltinSpec(Strict):
