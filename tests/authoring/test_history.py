@@ -141,9 +141,8 @@ def test_a_reader_gets_what_the_page_shows_and_no_controls(talk, owners, bob, cl
     assert [event["seq"] for event in theirs.json()["events"]] == list(range(1, 11))
     assert owners.get(api(conversation, "/events")).text.count("PRIVATE") == 6
     page = reader.get(f"/conversations/{conversation.id}/").text.partition("<main")[2]
-    assert "Visible" in page and not any(
-        bad in page for bad in ("PRIVATE", "<button", "<form", "/agents/", "/library/")
-    )
+    assert "Visible" in page and not any(bad in page for bad in ("PRIVATE", "<form", "/agents/", "/library/"))
+    assert page.count("<button") == page.count('data-part="to-end"') + page.count('data-copy="answer"')
 
     membership.delete()
     assert reader.get(api(conversation, "/events")).status_code == 404
