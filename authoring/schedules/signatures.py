@@ -5,13 +5,11 @@ import hashlib
 import hmac
 import re
 import secrets
-import time
 from collections.abc import Mapping
 
-from authoring.refusals import Refused
+from django.utils.crypto import constant_time_compare
 
-PREFIX = "whsec_"
-TOLERANCE_SECONDS = 300
+from authoring.refusals import Refused
 
 
 class Unsigned(Refused):
@@ -19,7 +17,7 @@ class Unsigned(Refused):
 
 
 def new_secret() -> str:
-    return PREFIX + base64.b64encode(secrets.token_bytes(33)).decode()
+    return "whsec_" + base64.b64encode(secrets.token_bytes(33)).decode()
 
 
 def delivery_of(secret: str, headers: Mapping[str, str], body: bytes) -> str:
@@ -29,23 +27,20 @@ def delivery_of(secret: str, headers: Mapping[str, str], body: bytes) -> str:
     if "webhook-signature" in headers:
         return _standard(secret, headers, body)
     if given := headers.get("x-hub-signature-256"):
-        _compare("sha256=" + hmac.new(secret.encode(), body, "sha256").hexdigest(), [given])
+        if not constant_time_compare(given, "sha256=" + hmac.new(secret.encode(), body, "sha256").hexdigest()):
+            raise Unsigned("The signature does not match.")
         # GitHub signs neither a time nor its delivery's id, so only the body tells a replay from news.
         return f"github {hashlib.sha256(body).hexdigest()}"
     raise Unsigned("Sign the request, with the headers webhook-id, webhook-timestamp and webhook-signature.")
 
 
 def _standard(secret: str, headers: Mapping[str, str], body: bytes) -> str:
-    delivery, sent = headers.get("webhook-id", ""), headers.get("webhook-timestamp", "")
-    if not re.fullmatch(r"[!-~]{1,200}", delivery):
+    from standardwebhooks import Webhook, WebhookVerificationError
+
+    if not re.fullmatch(r"[!-~]{1,200}", delivery := headers.get("webhook-id", "")):
         raise Unsigned("webhook-id must be 1 to 200 ASCII characters, without spaces.")
-    if not re.fullmatch(r"[0-9]{1,12}", sent) or abs(time.time() - int(sent)) > TOLERANCE_SECONDS:
-        raise Unsigned("webhook-timestamp must be the time in Unix seconds, to within five minutes.")
-    digest = hmac.digest(base64.b64decode(secret.removeprefix(PREFIX)), f"{delivery}.{sent}.".encode() + body, "sha256")
-    _compare("v1," + base64.b64encode(digest).decode(), headers["webhook-signature"].split())
+    try:
+        Webhook(secret).verify(body, dict(headers), json_parse=False)
+    except WebhookVerificationError as error:
+        raise Unsigned(f"{error}. Check the secret, and that webhook-timestamp is now, in Unix seconds.") from None
     return f"webhook {delivery}"
-
-
-def _compare(expected: str, given: list[str]) -> None:
-    if not any(each.isascii() and hmac.compare_digest(expected, each) for each in given):
-        raise Unsigned("The signature does not match.")
