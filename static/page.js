@@ -31,6 +31,7 @@ document.addEventListener("keydown", (event) => {
   const menu = event.key === "Escape" && document.querySelector(".menu[open]");
   if (menu) (menu.open = false), menu.querySelector("summary").focus();
   const typing = event.target.matches("input, textarea, select") || event.ctrlKey || event.metaKey || event.altKey;
+  if (event.key === "?" && !typing) document.getElementById("keys")?.togglePopover();
   if (event.key === "/" && !typing) {
     const boxes = [...document.querySelectorAll(".composer textarea, input[type=search]")];
     const box = boxes.findLast((each) => each.offsetParent);
@@ -39,13 +40,19 @@ document.addEventListener("keydown", (event) => {
 });
 
 document.addEventListener("click", (event) => {
-  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(event.target);
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    menu.open = menu.contains(event.target) && !event.target.closest("[popovertarget]");
+  }
   const example = event.target.dataset.example;
   if (!example) return;
   const box = document.getElementById("description");
   box.value = example;
   box.focus();
 });
+
+// On a phone the settings' pages are one row, which scrolls.
+const here = document.querySelector(".settings > nav [aria-current]");
+if (here) here.parentElement.scrollLeft = here.offsetLeft - (innerWidth - here.offsetWidth) / 2;
 
 document.addEventListener("change", ({ target }) => {
   const field = target.dataset.suggests;
