@@ -50,10 +50,6 @@ document.addEventListener("click", (event) => {
   box.focus();
 });
 
-// On a phone the settings' pages are one row, which scrolls.
-const here = document.querySelector(".settings > nav [aria-current]");
-if (here) here.parentElement.scrollLeft = here.offsetLeft - (innerWidth - here.offsetWidth) / 2;
-
 document.addEventListener("change", ({ target }) => {
   const field = target.dataset.suggests;
   if (field) target.form.elements[field].value = target.selectedOptions[0].dataset.suggestion;

@@ -8,12 +8,12 @@ from authoring.accounts.models import Person, SignOn, Team
 from authoring.storage.encryption import encrypt
 
 
-def new_password_field() -> forms.CharField:
-    return forms.CharField(strip=False, max_length=1000, validators=[validate_password])
+def new_password_field(label: str) -> forms.CharField:
+    return forms.CharField(label=label, strip=False, max_length=1000, validators=[validate_password])
 
 
 class WelcomeForm(forms.ModelForm):  # type: ignore[type-arg]
-    new_password = new_password_field()
+    new_password = new_password_field("Password")
 
     class Meta:
         model = Person
@@ -37,7 +37,7 @@ class SignInForm(forms.Form):
 
 class PasswordForm(forms.Form):
     current_password = forms.CharField(strip=False, max_length=1000, required=False)
-    new_password = new_password_field()
+    new_password = new_password_field("New password")
 
 
 class TokenForm(forms.Form):

@@ -33,16 +33,17 @@ class AgentForm(forms.Form):
     ask_first = forms.BooleanField(required=False)
     max_cost_usd = forms.FloatField(required=False, min_value=0)
 
-    def __init__(self, *given: Any, runs_steps: bool, **options: Any) -> None:
+    def __init__(self, *given: Any, spec: AgentSpec | None, **options: Any) -> None:
         super().__init__(*given, **options)
-        self.runs_steps = runs_steps
-        self.fields["prompt"].required = not runs_steps
+        self.runs_steps = bool(spec and spec.runs_steps)
+        self.named_model = spec.executor.model if spec else None
+        self.fields["prompt"].required = not self.runs_steps
 
     @classmethod
     def showing(cls, spec: AgentSpec, version: int) -> Self:
         choices = choices_of(spec)
         lines = {name: "\n".join(getattr(choices, name)) for name in LISTS}
-        return cls(initial=asdict(choices) | lines | {"base": version}, runs_steps=spec.runs_steps)
+        return cls(initial=asdict(choices) | lines | {"base": version}, spec=spec)
 
     def clean(self) -> dict[str, Any] | None:
         if self.cleaned_data.get("network") and not self.cleaned_data.get("shell"):

@@ -150,6 +150,7 @@ def _home(request: SignedIn, **context: Any) -> HttpResponse:
             "agents": listed,
             "only_uses": bool(listed) and not any(agent.can_edit for agent in recent),
             "versions": [agent.current for agent in recent],
+            "no_model": catalog().default is None,
             "descriptions": DESCRIPTIONS,
             "examples": examples(),
         }

@@ -29,8 +29,7 @@ def form(request: SignedIn, agent_id: UUID) -> HttpResponse:
     agent = find_agent(request, agent_id)
     if request.method != "POST":
         return render(request, "agents/form.html", {"agent": agent, "form": form_of(agent)})
-    shown = form_of(agent)
-    filled = AgentForm(request.POST, runs_steps=bool(shown and shown.runs_steps))
+    filled = AgentForm(request.POST, spec=drafts.spec_of(agent, agent.draft))
     if filled.is_valid():
         base = get_object_or_404(agent.versions, number=filled.cleaned_data["base"])
         try:

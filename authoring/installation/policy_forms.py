@@ -22,6 +22,9 @@ LABELS = {
     "on": "Only on",
     "condition": "Only while these labels match",
     "ask_timeout": "Seconds to wait for an answer",
+    "allow": "What is allowed",
+    "deny": "What is denied",
+    "action": "What to do",
     "limit": "Most tool calls",
     "pii_types": "What to look for",
     "window": "Among this many recent calls",
@@ -43,9 +46,10 @@ LABELS = {
     "ssn": "Social security numbers",
 }
 HINTS = {
-    "expensive_models": "One name, or part of one, a line. Empty means every model.",
-    "on_tools": "One a line, such as sys_os_shell. Empty means all of them.",
-    "on": "One a line: request, response, tool_call, tool_result or tool_call:TOOL. Empty means wherever it can.",
+    "expensive_models": "One name, or part of one, on each line. Empty means every model.",
+    "on_tools": "One on each line, such as sys_os_shell. Empty means all of them.",
+    "on": "One on each line: request, response, tool_call, tool_result or tool_call:TOOL. Empty means all.",
+    "tool": "Its name, such as sys_os_shell, or github__create_issue for a tool of the MCP server github.",
     "ask_timeout": "Empty means as long as the agent says.",
 }
 
@@ -135,11 +139,11 @@ def field_for(key: str, schema: dict[str, Any], required: bool) -> forms.Field:
             return forms.MultipleChoiceField(choices=choices, widget=forms.CheckboxSelectMultiple, **options)
         case {"items": items}:
             none = f" Empty sets no limit, and {NOTHING} means none at all." if optional else ""
-            options["help_text"] = options["help_text"] or f"One a line.{none}"
+            options["help_text"] = options["help_text"] or f"One on each line.{none}"
             return Lines(items.get("type") == "number", **options)
         case {"type": "string"}:
             return forms.CharField(widget=forms.Textarea({"rows": 3}) if key in LONG else None, **options)
-    options["help_text"] = "One a line, as name: value."
+    options["help_text"] = "One on each line, as name: value."
     return Yaml(widget=forms.Textarea({"rows": 2}), **options)
 
 

@@ -80,3 +80,8 @@ def test_the_main_journey_needs_no_mouse(page, fresh, model):
     keys.press("Escape")
     expect(menu.get_by_role("link", name="Settings")).to_be_hidden()
     expect(menu.locator("summary")).to_be_focused()
+
+    keys.press("?")
+    expect(page.get_by_role("dialog", name="Keyboard shortcuts")).to_contain_text("Send a message")
+    keys.press("Escape")
+    expect(page.get_by_role("dialog")).to_have_count(0)

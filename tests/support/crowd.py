@@ -53,7 +53,7 @@ VARIANTS = (
     "usage/?first=<month_ago>",
     "usage/?first=<year_ago>",
     "usage/charges/?first=<year_ago>",
-    "audit/?q=nowhere-at-all",
+    "audit/?text=nowhere-at-all",
 )
 # Two answer only a provider's redirect, and the others send one file from the disk.
 LEFT_OUT = ("callback/", "/<attachment_id>", "files/<name>")

@@ -2,6 +2,7 @@
 
 import importlib.util
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -42,7 +43,8 @@ def install(source: str, models: Path, report: OnProgress) -> None:
     except DownloadFailed as error:
         raise InstallFailed(str(error)) from error
     except (httpx2.HTTPError, OSError) as error:
-        raise InstallFailed(f"The download stopped ({error}). Try again to go on from there.") from error
+        cause = re.sub(r"^\[Errno -?\d+\] ", "", str(error)) or "no answer"
+        raise InstallFailed(f"The download stopped ({cause}). Try again to go on from there.") from error
 
 
 def _fetch(source: str, target: Path, report: OnProgress) -> None:
