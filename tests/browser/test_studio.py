@@ -66,6 +66,15 @@ def test_the_form_changes_the_card(page, studio):
     expect(page.locator(".permissions")).to_contain_text("Shell commands")
 
 
+def test_the_form_shows_a_named_model_and_keeps_it(page, studio, ada):
+    agent = studio(PLAIN + (executor := "executor: {model: anthropic/claude-haiku-4-5, model_tier: deep}\n"))
+    expect(page.locator("#agent-form").get_by_label("Model")).to_have_value("anthropic/claude-haiku-4-5")
+    page.get_by_label("Run commands").check()
+    page.get_by_role("button", name="Save settings").click()
+    expect(page.locator(".permissions")).to_contain_text("Shell commands")
+    assert executor in saved_source(ada, agent)
+
+
 def test_files_go_in_and_come_out_and_stop_stops(page, studio, model):
     studio(WORKER, "test")
     page.get_by_role("button", name="Start with my own message").click()
