@@ -227,7 +227,7 @@ def _record_sent_with(before: Sequence[Event]) -> Context | None:
 
 
 def _about(case: Case, correction: str) -> str:
-    """Without the message that it corrects, an agent would give this answer to every other one too."""
+    """Without its message, a correction would answer every other one too. The local chat template knows these words."""
     asked = case.get("input") or case["messages"][-1]["content"]
     return f"For a message like “{shorten(asked, LONGEST_QUOTE, placeholder='…')}”: {correction}"
 

@@ -10,6 +10,7 @@ from runtime.tools.kit import Kit
 from runtime.tools.tool import TEXT, Tool, ToolFailed, arguments_schema
 
 MOST_PASSAGES, MOST_NAMED = 6, 20
+LONGEST_QUERY = 2000
 WINDOW_PER_PASSAGE = 2700
 """Tokens. With fewer, the result would be cut."""
 OTHER_WORDS = (
@@ -44,7 +45,7 @@ def knowledge_tools(kit: Kit, window: int) -> list[Tool]:
         lines += [f"These could not be read, and were not searched: {_listed(failures)}"] if failures else []
         return "\n".join([*lines, *(passage.model_dump_json() for passage in passages)])
 
-    query = TEXT | {"description": "A question or a few words.", "maxLength": 2000}
+    query = TEXT | {"description": "A question or a few words.", "maxLength": LONGEST_QUERY}
     return [Tool(SEARCH, f"{PURPOSE} {_listed(documents)}", arguments_schema({"query": query}), run)]
 
 

@@ -18,6 +18,7 @@ from runtime.knowledge.index import forget, prepare, search
 from runtime.knowledge.passages import LONGEST, pieces
 from runtime.knowledge.pointer import Pointer, pointers_in
 from runtime.knowledge.store import DocumentStore
+from runtime.models.catalog import LOCAL, Catalog
 from runtime.spec.card import card_text
 from runtime.spec.own_files import Given
 from runtime.spec.powers import powers_of
@@ -49,6 +50,19 @@ def ask(talk, model, store):
         return conversation
 
     return ask
+
+
+async def test_the_local_model_is_given_one_search_for_each_message(talk, model, store):
+    conversation = talk(
+        yaml_of({"name": "shop", "prompt": "Help.", "knowledge": ["a.txt"], "files": {"a.txt": KETTLES}})
+    )
+    local = Catalog({LOCAL: replace(conversation.host.catalog.providers["anthropic"], free=True)}, LOCAL)
+    conversation.host = replace(conversation.host, documents=store, catalog=local)
+    for question in ("Can I return a kettle?", "And lamps?"):
+        assert (await conversation.turn(question)).status == "done"
+        assert [call.arguments for call in conversation.events("tool_call")] == [{"query": question}]
+    await local.close()
+    assert KETTLES in str(model.requests[0]) and not any("tools" in request for request in model.requests)
 
 
 async def test_a_question_finds_its_page_and_replaced_text_is_gone_until_it_is_back(store):
