@@ -11,7 +11,7 @@ from authoring.installation.forms import NAME
 from authoring.refusals import Refused
 from runtime.policies.builtins import BUILTINS
 from runtime.spec import yaml_text
-from runtime.spec.checks.policies import check_policy
+from runtime.spec.checks.policies import check_policy, tools_of_no_agent
 from runtime.spec.explain import explain
 from runtime.spec.policy_spec import PolicySpec
 
@@ -174,7 +174,7 @@ class PolicyForm(forms.Form):
         declared |= {"handler": self.handler, "factory_params": {k: given[k] for k in self.parameters if k in given}}
         try:
             policy = PolicySpec.model_validate(declared)
-            findings = list(check_policy((), policy))
+            findings = list(check_policy((), policy)) or list(tools_of_no_agent(policy))
         except ValidationError as error:
             findings = explain(error, PolicySpec)
         if findings:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from runtime.spec.os_env import OS_TOOLS, SHELL, WRITE_TOOLS
+from runtime.spec.problems import closest
 from runtime.spec.tool_names import SKILL_TOOLS
 from runtime.spec.tool_specs import BUILTIN_TOOLS, PYTHON, WEB_TOOLS
 from runtime.spec.translation import Section
@@ -44,6 +45,11 @@ def ours(name: str) -> list[str]:
         server, _, tool = name[5:].partition("__")
         return [f"{server}__{tool or '*'}"]
     return list(dict.fromkeys(tool for known, tool in NAMES.items() if fnmatchcase(known, name[:LONGEST].lower())))
+
+
+def misspelt(entry: str) -> str | None:
+    name, known = parts(entry)[0], {name.lower(): name for name in (*CLAUDE_CODE, PYTHON)}
+    return None if ours(name) else known.get(closest(name, known, 0.75) or "")
 
 
 def command_pattern(scope: str) -> str:

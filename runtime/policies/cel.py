@@ -5,6 +5,7 @@ import contextlib
 import json
 import re
 import sys
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -15,7 +16,7 @@ from pydantic import Field, field_validator
 from runtime.policies.verdict import PHASES, Check, Policy, Verdict
 from runtime.policies.wire import event_of, verdict_from
 from runtime.spec.policy_spec import Phase
-from runtime.spec.problems import did_you_mean
+from runtime.spec.problems import Location, closest, did_you_mean
 from runtime.tools.tool import ToolFailed
 
 LONGEST_ANSWER = 4_000_000
@@ -25,6 +26,7 @@ FUNCTIONS = """size contains startsWith endsWith matches string int uint double 
 getFullYear getMonth getDate getDayOfMonth getDayOfWeek getDayOfYear getHours getMinutes getSeconds getMilliseconds
 min max sum charAt indexOf lastIndexOf substring replace split join lowerAscii upperAscii trim reverse"""
 FIELDS = ("type", "target", "data", "request_data", "session_state", "context")
+TOOL_NAME = r"target|data\.name|request_data\.name"
 TEXT_OR_COMMENT = (
     r"""(?s:[rR](?P<raw>'{3}|"{3}|'|").*?(?P=raw)|(?P<quote>'{3}|"{3}|'|")(?:\\.|[^\\])*?(?P=quote))|//.*"""
 )
@@ -65,6 +67,9 @@ class CelPolicy(Policy):
             raise ToolFailed('Its expression must give a map, such as {"result": "ALLOW"}.')
         verdict = verdict_from(answer["value"], check)
         return replace(verdict, reason=verdict.reason or self.reason or "")
+
+    def named_tools(self) -> Iterator[tuple[Location, str]]:
+        return ((("expression",), name) for name in compared_with(TOOL_NAME, self.expression))
 
     def promises(self) -> list[str]:
         return [f"Follows a rule of its author's{f': {self.reason.strip()}' if self.reason else ''}"]
@@ -109,6 +114,14 @@ class Evaluator:
 
 
 @lru_cache(maxsize=512)
+def compared_with(field: str, expression: str) -> tuple[str, ...]:
+    """The plain words that a field of the event is held against. A slip in one makes a rule that never fires."""
+    code = re.sub(TEXT_OR_COMMENT, lambda found: "" if found[0].startswith("//") else found[0], expression)
+    others = re.findall(rf"""\bevent\.(?:{field})\s*(?:[=!]=\s*(["'][\w-]+["'](?!\s*[+.]))|in\s*(\[[^]+]*]))""", code)
+    return tuple(dict.fromkeys(re.findall(r"""["']([\w-]+)["']""", " ".join(map("".join, others)))))
+
+
+@lru_cache(maxsize=512)
 def phases_of(expression: str) -> tuple[Phase, ...]:
     """Those in which it may do anything but allow. Raises ValueError for an expression that cannot work."""
     import cel  # Slow to import, and few agents use it.
@@ -129,6 +142,9 @@ def phases_of(expression: str) -> tuple[Phase, ...]:
     for name in re.findall(r"(?<![\w.])event\s*\.\s*(\w+)\b(?!\s*\()", code):
         if name not in FIELDS:
             raise ValueError(f'an event has no "{name}". {did_you_mean(name, FIELDS)}'.rstrip("."))
+    for name in compared_with("type", expression):
+        if name not in PHASES and (meant := closest(name, PHASES, cutoff=0.82)):
+            raise ValueError(f'there is no phase "{name}". Did you mean "{meant}"?')
     # Code that asks which fields there are could tell a part of an event from a whole one.
     if re.search(r"\bevent\b(?!\s*\.\s*\w+\b(?!\s*\())|\bhas[\s(]*event\s*\.\s*\w+[\s)]*\)", code):
         return PHASES

@@ -25,6 +25,10 @@ class FixedAction(Policy):
     except_tools: list[str] = Field([])
     ignore_case: bool = False
 
+    @property
+    def ignores_case(self) -> bool:
+        return self.ignore_case
+
     def acts_in(self, phase: Phase) -> bool:
         return phase in (self.on_phases or PHASES) and (self.on_tools is None or phase.startswith("tool_"))
 

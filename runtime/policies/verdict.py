@@ -104,6 +104,11 @@ class Policy(Strict):
 
     phases: ClassVar[tuple[Phase, ...]] = ("tool_call",)
 
+    @property
+    def ignores_case(self) -> bool:
+        """In the names of tools."""
+        return False
+
     def acts_in(self, phase: Phase) -> bool:
         """A policy that acts on `response` holds each reply back until it is whole."""
         return phase in self.phases
@@ -147,7 +152,8 @@ class Rule:
             self.applies_in(check.phase)
             and (check.phase in on or check.concerns(*tools))
             and all(
-                _label(check.labels.get(label)) in map(_label, [wanted] if isinstance(wanted, str) else wanted)
+                label_value(check.labels.get(label))
+                in map(label_value, [wanted] if isinstance(wanted, str) else wanted)
                 for label, wanted in self.declared.condition.items()
             )
         )
@@ -259,6 +265,6 @@ def _as_kept(verdict: Verdict, rule: Rule, seen: Check, state: dict[str, Any]) -
     return replace(verdict, labels=labels)
 
 
-def _label(value: str | None) -> str | None:
+def label_value(value: str | None) -> str | None:
     """Omnigent spells an unquoted `true` as Python does, so files have both spellings."""
     return value.lower() if value in ("True", "False") else value

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from runtime.harnesses.outside.kinds import AS_A_TOOL, is_outside
 from runtime.knowledge.citations import SEARCH
-from runtime.spec.os_env import TERMINAL_TOOLS
+from runtime.spec.os_env import OS_TOOLS, TERMINAL_TOOLS
 from runtime.spec.problems import closest
 from runtime.spec.schema import AgentBody, AgentSpec, SubAgentSpec
 from runtime.spec.tool_specs import McpSpec
@@ -15,6 +15,7 @@ BACKGROUND_TOOLS = ("sys_call_async", "sys_read_inbox", "sys_cancel_async")
 TIMER_TOOLS = ("sys_timer_set", "sys_timer_cancel")
 SKILL_TOOLS = ("load_skill", "read_skill_file")
 SEND, HAND_OFF, READ_ON = "sys_session_send", "sys_handoff", "sys_read_result"
+SYSTEM_TOOLS = (*OS_TOOLS, *TERMINAL_TOOLS, *BACKGROUND_TOOLS, *TIMER_TOOLS, SEND, HAND_OFF, READ_ON)
 ALIKE = 0.8
 
 
@@ -42,12 +43,14 @@ def known_tools(agent: AgentBody) -> Iterator[str]:
             yield from (f"{server}__{tool}" for tool in (["*"] if mcp.tools is None else mcp.tools))
 
 
-def may_exist(agent: AgentBody, pattern: str) -> bool:
+def may_exist(agent: AgentBody, pattern: str, ignore_case: bool = False) -> bool:
+    fold = str.lower if ignore_case else str
+    pattern = fold(pattern)
     return any(
         _may_start_with(pattern, name[:-1])
         if name.endswith("__*")
         else fnmatchcase(name, pattern) or fnmatchcase(pattern, name)
-        for name in known_tools(agent)
+        for name in map(fold, known_tools(agent))
     )
 
 

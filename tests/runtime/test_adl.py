@@ -324,3 +324,10 @@ def test_a_container_gets_the_workspace_and_its_secrets(sandbox):
     assert (given.write_paths, given.env_passthrough, given.allow_network) == (["."], ["MAIL_TOKEN"], False)
     assert reading.problems == ()
     assert read_agent(convert(reading, "adl").package.source).runnable().os_env == reading.spec.os_env
+
+
+@pytest.mark.parametrize(("tool", "blocks"), [("Bsah", True), ("search", False), ("mcp__Research__find", False)])
+def test_only_a_slip_in_a_denylist_keeps_it_from_running(tool, blocks):
+    servers = "aiAssets: {mcpServers: [{name: research, url: 'https://example.com/mcp'}]}\n" * (not blocks)
+    source = f"adl: '1.0'\nid: a\ntoolApprovals: {{policy: denylist, tools: [{tool}]}}\n{servers}"
+    assert bool(read_agent(source).blocking) == blocks

@@ -339,3 +339,8 @@ def test_what_it_says_of_a_server_holds_when_that_is_added_later(keys, kept, gua
     assert [tool for tool in ("db__query", "db__drop") if added.spec.allows("db", tool)] == kept
     verdicts = (policy.factory_params for policy in added.spec.policies.values())
     assert {each["action"]: each["on_tools"] for each in verdicts} == guarded
+
+
+def test_a_misspelt_server_takes_nothing_away_and_so_keeps_it_from_running():
+    [problem] = read(f"{DOCS}\ntools: mcp__docs\ndisallowedTools: mcp__doc__erase").blocking
+    assert 'Did you mean "docs"?' in problem.message

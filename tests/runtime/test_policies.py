@@ -10,6 +10,8 @@ from runtime.policies.builtins import BUILTINS, HANDLERS, rules_of
 from runtime.policies.cel import phases_of
 from runtime.policies.pii import PATTERNS, holds
 from runtime.policies.verdict import PHASES, Check
+from runtime.spec.checks.policies import tools_of_no_agent
+from runtime.spec.policy_spec import PolicySpec
 from runtime.spec.reader import read_agent
 from tests.support.agents import PLAIN, WORKER
 from tests.support.policies import agent_with, answer, cel, fixed, policy, stored
@@ -67,8 +69,11 @@ def test_every_builtin_loads_checks_its_parameters_and_promises(handler):
         (policy("spawn_bounds", dispatch_tools=["spawn"]), "warning", "matches nothing"),
         (policy("cost_budget", condition={"level": "low"}, max_cost_usd=1), "warning", "whatever the condition"),
         (fixed("deny", on_tools=["erase"]), "warning", "matches nothing"),
-        (fixed("deny", condition={"level": "hihg"}), "warning", '"high"'),
-        (fixed("deny", condition={"levle": "high"}), "warning", "Nothing sets"),
+        (fixed("deny", condition={"level": "hihg"}), "error", '"high"'),
+        (fixed("deny", condition={"levle": "high"}), "error", '"level"'),
+        (fixed("deny", condition={"mood": "high"}), "warning", "Nothing sets"),
+        (cel('event.type == "toolcall" ? {"result": "DENY"} : {"result": "ALLOW"}'), "error", '"tool_call"'),
+        (cel('{"result": event.target in ["sys_os_read", "sys_os_shel"] ? "DENY" : "ALLOW"}'), "error", "shell"),
         (fixed("allow", set_labels={"level": "top"}), "warning", "dropped"),
         (cel("1 +"), "error", "line 1, column 4"),
         (cel('{"result": DENY}'), "error", 'no variable "DENY"'),
@@ -82,6 +87,18 @@ def test_every_builtin_loads_checks_its_parameters_and_promises(handler):
 def test_a_policy_that_would_not_work_is_reported(declared, severity, words):
     ((found, message),) = problems(declared, WORKER + "label_schema: {level: {values: [low, high]}}\n")
     assert found == severity and words in message
+
+
+def test_a_misspelt_skill_is_not_left_unblocked():
+    skill = 'files: {skills/deploy/SKILL.md: "---\\ndescription: Ships.\\n---\\nShip it."}\n'
+    ((severity, message),) = problems(policy("block_skills", blocked=["depoly", "other"]), PLAIN + skill)
+    assert severity == "error" and 'Did you mean "deploy"?' in message
+
+
+def test_a_servers_policy_cannot_name_a_tool_that_no_agent_can_have():
+    declared = fixed("deny", on_tools=["Bash", "sys_os_wirte", "mcp__a__b", "sys_os_*", "read", "a__b"])
+    meant = [each.message.split('"')[3] for each in tools_of_no_agent(PolicySpec.model_validate(declared))]
+    assert meant == ["sys_os_shell", "sys_os_write", "a__b"]
 
 
 def test_a_promise_says_what_narrows_it():

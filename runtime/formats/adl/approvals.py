@@ -1,5 +1,8 @@
 """`permissions`, `toolApprovals` and `hitl`, as one policy. ADL's lists say when to ask, and block nothing."""
 
+from collections.abc import Collection
+from fnmatch import fnmatchcase
+
 from runtime.formats import tool_names
 from runtime.formats.adl.values import choice, words
 from runtime.spec.orchestration import OWN_CHANNELS
@@ -56,8 +59,10 @@ def _ask(out: Translation, section: Section, key: str, policy: str, listed: list
     tools: list[str] = []
     for entry in listed if policy != "default" else ():
         name, scope = tool_names.parts(entry)
-        found = _ours(name, widely=policy == "denylist" and "tools" in out.data)
-        if scope:
+        found = _ours(name, servers=out.data.get("tools", ()) if policy == "denylist" else ())
+        if policy == "denylist" and (meant := tool_names.misspelt(name)) and not found:
+            section.report("needs", key, f'There is no tool "{name}" to ask about. Did you mean "{meant}"?')
+        elif scope:
             section.report("warning", key, f'Approvals go by a tool\'s name, so every use of "{name}" is asked about.')
         elif not found:
             section.report("warning", key, f'There is no tool "{name}" here.')
@@ -74,8 +79,8 @@ def _ask(out: Translation, section: Section, key: str, policy: str, listed: list
     out.mapped.append(f"It asks before {which}.")
 
 
-def _ours(pattern: str, widely: bool) -> list[str]:
-    """Our patterns for what this one matches. `widely` also takes a bare name for a tool of any server."""
+def _ours(pattern: str, servers: Collection[str]) -> list[str]:
+    """Our patterns for what this one matches. A bare name may also be one of `servers`, or a tool of any."""
     if set(pattern) == {"*"}:
         return ["*"]
     built_in = [] if pattern.lower().startswith(MCP) else tool_names.ours(CODEX.get(pattern.lower(), pattern))
@@ -84,7 +89,10 @@ def _ours(pattern: str, widely: bool) -> list[str]:
         return [*built_in, *_served(pattern[min(len(start), len(MCP)) :])]
     if "__" in pattern:
         return [pattern]
-    return built_in or ([f"*__{pattern}", f"{pattern}__*"] if widely else [])
+    if built_in or not servers:
+        return built_in
+    is_server = "*" in pattern or any(fnmatchcase(name.lower(), pattern.lower()) for name in servers)
+    return [f"*__{pattern}", *[f"{pattern}__*"] * is_server]
 
 
 def _served(rest: str) -> list[str]:

@@ -5,11 +5,19 @@ from fnmatch import fnmatchcase
 
 from runtime.formats.markdown import servers
 from runtime.formats.markdown.plugin import Plugin
-from runtime.formats.tool_names import CLAUDE_CODE, GivenTools, command_pattern, grant, on_servers, ours, parts
+from runtime.formats.tool_names import (
+    CLAUDE_CODE,
+    GivenTools,
+    command_pattern,
+    grant,
+    misspelt,
+    on_servers,
+    ours,
+    parts,
+)
 from runtime.spec.os_env import READ_TOOLS, SHELL, WRITE_TOOLS
 from runtime.spec.problems import Severity, closest, did_you_mean
-from runtime.spec.tool_names import SKILL_TOOLS
-from runtime.spec.tool_specs import PYTHON
+from runtime.spec.tool_names import ALIKE, SKILL_TOOLS
 from runtime.spec.translation import Section
 
 LOAD_SKILL = SKILL_TOOLS[0]
@@ -36,6 +44,9 @@ def read_tools(top: Section, plugin: Plugin | None) -> GivenTools:
     defined = _servers(top, plugin, listed or [])
     # Claude Code finds most servers in its own settings. What the file says of one holds when it is added here.
     known = list(dict.fromkeys([*defined, *_servers_named([*(listed or ()), *denied])]))
+    for name in (name for name in dict.fromkeys(_servers_named(denied)) if name not in defined):
+        if meant := closest(name, defined, ALIKE):
+            top.report("needs", "disallowedTools", f'There is no MCP server "{name}". Did you mean "{meant}"?')
     given = grant(listed, known)
     skills = [name.rpartition(":")[2] for name in entries(top, "skills") or ()]
     given.tools += [LOAD_SKILL] if skills and listed != [] else []
@@ -151,10 +162,10 @@ def _keep_to(top: Section, name: str, tools: list[str], given: GivenTools) -> No
 
 
 def _report_unknown(top: Section, key: str, unknown: list[str]) -> None:
-    misspelt = {entry: meant for entry in unknown if (meant := _misspelt(entry))}
-    for entry, meant in misspelt.items():
+    slips = {entry: meant for entry in unknown if (meant := misspelt(entry))}
+    for entry, meant in slips.items():
         top.report("warning", key, f'There is no tool "{entry}". Did you mean "{meant}"?')
-    rest = [entry for entry in unknown if entry not in misspelt]
+    rest = [entry for entry in unknown if entry not in slips]
     served = [entry for entry in rest if entry.lower().startswith("mcp__")]
     scoped = [entry for entry in rest if entry not in served and ours(parts(entry)[0])]
     for names, cause in (
@@ -164,11 +175,6 @@ def _report_unknown(top: Section, key: str, unknown: list[str]) -> None:
     ):
         if names:
             top.report("warning", key, f"{cause}, so the agent runs without them: {', '.join(names)}.")
-
-
-def _misspelt(entry: str) -> str | None:
-    name, known = parts(entry)[0], {name.lower(): name for name in (*CLAUDE_CODE, PYTHON)}
-    return None if ours(name) else known.get(closest(name, known, 0.75) or "")
 
 
 def _subtract(top: Section, given: GivenTools, denied: list[str], defined: list[str]) -> list[str]:
@@ -185,7 +191,7 @@ def _subtract(top: Section, given: GivenTools, denied: list[str], defined: list[
             given.denied_commands += [command_pattern(each.strip()) for each in scope.split(",") if each.strip()]
         elif OF_CLAUDE_CODE_ALONE.fullmatch(name) or (not tools and name.lower().startswith("mcp__")):
             continue
-        elif meant := _misspelt(entry):
+        elif meant := misspelt(entry):
             top.report("error", key, f'There is no tool "{name}" to take away. Did you mean "{meant}"?')
         elif set(tools) & set(given.tools) if tools else given.tools:
             unenforced.append(entry)

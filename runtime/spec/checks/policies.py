@@ -4,19 +4,21 @@ from fnmatch import fnmatchcase
 
 from pydantic import ValidationError
 
-from runtime.formats.tool_names import ours
-from runtime.policies.builtins import BUILTINS, HANDLERS, is_python, rules_of
+from runtime.formats.tool_names import CLAUDE_CODE, ours
+from runtime.policies.builtins import BUILTINS, HANDLERS, is_python, rules_from, rules_of
 from runtime.policies.cel import CelPolicy
 from runtime.policies.cost import CostPolicy
 from runtime.policies.fixed import FixedAction
-from runtime.policies.verdict import PHASES, Rule
+from runtime.policies.safety import BlockSkills
+from runtime.policies.verdict import PHASES, Rule, label_value
 from runtime.spec.explain import explain
 from runtime.spec.own_files import OwnFiles
 from runtime.spec.policy_spec import PolicySpec
 from runtime.spec.problems import Finding, Location, Severity, closest, did_you_mean
 from runtime.spec.python_source import check_callable
 from runtime.spec.schema import AgentBody, AgentSpec
-from runtime.spec.tool_names import awaited_servers, known_tools, lookalike, may_exist
+from runtime.spec.skills import skills_of
+from runtime.spec.tool_names import ALIKE, SYSTEM_TOOLS, awaited_servers, known_tools, lookalike, may_exist
 
 
 def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding]:
@@ -25,7 +27,8 @@ def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding
     labels = _labels_in_use(top) if any(policy.condition for policy in agent.policies.values()) else None
     for rule in rules_of(agent):
         own = (replace(each, location=("factory_params", *each.location)) for each in rule.policy.findings(agent))
-        for finding in (*own, *missing_tools(rule, agent), *_idle_labels(rule, top, labels)):
+        slips = (*missing_tools(rule, agent), *_misspelt_skills(rule, agent, files), *_idle_labels(rule, top, labels))
+        for finding in (*own, *slips):
             yield replace(finding, location=("policies", rule.name, *finding.location))
 
 
@@ -65,16 +68,37 @@ def missing_tools(rule: Rule, agent: AgentBody) -> Iterator[Finding]:
     """One that plainly stands for a tool which the rule then leaves unguarded keeps the agent from running."""
     named, awaited = [tool for _, tool in rule.named_tools()], awaited_servers(agent)
     for location, tool in rule.named_tools():
-        if may_exist(agent, tool) or tool.partition("__")[0] in awaited:
+        if may_exist(agent, tool, rule.policy.ignores_case) or tool.partition("__")[0] in awaited:
             continue
         translated = (name for name in ours(tool) if may_exist(agent, name))
         slip = next(translated, None) or lookalike(tool, known_tools(agent))
-        severity: Severity = "warning"
-        if slip and not any(fnmatchcase(slip, each) for each in named):
-            # Under Omnigent's name for the policy, the file may be right there, where a harness has tools of its own.
-            severity = "needs" if "." in rule.declared.handler else "error"
+        severity = _blocking(rule) if slip and not any(fnmatchcase(slip, each) for each in named) else "warning"
         advice = f' Did you mean "{meant}"?' if (meant := slip or tool_meant(tool, agent)) else ""
         yield Finding(severity, location, f'This agent has no tool "{tool}", so this matches nothing.{advice}')
+
+
+def tools_of_no_agent(policy: PolicySpec) -> Iterator[Finding]:
+    """For a server's policy, which has no one agent to be held against."""
+    for rule in rules_from({"": policy}):
+        for location, tool in rule.named_tools():
+            if tool in CLAUDE_CODE or tool.startswith("mcp__"):
+                yield Finding("error", location, f'No agent has a tool "{tool}". Did you mean "{ours(tool)[0]}"?')
+            elif tool.startswith("sys_") and not any(fnmatchcase(name, tool) for name in SYSTEM_TOOLS):
+                yield Finding("error", location, f'No agent has a tool "{tool}". {did_you_mean(tool, SYSTEM_TOOLS)}')
+
+
+def _blocking(rule: Rule) -> Severity:
+    """Under Omnigent's name for the policy, the file may be right there: a harness has tools and skills of its own."""
+    return "needs" if "." in rule.declared.handler else "error"
+
+
+def _misspelt_skills(rule: Rule, agent: AgentBody, files: OwnFiles) -> Iterator[Finding]:
+    blocked = [name.casefold() for name in rule.policy.blocked] if isinstance(rule.policy, BlockSkills) else []
+    skills = [name.casefold() for name in skills_of(agent, files.taken)] if blocked else []
+    for index, name in enumerate(blocked):
+        if name not in skills and (meant := closest(name, set(skills) - set(blocked), ALIKE)):
+            message = f'This agent has no skill "{name}", so this blocks nothing. Did you mean "{meant}"?'
+            yield Finding(_blocking(rule), ("factory_params", "blocked", index), message)
 
 
 def tool_meant(written: str, agent: AgentBody) -> str | None:
@@ -87,15 +111,22 @@ def tool_meant(written: str, agent: AgentBody) -> str | None:
 
 def _idle_labels(rule: Rule, top: AgentSpec, in_use: set[str] | None) -> Iterator[Finding]:
     def never_takes(label: str, value: str) -> bool:
-        return label in top.label_schema and value not in top.label_schema[label].values
+        schema = top.label_schema.get(label)
+        return schema is not None and label_value(value) not in map(label_value, schema.values)
 
     for label, wanted in rule.declared.condition.items():
         if in_use is not None and label not in in_use:
-            yield Finding("warning", ("condition", label), f'Nothing sets the label "{label}", so this never runs.')
+            message = f'Nothing sets the label "{label}", so this never runs.'
+            if meant := closest(label, in_use, ALIKE):
+                yield Finding(_blocking(rule), ("condition", label), f'{message} Did you mean "{meant}"?')
+            else:
+                yield Finding("warning", ("condition", label), message)
         for value in [wanted] if isinstance(wanted, str) else wanted:
             if never_takes(label, value):
-                advice = did_you_mean(value, top.label_schema[label].values)
-                yield Finding("warning", ("condition", label), f'label_schema has no value "{value}" for it. {advice}')
+                message = (
+                    f'label_schema has no value "{value}" for it. {did_you_mean(value, top.label_schema[label].values)}'
+                )
+                yield Finding(_blocking(rule), ("condition", label), message)
     for label, value in rule.policy.set_labels.items() if isinstance(rule.policy, FixedAction) else ():
         here = ("factory_params", "set_labels", label)
         if never_takes(label, value):

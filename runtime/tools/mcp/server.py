@@ -11,7 +11,7 @@ from typing import Any
 import mcp.types
 
 from runtime.events import ToolCall
-from runtime.policies.fixed import FixedAction
+from runtime.policies.cel import CelPolicy
 from runtime.policies.verdict import Rule
 from runtime.spec.problems import did_you_mean
 from runtime.spec.tool_names import lookalike, may_exist
@@ -78,7 +78,7 @@ class Server:
     def _slip(self, rule: Rule, named: str, tell: Callable[[str], object]) -> str | None:
         if not self._is_about(rule, named):
             return None
-        fold = str.lower if isinstance(rule.policy, FixedAction) and rule.policy.ignore_case else str
+        fold = str.lower if rule.policy.ignores_case else str
         if any(fnmatchcase(fold(f"{self.name}__{tool.name}"), fold(named)) for tool in self._listed or ()):
             return None
         whose = "the policy" if rule.waivable else "the admins' policy"
@@ -88,8 +88,9 @@ class Server:
         others = (tool.names[0] for tool in self._tools if tool.names[0] not in guarded)
         if meant := lookalike(named.removeprefix("mcp__"), others):
             return self._named(f'{slip} Did you mean "{meant}"?')
-        # A wildcard may be a precaution, and an admin's policy may be about another server of this name.
-        if rule.waivable and named.startswith(f"{self.name}__") and not set(named) & set("*?["):
+        # A wildcard may be a precaution, and CEL has none. An admin's policy may mean another server of this name.
+        is_exact = not (set(named) & set("*?[") or isinstance(rule.policy, CelPolicy))
+        if rule.waivable and is_exact and named.startswith(f"{self.name}__"):
             return self._named(f'{slip} Correct the name, or write "{named}*" for a tool that may be absent.')
         tell(self._named(slip))
         return None
