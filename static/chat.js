@@ -1,6 +1,6 @@
 // A conversation: the server sends rendered events, and messages, answers and Stop travel back.
 
-import { repliesBefore } from "./copying.js";
+import { answerBefore, repliesBefore } from "./copying.js";
 import { Earlier } from "./earlier.js";
 import { Following } from "./following.js";
 import { parse } from "./html.js";
@@ -151,6 +151,7 @@ class LiveChat extends HTMLElement {
   act(button) {
     const action = button?.dataset.action;
     if (action === "suggest") (this.box.value = button.dataset.prompt), this.box.focus();
+    if (action === "report") this.draftReport(button.closest(".reply-actions"));
     if (action === "stop") this.send({ kind: "cancel" });
     // These buttons are about to go, and the keyboard's place would go with them.
     if (button?.matches(":is([data-approval], [data-action=retry]):focus-visible")) this.box?.focus();
@@ -164,6 +165,15 @@ class LiveChat extends HTMLElement {
       button.setAttribute("aria-expanded", !document.getElementById(action).toggleAttribute("hidden"));
       this.refreshFiles();
     }
+  }
+
+  // Someone who may only run the agent passes a wrong answer on by themselves, so nothing else of theirs is seen.
+  draftReport(actions) {
+    const form = this.part("report").content.firstElementChild.cloneNode(true);
+    const asked = document.getElementById(actions.id.replace("-actions", ""))?.innerText ?? "";
+    form.report.value += `\n\nI asked: ${asked}\n\nIt said: ${answerBefore(actions)}\n\nIt should have said: `;
+    actions.querySelector(".reply-form").replaceChildren(form);
+    form.report.focus();
   }
 
   refreshFiles() {

@@ -23,6 +23,14 @@ export function repliesBefore(actions) {
   return replies;
 }
 
+// Without its citations, whose numbers would join the text: "£5" and "1" would read "£51".
+export function answerBefore(actions) {
+  actions.parentElement.classList.add("being-copied");
+  const text = repliesBefore(actions).map((reply) => reply.innerText.trim()).join("\n\n");
+  actions.parentElement.classList.remove("being-copied");
+  return text;
+}
+
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-copy]");
   if (!button) return;
@@ -31,9 +39,12 @@ document.addEventListener("click", ({ target }) => {
     // Pasted into a terminal, a last line end would run the command.
     copy(code.textContent.replace(/\n$/, ""), code);
   } else if (button.dataset.copy === "answer") {
-    const replies = repliesBefore(button.closest(".reply-actions"));
-    copy(replies.map((reply) => reply.innerText.trim()).join("\n\n"), replies.at(-1));
-  } else copy(button.previousElementSibling.value, button.previousElementSibling);
+    const actions = button.closest(".reply-actions");
+    copy(answerBefore(actions), repliesBefore(actions).at(-1));
+  } else {
+    const field = button.form?.elements[button.dataset.copy] ?? button.previousElementSibling;
+    copy(field.value, field);
+  }
 });
 
 const onCode = Object.assign(document.createElement("button"), { type: "button", title: "Copy the code" });

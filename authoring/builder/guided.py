@@ -76,7 +76,7 @@ class Guide:
         if not self._calls("run_evals") and (names := await self._new_cases()):
             self.log.say("Now I run its evals, which takes a few minutes on this model.\n")
             await self._do(turn, "run_evals", {"names": names})
-        self.log.say(" ".join(self._report()))
+        self.log.say(" ".join(self._report(has_documents=bool((await self.writer.draft.load()).documents))))
 
     @property
     def _message(self) -> Message:
@@ -162,12 +162,14 @@ class Guide:
         spec = await self._spec() if self._done("add_evals", "add_reported_case") else None
         return [case.name for case in spec.evals if not case.disabled][-guided_cases.MOST :] if spec else []
 
-    def _report(self) -> Iterator[str]:
+    def _report(self, has_documents: bool) -> Iterator[str]:
         """How the evals went is for the builder's closing notice to say, from the stored results."""
         if not any(isinstance(event, DraftSaved) for event in self.log.events[self._message.seq :]):
             yield "Nothing changed. Ask for one change at a time, or use the form on the Overview tab."
         else:
             yield "The agent is saved, and its card shows what it can do. Say hello to try it."
+        if has_documents and self._done("add_reported_case"):
+            yield "This model follows a document over a correction. If one is out of date, replace it under Overview."
         if wording.names_a_server(self._message.text):
             yield "With this model I cannot connect an MCP server. Add it yourself, under tools in the agent's file."
         if self._done("write_agent"):
@@ -227,7 +229,7 @@ def _record_sent_with(before: Sequence[Event]) -> Context | None:
 
 
 def _about(case: Case, correction: str) -> str:
-    """Without its message, a correction would answer every other one too. The local chat template knows these words."""
+    """Without the message that it corrects, an agent would give this answer to every other one too."""
     asked = case.get("input") or case["messages"][-1]["content"]
     return f"For a message like “{shorten(asked, LONGEST_QUOTE, placeholder='…')}”: {correction}"
 

@@ -160,6 +160,11 @@ def test_from_three_documents_to_a_colleagues_phone(empty, page, phone, browser,
     phone.get_by_role("link", name="1", exact=True).tap()
     expect(phone.get_by_role("dialog")).to_contain_text(RETURNS)
     phone.get_by_role("button", name="Close").tap()
+    phone.get_by_role("button", name="wrong").tap()
+    expect(phone.get_by_label("What to send")).to_have_value(
+        "policy_helper (version 3) gave a wrong answer.\n\n"
+        f"I asked: {QUESTION}\n\nIt said: {CORRECTION}\n\nIt should have said: "
+    )
     phone.locator(".call summary").tap()
     expect(phone.locator(".call")).to_contain_text("that no answer cites")
     exported = phone.request.get(f"{phone.url}export/").text()
