@@ -50,7 +50,10 @@ document.body.addEventListener("agent-changed", async () => {
 
 addEventListener("beforeunload", (event) => studio.querySelector("[data-edited]") && event.preventDefault());
 document.body.addEventListener("htmx:afterSettle", markOutdatedTest);
-document.body.addEventListener("builder-asked", () => narrow.matches && show("builder"));
+document.body.addEventListener("builder-asked", () => {
+  if (narrow.matches) show("builder");
+  studio.querySelector("#panel-builder live-chat").following.resume();
+});
 // The builder may have run the evals without saving anything, and the head shows how they went.
 const refresh = () => htmx.trigger(document.body, "agent-changed");
 for (const ending of ["turn-done", "turn-stopped"]) studio.querySelector("#panel-builder live-chat").addEventListener(ending, refresh);

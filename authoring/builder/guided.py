@@ -169,7 +169,7 @@ class Guide:
         else:
             yield "The agent is saved, and its card shows what it can do. Say hello to try it."
         if has_documents and self._done("add_reported_case"):
-            yield "This model follows a document over a correction. If one is out of date, replace it under Overview."
+            yield "A small model trusts a document over a correction. Replace an outdated one on the Overview tab."
         if wording.names_a_server(self._message.text):
             yield "With this model I cannot connect an MCP server. Add it yourself, under tools in the agent's file."
         if self._done("write_agent"):

@@ -56,6 +56,7 @@ def chat_context(conversation: Conversation, reader: bool = False) -> dict[str, 
     chat["waiting_files"] = attaching.waiting(conversation) if talks else []
     chat["file_limits"] = {"largest": LARGEST, "most": MOST_A_MESSAGE}
     chat["description"] = spec.description if spec and talks else ""
+    chat["has_params"] = bool(spec and spec.params)
     chat["suggestions"] = spec.suggestions if spec else []
     return chat | {"cancellable": spec is None or spec.cancellable} | snapshot.state
 

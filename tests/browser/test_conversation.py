@@ -28,6 +28,9 @@ def test_a_first_message_names_it_and_a_failure_is_tried_again(signed_in, ada, m
     expect(page.locator("live-chat")).to_have_attribute("data-state", "idle")
     expect(page.get_by_role("button", name="Retry")).to_have_count(0)
     assert model.requests[-1]["messages"] == model.requests[0]["messages"]
+    page.get_by_role("button", name="New conversation").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("New conversation")
+    expect(page.get_by_role("textbox")).to_be_focused()
 
 
 def test_a_reader_may_copy_and_nothing_else(page, server, model):
