@@ -17,4 +17,4 @@ async def search_for_the_local_model(turn: Turn) -> None:
     # Also a search that has waited for approval through a restart.
     if any(call.name == SEARCH for call in transcript.open_calls.values()):
         await turn.gate.run_open_calls()
-    del turn.tools[SEARCH]
+    turn.tools = {name: tool for name, tool in turn.tools.items() if name != SEARCH}
