@@ -43,7 +43,7 @@ def answer(admin_id: int, asked: TopUpRequest, amount: int) -> None:
     holder = names_of([asked.holder]).get(asked.holder, "a deleted team or agent")
     did = f"added {dollars(amount)}" if amount else "declined to add"
     asker = "" if holder == asked.person.name else f", as {asked.person.name} had asked"
-    record(admin_id, "budget", f"{did} to the budget of {holder} for this {asked.period}{asker}")
+    record(admin_id, "budget", f"{did} to the budget of {holder} for the {asked.period}{asker}")
 
 
 def _about(person_id: int, met: Standing) -> dict[str, Any]:

@@ -11,6 +11,9 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 from django.dispatch import receiver
 
+LEAST_SILENT_SECONDS = 10
+"""A busy machine may take seconds between two statements of a migration or an import."""
+
 _limited: WeakSet[Any] = WeakSet()
 
 
@@ -40,10 +43,7 @@ def _without_nuls(execute: Callable[..., Any], sql: str, values: Any, many: bool
 @receiver(connection_created)
 def _limit_silence(connection: BaseDatabaseWrapper, **_: object) -> None:
     """A machine that freezes or loses power in a transaction would keep its locks for hours, and stall all others."""
-    if (
-        connection.vendor == "postgresql"
-        and settings.SEVERAL_MACHINES
-        and (pooled := connection.connection) not in _limited
-    ):
-        pooled.execute(f"SET idle_in_transaction_session_timeout = '{settings.WORKER_TIMEOUT_SECONDS}s'")
-        _limited.add(pooled)
+    if connection.vendor == "postgresql" and settings.SEVERAL_MACHINES and connection.connection not in _limited:
+        seconds = max(settings.WORKER_TIMEOUT_SECONDS, LEAST_SILENT_SECONDS)
+        connection.connection.execute(f"SET idle_in_transaction_session_timeout = '{seconds}s'")
+        _limited.add(connection.connection)
