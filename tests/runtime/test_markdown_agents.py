@@ -336,7 +336,8 @@ def test_what_it_says_of_a_server_holds_when_that_is_added_later(keys, kept, gua
     assert problem.severity == "warning" and 'no MCP server "db"' in problem.message
     added = read_agent(add_server(json.dumps(reading.data), "db", {"type": "mcp", "url": "https://db.example.com/mcp"}))
     assert not added.problems and convert(reading, "markdown").package.read().data["allowed_tools"][-1][:4] == "db__"
-    assert [tool for tool in ("db__query", "db__drop") if added.spec.allows("db", tool)] == kept
+    listed = added.spec.tools["db"].tools or ("query", "drop")
+    assert [f"db__{tool}" for tool in listed if added.spec.allows("db", f"db__{tool}")] == kept
     verdicts = (policy.factory_params for policy in added.spec.policies.values())
     assert {each["action"]: each["on_tools"] for each in verdicts} == guarded
 

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
@@ -25,9 +25,14 @@ def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding
     for name, policy in agent.policies.items():
         yield from check_policy(("policies", name), policy, files)
     labels = _labels_in_use(top) if any(policy.condition for policy in agent.policies.values()) else None
+    awaited = awaited_servers(agent)
     for rule in rules_of(agent):
         own = (replace(each, location=("factory_params", *each.location)) for each in rule.policy.findings(agent))
-        slips = (*missing_tools(rule, agent), *_misspelt_skills(rule, agent, files), *_idle_labels(rule, top, labels))
+        slips = (
+            *missing_tools(rule, agent, awaited),
+            *_misspelt_skills(rule, agent, files),
+            *_idle_labels(rule, top, labels),
+        )
         for finding in (*own, *slips):
             yield replace(finding, location=("policies", rule.name, *finding.location))
 
@@ -64,9 +69,9 @@ def _unknown(handler: str, here: Location) -> Finding:
     return Finding("needs", here, f'The policy "{handler}" is not available here.')
 
 
-def missing_tools(rule: Rule, agent: AgentBody) -> Iterator[Finding]:
+def missing_tools(rule: Rule, agent: AgentBody, awaited: Collection[str] = ()) -> Iterator[Finding]:
     """One that plainly stands for a tool which the rule then leaves unguarded keeps the agent from running."""
-    named, awaited = [tool for _, tool in rule.named_tools()], awaited_servers(agent)
+    named = [tool for _, tool in rule.named_tools()]
     for location, tool in rule.named_tools():
         if may_exist(agent, tool, rule.policy.ignores_case) or tool.partition("__")[0] in awaited:
             continue

@@ -119,17 +119,21 @@ def rewrite(source: str, spec: AgentSpec, wanted: Choices) -> str:
 
 
 def add_server(source: str, name: str, server: dict[str, object]) -> str:
-    """A file that lists its allowed tools must list the server too, unless it has chosen among its tools already."""
+    """A file that lists its allowed tools must list the server too. One that names some of its tools keeps to those."""
     data = data_of(source)
     tools = data.get("tools") or {}
     if name in tools:
         raise CannotRewrite(f'It has a tool called "{name}" already. Choose another name.')
     allowed = [] if data.get("tools") == [] else data.get("allowed_tools")
-    kept = [each.removeprefix(f"{name}__") for each in allowed or () if each.startswith(f"{name}__")]
-    if kept and not any(set(each) & set("*?[") for each in kept):
-        server = server | {"tools": kept}  # The card shows a server's own list.
-    source = with_value(source, "tools", tools | {name: server})
-    return source if allowed is None or kept else with_value(source, "allowed_tools", [*allowed, name])
+    chosen = [each for each in allowed or () if each.startswith(f"{name}__")]
+    if any(set(each) & set("*?[") for each in chosen):
+        return with_value(source, "tools", tools | {name: server})
+    # The choice moves to the server's own list, which the card shows.
+    kept = {"tools": [each.removeprefix(f"{name}__") for each in chosen]} if chosen else {}
+    source = with_value(source, "tools", tools | {name: server | kept})
+    if allowed is None:
+        return source
+    return with_value(source, "allowed_tools", [*(each for each in allowed if each not in chosen), name])
 
 
 def grant_network(source: str, server: Location) -> str:
