@@ -25,11 +25,14 @@ LONGEST_PREVIEW = 4000
 def listing(request: SignedIn, agent_id: UUID | None = None) -> HttpResponse:
     """With `read`, it first reads those that came by import. With `shown`, it offers no changes."""
     shelf = _shelf(request, agent_id, Role.VIEW)
-    documents = [described(path, text, "read" in request.GET) for path, text in shelf.documents().items()]
+    return render(request, "documents/list.html", list_context(shelf, "read" in request.GET, "shown" in request.GET))
+
+
+def list_context(shelf: Shelf, read: bool = False, shown: bool = False) -> dict[str, Any]:
+    documents = [described(path, text, read) for path, text in shelf.documents().items()]
     unread = any(document.status == "reading" for document in documents)
-    changes = "shown" not in request.GET and (shelf.agent is None or shelf.agent.can_edit)
-    shown = {"documents": documents, "unread": unread, "changes": changes}
-    return render(request, "documents/list.html", _context(shelf) | shown)
+    changes = not shown and (shelf.agent is None or shelf.agent.can_edit)
+    return _context(shelf) | {"documents": documents, "unread": unread, "changes": changes}
 
 
 @require_POST

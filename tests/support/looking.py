@@ -1,4 +1,4 @@
-"""Checks a page as it stands: axe-core in light and dark, and its width on a phone."""
+"""Checks a page as it stands: axe-core in light and dark, and its width on a tablet and a phone."""
 
 import os
 import re
@@ -8,6 +8,8 @@ from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
 DESKTOP, PHONE = {"width": 1440, "height": 900}, {"width": 375, "height": 740}
+# Nearly the least at which the studio has two columns.
+TABLET = {"width": 900, "height": 900}
 SERIOUS = """async (options) => (await axe.run({...options, resultTypes: ["violations"]})).violations
     .filter(({impact}) => ["serious", "critical"].includes(impact))
     .map(({id, nodes}) => `${id}: ${nodes[0].html.slice(0, 160)}`)"""
@@ -48,5 +50,8 @@ def faults_of(page, name, sizes=(DESKTOP, PHONE)):
             page.set_viewport_size(size | {"height": size["height"] + page.evaluate(OUT_OF_SIGHT)})
             file = f"{re.sub(r'[^a-z]+', '-', name).strip('-') or 'home'}.{form}.png"
             page.screenshot(path=Path(folder, file), full_page=True, caret="initial")
+    if DESKTOP in sizes:
+        resize(page, TABLET)
+        faults += [f"{name}, {TABLET['width']}: {fault}" for fault in page.evaluate(TOO_WIDE)]
     resize(page, DESKTOP)
     return faults

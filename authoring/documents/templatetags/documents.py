@@ -1,8 +1,12 @@
 import re
+from typing import Any
 
 from django import template
 from django.utils.html import format_html
 
+from authoring.accounts.models import Person
+from authoring.documents.shelf import Shelf
+from authoring.documents.views import list_context
 from runtime.knowledge.pointer import KINDS, KINDS_IN_WORDS, LARGEST
 
 register = template.Library()
@@ -23,6 +27,12 @@ def under(text: str, place: str) -> str:
 def drop_to(address: str) -> str:
     """The attributes of an element that takes dropped documents."""
     return format_html('data-shelf="{}" data-largest="{}"', address, LARGEST)
+
+
+@register.inclusion_tag("documents/list.html")
+def waiting_documents(person: Person) -> dict[str, Any]:
+    """Those on Home come with the page, which would jump if they came later."""
+    return list_context(Shelf(person, None))
 
 
 @register.simple_tag
