@@ -141,7 +141,7 @@ def test_user_commands(fresh):
     (token,) = fresh.command("user", "token", "ada").stdout.splitlines()
     assert token not in str(fresh.query("select * from accounts_apitoken"))
     assert fresh.query("select is_admin, daily from accounts_person, budgets_budget") == [(1, 2_500_000_000)]
-    for wrong in (["add", "ADA"], ["add", "a b"], ["token", "bob"], ["add", "bob", "--daily-budget", "nan"]):
+    for wrong in (["add", "ADA"], ["add", "a/b"], ["token", "bob"], ["add", "bob", "--daily-budget", "nan"]):
         done = fresh.command("user", *wrong)
         assert done.returncode == 2 and "Traceback" not in done.stderr
     assert fresh.start().command("doctor").returncode == 0

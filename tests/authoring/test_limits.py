@@ -134,7 +134,7 @@ def test_a_top_up_is_granted_once_and_lasts_for_its_period(owner, owners, admins
     address = f"/budgets/requests/{TopUpRequest.objects.get().id}/"
     answers = [admins.post(address, {"amount": amount}, follow=True).text for amount in ("0", "2", "2")]
     assert "Dollars to add:" in answers[0] and "Added $2.00" in answers[1] and "answered already" in answers[2]
-    assert "added $2.00" in owners.get(paused).text and "granted $2.00" in Entry.objects.get(kind="budget").text
+    assert "added $2.00" in owners.get(paused).text and "added $2.00" in Entry.objects.get(kind="budget").text
     spend(owner, 2)
     with pytest.raises(EndTurn, match=r"\$2.00"):
         spend(owner, 0.01)
