@@ -89,6 +89,9 @@ export class YamlText {
     }
     this.editor.session.setNewLineMode((before + text + after).includes("\r\n") ? "windows" : "unix");
     this.mark(problems);
+    // It is drawn before it is shown, since its margin widens with the line numbers.
+    this.editor.resize(true);
+    this.element.toggleAttribute("data-filled", true);
   }
 
   mark(problems) {

@@ -6,7 +6,7 @@ const studio = document.querySelector(".studio");
 const tabs = [...studio.querySelectorAll("[role=tab]")];
 const narrow = matchMedia("(max-width: 860px)");
 
-function show(name) {
+function select(name) {
   const known = tabs.some((tab) => tab.dataset.tab === name) && (name !== "builder" || narrow.matches);
   studio.dataset.tab = name = known ? name : narrow.matches ? "builder" : "overview";
   for (const tab of tabs) {
@@ -15,6 +15,11 @@ function show(name) {
     tab.tabIndex = selected ? 0 : -1;
     if (tab.dataset.tab !== "builder") document.getElementById(`panel-${tab.dataset.tab}`).hidden = !selected;
   }
+  return name;
+}
+
+function show(wanted) {
+  const name = select(wanted);
   history.replaceState(null, "", `#${name}`);
   if (name === "yaml") studio.querySelector("yaml-editor").open();
   if (name === "evals") import("./cases.js");
@@ -59,5 +64,7 @@ const refresh = () => htmx.trigger(document.body, "agent-changed");
 for (const ending of ["turn-done", "turn-stopped"]) studio.querySelector("#panel-builder live-chat").addEventListener(ending, refresh);
 
 narrow.addEventListener("change", () => show(studio.dataset.tab));
+// The right tab is painted first, and loaded once htmx is ready.
+select(location.hash.slice(1));
 addEventListener("DOMContentLoaded", () => show(location.hash.slice(1)));
 markOutdatedTest();

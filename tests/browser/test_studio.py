@@ -10,6 +10,12 @@ from tests.support.script import calls, numbers, says, shell
 pytestmark = pytest.mark.slow
 
 LONG = "name: plain\nprompt: Be brief.\nmetadata: {}\n"
+NOTE_PAINTED_TABS = """window.painted = new Set();
+(function note() {
+    const studio = document.querySelector(".studio");
+    if (studio) painted.add(studio.dataset.tab);
+    requestAnimationFrame(note);
+})()"""
 
 
 def type_at_the_end(page, text):
@@ -55,6 +61,17 @@ def test_typing_and_the_builder_do_not_overwrite_each_other_and_undo_works(page,
     page.get_by_role("tab", name="Versions").click()
     expect(page.locator(".version[open] .added")).to_have_text("+prompt: Be brief.")
     assert saved_source(ada, agent) == LONG + "description: Typed\n"
+
+
+def test_on_a_slow_line_no_other_tab_is_painted_first(page, studio):
+    line = {"offline": False, "latency": 300, "downloadThroughput": -1, "uploadThroughput": -1}
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Network.enable")
+    devtools.send("Network.emulateNetworkConditions", line)
+    page.add_init_script(NOTE_PAINTED_TABS)
+    studio(PLAIN, "share")
+    expect(page.get_by_role("heading", name="Who can use it")).to_be_visible()
+    assert page.evaluate("[...painted]") == ["share"]
 
 
 def test_the_form_changes_the_card(page, studio):
