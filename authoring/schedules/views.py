@@ -75,7 +75,7 @@ def preview(request: SignedIn) -> HttpResponse:
     schedule = None
     with contextlib.suppress(ValueError):
         schedule = find_schedule(request.user, UUID(request.GET.get("schedule", "")))
-    return render(request, "schedules/preview.html", _preview(request.GET, schedule))
+    return render(request, "schedules/preview.html", _preview(request.GET, schedule) | {"schedule": schedule})
 
 
 @require_GET

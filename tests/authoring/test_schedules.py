@@ -236,6 +236,13 @@ def test_the_form_shows_the_times_that_an_unchanged_interval_keeps(hourly, owner
     assert f"{since + HOUR:%H:%M} UTC" in owners.get(f"/schedules/{schedule.id}/edit/").text
 
 
+def test_only_the_form_of_a_new_webhook_promises_a_secret(hourly, agent, owners):
+    schedule, promise = hourly(every_minutes=None, webhook=True), "you get an address and a secret"
+    assert promise in owners.get(f"/agents/{agent.id}/schedule/?webhook").text
+    assert promise not in owners.get(f"/schedules/{schedule.id}/edit/").text
+    assert promise not in owners.get("/schedules/preview/", {"schedule": schedule.id, "repeat": "webhook"}).text
+
+
 def test_an_adl_agent_that_starts_itself_fills_the_form(owner, owners):
     source = "adl: '1.0'\nid: a\nname: A\nharness: {type: api}\npromptMode: auto\ndefaultPrompt: Sweep the yard\n"
     agent = drafts.create(owner, source, "a.adl.yaml", {})

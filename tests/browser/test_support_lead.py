@@ -146,6 +146,7 @@ def test_from_three_documents_to_a_colleagues_phone(empty, page, phone, browser,
 
     phone.goto(invite)
     expect(phone.locator("main")).to_contain_text("maria has invited you to use policy_helper")
+    expect(phone.get_by_label("Name")).to_have_css("font-size", "16px")  # With less, Safari zooms in.
     phone.get_by_label("Name").fill("sam")
     phone.get_by_label("Password").fill(PASSWORD)
     phone.get_by_role("button", name="Continue").tap()

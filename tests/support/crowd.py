@@ -190,7 +190,7 @@ def _agents(people, size):
     )
     powers = Consent.objects.get(agent=drafts.create(people[1], "name: a\nprompt: B\n", "agent.yaml", {})).powers
     Consent.objects.bulk_create(Consent(agent=a, person=p, powers=powers) for a in agents for p in people[:2])
-    Budget.objects.bulk_create(Budget(holder=f"agent/{agent.id}", daily=10**15) for agent in agents[: size.each])
+    Budget.objects.bulk_create(Budget(holder=f"agent/{agent.id.hex}", daily=10**15) for agent in agents[: size.each])
     return agents
 
 

@@ -43,7 +43,7 @@ def install(source: str, models: Path, report: OnProgress) -> None:
     except DownloadFailed as error:
         raise InstallFailed(str(error)) from error
     except (httpx2.HTTPError, OSError) as error:
-        cause = re.sub(r"^\[Errno -?\d+\] ", "", str(error)) or "no answer"
+        cause = re.sub(r"^\[Errno -?\d+\] ", "", str(error)).rstrip(".") or "no answer"
         raise InstallFailed(f"The download stopped ({cause}). Try again to go on from there.") from error
 
 
