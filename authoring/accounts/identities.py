@@ -78,7 +78,7 @@ def _from_allowed_domain(identity: Identity) -> Person:
     if not (at and domain.isascii() and domain.lower() in identity.provider.domains.split()):
         raise Refused(f"No account here is connected to that identity. {advice} Otherwise, ask for an invite.")
     # This may be a removed person who never connected their identity.
-    names = (identity.name, identity.verified_email, identity.verified_email.partition("@")[0])
+    names = (identity.name, identity.username, identity.verified_email, identity.verified_email.partition("@")[0])
     if any(Person.objects.named(name) for name in names):
         raise Conflict(f"An account with your name exists already. {advice} Otherwise, ask for an invite.")
     person = _newcomer(identity.name)

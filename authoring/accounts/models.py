@@ -44,8 +44,10 @@ class Person(AbstractBaseUser):
         ]
 
     def clean_fields(self, exclude: Any = None) -> None:
-        self.name = normal(self.name)
-        super().clean_fields(exclude)
+        # A name from single sign-on need not pass the check, which must not keep its owner from choosing a password.
+        if self._state.adding:
+            self.name = normal(self.name)
+            super().clean_fields(exclude)
 
     def clean(self) -> None:
         if self._state.adding and Person.objects.named(self.name):

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from authoring.accounts.middleware import SignedIn
 from authoring.accounts.models import Person
+from authoring.accounts.names import containing
 from authoring.agents import drafts, sharing
 from authoring.agents.access import find_agent
 from authoring.agents.models import Agent, Agents, Role, Tag
@@ -97,7 +98,8 @@ def _matching(agents: Agents, q: str, tag: str, owner: str) -> Agents:
         # What only a draft says must not help anyone but its editors to find it.
         described = Q(published__keywords__contains=word) | Q(draft__keywords__contains=word, role__gte=Role.EDIT)
         tagged = Q(id__in=Tag.objects.filter(name__contains=word).values("agent"))
-        agents = agents.filter(described | tagged | Q(owner__name__iexact=word))
+        owned = Q(owner__in=Person.objects.filter(containing(word, whole_words=True)))
+        agents = agents.filter(described | tagged | owned)
     agents = agents.filter(tags__name=tag) if tag else agents
     return agents.filter(owner__name=owner) if owner else agents
 

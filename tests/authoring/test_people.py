@@ -186,6 +186,7 @@ def test_lists_use_a_constant_number_of_queries(grace, graces, team):
     ("name", "same"),
     [
         ("Ana O'Neil", "ana  o\u2019neil "),
+        ("Ana O'Neil", "Ana O\u02bcNeil"),
         ("Émile", "éMILE"),
         ("Ольга", "ольга"),
         ("राहुल", "राहुल"),
@@ -197,13 +198,19 @@ def test_names_work_alike_in_every_script(grace, graces, name, same):
     assert join(new_invite(grace, None), name).status_code == 302
     assert "That name is taken" in join(new_invite(grace, None), same).text
     assert sign_in(same).status_code == sign_in(name).status_code == 302
+    assert len(graces.get("/people/", {"q": same}).context["page"]) == 1
     made = [graces.post("/api/v1/teams", {"name": each}, "application/json") for each in (name, same)]
     assert [each.status_code for each in made] == [201, 409]
 
 
-@pytest.mark.parametrize("name", ["\u2100", "grace\ufe0f", "\ufb03" * 21])
+@pytest.mark.parametrize("name", ["\u2100", "grace\ufe0f", "\ufb03" * 21, "grace\u3164", "gr\u0430ce", "\u039flga"])
 def test_a_name_is_checked_as_it_would_be_stored(grace, name):
     assert join(new_invite(grace, None), name).status_code == 200 and Person.objects.count() == 1
+
+
+def test_a_name_that_single_sign_on_gave_can_still_get_a_password(grace):
+    link = new_link(Person.objects.create(name="ivan\u043e\u0432"))
+    assert join(link, "").status_code == 302
 
 
 def test_a_teams_admin_cannot_walk_out_of_its_budget(bob, team, graces, client_of):

@@ -142,6 +142,8 @@ def test_the_library_finds_by_words_tags_and_owner(agent, owner, owners, shared,
     for query in ({"q": "zebras ÖSTERREICH"}, {"q": "wild"}, {"tag": "wild life"}, {"owner": "owner"}):
         assert found(**query) == [agent]
     assert found(q="zebras lions") == found(q="%") == []
+    Person.objects.filter(id=owner.id).update(name="Émile O'Neil")
+    assert found(q="émile") == found(q="Émile O\u2019Neil") == [agent] and found(q="mile") == []
 
 
 def test_lists_take_the_same_queries_however_long_they_are(agent, owner, owners, shared):

@@ -79,6 +79,12 @@ def test_a_stranger_needs_a_verified_address_at_an_allowed_domain(provider, arri
     assert arrive() == "carol"
 
 
+def test_a_removed_person_with_a_space_in_their_name_gets_no_new_account(provider, arrive):
+    Person.objects.create(name="Carol O'Day", is_active=False)
+    provider.claims = CAROL | {"preferred_username": "Carol O'Day"}
+    assert "exists already" in arrive()
+
+
 def test_an_invite_lets_a_stranger_in_but_never_as_someone_else(provider, arrive, way_back):
     provider.claims = CAROL | {"preferred_username": "Grace"}
     assert "exists already" in arrive()

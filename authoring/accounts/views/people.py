@@ -9,6 +9,7 @@ from authoring.accounts import people
 from authoring.accounts.access import admins_only
 from authoring.accounts.middleware import SignedIn
 from authoring.accounts.models import EVERYONE, Membership, Person, SignOn, Team
+from authoring.accounts.names import containing
 from authoring.accounts.tokens import LINK_LIFE, open_invites
 from authoring.accounts.views.once import show_once
 from authoring.agents.models import Agent
@@ -19,7 +20,7 @@ from authoring.pages.toasts import explained
 @admins_only
 def everybody(request: SignedIn) -> HttpResponse:
     search = request.GET.get("q", "").replace("\0", "").strip()[:60]
-    found = Person.objects.filter(name__icontains=search).order_by("-is_active", "name")
+    found = Person.objects.filter(containing(search)).order_by("-is_active", "name")
     memberships = Membership.objects.exclude(team__name=EVERYONE).select_related("team").order_by("team__name")
     page = page_of(request, found.prefetch_related(Prefetch("memberships", memberships)))
     context = {
