@@ -1,4 +1,3 @@
-import re
 from datetime import date
 from decimal import Decimal
 from typing import Any
@@ -6,10 +5,9 @@ from typing import Any
 from django import forms
 from django.utils import timezone
 
-from runtime.money import UNITS_PER_USD, from_usd
+from runtime.money import UNITS_PER_USD, as_number, from_usd
 
 MOST_USD = 1_000_000
-GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 LONGEST_PERIOD_DAYS = 5 * 366
 
 
@@ -21,9 +19,7 @@ class Usd(forms.DecimalField):
         super().__init__(min_value=least, max_value=MOST_USD, decimal_places=9, error_messages=messages, **options)
 
     def clean(self, value: Any) -> int | None:
-        typed = (value or "").strip().removeprefix("$")
-        # Only as the pages write amounts. In "2,50" the comma may be a decimal point.
-        usd = super().clean(typed.replace(",", "") if GROUPED.fullmatch(typed) else typed)
+        usd = super().clean(as_number(value or ""))
         return None if usd is None else from_usd(usd)
 
 

@@ -10,13 +10,14 @@ from decimal import Decimal, InvalidOperation
 from pathlib import Path
 
 from authoring.cli.exits import INTERRUPTED, WRONG_SETUP, SetupError
+from runtime.money import as_number
 
 AN_AGENT = "a file, folder or archive, or the name of an agent in this installation"
 
 
 def usd(text: str) -> Decimal:
     try:
-        if 0 <= (amount := Decimal(text.removeprefix("$"))) <= 10**9:
+        if 0 <= (amount := Decimal(as_number(text))) <= 10**9:
             return amount
     except InvalidOperation:
         pass

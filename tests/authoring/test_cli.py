@@ -137,10 +137,10 @@ def test_new_writes_a_file_and_overwrites_none(fresh, model, tmp_path):
 
 
 def test_user_commands(fresh):
-    assert "/welcome/" in fresh.command("user", "add", "ada", "--admin", "--daily-budget", "2.50").stdout
+    assert "/welcome/" in fresh.command("user", "add", "ada", "--admin", "--daily-budget", "1,002.50").stdout
     (token,) = fresh.command("user", "token", "ada").stdout.splitlines()
     assert token not in str(fresh.query("select * from accounts_apitoken"))
-    assert fresh.query("select is_admin, daily from accounts_person, budgets_budget") == [(1, 2_500_000_000)]
+    assert fresh.query("select is_admin, daily from accounts_person, budgets_budget") == [(1, 1_002_500_000_000)]
     for wrong in (["add", "ADA"], ["add", "a/b"], ["token", "bob"], ["add", "bob", "--daily-budget", "nan"]):
         done = fresh.command("user", *wrong)
         assert done.returncode == 2 and "Traceback" not in done.stderr
