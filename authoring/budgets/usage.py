@@ -73,7 +73,7 @@ def report(viewer: Person, first: date, last: date, only: int | None = None) -> 
 
     dearest = sorted(_on_agents(list(people), first, last).items(), key=lambda each: (-each[1], each[0]))[:MOST_BARS]
     by_agent = {UUID(name) if name else None: cost for name, cost in dearest}
-    names = agent_names(viewer, by_agent)
+    names = _told_apart(viewer, agent_names(viewer, by_agent))
 
     by_time = dict.fromkeys(_starts(first, last, by_day), 0)
     over_time = _between("model", "day", list(people), first, last + DAY)
@@ -91,6 +91,14 @@ def report(viewer: Person, first: date, last: date, only: int | None = None) -> 
         times=_bars([(f"{x.day} {x:%b}" if by_day else f"{x:%b %Y}", cost) for x, cost in by_time.items()]),
         step="day" if by_day else "month",
     )
+
+
+def _told_apart(viewer: Person, names: dict[UUID | None, str]) -> dict[UUID | None, str]:
+    """Agents of one name also get their owners'."""
+    uses = Counter(names.values())
+    seen = Agent.objects.all() if viewer.is_admin else Agent.objects.visible_to(viewer)
+    owners = seen.filter(id__in=[each for each in names if each]).values_list("id", "owner__name")
+    return names | {each: f"{names[each]} ({owner})" for each, owner in owners if uses[names[each]] > 1}
 
 
 def _on_agents(payers: list[int], first: date, last: date) -> Counter[str]:

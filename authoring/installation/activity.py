@@ -54,11 +54,12 @@ def page(request: SignedIn) -> HttpResponse:
     awake = list(Conversation.objects.filter(awake=True).select_related("agent", "version"))
     shown = page_of(request, sorted([*async_to_sync(_rows)(awake), *_eval_rows()], key=lambda row: row.since), PAGE)
     halted = [id for id in server_settings().halts if id != EVERYTHING]
-    names = agent_names([*halted, *(row.agent_id for row in shown)])
+    names, choices = agent_names([*halted, *(row.agent_id for row in shown)]), agent_choices()
     people = dict(Person.objects.filter(id__in={row.person_id for row in shown}).values_list("id", "name"))
     for row in shown:
         row.person, row.agent = people[row.person_id], names.get(row.agent_id, GONE)
-    context = {"page": shown, "halted": [(id, names.get(id, GONE)) for id in halted], "agents": agent_choices}
+    with_owners = names | dict(choices)
+    context = {"page": shown, "halted": [(id, with_owners.get(id, GONE)) for id in halted], "agents": choices}
     return render(request, "installation/activity.html", context)
 
 

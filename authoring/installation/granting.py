@@ -68,8 +68,8 @@ class HostForm(forms.Form):
 
 @admins_only
 def page(request: SignedIn) -> HttpResponse:
-    settings = server_settings()
-    names = agent_names(id for grant in settings.folders.values() for id in grant.agents)
+    settings, choices = server_settings(), agent_choices()
+    names = agent_names(id for grant in settings.folders.values() for id in grant.agents) | dict(choices)
     folders = [
         {
             **grant.model_dump(),
@@ -79,7 +79,7 @@ def page(request: SignedIn) -> HttpResponse:
         }
         for key, grant in sorted(settings.folders.items(), key=lambda item: item[1].path)
     ]
-    shown: dict[str, object] = {"folders": folders, "agents": agent_choices(), "hosts": sorted(settings.private_hosts)}
+    shown: dict[str, object] = {"folders": folders, "agents": choices, "hosts": sorted(settings.private_hosts)}
     shown["unsandboxed"] = settings.unsandboxed
     return render(request, "installation/access.html", shown | {"fixed_hosts": environment.PRIVATE_HOSTS})
 

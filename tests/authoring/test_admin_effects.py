@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -214,7 +215,7 @@ def test_a_halted_agents_call_never_runs_and_a_halt_outlives_a_restart(admin, be
     model.will(shell("touch x"))
     halted.send()
     (approval,) = halted.wait_for("approval_requested")
-    admin.does("activity/agent/stop", agent=halted.agent)
+    assert re.search(r"<b>\w+ \(bea\)</b>", admin.does("activity/agent/stop", agent=halted.agent))
     assert halted.post(f"approvals/{approval['id']}", allow=True).status_code in (404, 409)
     assert "stopped this agent" in halted.turn()[-1]["reason"] and reply(other.turn()) == "Hello there."
     admin.does("activity/everything/stop")

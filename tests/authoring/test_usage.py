@@ -55,6 +55,18 @@ def test_each_sees_the_spend_that_is_theirs_to_see_and_no_private_name(owner, ag
         assert [row["person"] for row in narrowed] == (["outsider"] if viewer in (boss, outsider) else [])
 
 
+def test_agents_of_one_name_are_told_apart_by_their_owners(owner, agent, boss, client_of):
+    theirs = drafts.create(boss, PLAIN, "a.yaml", {})
+    spend(owner, 2, agent), spend(boss, 1, theirs), spend(owner, 0.5, drafts.create(boss, PLAIN, "a.yaml", {}))
+
+    def named(viewer):
+        return [bar.name for bar in client_of(viewer).get("/usage/").context["report"].agents]
+
+    assert named(boss) == ["plain (owner)", "plain (boss)", "plain (boss)"]
+    spend(owner, 0.25, theirs)
+    assert named(owner) == ["plain", *["A private or deleted agent"] * 2]
+
+
 def test_a_deleted_agent_still_counts(owner, agent, boss, client_of):
     spend(owner, 1, agent)
     Agent.objects.update(deleted=True)
