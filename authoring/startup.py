@@ -4,7 +4,7 @@ import contextlib
 import fcntl
 import os
 import resource
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import django
 from filelock import FileLock, Timeout
@@ -52,12 +52,16 @@ def open_database() -> None:
             refuse(cause or f"The database cannot be opened: {error}")
         home.workspaces().mkdir(mode=0o700, exist_ok=True)
         executor = MigrationExecutor(connection)
-        refuse_newer(executor.loader.applied_migrations.keys() - executor.loader.disk_migrations.keys())
+        if newer := from_newer_version(executor.loader.applied_migrations.keys() - executor.loader.disk_migrations):
+            refuse(
+                f"The database is from a newer version of Greenroom, or from another program: it has {newer[0]}. "
+                "Install that version, or restore a backup from before the upgrade. Nothing was changed."
+            )
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)
 
 
-def refuse_newer(unknown_migrations: set[tuple[str, str]]) -> None:
+def from_newer_version(unknown_migrations: Iterable[tuple[str, str]]) -> list[str]:
     """A library's do not count, since its version is not tied to Greenroom's."""
     from django.apps import apps
 
@@ -65,11 +69,7 @@ def refuse_newer(unknown_migrations: set[tuple[str, str]]) -> None:
         "procrastinate",
         *(app.label for app in apps.get_app_configs() if not app.name.startswith("authoring.")),
     }
-    if newer := sorted(f"{app}.{name}" for app, name in unknown_migrations if app not in libraries):
-        refuse(
-            f"The database is from a newer version of Greenroom, or from another program: it has {newer[0]}. "
-            "Install that version, or restore a backup from before the upgrade. Nothing was changed."
-        )
+    return sorted(f"{app}.{name}" for app, name in unknown_migrations if app not in libraries)
 
 
 def refuse_half_restored() -> None:

@@ -23,6 +23,10 @@ from authoring.conversations.workspace import remove
 from authoring.evals.records import close_abandoned
 
 STOP_IT = "Stop it first, or restore beside it, with another GREENROOM_HOME and database."
+OTHER_TABLES = (
+    "The backup's tables are not those of its migrations. Restore it with the versions of Django and django-allauth "
+    "that made it."
+)
 
 
 def restore(source: IO[bytes], replace: bool, had_key: bool, warn: Callable[[str], None]) -> tuple[Manifest, Path]:
@@ -42,7 +46,7 @@ def restore(source: IO[bytes], replace: bool, had_key: bool, warn: Callable[[str
                 manifest = archive.read_manifest(entries)
                 schema = Schema(manifest.migrations, f"The backup, made by Greenroom {manifest.greenroom},")
                 if schema.columns() != manifest.columns:
-                    raise BackupError("The backup's tables are not those of its migrations, so it cannot be loaded.")
+                    raise BackupError(OTHER_TABLES)
                 end = unpack(entries, manifest, staging)
             with _new_database(staging, aside, manifest, warn):
                 load(schema, staging / TABLES, end, warn)

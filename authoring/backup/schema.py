@@ -9,6 +9,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Field, Model
 
 from authoring.backup.archive import UPGRADE, BackupError
+from authoring.startup import from_newer_version
 
 Migration = tuple[str, str]
 
@@ -18,10 +19,11 @@ QUEUE = "procrastinate"
 
 class Schema:
     def __init__(self, migrations: list[Migration], of: str) -> None:
-        loader, self.migrations = MigrationLoader(None), sorted(migrations)
-        if unknown := [".".join(each) for each in self.migrations if each not in loader.graph.nodes]:
-            raise BackupError(f"{of} is from a newer version or another program: it has {unknown[0]}. {UPGRADE}")
-        models = loader.project_state(self.migrations).apps.get_models(include_auto_created=True) if migrations else []
+        loader = MigrationLoader(None)
+        if newer := from_newer_version(set(migrations) - loader.graph.nodes.keys()):
+            raise BackupError(f"{of} is from a newer version or another program: it has {newer[0]}. {UPGRADE}")
+        self.migrations = known = sorted(each for each in migrations if each in loader.graph.nodes)
+        models = loader.project_state(known).apps.get_models(include_auto_created=True) if known else []
         self.tables: dict[str, type[Model]] = {
             model._meta.db_table: model for model in models if model._meta.managed and not model._meta.proxy
         }

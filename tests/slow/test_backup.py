@@ -202,7 +202,7 @@ def test_a_bad_backup_changes_nothing(new, database, tmp_path):
     run(old, "user", "add", "zoe")
     key = (old.home / "secret_key").read_text()
     (tmp_path / "cut").write_bytes(BACKUP.read_bytes()[:-4])
-    newer = rewritten(tmp_path / "newer", "manifest", lambda data: data.replace(b"0001_initial", b"0999_later", 1))
+    newer = rewritten(tmp_path / "newer", "manifest", lambda data: data.replace(b'"agents","0001', b'"agents","0999'))
     short = rewritten(tmp_path / "short", "tables/budgets_charge", lambda data: data.partition(b"\n")[2])
     twice = rewritten(tmp_path / "twice", "tables/secrets_use", lambda data: data * 2)
     causes = {"cut": "cut short", newer: "newer version", short: "are missing", twice: "secrets_use", "no": "No such"}
@@ -210,6 +210,17 @@ def test_a_bad_backup_changes_nothing(new, database, tmp_path):
         assert cause in refusal(old, "restore", file, "--replace")
     assert names(old) == ["zoe"] and (old.home / "secret_key").read_text() == key
     assert not [*old.home.glob("restore.*"), *old.home.glob("replaced-*")]
+
+
+def test_a_later_migration_of_a_library_stops_neither_a_backup_nor_a_restore(new, tmp_path):
+    old, copy = new("sqlite"), new("sqlite")
+    run(old, "user", "add", "zoe")
+    old.query("INSERT INTO django_migrations (app, name, applied) VALUES ('socialaccount', '0999_x', '2040-01-01')")
+    run(old, "restore", backup_of(old), "--replace")
+    assert names(old) == ["zoe"]
+    later = b'"migrations":[["socialaccount","0999_x"],'
+    run(copy, "restore", rewritten(tmp_path / "later", "manifest", lambda data: data.replace(b'"migrations":[', later)))
+    assert "ada" in names(copy)
 
 
 def test_a_damaged_database_can_be_replaced_and_an_unfinished_restore_serves_nothing(new):
