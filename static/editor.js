@@ -50,8 +50,8 @@ export class YamlText {
     ace.config.set("useStrictCSP", true);
     ace.config.set("basePath", folder);
     this.editor = ace.edit(this.part("text"), {
+      useWorker: false, // Before the mode, which starts its worker at once if another editor has loaded it.
       mode: "ace/mode/yaml",
-      useWorker: false,
       tabSize: 2,
       wrap: true,
       showPrintMargin: false,

@@ -4,6 +4,7 @@ from uuid import UUID
 from asgiref.sync import async_to_sync
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.template.loader import render_to_string
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import retarget, trigger_client_event
 
@@ -33,9 +34,11 @@ def summary(request: SignedIn, agent_id: UUID) -> HttpResponse:
     if request.GET.get("seen") == stamp:
         return HttpResponse(status=204)
     response = render(request, "evals/summary.html", summary_of(agent) | {"stamp": stamp, "of_runs": of_runs})
+    if request.GET.get("runs", of_runs) == of_runs:
+        return response
+    response.write(render_to_string("budgets/today.html", {"out_of_band": True}, request))
     # The studio's head, Versions and Share show the state too.
-    changed = request.GET.get("runs", of_runs) != of_runs
-    return trigger_client_event(response, "agent-changed", after="swap") if changed else response
+    return trigger_client_event(response, "agent-changed", after="swap")
 
 
 @require_POST

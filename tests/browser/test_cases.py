@@ -17,6 +17,9 @@ def source_of(ada, agent):
 
 def test_the_toggle_loses_nothing_and_a_run_saves_first(page, studio, ada, model):
     agent, tab = studio(SUITE, "evals"), page.locator("eval-cases")
+    page.get_by_role("tab", name="YAML").click()  # So that the editor of cases is the page's second.
+    expect(page.locator("#panel-yaml .ace_tag").first).to_be_visible()
+    page.get_by_role("tab", name="Evals").click()
     tab.get_by_text("greets").click()
     tab.get_by_label("Message").fill("Hello")
     tab.get_by_role("button", name="Add an expectation").click()
@@ -42,8 +45,11 @@ def test_the_toggle_loses_nothing_and_a_run_saves_first(page, studio, ada, model
     say(page.locator("#panel-builder live-chat"), "Kinder")
     expect(tab).to_contain_text("Saving keeps both edits")
     expect(page.locator("#panel-builder live-chat")).to_have_attribute("data-state", "idle")
+    spent = page.locator("#spent-today").inner_text()
+    model.will(says("Hello there.", input_tokens=10_000))
     tab.get_by_role("button", name="Run this case").click()
     expect(tab.locator(".case > summary")).to_contain_text("Pass")
+    expect(page.locator("#spent-today")).not_to_have_text(spent)
     added = "Hello  # short\n    expect:\n      - type: contains\n        value: there  # typed"
     assert source_of(ada, agent) == SUITE.replace("brief", "kind").replace("Hi  # short", added)
 
