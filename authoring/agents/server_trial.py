@@ -36,6 +36,7 @@ class Listed:
     location: Location
     owner: AgentBody
     spec: McpSpec
+    warnings: list[str]
 
     @property
     def key(self) -> str:
@@ -55,12 +56,18 @@ class Listed:
 
 
 def servers_of(agent: Agent) -> list[Listed]:
-    spec = drafts.spec_of(agent, agent.draft)
+    if agent.draft is None or (reading := drafts.read_version(agent, agent.draft)).spec is None:
+        return []
     return [
-        Listed((*place, "tools", name), member, server)
-        for place, member in (spec.family() if spec else ())
+        Listed((*place, "tools", name), member, server, _warnings_at(reading, (*place, "tools", name)))
+        for place, member in reading.spec.family()
         for name, server in member.tools_of(McpSpec).items()
     ]
+
+
+def _warnings_at(reading: Reading, location: Location) -> list[str]:
+    inside = (problem for problem in reading.problems if f"{problem.path}.".startswith(f"{dotted(location)}."))
+    return [problem.message for problem in inside if problem.severity == "warning"]
 
 
 async def try_server(

@@ -42,6 +42,17 @@ def test_an_added_server_is_one_that_it_may_use(owner, owners, more, allowed):
     assert spec.allowed_tools == allowed and agent.draft.source.startswith("# Mine")
 
 
+def test_an_added_server_gives_no_more_to_a_sub_agent_with_its_own(owner, owners):
+    helper = {"type": "agent", "prompt": "Help.", "tools": {"m": mock()}}
+    agent = drafts.create(owner, agent_with({"allowed_tools": ["helper", "m__get"]}, helper=helper), "agent.yaml", {})
+    owners.post(f"/agents/{agent.id}/servers/add/", {"name": "m", "address": "python serve.py"})
+    agent.refresh_from_db()
+    spec = drafts.read_version(agent, agent.draft).spec
+    child = spec.tools["helper"].under(spec)
+    assert spec.tools["m"].tools == ["get"] and child.allows("m", "m__get") and not child.allows("m", "m__erase")
+    assert "The agent has no file serve.py" in owners.get(f"/agents/{agent.id}/servers/").text
+
+
 @pytest.mark.parametrize(
     ("typed", "said"),
     [

@@ -131,7 +131,9 @@ def add_server(source: str, name: str, server: dict[str, object]) -> str:
     # The choice moves to the server's own list, which the card shows.
     kept = {"tools": [each.removeprefix(f"{name}__") for each in chosen]} if chosen else {}
     source = with_value(source, "tools", tools | {name: server | kept})
-    if allowed is None:
+    # `allowed_tools` also bounds sub-agents, which may have a server of this name with more tools.
+    has_children = any(isinstance(each, dict) and each.get("type") in ("agent", "handoff") for each in tools.values())
+    if allowed is None or (chosen and has_children):
         return source
     return with_value(source, "allowed_tools", [*(each for each in allowed if each not in chosen), name])
 
