@@ -117,8 +117,8 @@ class Evaluator:
 def compared_with(field: str, expression: str) -> tuple[str, ...]:
     """The plain words that a field of the event is held against. A slip in one makes a rule that never fires."""
     code = re.sub(TEXT_OR_COMMENT, lambda found: "" if found[0].startswith("//") else found[0], expression)
-    others = re.findall(rf"""\bevent\.(?:{field})\s*(?:[=!]=\s*(["'][\w-]+["'](?!\s*[+.]))|in\s*(\[[^]+]*]))""", code)
-    return tuple(dict.fromkeys(re.findall(r"""["']([\w-]+)["']""", " ".join(map("".join, others)))))
+    others = re.findall(rf"""\bevent\.(?:{field})\s*(?:[=!]=\s*(["'][\w*.-]+["'](?!\s*[+.]))|in\s*(\[[^]+]*]))""", code)
+    return tuple(dict.fromkeys(re.findall(r"""["']([\w*.-]+)["']""", " ".join(map("".join, others)))))
 
 
 @lru_cache(maxsize=512)

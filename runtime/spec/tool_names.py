@@ -17,6 +17,7 @@ SKILL_TOOLS = ("load_skill", "read_skill_file")
 SEND, HAND_OFF, READ_ON = "sys_session_send", "sys_handoff", "sys_read_result"
 SYSTEM_TOOLS = (*OS_TOOLS, *TERMINAL_TOOLS, *BACKGROUND_TOOLS, *TIMER_TOOLS, SEND, HAND_OFF, READ_ON)
 ALIKE = 0.8
+WORD = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
 
 
 def works_in_background(agent: AgentBody) -> bool:
@@ -62,8 +63,25 @@ def lookalike(written: str, names: Iterable[str]) -> str | None:
         if not server or closest(server, [own_server.lower()], ALIKE):
             # A server that has not started may have any tool.
             own = tool if own == "*" and server else own
-            found[own.lower()] = f"{own_server}__{own}" if own_server else own
-    return found.get(closest(tool.strip("*") or tool, found, ALIKE) or "")
+            found[own] = f"{own_server}__{own}" if own_server else own
+    near = {own.lower(): name for own, name in found.items() if not _is_another(tool, own, is_served=bool(server))}
+    return near.get(closest(tool.strip("*") or tool, near, ALIKE) or "")
+
+
+def _is_another(written: str, name: str, is_served: bool) -> bool:
+    """`merge_pull_request` is no slip for `get_pull_request`, though most of their letters agree."""
+    first, second = ([word.lower() for word in re.findall(WORD, each)] for each in (written, name))
+    extra = "".join(word for word in first if word not in second)
+    lacking = "".join(word for word in second if word not in first)
+    if not (extra and lacking):
+        return is_served and extra != lacking  # A server often has both `get_issue` and `get_issue_comments`.
+    return not (sorted(extra) == sorted(lacking) or lacking.startswith(extra) or closest(extra, [lacking], 0.7))
+
+
+def rejoined(written: str, server: str) -> str | None:
+    """`forge__merge`, for a name that joins the two another way, as `forge.merge` and `mcp__forge__merge` do."""
+    found = re.fullmatch(rf"(?:mcp__)?{re.escape(server)}[_.:/ ]+(.+)", written)
+    return f"{server}__{found[1]}" if found and "__" not in found[1] else None
 
 
 def awaited_servers(agent: AgentBody) -> list[str]:

@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse
 from runtime.tools.schemas import portable
 from runtime.tools.validation import fault_in
 from tests.support.mcp_agents import agent_with, mock, offer, picture, serving
-from tests.support.policies import fixed
+from tests.support.policies import fixed, policy
 from tests.support.script import Step, calls, says
 
 DONE = says("Done.")
@@ -173,11 +173,24 @@ async def test_a_policy_that_misses_its_tool_on_a_server_ends_the_turn(play, wor
     names = {"slip": "m__reveiw", "guess": "m__approve", "bare": "review", "right": "m__review", "wide": "m__merge*"}
     own = {name: fixed("deny", on_tools=[tool]) for name, tool in names.items()}
     admins = {"theirs": fixed("deny", on_tools=["m__Review"]), "other": fixed("deny", on_tools=["m__erase"])}
+    admins["joined"] = fixed("deny", on_tools=["m: review"])
     talk = await play(agent_with({"policies": own}, m=mock()), settings={"policies": admins})
     assert talk.ended.status == "failed" and not model.requests
-    assert set(re.findall(r'policy "(\w+)"', talk.ended.reason)) == {"slip", "guess", "bare", "theirs"}
-    assert talk.ended.reason.count('Did you mean "m__review"?') == 3
+    assert set(re.findall(r'policy "(\w+)"', talk.ended.reason)) == {"slip", "guess", "bare", "theirs", "joined"}
+    assert talk.ended.reason.count('Did you mean "m__review"?') == 4
     assert [re.search(r'policy "(\w+)"', each.text)[1] for each in talk.events("notice")] == ["wide", "other"]
+
+
+async def test_a_policy_for_a_tool_that_is_absent_does_not_stop_an_agent_with_a_similar_one(play, workspace):
+    offer(workspace, {"get_pull_request": OBJECT | {"properties": {"number": {}}}})
+    own = {
+        "wide": fixed("deny", on_tools=["m__merge_pull_request*"]),
+        "limit": policy("limit_arguments", tool="m__get_pull_request", allow={"number": 7, "repository": "acme"}),
+    }
+    admins = {"theirs": fixed("deny", on_tools=["m__merge_pull_request"])}
+    talk = await play(agent_with({"policies": own}, m=mock()), DONE, settings={"policies": admins})
+    (limit,) = (each.text for each in talk.events("notice") if '"limit"' in each.text)
+    assert talk.ended.status == "done" and 'no argument "repository"' in limit and "number" in limit
 
 
 async def test_the_cap_on_tools_is_on_the_sum_of_those_that_are_allowed(play, workspace, model):

@@ -17,6 +17,12 @@ from tests.support.agents import PLAIN, WORKER
 from tests.support.policies import agent_with, answer, cel, fixed, policy, stored
 from tests.support.script import calls, fails, says, shell
 
+SERVED = """tools:
+  forge: {type: mcp, url: "https://forge.example.com/mcp", tools: [get_pull_request]}
+  wiki: {type: mcp, url: "https://wiki.example.com/mcp"}
+  helper: {type: agent, prompt: Help.}
+"""
+
 BOSS = PLAIN + "tools: {aide: {type: agent, prompt: Help.}}\n"
 REQUIRED = {
     "block_skills": {"blocked": ["deploy"]},
@@ -64,7 +70,9 @@ def test_every_builtin_loads_checks_its_parameters_and_promises(handler):
         (fixed("deny", on_tools=["Bash"]), "error", '"sys_os_shell"'),
         (fixed("deny", on_tools=["Bash", "sys_os_*"]), "warning", "matches nothing"),
         (policy("omnigent.policies.function.make_fixed_action_callable", on_tools=["Bash"]), "needs", '"sys_os_shell"'),
-        (policy("ask_on_os_tools", ["response"]), "warning", "never asks"),
+        (policy("ask_on_os_tools", ["response"]), "error", "never asks"),
+        (fixed("deny", on_tools=["Bash(git push:*)"]), "error", '"sys_os_shell"'),
+        (fixed("deny", on_tools=["shell"]), "error", '"sys_os_shell"'),
         (policy("ask_on_os_tools", ["request:sys_os_shell"]), "error", "has no tool"),
         (policy("spawn_bounds", dispatch_tools=["spawn"]), "warning", "matches nothing"),
         (policy("cost_budget", condition={"level": "low"}, max_cost_usd=1), "warning", "whatever the condition"),
@@ -89,6 +97,29 @@ def test_a_policy_that_would_not_work_is_reported(declared, severity, words):
     assert found == severity and words in message
 
 
+@pytest.mark.parametrize(
+    ("named", "severity"),
+    [
+        ("forge__merge_pull_request", "warning"),
+        ("forge__mergePullRequest*", "warning"),
+        ("forge__get_pull_request_files", "warning"),
+        ("sys_session_list", "warning"),
+        ("forge__gte_pull_request", "error"),
+        ("forge__getPullRequests", "error"),
+        ("forge: get_pull_request", "error"),
+        ("wiki_erase", "error"),
+    ],
+)
+def test_a_slip_is_told_from_the_name_of_another_tool(named, severity):
+    assert [found for found, _ in problems(fixed("deny", on_tools=[named]), PLAIN + SERVED)] == [severity]
+
+
+@pytest.mark.parametrize("named", ["wiki", "wiki__*", "wiki.erase", "helper"])
+def test_cel_cannot_name_a_group_of_tools_as_on_does(named):
+    declared = cel(f'{{"result": event.target == "{named}" ? "DENY" : "ALLOW"}}')
+    assert [found for found, _ in problems(declared, PLAIN + SERVED)] == ["error"]
+
+
 def test_a_misspelt_skill_is_not_left_unblocked():
     skill = 'files: {skills/deploy/SKILL.md: "---\\ndescription: Ships.\\n---\\nShip it."}\n'
     ((severity, message),) = problems(policy("block_skills", blocked=["depoly", "other"]), PLAIN + skill)
@@ -96,9 +127,10 @@ def test_a_misspelt_skill_is_not_left_unblocked():
 
 
 def test_a_servers_policy_cannot_name_a_tool_that_no_agent_can_have():
-    declared = fixed("deny", on_tools=["Bash", "sys_os_wirte", "mcp__a__b", "sys_os_*", "read", "a__b"])
+    slips = ["bash", "Read(.env)", "web_fech"]
+    declared = fixed("deny", on_tools=["Bash", "sys_os_wirte", "mcp__a__b", "sys_os_*", "read", "a__b", *slips])
     meant = [each.message.split('"')[3] for each in tools_of_no_agent(PolicySpec.model_validate(declared))]
-    assert meant == ["sys_os_shell", "sys_os_write", "a__b"]
+    assert meant == ["sys_os_shell", "sys_os_write", "a__b", "sys_os_shell", "sys_os_read", "web_fetch"]
 
 
 def test_a_promise_says_what_narrows_it():

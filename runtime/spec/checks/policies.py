@@ -4,9 +4,9 @@ from fnmatch import fnmatchcase
 
 from pydantic import ValidationError
 
-from runtime.formats.tool_names import CLAUDE_CODE, ours
+from runtime.formats.tool_names import CLAUDE_CODE, ours, parts
 from runtime.policies.builtins import BUILTINS, HANDLERS, is_python, rules_from, rules_of
-from runtime.policies.cel import CelPolicy
+from runtime.policies.cel import TOOL_NAME, CelPolicy, compared_with
 from runtime.policies.cost import CostPolicy
 from runtime.policies.fixed import FixedAction
 from runtime.policies.safety import BlockSkills
@@ -16,9 +16,19 @@ from runtime.spec.own_files import OwnFiles
 from runtime.spec.policy_spec import PolicySpec
 from runtime.spec.problems import Finding, Location, Severity, closest, did_you_mean
 from runtime.spec.python_source import check_callable
-from runtime.spec.schema import AgentBody, AgentSpec
+from runtime.spec.schema import AgentBody, AgentSpec, SubAgentSpec
 from runtime.spec.skills import skills_of
-from runtime.spec.tool_names import ALIKE, SYSTEM_TOOLS, awaited_servers, known_tools, lookalike, may_exist
+from runtime.spec.tool_names import (
+    ALIKE,
+    SYSTEM_TOOLS,
+    awaited_servers,
+    known_tools,
+    lookalike,
+    may_exist,
+    rejoined,
+    tool_for,
+)
+from runtime.spec.tool_specs import BUILTIN_TOOLS, McpSpec
 
 
 def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding]:
@@ -30,6 +40,7 @@ def check(agent: AgentBody, top: AgentSpec, files: OwnFiles) -> Iterator[Finding
         own = (replace(each, location=("factory_params", *each.location)) for each in rule.policy.findings(agent))
         slips = (
             *missing_tools(rule, agent, awaited),
+            *_groups_in_cel(rule, agent),
             *_misspelt_skills(rule, agent, files),
             *_idle_labels(rule, top, labels),
         )
@@ -54,7 +65,9 @@ def check_policy(location: Location, policy: PolicySpec, files: OwnFiles | None 
     if not any(map(rule.applies_in, PHASES)):
         phases = " and ".join(phase for phase in PHASES if rule.policy.acts_in(phase)) or "nothing"
         message = f"This policy gives its verdict on {phases}, so here it never asks or denies."
-        yield Finding("warning", (*location, "on") if policy.on else location, message)
+        # A spending cap holds whatever `on` says.
+        is_off = any(map(rule.policy.acts_in, PHASES)) and not isinstance(rule.policy, CostPolicy)
+        yield Finding(_blocking(rule) if is_off else "warning", (*location, "on") if policy.on else location, message)
     if policy.condition and isinstance(rule.policy, CostPolicy) and rule.policy.max_cost_usd is not None:
         yield Finding("warning", (*location, "condition"), "A spending cap holds whatever the condition says.")
 
@@ -75,21 +88,41 @@ def missing_tools(rule: Rule, agent: AgentBody, awaited: Collection[str] = ()) -
     for location, tool in rule.named_tools():
         if may_exist(agent, tool, rule.policy.ignores_case) or tool.partition("__")[0] in awaited:
             continue
-        translated = (name for name in ours(tool) if may_exist(agent, name))
-        slip = next(translated, None) or lookalike(tool, known_tools(agent))
+        slip = next(_respelt(tool, agent), None) or lookalike(tool, known_tools(agent))
         severity = _blocking(rule) if slip and not any(fnmatchcase(slip, each) for each in named) else "warning"
         advice = f' Did you mean "{meant}"?' if (meant := slip or tool_meant(tool, agent)) else ""
         yield Finding(severity, location, f'This agent has no tool "{tool}", so this matches nothing.{advice}')
+
+
+def _respelt(written: str, agent: AgentBody) -> Iterator[str]:
+    """The agent's tools that this names in another program's way."""
+    served = (rejoined(written, server) for _, member in agent.family() for server in member.tools_of(McpSpec))
+    names = (*ours(parts(written)[0]), f"sys_os_{written}", *filter(None, served))
+    return (name for name in names if may_exist(agent, name))
+
+
+def _groups_in_cel(rule: Rule, agent: AgentBody) -> Iterator[Finding]:
+    """`on` takes a server, a sub-agent or a wildcard, but an event holds only the name of the tool itself."""
+    names = compared_with(TOOL_NAME, rule.policy.expression) if isinstance(rule.policy, CelPolicy) else ()
+    tools = {name: tool for _, member in agent.family() for name, tool in member.tools.items()}
+    for name in names:
+        tool = tools.get(name)
+        if "*" in name or isinstance(tool, McpSpec) or (isinstance(tool, SubAgentSpec) and tool_for(tool) not in names):
+            message = f'No event\'s tool is "{name}", so this matches nothing. Write on: ["tool_call:{name}"] instead.'
+            yield Finding(_blocking(rule), ("factory_params", "expression"), message)
 
 
 def tools_of_no_agent(policy: PolicySpec) -> Iterator[Finding]:
     """For a server's policy, which has no one agent to be held against."""
     for rule in rules_from({"": policy}):
         for location, tool in rule.named_tools():
-            if tool in CLAUDE_CODE or tool.startswith("mcp__"):
-                yield Finding("error", location, f'No agent has a tool "{tool}". Did you mean "{ours(tool)[0]}"?')
-            elif tool.startswith("sys_") and not any(fnmatchcase(name, tool) for name in SYSTEM_TOOLS):
-                yield Finding("error", location, f'No agent has a tool "{tool}". {did_you_mean(tool, SYSTEM_TOOLS)}')
+            is_theirs = (name := parts(tool)[0]) in (*CLAUDE_CODE, "bash") or name.startswith("mcp__")
+            is_whole = "__" not in tool and not set(tool) & set("*?[")
+            meant = ours(name)[0] if is_theirs else is_whole and lookalike(tool, BUILTIN_TOOLS)
+            if meant and meant != tool:
+                yield Finding("error", location, f'Greenroom has no tool "{tool}". Did you mean "{meant}"?')
+            elif tool.startswith("sys_") and not any(fnmatchcase(each, tool) for each in SYSTEM_TOOLS):
+                yield Finding("error", location, f'Greenroom has no tool "{tool}". {did_you_mean(tool, SYSTEM_TOOLS)}')
 
 
 def _blocking(rule: Rule) -> Severity:
@@ -109,9 +142,8 @@ def _misspelt_skills(rule: Rule, agent: AgentBody, files: OwnFiles) -> Iterator[
 def tool_meant(written: str, agent: AgentBody) -> str | None:
     """It may be Claude Code's name for a tool, a slip, or a server's tool without the server's name."""
     known = list(known_tools(agent))
-    translated = (name for name in ours(written) if may_exist(agent, name))
     served = (name.replace("*", written) for name in known if name.endswith((f"__{written}", "__*")))
-    return next(translated, None) or closest(written, known, cutoff=0.8) or next(served, None)
+    return next(_respelt(written, agent), None) or closest(written, known, cutoff=0.8) or next(served, None)
 
 
 def _idle_labels(rule: Rule, top: AgentSpec, in_use: set[str] | None) -> Iterator[Finding]:

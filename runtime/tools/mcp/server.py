@@ -11,10 +11,11 @@ from typing import Any
 import mcp.types
 
 from runtime.events import ToolCall
+from runtime.policies.arguments import LimitArguments
 from runtime.policies.cel import CelPolicy
 from runtime.policies.verdict import Rule
 from runtime.spec.problems import did_you_mean
-from runtime.spec.tool_names import lookalike, may_exist
+from runtime.spec.tool_names import lookalike, may_exist, rejoined
 from runtime.spec.tool_specs import McpSpec
 from runtime.tools.kit import Kit
 from runtime.tools.mcp.content import output_of
@@ -80,13 +81,14 @@ class Server:
             return None
         fold = str.lower if rule.policy.ignores_case else str
         if any(fnmatchcase(fold(f"{self.name}__{tool.name}"), fold(named)) for tool in self._listed or ()):
+            if flaw := self._unknown_argument(rule, named):
+                tell(self._named(flaw))
             return None
-        whose = "the policy" if rule.waivable else "the admins' policy"
-        slip = f'has no tool "{named}", so {whose} "{rule.name}" guards nothing there.'
+        slip = f'has no tool "{named}", so {_title(rule)} guards nothing there.'
         # A tool that the rule names too is guarded, however much it looks like this one.
         guarded = {tool for _, tool in rule.named_tools()}
-        others = (tool.names[0] for tool in self._tools if tool.names[0] not in guarded)
-        if meant := lookalike(named.removeprefix("mcp__"), others):
+        others = [tool.names[0] for tool in self._tools if tool.names[0] not in guarded]
+        if meant := lookalike(named, others) or lookalike(rejoined(named, self.name) or named, others):
             return self._named(f'{slip} Did you mean "{meant}"?')
         # A wildcard may be a precaution, and CEL has none. An admin's policy may mean another server of this name.
         is_exact = not (set(named) & set("*?[") or isinstance(rule.policy, CelPolicy))
@@ -95,10 +97,21 @@ class Server:
         tell(self._named(slip))
         return None
 
+    def _unknown_argument(self, rule: Rule, named: str) -> str | None:
+        """Such a policy is safe, as it stops every call, but its author meant some to pass."""
+        taken = next((tool.schema.get("properties") for tool in self._tools if tool.names[0] == named), None)
+        limited = rule.policy.allow if isinstance(rule.policy, LimitArguments) and rule.policy.tool == named else ()
+        if not taken or not (unknown := [name for name in limited if name not in taken]):
+            return None
+        advice = did_you_mean(unknown[0], taken)
+        return f'has no argument "{unknown[0]}" for {named}, so {_title(rule)} stops every call. {advice}'
+
     def _is_about(self, rule: Rule, named: str) -> bool:
-        """Also under Claude Code's name for a tool, or in the agent's own policy without the server's name."""
+        """Also under another program's name for a tool, or in the agent's own policy without the server's name."""
         if named.startswith((f"{self.name}__", f"mcp__{self.name}__")):
             return True
+        if (meant := rejoined(named, self.name)) and any(tool.names[0] == meant for tool in self._tools):
+            return not may_exist(self.kit.spec, named)
         is_listed = any(tool.name == named for tool in self._listed or ())
         return is_listed and rule.declared in self.kit.spec.policies.values() and not may_exist(self.kit.spec, named)
 
@@ -217,6 +230,11 @@ class Server:
     def _without_tokens(self, value: Any) -> Any:
         # A copy, since tools are offered from another thread.
         return without_tokens(value, self._sign_in.tokens.copy()) if self._sign_in else value
+
+
+def _title(rule: Rule) -> str:
+    whose = "the policy" if rule.waivable else "the admins' policy"
+    return f'{whose} "{rule.name}"'
 
 
 def _flaw_of(tool: Tool) -> str | None:
