@@ -247,7 +247,7 @@ class Transcript:
 
     def _reopen_calls(self) -> bool:
         """Take back the results that only stand in for unfinished work. Started anew, it would repeat its calls."""
-        for call, result in list(self._last_results()):
+        for call, result in list(self.last_results()):
             child = self._sub_agent_of(call)
             if child and child._ended_as("over_budget", "interrupted", "cancelled"):
                 child._resume()
@@ -267,9 +267,9 @@ class Transcript:
 
     def last_delegated(self) -> list["Transcript"]:
         """The sub-agents whose answers the model has yet to see."""
-        return [child for call, _ in self._last_results() if (child := self._sub_agent_of(call))]
+        return [child for call, _ in self.last_results() if (child := self._sub_agent_of(call))]
 
-    def _last_results(self) -> Iterator[tuple[ToolCall, ToolResult]]:
+    def last_results(self) -> Iterator[tuple[ToolCall, ToolResult]]:
         if len(self.history) < 2 or self.history[-1].role != "tool":
             return
         results = {part.id: part for part in self.history[-1].parts if isinstance(part, ToolResult)}

@@ -18,13 +18,16 @@ from runtime.knowledge.index import forget, prepare, search
 from runtime.knowledge.passages import LONGEST, pieces
 from runtime.knowledge.pointer import Pointer, pointers_in
 from runtime.knowledge.store import DocumentStore
+from runtime.log import Log
 from runtime.models.catalog import LOCAL, Catalog
+from runtime.running import recover
 from runtime.spec.card import card_text
 from runtime.spec.own_files import Given
 from runtime.spec.powers import powers_of
 from runtime.spec.reader import read_agent
 from tests.support.documents import pdf
-from tests.support.script import calls, says
+from tests.support.script import calls, fails, says
+from tests.support.talk import resume
 
 AGENT = "name: shop\nprompt: Help.\nknowledge: [docs/]\n"
 KETTLES = "Kettles may be returned within 17 days for a refund."
@@ -52,17 +55,58 @@ def ask(talk, model, store):
     return ask
 
 
-async def test_the_local_model_is_given_one_search_for_each_message(talk, model, store):
-    conversation = talk(
-        yaml_of({"name": "shop", "prompt": "Help.", "knowledge": ["a.txt"], "files": {"a.txt": KETTLES}})
-    )
-    local = Catalog({LOCAL: replace(conversation.host.catalog.providers["anthropic"], free=True)}, LOCAL)
-    conversation.host = replace(conversation.host, documents=store, catalog=local)
+@pytest.fixture
+async def on_local(talk, store, catalog):
+    local = Catalog({LOCAL: replace(catalog.providers["anthropic"], free=True)}, LOCAL)
+
+    def on_local(**keys):
+        conversation = talk(yaml_of({"name": "shop", "prompt": "Help.", "files": {"a.txt": KETTLES}} | keys))
+        conversation.host = replace(conversation.host, documents=store, catalog=local)
+        return conversation
+
+    yield on_local
+    await local.close()
+
+
+async def test_the_local_model_is_given_one_search_for_each_message(on_local, model):
+    conversation = on_local(knowledge=["a.txt"])
     for question in ("Can I return a kettle?", "And lamps?"):
         assert (await conversation.turn(question)).status == "done"
         assert [call.arguments for call in conversation.events("tool_call")] == [{"query": question}]
-    await local.close()
     assert KETTLES in str(model.requests[0]) and not any("tools" in request for request in model.requests)
+
+
+async def test_the_local_model_is_given_a_search_when_it_is_handed_the_conversation(on_local, model):
+    conversation = on_local(tools={"returns": {"type": "handoff", "prompt": "Help.", "knowledge": ["a.txt"]}})
+    model.will(calls("sys_handoff", agent="returns"), fails(400))
+    assert (await conversation.turn("Can I return a kettle?")).status == "failed"
+    assert KETTLES in str(model.requests[-1])
+    assert await resume(conversation, model, says("Yes.")) == "done"
+    assert model.requests[-1]["messages"] == model.requests[-2]["messages"]
+
+
+async def test_the_local_models_search_is_made_again_if_a_restart_cut_it_short(on_local, model):
+    conversation = on_local(knowledge=["a.txt"])
+    await conversation.turn("Can I return a kettle?")
+    conversation.log = Log("test", conversation.log.events[: conversation.events("tool_call")[0].seq])
+    recover(conversation.log)
+    model.requests.clear()
+    assert await resume(conversation, model, says("Yes.")) == "done"
+    assert KETTLES in model.sent()
+
+
+async def test_the_local_models_search_waits_through_a_restart_and_stays_refused(on_local, model):
+    asks = {"action": "ask", "on_phases": ["tool_call"]}
+    policies = {"ask": {"handler": "make_fixed_action_callable", "factory_params": asks}}
+    conversation = on_local(knowledge=["a.txt"], policies=policies)
+    conversation.start("Can I return a kettle?")
+    question = await conversation.wait_for("approval_requested")
+    await conversation.restart()
+    model.will(fails(400))
+    conversation.log.answer(question.id, allow=False)
+    assert (await conversation.running.ended).status == "failed"
+    assert await resume(conversation, model, says("I cannot say.")) == "done"
+    assert conversation.outcomes == ["refused"] and KETTLES not in model.sent()
 
 
 async def test_a_question_finds_its_page_and_replaced_text_is_gone_until_it_is_back(store):

@@ -6,13 +6,12 @@ from dataclasses import replace
 
 import pytest
 
-from runtime.events import EVENT, Resumed
 from runtime.ledger import UNLIMITED, Limit
-from runtime.log import Log
-from runtime.running import RunningTurn, recover
+from runtime.running import recover
 from tests.support.agents import PLAIN, WORKER
 from tests.support.policies import agent_with, policy
 from tests.support.script import calls, fails, numbers, says, shell
+from tests.support.talk import reloaded, resume
 from tests.support.workflows import flow, prompt_of, step
 
 HELPER = "tools:\n  helper:\n    type: agent\n    prompt: You help.\n    os_env: inherit\n"
@@ -42,22 +41,6 @@ def pause(talk, model):
         return conversation
 
     return pause
-
-
-def reloaded(log):
-    return Log("test", [EVENT.validate_json(event.model_dump_json()) for event in log.events])
-
-
-async def resume(conversation, model, *steps):
-    """From the stored events alone, as after a restart."""
-    model.will(*steps)
-    conversation.log = log = reloaded(conversation.log)
-    assert log.transcript.resumable
-    log.append(Resumed())
-    ended = await RunningTurn(log, conversation.agent.run(log, conversation.host)).ended
-    assert not model.steps and reloaded(log).transcript.history == log.transcript.history
-    assert log.transcript.history_bytes == sum(entry.size for entry in log.transcript.history)
-    return ended.status
 
 
 def last_sent(model):

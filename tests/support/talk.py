@@ -1,5 +1,5 @@
 from runtime.agent import AgentRunner
-from runtime.events import EVENT, Message
+from runtime.events import EVENT, Message, Resumed
 from runtime.log import Log
 from runtime.running import RunningTurn, recover
 from runtime.spec.reader import read_agent
@@ -52,3 +52,19 @@ class Talk:
     @property
     def outcomes(self):
         return ["refused" if result.refused else "failed" if result.is_error else "ran" for result in self.results]
+
+
+def reloaded(log):
+    return Log("test", [EVENT.validate_json(event.model_dump_json()) for event in log.events])
+
+
+async def resume(conversation, model, *steps):
+    """From the stored events alone, as after a restart."""
+    model.will(*steps)
+    conversation.log = log = reloaded(conversation.log)
+    assert log.transcript.resumable
+    log.append(Resumed())
+    ended = await RunningTurn(log, conversation.agent.run(log, conversation.host)).ended
+    assert not model.steps and reloaded(log).transcript.history == log.transcript.history
+    assert log.transcript.history_bytes == sum(entry.size for entry in log.transcript.history)
+    return ended.status
