@@ -101,7 +101,7 @@ class Provider:
                 # Given anything but bytes, the SDK copies every message, and its typed methods rebuild every piece.
                 stream = await self._client.post(
                     wire.PATH,
-                    content=body,
+                    content=self._as_sent(body),
                     options={"headers": relayed.headers} if relayed else {},
                     cast_to=object,
                     stream=True,
@@ -134,6 +134,9 @@ class Provider:
         if reply.ending is None:
             message = f"The reply was cut off: {self._host} stopped answering. Send a message to carry on."
             raise ProviderError(message, passing=True)
+
+    def _as_sent(self, body: bytes) -> bytes:
+        return body
 
     def _wire(self, model_id: str, request: Request) -> Wire:
         if self.dialect == "anthropic":

@@ -1,6 +1,7 @@
 """The built-in model as a provider. Its server starts with the first call and ends with the provider."""
 
 import asyncio
+import re
 import secrets
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from runtime.models.local.install import missing_packages
 from runtime.models.provider import Provider
 
 CONTEXT_TOKENS = 4096
+MARKER = re.compile(rb"<\|(?=\w+\|>)")
 
 
 class LocalProvider(Provider):
@@ -36,6 +38,10 @@ class LocalProvider(Provider):
     @property
     def _ready(self) -> bool:
         return super()._ready and self._process is not None and self._process.poll() is None
+
+    def _as_sent(self, body: bytes) -> bytes:
+        """llama.cpp obeys a marker such as `<|im_end|>` even in a document, which could then speak as the system."""
+        return MARKER.sub(b"<| ", body)
 
     def _connect(self) -> None:
         if advice := self.lacks():
