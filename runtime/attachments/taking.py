@@ -22,7 +22,7 @@ LONGEST_TEXT = 2_000_000
 LONGEST_NAME_BYTES = 200
 NEVER_PLAIN = ("pdf", "word", "excel", "html")
 IMAGE_SUFFIXES = {"png": (".png",), "jpeg": (".jpg", ".jpeg")}
-KINDS = "Attach an image (PNG, JPEG, GIF or WebP), a PDF, Word or Excel file, or any text file."
+KINDS = "Attach an image (PNG, JPEG, GIF or WebP), a PDF, Word or Excel file, or text in UTF-8."
 
 # A decoded image can take hundreds of megabytes, so they take turns.
 _drawing = ThreadPoolExecutor(1, thread_name_prefix="images")

@@ -93,9 +93,10 @@ def test_a_name_is_never_a_path(given_name):
         ("a.png", drawing()[:50], "not a whole PNG"),
         ("a.png", drawing((101, 100)), "million pixels"),
         ("a.zip", b"PK\3\4\0", "cannot read that kind of file"),
+        ("a.log", "Started".encode("utf-16"), "text in UTF-8"),
         ("a.pdf", documents.locked_pdf(), "password"),
     ],
-    ids=["empty", "large", "long", "cut", "pixels", "binary", "locked"],
+    ids=["empty", "large", "long", "cut", "pixels", "binary", "wide", "locked"],
 )
 async def test_a_refusal_gives_its_reason_and_keeps_nothing(talk, monkeypatch, name, data, reason):
     monkeypatch.setattr(taking, "LARGEST", 3000)

@@ -109,6 +109,13 @@ async def test_a_page_is_read_in_the_encoding_that_it_names(store, encoding):
     assert await sections(store, "a.html", page) == [("", "Щи да каша")]
 
 
+@slow
+@pytest.mark.parametrize("head", ["", '<meta charset="ISO-8859-1">', '<meta charset="us-ascii">'])
+async def test_a_western_page_is_read_as_a_browser_reads_it(store, head):
+    text = "It\u2019s €5 at the café"
+    assert await sections(store, "a.html", f"{head}<p>{text}".encode("cp1252")) == [("", text)]
+
+
 @pytest.mark.parametrize(
     ("name", "make", "reason"),
     [

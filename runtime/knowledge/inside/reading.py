@@ -24,10 +24,12 @@ def counted(number: int, noun: str) -> str:
 
 
 def decoded(data: bytes, is_html: bool) -> tuple[str, str]:
-    """The text, and its encoding. HTML names its own."""
-    from bs4.dammit import UnicodeDammit
+    """The text, and its encoding. HTML may name its own, and means Windows-1252 when it says ISO-8859-1."""
+    from bs4.dammit import EncodingDetector, UnicodeDammit
 
-    found = UnicodeDammit(data, is_html=is_html, user_encodings=["utf-8"] if is_html else ["utf-8", "windows-1252"])
+    named = is_html and EncodingDetector.find_declared_encoding(data, is_html=True)
+    in_order = ["utf-8", named or "windows-1252", "windows-1252"]
+    found = UnicodeDammit(data, user_encodings=in_order, exclude_encodings=["iso-8859-1"])
     text = found.unicode_markup or ""
     # Exports from databases have the odd NUL too.
     if text.rstrip("\0").count("\0") > 1 + len(text) // 1000 or text.startswith(("%PDF-", "PK\x03\x04")):
