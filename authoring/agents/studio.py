@@ -109,7 +109,8 @@ def test(request: SignedIn, agent_id: UUID) -> HttpResponse:
         return render(request, "agents/test.html", asking | {"error": str(refusal)})
     if first_message:
         async_to_sync(commands.send)(conversation, first_message)
-    response = render(request, "agents/test.html", _panels(request, agent) | {"chat": chat_context(conversation)})
+    begun = {"chat": chat_context(conversation), "just_begun": True}
+    response = render(request, "agents/test.html", _panels(request, agent) | begun)
     return agent_changed("Accepted.", response) if "accept" in request.POST else response
 
 

@@ -46,6 +46,8 @@ def test_the_main_journey_needs_no_mouse(page, fresh, model):
     expect(chat).to_have_attribute("data-state", "idle")
 
     model.will(shell("echo milk > list.txt"), says("Read it with:\n\n```sh\ncat list.txt\n```"))
+    expect(chat.get_by_role("textbox")).to_be_focused()
+    tab_to(page.get_by_role("button", name="New test"), "Shift+Tab")
     keys.type("/Note down milk\n")
     expect(chat.locator(".said").last).to_have_text("Note down milk")
     tab_to(chat.get_by_role("button", name="Allow", exact=True), "Shift+Tab")
