@@ -103,6 +103,7 @@ class Guide:
             await self._do(turn, "set_harness", {"name": harness})
             return
         if spec is None:
+            self.log.say("I am writing the agent, which can take a minute or two on this model.\n")
             name, proposal = await propose_agent(turn.meter, text, can_search=bool(turn.host.settings().search))
             questions = [await question_on(turn.meter, passage) for passage in await self._samples(turn)]
             await self._do(turn, "write_agent", {"yaml": await self._first_file(name, text, questions)})

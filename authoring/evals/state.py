@@ -61,6 +61,8 @@ class EvalState:
             return f"Its eval {others[0].removeprefix('1 ') if others else 'passes'}."
         if not others:
             return f"All {self.enabled} evals pass."
+        if counts["ungraded"] == self.enabled:
+            return f"Its {self.enabled} evals are ungraded."
         passing = f"{counts['pass']} of {self.enabled} evals {'passes' if counts['pass'] == 1 else 'pass'}"
         return f"{', '.join([passing, *others[:-1]])}, and {others[-1]}."
 

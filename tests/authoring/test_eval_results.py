@@ -85,6 +85,7 @@ def publish(client, agent, **body):
         (1, {"pass": 1}, True, "Its eval passes."),
         (1, {"error": 1}, False, "Its eval ends in an error."),
         (1, {"ungraded": 1}, False, "Its eval is ungraded."),
+        (3, {"ungraded": 3}, False, "Its 3 evals are ungraded."),
         (2, {"pass": 2, "skipped": 1}, True, "All 2 evals pass."),
         (5, {"pass": 4, "fail": 1}, False, "4 of 5 evals pass, and 1 fails."),
         (2, {"pass": 1, "ungraded": 1}, True, "1 of 2 evals passes, and 1 is ungraded."),

@@ -16,6 +16,7 @@ from runtime.spec.reader import read_agent
 from tests.support.agents import PLAIN
 from tests.support.guided import host_for, small_model
 from tests.support.script import says, shell
+from tests.support.server import of_kind
 
 
 @pytest.fixture
@@ -47,7 +48,8 @@ def test_with_a_small_model_nothing_counts_until_it_is_confirmed(guided, fresh, 
         "Checks": "Asks you before it uses a file or runs a command",
     }
     assert model.sent().count("Name the assistant") == 1
-    assert "3 are ungraded" in guided.events()[-2]["text"]
+    assert "Its 3 evals are ungraded" in guided.events()[-2]["text"]
+    assert of_kind("text", guided.events())[0]["seq"] < of_kind("usage", guided.events())[0]["seq"]
 
     others = [{"about": "money"}, {"about": "replies", "instruction": "Be kind."}]
     for change, allowed in (
