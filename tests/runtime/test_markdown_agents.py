@@ -342,6 +342,12 @@ def test_what_it_says_of_a_server_holds_when_that_is_added_later(keys, kept, gua
     assert {each["action"]: each["on_tools"] for each in verdicts} == guarded
 
 
+def test_a_refused_tool_stays_refused_when_a_server_that_was_not_listed_is_added():
+    source = json.dumps(read("tools: Read\ndisallowedTools: mcp__db__drop").data)
+    added = read_agent(add_server(source, "db", {"type": "mcp", "url": "https://db.example.com/mcp"}))
+    assert not added.problems and added.spec.policies["disallowed_tools"].factory_params["on_tools"] == ["db__drop"]
+
+
 def test_a_misspelt_server_takes_nothing_away_and_so_keeps_it_from_running():
     [problem] = read(f"{DOCS}\ntools: mcp__docs\ndisallowedTools: mcp__doc__erase").blocking
     assert 'Did you mean "docs"?' in problem.message

@@ -44,14 +44,15 @@ def read_tools(top: Section, plugin: Plugin | None) -> GivenTools:
     defined = _servers(top, plugin, listed or [])
     # Claude Code finds most servers in its own settings. What the file says of one holds when it is added here.
     known = list(dict.fromkeys([*defined, *_servers_named([*(listed or ()), *denied])]))
-    for name in (name for name in dict.fromkeys(_servers_named(denied)) if name not in defined):
-        if meant := closest(name, defined, ALIKE):
-            top.report("needs", "disallowedTools", f'There is no MCP server "{name}". Did you mean "{meant}"?')
+    absent = [name for name in dict.fromkeys(_servers_named(denied)) if name not in defined]
+    slips = {name: meant for name in absent if (meant := closest(name, defined, ALIKE))}
+    for name, meant in slips.items():
+        top.report("needs", "disallowedTools", f'There is no MCP server "{name}". Did you mean "{meant}"?')
     given = grant(listed, known)
     skills = [name.rpartition(":")[2] for name in entries(top, "skills") or ()]
     given.tools += [LOAD_SKILL] if skills and listed != [] else []
     _report_unknown(top, key, given.unknown)
-    refused = _subtract(top, given, denied, known)
+    refused = _still_open(_subtract(top, given, denied, known), given, set(absent) - set(slips))
     asked = _permission_mode(top, given)
 
     for name, server in defined.items():
@@ -178,7 +179,7 @@ def _report_unknown(top: Section, key: str, unknown: list[str]) -> None:
 
 
 def _subtract(top: Section, given: GivenTools, denied: list[str], defined: list[str]) -> list[str]:
-    """Returns the tools of MCP servers that a wildcard still takes in, for a policy to refuse."""
+    """Returns the tools of MCP servers that it names."""
     key, refused, unenforced = "disallowedTools", list[str](), list[str]()
     gone = set[str]()
     for entry in denied:
@@ -202,7 +203,13 @@ def _subtract(top: Section, given: GivenTools, denied: list[str], defined: list[
     given.read_only = bool(gone & set(WRITE_TOOLS)) and not set(given.tools) & set(WRITE_TOOLS)
     if unenforced:
         top.report("needs", key, f"Greenroom cannot keep the agent from these: {', '.join(unenforced)}.")
+    return refused
+
+
+def _still_open(refused: list[str], given: GivenTools, absent: set[str]) -> list[str]:
+    """Those that a policy must refuse: a wildcard takes them in, or adding their server would give all its tools."""
     wide = {tool.partition("__")[0] for tool in given.tools if set(tool) & set("*?[")}
+    wide |= absent - {tool.partition("__")[0] for tool in given.tools}
     return [tool for tool in refused if tool.partition("__")[0] in wide]
 
 
