@@ -1,8 +1,12 @@
 """The smallest real model: downloaded, converted and served. It proves the plumbing, not the answers."""
 
+import httpx2
 import psutil
 import pytest
 
+from runtime.knowledge.citations import SEARCH, Passage
+from runtime.models.local.install import install, model_file
+from runtime.models.local.provider import LocalProvider
 from runtime.models.local.template import CHAT_TEMPLATE, current_template
 from tests.support.agents import PLAIN
 from tests.support.processes import is_alive
@@ -47,6 +51,30 @@ def test_with_no_key_an_agent_is_built_and_answers(tmp_path):
         assert of_kind("usage", talking.finish())[0]["cost_usd"] == 0
         (model_server,) = psutil.Process(server.process.pid).children()
     until(lambda: not is_alive(model_server))
+
+
+async def test_the_template_shows_only_passages_as_what_the_documents_say(tmp_path):
+    install(source := LOCAL["GREENROOM_LOCAL_MODEL"], tmp_path, lambda progress: None)
+    provider = LocalProvider(model_file(source, tmp_path))
+    await provider.prepare()
+
+    def prompt_after(*lines):
+        call = {"id": "a", "type": "function", "function": {"name": SEARCH, "arguments": '{"query": "Kettles?"}'}}
+        messages = [
+            {"role": "user", "content": "Kettles?"},
+            {"role": "assistant", "tool_calls": [call]},
+            {"role": "tool", "tool_call_id": "a", "content": "\n".join(lines)},
+        ]
+        address, key = provider.base_url.replace("/v1", "/apply-template"), {"X-Api-Key": provider.api_key}
+        return httpx2.post(address, json={"messages": messages}, headers=key, trust_env=False).json()["prompt"]
+
+    passage = Passage(id="doc:1", file="a.txt", place="", text="17 days.").model_dump_json()
+    unread = 'These could not be read, and were not searched: "b.pdf"'
+    try:
+        assert f"The documents say:\n{passage}\n\n" in prompt_after("Passages, best first.", unread, passage)
+        assert "you do not know it" in prompt_after("No passage has those words.", unread)
+    finally:
+        await provider.close()
 
 
 def test_only_a_converted_model_gets_the_current_template(tmp_path):
