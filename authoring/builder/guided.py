@@ -36,6 +36,10 @@ PROPOSALS = {
     "add_rule": arguments_schema({"text": TEXT}),
 }
 LONGEST_QUOTE = 200
+CORRECT_THE_DOCUMENT = (
+    "This small model takes its facts from the documents, not from corrections. To change a fact, press Add documents "
+    "on the Overview tab: add a short file that states it, or the corrected document under its old name."
+)
 COMPLAINT = re.compile(r"\A\W*that(?:\Ws| is) wrong\W*", re.IGNORECASE)
 
 
@@ -71,12 +75,16 @@ class Guide:
         if not self._calls():
             await self._propose(turn)
         await turn.gate.run_open_calls()
+        if self._done("add_reported_case") and (await self.writer.draft.load()).documents:
+            # Its evals would take minutes, and show the same answer until a document changes.
+            self.log.say(CORRECT_THE_DOCUMENT)
+            return
         if not self._calls("add_evals", "run_evals"):
             await self._write_cases(turn)
         if not self._calls("run_evals") and (names := await self._new_cases()):
             self.log.say("Now I run its evals, which takes a few minutes on this model.\n")
             await self._do(turn, "run_evals", {"names": names})
-        self.log.say(" ".join(self._report(has_documents=bool((await self.writer.draft.load()).documents))))
+        self.log.say(" ".join(self._report()))
 
     @property
     def _message(self) -> Message:
@@ -163,14 +171,12 @@ class Guide:
         spec = await self._spec() if self._done("add_evals", "add_reported_case") else None
         return [case.name for case in spec.evals if not case.disabled][-guided_cases.MOST :] if spec else []
 
-    def _report(self, has_documents: bool) -> Iterator[str]:
+    def _report(self) -> Iterator[str]:
         """How the evals went is for the builder's closing notice to say, from the stored results."""
         if not any(isinstance(event, DraftSaved) for event in self.log.events[self._message.seq :]):
             yield "Nothing changed. Ask for one change at a time, or use the form on the Overview tab."
         else:
             yield "The agent is saved, and its card shows what it can do. Say hello to try it."
-        if has_documents and self._done("add_reported_case"):
-            yield "A small model trusts a document over a correction. Replace an outdated one on the Overview tab."
         if wording.names_a_server(self._message.text):
             yield "With this model I cannot connect an MCP server. Add it yourself, under tools in the agent's file."
         if self._done("write_agent"):

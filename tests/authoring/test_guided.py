@@ -1,6 +1,7 @@
 """The builder for small models."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -195,6 +196,18 @@ async def test_a_wrong_reply_becomes_a_case_in_the_persons_words_and_an_instruct
 
     model.will(says('{"changes": []}'))
     assert len((await building.send("Thanks")).evals) == 1
+
+
+async def test_a_wrong_answer_from_documents_is_met_at_once_with_what_to_do(building, model, monkeypatch):
+    building.start_with(PLAIN)
+
+    async def with_a_document():
+        return replace(building.draft.saved, documents={"hours.txt": "We open at ten."})
+
+    monkeypatch.setattr(building.draft, "load", with_a_document)
+    building.log.append(Context(text="The exchange", case={"input": "When do you open?"}))
+    assert len((await building.send("That's wrong: we open at nine.")).evals) == 1
+    assert "press Add documents" in building.latest(Text)[-1].text and not model.requests
 
 
 @pytest.mark.parametrize(
