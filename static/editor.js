@@ -89,8 +89,7 @@ export class YamlText {
     }
     this.editor.session.setNewLineMode((before + text + after).includes("\r\n") ? "windows" : "unix");
     this.mark(problems);
-    // It is drawn before it is shown, since its margin widens with the line numbers.
-    this.editor.resize(true);
+    // It stays hidden until its text is drawn, since its margin widens with the line numbers.
     this.element.toggleAttribute("data-filled", true);
   }
 
@@ -104,7 +103,9 @@ export class YamlText {
     this.part("problems").replaceChildren(...placed.map((problem) => this.listed(problem)));
     const storeAt = problems.find((problem) => problem.store_at)?.store_at;
     if (storeAt) this.part("problems").prepend(this.offer(storeAt));
-    this.editor.resize();
+    const typing = this.editor.isFocused() && this.editor.isRowVisible(this.editor.getCursorPosition().row);
+    this.editor.resize(true);
+    if (typing) this.editor.renderer.scrollCursorIntoView();
   }
 
   offer(storeAt) {

@@ -44,6 +44,13 @@ def test_the_editor_marks_a_problem_on_its_line_and_saves_only_a_valid_file(page
     assert saved_source(ada, agent) == PLAIN + "description: Hi"
 
 
+def test_the_list_of_problems_does_not_cover_the_line_being_typed(page, studio):
+    studio(PLAIN + "#\n" * 80, "yaml")
+    expect(page.locator("yaml-editor")).to_contain_text("Saved as version 1")
+    type_at_the_end(page, "descripton: Hi")
+    expect(page.locator(".ace_gutter-cell.ace_error")).to_be_in_viewport(ratio=0.9)
+
+
 def test_typing_and_the_builder_do_not_overwrite_each_other_and_undo_works(page, studio, ada, model):
     agent = studio(LONG, "yaml")
     expect(page.locator("yaml-editor")).to_contain_text("Saved as version 1")
