@@ -51,7 +51,9 @@ async def test_a_deny_wins_over_an_ask(play):
 
 
 async def test_on_limits_the_phases(play):
-    assert (await play(ASKING + "    on: [request]\n", shell("true"))).outcomes == ["ran"]
+    source = with_policy("make_fixed_action_callable", WORKER, action="deny") + "    on: [tool_call]\n"
+    talk = await play(source, shell("true"))
+    assert talk.outcomes == ["refused"] and talk.ended.status == "done"
 
 
 @pytest.mark.parametrize(("line", "offered"), [("allowed_tools: [sys_os_read]", ["sys_os_read"]), ("tools: []", [])])

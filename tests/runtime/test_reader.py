@@ -87,7 +87,6 @@ def test_a_mistake_is_an_error_with_its_line_and_a_remedy(source, line, path, sa
         (SANDBOX + "    type: darwin_seatbelt\n", "needs"),
         (SANDBOX + "    type: none\n", "warning"),
         (SANDBOX + "    read_paths: [docs]\n", "warning"),
-        (ASKING + "    on: [response]\n", "warning"),
         (PLAIN + "allowed_tools: [sys_os_read]\n", "warning"),
         (PLAIN + "tools: {b: {type: handoff, prompt: Hi, max_sessions: 2}}\n", "warning"),
         (with_policy("cost_budget", PLAIN + "executor: gpt-4o\n", max_cost_usd=1, expensive_models="[gtp]"), "warning"),
