@@ -109,7 +109,7 @@ class _Writer:
 
     def _lose_others(self, model: BaseModel, said: tuple[str, ...], where: str = "") -> None:
         for key in changed_fields(model, said):
-            self._lose(f"ADL cannot say {where}{key}.", key not in HARMLESS)
+            self._lose(f'ADL has no place for the key "{where}{key}".', key not in HARMLESS)
 
     def _note(self, key: str, *kinds: type) -> Any:
         """What the reader kept as metadata goes back to its place."""

@@ -58,7 +58,7 @@ def write(spec: AgentSpec) -> Written:
 
 def _unsaid(part: BaseModel, place: str) -> Iterator[Loss]:
     for key in changed_fields(part, SAID):
-        yield Loss(f"A Markdown agent cannot say {place}{key}.", key not in HARMLESS)
+        yield Loss(f'A Markdown agent has no place for the key "{place}{key}".', key not in HARMLESS)
 
 
 def _sandbox(spec: AgentSpec) -> Iterator[Loss]:

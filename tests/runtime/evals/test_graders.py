@@ -15,6 +15,7 @@ HELPER = WORKER + "tools: {helper: {type: agent, prompt: Help., os_env: inherit}
 @pytest.mark.parametrize(
     ("expected", "good", "bad", "reason"),
     [
+        (expect("contains", "Paris"), "Paris", "Lyon" * 500, '…".'),
         (expect("contains", "Paris"), "It is PARIS.", "It is Lyon.", 'lacks "Paris". It said "It is Lyon."'),
         (expect("contains", 42), "42 plums", "41 plums", 'lacks "42"'),
         (expect("contains", "café\n"), "The cafe\u0301", "The cafe", "lacks"),
