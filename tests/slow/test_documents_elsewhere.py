@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from authoring.builder.documents import ANSWERING
 from runtime.spec.reader import read_agent
 from tests.authoring.test_documents_at_work import EVAL, SEVENTEEN, answer, upload
 from tests.support.agents import PLAIN
@@ -49,5 +50,5 @@ def test_the_guided_builder_draws_questions_and_evals_from_the_documents(fresh, 
         None,
         [question],
     )
-    assert "search_knowledge" in spec.prompt and SEVENTEEN not in spec.prompt
+    assert ANSWERING in spec.prompt and SEVENTEEN not in spec.prompt
     assert spec.evals[0].name == question and SEVENTEEN in spec.evals[0].model_dump_json()
