@@ -25,7 +25,7 @@ from runtime.text.changes import merge
 
 LONGEST_ABOUT = 1000
 IMPORTED = "Imported"
-"""The note of a version that someone outside this installation wrote."""
+"""The note of a version that someone outside this installation wrote. Rewording it takes a migration."""
 
 
 class Overlap(Conflict):

@@ -14,6 +14,7 @@ from authoring.schedules.timetable import Timetable
 from authoring.storage.postgres import JsonText
 
 LONGEST_NAME = 80
+# These two are stored and compared, so rewording them takes a migration.
 BY_ITS_PAYER = "You paused it."
 UNTIL_ACCEPTED = "It resumes when you accept that on its page."
 HELD = "An admin has paused it. Only an admin can lift that."
