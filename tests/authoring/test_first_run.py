@@ -40,7 +40,7 @@ def test_the_first_start_is_private_and_its_link_works_once(fresh):
         assert client.get("/healthz").status_code == 200
         assert "URLconf" not in client.get("/no-such-page").text
         assert "too common" in submit(client, link, name="grace", new_password="password").text
-        assert sign_up(client, link, "grace").status_code == 302
+        assert sign_up(client, link, "grace").headers["Location"] == "/", "GREENROOM_MODEL leaves nothing to choose"
         assert submit(other, link, "/sign-in/", name="eve", new_password=PASSWORD).status_code == 410
         assert submit(other, "/sign-in/", username="Grace", password=PASSWORD).status_code == 302
     assert fresh.query("select name, is_admin from accounts_person") == [("grace", 1)]

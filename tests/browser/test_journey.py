@@ -21,7 +21,6 @@ policies:
 
 def test_from_a_description_to_a_live_agent(page, fresh, model):
     accept_link(page, fresh.start().first_link(), name="grace")
-    page.get_by_role("link", name="Greenroom").click()
 
     model.will(
         calls("write_agent", yaml=DRAFT.replace("policies", "polices")),

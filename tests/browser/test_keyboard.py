@@ -32,8 +32,6 @@ def test_the_main_journey_needs_no_mouse(page, fresh, model):
     page.locator("#spent-today").wait_for()
 
     model.will(calls("write_agent", yaml=ASKING), says("I made it."))
-    tab_to(page.get_by_role("link", name="Greenroom"))
-    keys.press("Enter")
     tab_to(page.get_by_label("Describe the agent you want"))
     keys.type("An agent that keeps notes\n")
     expect(page.locator("#panel-builder .reply")).to_have_text("I made it.")

@@ -1,5 +1,7 @@
 """Signing in and out, and the links that let someone in."""
 
+import os
+
 from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
@@ -60,7 +62,8 @@ def welcome(request: HttpRequest, token: str) -> HttpResponse:
     except Refused:
         return _gone(request)
     rights_changed(person.id)
-    return enter(request, person, "a link", reverse("home" if link.person else "model"))
+    chooses_model = not (link.person or os.environ.get("GREENROOM_MODEL"))
+    return enter(request, person, "a link", reverse("model" if chooses_model else "home"))
 
 
 @login_not_required
