@@ -1,6 +1,6 @@
 import argparse
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from authoring import home
@@ -9,6 +9,7 @@ from authoring.cli.library import find_all, with_harnesses
 from authoring.cli.printing import plain
 from runtime.harnesses.outside.kinds import is_outside
 from runtime.needs import unmetered_lacks
+from runtime.spec.problems import Problem
 from runtime.spec.reader import Reading, unreadable
 
 
@@ -21,11 +22,20 @@ def main(arguments: argparse.Namespace) -> int:
             print(json.dumps(summary(path, reading)))
             continue
         for problem in reading.problems:
-            print(plain(str(problem)))
+            print(plain(str(in_its_own_keys(problem, reading))))
         if reading.spec:
             lacking = ", but it cannot run here yet" if reading.blocking else ""
             print(plain(f"{reading.filename}: valid{lacking}"))
     return status
+
+
+def in_its_own_keys(problem: Problem, reading: Reading) -> Problem:
+    """Another format is checked in our keys, which its author would look for in vain. The line still says where."""
+    if reading.format == "omnigent" or not reading.translation:
+        return problem
+    return (
+        problem if any(problem.path == own.path for own in reading.translation.problems) else replace(problem, path="")
+    )
 
 
 def readings_at(path: str) -> list[Reading]:

@@ -55,7 +55,10 @@ def test_validate_reports_each_path_and_leaves_no_trace(fresh, tmp_path):
         False,
         False,
     )
-    assert fresh.command("validate", "good.yaml").returncode == 0 and not fresh.home.exists()
+    (tmp_path / "other.md").write_text("---\nname: other\ndescription: D\ntools: mcp__forge__diff\n---\nHelp.")
+    done = fresh.command("validate", "good.yaml", "other.md")
+    assert done.returncode == 0 and not fresh.home.exists()
+    assert 'other.md:4: warning: The file has no MCP server "forge"' in done.stdout
     assert fresh.command("validate", "bad.yaml").stdout.startswith("bad.yaml:3: error: polices: Unknown key")
 
 
