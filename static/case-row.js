@@ -1,9 +1,11 @@
 // One case in the form. Its fields are made when it is first opened, so that a long list stays quick.
 
 const LABELS = { name: "Name", input: "Message", timeout: "Most seconds", tags: "Tags", live_tools: "Outside tools", working_dir: "Folder" };
+const PARTS = { expect: "Expectation", stubs: "Stub" };
 const PLAINER = [
   [/give either "input" or "messages"/i, "Write the message."],
   [/^"name" is missing/, "Give it a name."],
+  [/^"tool" is missing/, "Name the tool, or remove it."],
   [/^\w+ needs "\w+"\.?/i, "Fill it in, or remove it."],
 ];
 
@@ -45,6 +47,7 @@ export class CaseRow {
       this.find(".kept").hidden = !this.data.kept.length;
       this.find(".kept ul").append(...this.data.kept.map((words) => element("li", "", words)));
       for (const expectation of this.data.expect) this.showExpectation(expectation);
+      for (const stub of this.data.stubs) this.showStub(stub);
       this.showProblems(this.problems);
     }
     this.loadOutcome();
@@ -76,6 +79,12 @@ export class CaseRow {
     return grader;
   }
 
+  showStub(stub) {
+    const part = this.find(".stubs").appendChild(this.tab.copyOf("stub"));
+    this.bind(part, stub.fields);
+    return part.querySelector("[name=tool]");
+  }
+
   changed() {
     this.edited = true;
     this.summarise();
@@ -91,9 +100,14 @@ export class CaseRow {
       this.showExpectation(this.data.expect.at(-1)).focus();
       this.changed();
     }
-    if (action === "unexpect") {
-      const part = button.closest(".expectation");
-      this.data.expect.splice([...part.parentElement.children].indexOf(part), 1);
+    if (action === "stub") {
+      this.data.stubs.push({ index: null, fields: { result: "Done." } });
+      this.showStub(this.data.stubs.at(-1)).focus();
+      this.changed();
+    }
+    if (action === "drop") {
+      const part = button.parentElement;
+      this.data[part.dataset.key].splice([...part.parentElement.children].indexOf(part), 1);
       part.remove();
       this.changed();
     }
@@ -105,7 +119,7 @@ export class CaseRow {
     this.body?.querySelector(".faults").replaceChildren(
       ...problems.map(({ path, message, severity }) => {
         const [, key, index] = path.match(/^evals\[\d+\]\.(\w+)(?:\[(\d+)\])?/) ?? [];
-        const label = key === "expect" ? `Expectation ${Number(index ?? 0) + 1}` : (LABELS[key] ?? key);
+        const label = key in PARTS ? `${PARTS[key]} ${Number(index ?? 0) + 1}` : (LABELS[key] ?? key);
         const words = PLAINER.find(([pattern]) => pattern.test(message))?.[1] ?? message;
         return element("p", `note ${severity === "error" ? "error" : "warning"}`, label ? `${label}: ${words}` : words);
       }),

@@ -7,8 +7,8 @@ import { CHANGED, UNREACHED, YamlText, request } from "./editor.js";
 const EXAMPLE = "evals:\n  - name: greets\n    input: Hello\n    expect: {type: contains, value: Hello}";
 const MOST_OPENED = 5;
 
-function contentOf({ fields, expect, kept }) {
-  return JSON.stringify([fields, expect, kept]);
+function contentOf({ fields, expect, stubs, kept }) {
+  return JSON.stringify([fields, expect, stubs, kept]);
 }
 
 class EvalCases extends HTMLElement {
@@ -72,7 +72,7 @@ class EvalCases extends HTMLElement {
 
   get work() {
     const source = this.typedYaml ? this.text.source : this.state.parts.join("");
-    const changed = this.rows.filter((row) => row.edited).map(({ data: { index, fields, expect } }) => ({ index, fields, expect }));
+    const changed = this.rows.filter((row) => row.edited).map(({ data: { index, fields, expect, stubs } }) => ({ index, fields, expect, stubs }));
     return { source, version: this.state.version, changed, removed: this.removed.map((row) => row.data.index) };
   }
 
@@ -136,7 +136,7 @@ class EvalCases extends HTMLElement {
     let number = this.rows.length + 1;
     while (names.has(`Case ${number}`)) number += 1;
     const expect = [{ index: null, fields: { type: "contains" } }];
-    const row = new CaseRow(this, { index: null, fields: { name: `Case ${number}` }, expect, kept: [], several: false });
+    const row = new CaseRow(this, { index: null, fields: { name: `Case ${number}` }, expect, stubs: [], kept: [], several: false });
     this.rows.push(row);
     this.part("list").append(row.element);
     row.open();

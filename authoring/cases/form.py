@@ -28,32 +28,52 @@ GRADERS = {
 }
 CASE_KEYS = ("name", "input", "description", "tags", "timeout", "approvals", "live_tools", "working_dir", "disabled")
 EXPECTATION_KEYS = ("type", *dict.fromkeys(key for keys in KEYS.values() for key in keys))
+STUB_KEYS = ("tool", "arguments", "result", "is_error")
 LISTS, NUMBERS, MAPS = ("tags", "live_tools"), ("timeout", "max_usd"), ("schema", "arguments")
+SWITCHES = ("disabled", "is_error")
 MOST_IN_WORDS = 20
 
 
-class ExpectationFields(BaseModel):
+class Fields(BaseModel):
     index: int | None = Field(None, ge=0)
     """Its place in the file. None for a new one."""
     fields: dict[str, str]
 
 
-class CaseFields(ExpectationFields):
-    expect: list[ExpectationFields] = Field([], max_length=200)
+class CaseFields(Fields):
+    expect: list[Fields] = Field([], max_length=200)
+    stubs: list[Fields] = []
 
 
 def as_form(index: int, case: object) -> dict[str, Any]:
-    if not isinstance(case, dict) or not all(_can_be_shown(each) for each in _expectations(case)):
+    if not isinstance(case, dict) or not _can_be_shown(case):
         raise CannotRewrite(f"Case {index + 1} has a mistake that the form cannot show. Mend it here first.")
     expect = [{"index": at, "fields": _fields(each, EXPECTATION_KEYS)} for at, each in enumerate(_expectations(case))]
-    form = {"index": index, "fields": _fields(case, CASE_KEYS), "expect": expect, "kept": list(_in_words(case))}
-    return form | {"several": "messages" in case and "input" not in case}
+    stubs = [{"index": at, "fields": _fields(each, STUB_KEYS)} for at, each in enumerate(case.get("stubs") or [])]
+    form = {"index": index, "fields": _fields(case, CASE_KEYS), "expect": expect, "stubs": stubs}
+    return form | {"kept": list(_in_words(case)), "several": "messages" in case and "input" not in case}
 
 
 def as_case(old: Case, typed: CaseFields) -> Case:
-    case, before = _updated(old, typed.fields, CASE_KEYS), dict(enumerate(_expectations(old)))
-    expect = []
-    for each in typed.expect:
+    return _with_expectations(_with_stubs(_updated(old, typed.fields, CASE_KEYS), typed.stubs), typed.expect)
+
+
+def _with_stubs(case: Case, typed: list[Fields]) -> Case:
+    before = dict(enumerate(case.get("stubs") or []))
+    stubs = [
+        _updated(before.get(-1 if each.index is None else each.index, {}), each.fields, STUB_KEYS) for each in typed
+    ]
+    if stubs == list(before.values()):
+        return case
+    if not stubs:
+        return {key: value for key, value in case.items() if key != "stubs"}
+    # A tool may well answer with nothing.
+    return case | {"stubs": [stub | {"result": stub.get("result", "")} for stub in stubs]}
+
+
+def _with_expectations(case: Case, typed: list[Fields]) -> Case:
+    before, expect = dict(enumerate(_expectations(case))), []
+    for each in typed:
         was, kind = before.get(-1 if each.index is None else each.index, {}), each.fields.get("type", "")
         used = {"type", *next((keys for name, keys in KEYS.items() if name == kind), ())}
         # The form hides the fields of other graders, so what was typed there could not be taken out again.
@@ -66,7 +86,7 @@ def as_case(old: Case, typed: CaseFields) -> Case:
         return case
     if not expect:
         return {key: value for key, value in case.items() if key != "expect"}
-    return case | {"expect": expect[0] if len(expect) == 1 and isinstance(old.get("expect"), dict) else expect}
+    return case | {"expect": expect[0] if len(expect) == 1 and isinstance(case.get("expect"), dict) else expect}
 
 
 def _expectations(case: Case) -> list[Any]:
@@ -74,8 +94,10 @@ def _expectations(case: Case) -> list[Any]:
     return expect if isinstance(expect, list) else [] if expect is None else [expect]
 
 
-def _can_be_shown(expectation: object) -> bool:
-    return isinstance(expectation, dict) and str(expectation.get("type")) in GRADERS
+def _can_be_shown(case: Case) -> bool:
+    stubs = case.get("stubs") or []
+    graded = all(isinstance(each, dict) and str(each.get("type")) in GRADERS for each in _expectations(case))
+    return graded and isinstance(stubs, list) and all(isinstance(each, dict) for each in stubs)
 
 
 def _spelt(key: str, data: Case) -> str:
@@ -87,7 +109,7 @@ def _fields(data: Case, keys: tuple[str, ...]) -> dict[str, str]:
 
 
 def _text(key: str, value: object) -> str:
-    if value is None or (key == "disabled" and value is False):
+    if value is None or (key in SWITCHES and value is False):
         return ""
     if key in LISTS and isinstance(value, list):
         return ", ".join(_text("", item) for item in value)
@@ -110,7 +132,7 @@ def _value(key: str, text: str) -> object:
     """What cannot be understood stays as it was typed, and the reader says what is wrong with it."""
     if key in LISTS:
         return [item.strip() for item in text.split(",") if item.strip()]
-    if key in (*NUMBERS, *MAPS, "disabled"):
+    if key in (*NUMBERS, *MAPS, *SWITCHES):
         try:
             return json.loads(f"0{text}" if text.startswith(".") else text, parse_constant=_finite, parse_float=_finite)
         except (ValueError, RecursionError):
@@ -137,7 +159,7 @@ def _finite(text: str) -> float:
 def _in_words(case: Case) -> Iterator[str]:
     """What the form keeps, and cannot edit."""
     for key, value in case.items():
-        if key in (*CASE_KEYS, "expect", "workingDir"):
+        if key in (*CASE_KEYS, "expect", "stubs", "workingDir"):
             continue
         items = list(value.items()) if isinstance(value, dict) else value if isinstance(value, list) else [value]
         yield from (_sentence(key, item) for item in items[:MOST_IN_WORDS])
@@ -151,11 +173,6 @@ def _sentence(key: str, item: object) -> str:
             return f"The person says {shown(content)}."
         case "messages", {"content": content}:
             return f"An example reply, which is not sent: {shown(content)}."
-        case "stubs", {"tool": tool, "result": result, **rest}:
-            given = f" with {shown(rest['arguments'])}" if rest.get("arguments") else ""
-            return (
-                f"{tool}{given} does not run, and {'fails with' if rest.get('is_error') else 'gives'} {shown(result)}."
-            )
         case "files", (path, _):
             return f"It starts with the file {path}."
         case "params", (name, value):

@@ -65,11 +65,25 @@ def new_case(name, **fields):
 
 
 def test_the_form_changes_only_what_was_typed(tab, post, agent):
-    assert tab["cases"][1]["kept"] == ['The person says "Read".', 'sys_os_read does not run, and gives "x".']
+    assert tab["cases"][1]["kept"] == ['The person says "Read".']
     tab["cases"][0]["fields"]["input"] = "Hello"
     tab["cases"][1]["fields"] |= {"disabled": "true", "timeout": "30"}
     assert post(changed=tab["cases"]).status_code == 200
     assert source_of(agent) == SUITE.replace("Hi ", "Hello ") + "    timeout: 30\n    disabled: true\n"
+
+
+def test_the_form_adds_changes_and_removes_stubs(tab, post, agent):
+    greets, reads = tab["cases"]
+    typed = {"tool": "sys_os_read", "arguments": "path: a", "is_error": "true"}
+    greets["stubs"].append({"index": None, "fields": typed})
+    reads["stubs"][0]["fields"]["result"] = "007"
+    answer = post(changed=[greets, reads]).json()
+    assert [case["stubs"] for case in cases_in(source_of(agent))] == [
+        [{"tool": "sys_os_read", "arguments": {"path": "a"}, "is_error": True, "result": ""}],
+        [{"tool": "sys_os_read", "result": "007"}],
+    ]
+    post(source=source_of(agent), version=2, changed=[answer["cases"][0] | {"stubs": []}])
+    assert source_of(agent) == SUITE.replace("result: x", 'result: "007"')
 
 
 def test_another_grader_drops_the_keys_of_the_last(tab, post, agent):
@@ -98,6 +112,7 @@ def test_a_mistake_is_not_saved_and_not_lost(post, agent):
         {"version": "x"},
         {"source": "a: [", "removed": [0]},
         {"source": "evals: [3]", "changed": [{"index": 0, "fields": {}}]},
+        {"source": "evals: [{stubs: x}]", "changed": [{"index": 0, "fields": {}}]},
         {"changed": [new_case("k", input=KEY)]},
         {"changed": [new_case("deep", timeout="[" * 700 + "]" * 700)]},
     ],

@@ -145,6 +145,18 @@ def write_an_eval(page):
     expect(tab.locator(".case > summary")).to_contain_text("Pass", timeout=60_000)
 
 
+def write_one_in_the_form(page):
+    tab = page.locator("eval-cases")
+    tab.get_by_role("button", name="Add a case").click()
+    case = tab.locator(".case").last
+    case.get_by_label("Message").fill("Review 8")
+    case.get_by_label("Text", exact=True).fill("my review")
+    case.get_by_role("button", name="Add a stub").click()
+    case.get_by_label("Tool that does not run").fill("forge__review")
+    case.get_by_role("button", name="Run this case").click()
+    expect(case.locator("> summary")).to_contain_text("Pass", timeout=60_000)
+
+
 def git(folder, *words):
     who = ("-c", "user.name=Ada", "-c", "user.email=ada@example.com", "-c", "commit.gpgsign=false")
     subprocess.run(["git", *who, *words], cwd=folder, check=True, capture_output=True)
@@ -158,7 +170,7 @@ def pull_into_git(page, laptop, repository):
     page.get_by_role("button", name="Make a token").click()
     laptop.environment["GREENROOM_TOKEN"] = page.locator("input[readonly]").input_value()
     git(repository.parent, "init", repository.name)
-    assert "pulled version 7 into reviewer/agent.yaml" in laptop.command(*pull, cwd=repository).stdout
+    assert "pulled version 8 into reviewer/agent.yaml" in laptop.command(*pull, cwd=repository).stdout
     git(repository, "add", "-A")
     git(repository, "commit", "-m", "Add the reviewer")
 
@@ -185,6 +197,7 @@ def test_a_prompt_edit_that_leads_to_a_forbidden_call_fails_the_build(page, fres
     switch_the_harness(page)
     try_it(page, reviews)
     write_an_eval(page)
+    write_one_in_the_form(page)
     pull_into_git(page, Installation(tmp_path / "laptop"), repository)
     assert fresh.errors.read_text() == ""
     page.goto("about:blank")
