@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from textwrap import shorten
 
-from authoring.builder import guided_cases, wording
+from authoring.builder import corrections, guided_cases, wording
 from authoring.builder.documents import ANSWERING, samples_of
 from authoring.builder.proposal import Proposal, propose_agent, propose_change, question_on
 from authoring.builder.tools import DraftTools
@@ -34,11 +34,12 @@ PROPOSALS = {
     "set_harness": arguments_schema({"name": TEXT}),
     "add_instruction": arguments_schema({"text": TEXT}),
     "add_rule": arguments_schema({"text": TEXT}),
+    "correct_fact": arguments_schema({"question": TEXT, "answer": TEXT}),
 }
 LONGEST_QUOTE = 200
-CORRECT_THE_DOCUMENT = (
-    "This small model takes its facts from the documents, not from corrections. To change a fact, press Add documents "
-    "on the Overview tab: add a short file that states it, or the corrected document under its old name."
+CORRECTED = (
+    f"The correction is saved in {corrections.FILE}. Press New test and ask again. A question in other words can still "
+    "find the old answer, so replace a document that is out of date on the Overview tab."
 )
 COMPLAINT = re.compile(r"\A\W*that(?:\Ws| is) wrong\W*", re.IGNORECASE)
 
@@ -57,6 +58,9 @@ class ConfirmEach(Policy):
             case ToolCall(name="add_instruction" | "add_rule" as name, arguments={"text": text}):
                 kind = "rules" if name == "add_rule" else "instructions"
                 return Verdict("ask", f"Add “{text}” to its {kind}? They guide it, and enforce nothing.")
+            case ToolCall(name="correct_fact", arguments=given):
+                where = "Both go into its documents, where everyone who uses it can find them."
+                return Verdict("ask", f"Answer “{given['question']}” with “{given['answer']}” from now on? {where}")
         return ALLOW
 
 
@@ -75,9 +79,9 @@ class Guide:
         if not self._calls():
             await self._propose(turn)
         await turn.gate.run_open_calls()
-        if self._done("add_reported_case") and (await self.writer.draft.load()).documents:
-            # Its evals would take minutes, and show the same answer until a document changes.
-            self.log.say(CORRECT_THE_DOCUMENT)
+        if self._done("correct_fact"):
+            # Its evals would take minutes, and stay ungraded.
+            self.log.say(CORRECTED)
             return
         if not self._calls("add_evals", "run_evals"):
             await self._write_cases(turn)
@@ -126,7 +130,12 @@ class Guide:
             words = words[:1].upper() + words[1:]
             name = guided_cases.ready([{"name": words[:80].rstrip(".")}], spec)[0]["name"]
             await self._do(turn, "add_reported_case", {"name": name, "expect": [{"type": "llm", "criteria": words}]})
-            proposal = Proposal(instruction=_about(record.case, words))
+            quoted = _asked_in(record.case)
+            if spec.knowledge and (fact := corrections.fact_in(words)):
+                await self._do(turn, "correct_fact", {"question": quoted, "answer": fact})
+                return
+            # Without its message, a correction would answer every other one too.
+            proposal = Proposal(instruction=f"For a message like “{quoted}”: {words}")
         else:
             proposal = await propose_change(turn.meter, text, can_search=bool(turn.host.settings().search))
         is_new = spec is None
@@ -215,6 +224,8 @@ class Guide:
                 return with_budget(source, spec, given["usd"], given.get("per", "conversation"))
             case "set_harness":
                 return patched(Package(source=source), ("executor", "harness"), set_to(given["name"])).source
+            case "correct_fact":
+                return corrections.with_fact(source, given["question"], given["answer"])
             case "add_rule":
                 return rewrite(source, spec, replace(now, rules=(*now.rules, given["text"])))
         return rewrite(source, spec, replace(now, prompt=f"{now.prompt}\n{given['text']}"))
@@ -235,10 +246,8 @@ def _record_sent_with(before: Sequence[Event]) -> Context | None:
     return mark if isinstance(mark := next(marks, None), Context) else None
 
 
-def _about(case: Case, correction: str) -> str:
-    """Without the message that it corrects, an agent would give this answer to every other one too."""
-    asked = case.get("input") or case["messages"][-1]["content"]
-    return f"For a message like “{shorten(asked, LONGEST_QUOTE, placeholder='…')}”: {correction}"
+def _asked_in(case: Case) -> str:
+    return shorten(case.get("input") or case["messages"][-1]["content"], LONGEST_QUOTE, placeholder="…")
 
 
 def _questions(proposal: Proposal, spec: AgentSpec, is_new: bool) -> Iterator[tuple[str, Arguments]]:

@@ -1,7 +1,6 @@
 """The builder for small models."""
 
 import json
-from dataclasses import replace
 
 import pytest
 
@@ -10,6 +9,9 @@ from authoring.builder.builder import build
 from authoring.builder.draft import Saved
 from authoring.builder.memory import MemoryDraft
 from runtime.events import ApprovalRequested, Context, Message, Text, ToolCall, ToolResult
+from runtime.knowledge.index import search
+from runtime.knowledge.listed import documents_of
+from runtime.knowledge.store import DocumentStore
 from runtime.log import Log
 from runtime.running import run_to_end
 from runtime.spec.editing.edits import choices_of
@@ -198,16 +200,21 @@ async def test_a_wrong_reply_becomes_a_case_in_the_persons_words_and_an_instruct
     assert len((await building.send("Thanks")).evals) == 1
 
 
-async def test_a_wrong_answer_from_documents_is_met_at_once_with_what_to_do(building, model, monkeypatch):
-    building.start_with(PLAIN)
+async def test_a_corrected_fact_becomes_the_best_passage_for_its_question(building, model, tmp_path):
+    building.start_with(PLAIN + "knowledge: [a.txt]\nfiles: {a.txt: Come when we open at ten. Parking is free.}\n")
 
-    async def with_a_document():
-        return replace(building.draft.saved, documents={"hours.txt": "We open at ten."})
+    async def correct(question, words):
+        building.log.append(Context(text="The exchange", case={"input": question}))
+        spec = await building.send(f"That's wrong: {words}")
+        return spec, (await search(DocumentStore(tmp_path), documents_of(spec.knowledge, spec.files), question))[0].text
 
-    monkeypatch.setattr(building.draft, "load", with_a_document)
-    building.log.append(Context(text="The exchange", case={"input": "When do you open?"}))
-    assert len((await building.send("That's wrong: we open at nine.")).evals) == 1
-    assert "press Add documents" in building.latest(Text)[-1].text and not model.requests
+    assert "We open at nine." in (await correct("When do you open?", "It should say that we open at nine."))[1]
+    assert "everyone who uses it" in building.latest(ApprovalRequested)[-1].reason and not model.requests
+    await correct("Is parking free?", "it costs £2.")
+    spec, _ = await correct("When do you open?", "Say eight.")
+    assert spec.files["corrections.md"] == "# Is parking free?\n\nIt costs £2.\n\n# When do you open?\n\nEight.\n"
+    spec, best = await correct("Can I come?", "It should be more polite.")
+    assert "more polite" in spec.prompt and "at ten" in best
 
 
 @pytest.mark.parametrize(

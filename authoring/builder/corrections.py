@@ -1,0 +1,26 @@
+"""A small model follows a passage over its prompt. So a corrected fact becomes a passage, under its question."""
+
+import re
+
+from runtime.spec.editing.knowledge_edits import with_knowledge
+from runtime.spec.editing.yaml_splices import data_of, with_value
+
+FILE = "corrections.md"
+SHOULD_SAY = re.compile(
+    r"\A(?:(?:it|you) )?(?:(?:should|must) (?:have )?)?(?:say|said|(?:tell|told) \w+|answer(?:ed)?)(?: that|:)? ", re.I
+)
+ON_MANNER = re.compile(r"\A(?:(?:it|you) (?:should|must)|should|be|do not|don\Wt|never|always|please|too|use)\b", re.I)
+
+
+def fact_in(correction: str) -> str:
+    """Empty for a correction of how the agent behaves, which would only push the right passage aside."""
+    fact = SHOULD_SAY.sub("", correction)
+    return "" if ON_MANNER.match(correction) and fact == correction else fact[:1].upper() + fact[1:]
+
+
+def with_fact(source: str, question: str, fact: str) -> str:
+    """It takes the place of an earlier answer to the same question. Raises CannotRewrite."""
+    files, heading = data_of(source).get("files") or {}, f"# {question}\n"
+    others = (each for each in re.split(r"(?m)^(?=# )", files.get(FILE, "")) if not each.startswith(heading))
+    text = "\n\n".join(filter(None, (*(each.strip() for each in others), f"{heading}\n{fact}\n")))
+    return with_knowledge(with_value(source, "files", files | {FILE: text}), [FILE])
