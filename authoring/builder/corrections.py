@@ -2,10 +2,10 @@
 
 import re
 
+from runtime.knowledge.listed import CORRECTIONS
 from runtime.spec.editing.knowledge_edits import with_knowledge
 from runtime.spec.editing.yaml_splices import data_of, with_value
 
-FILE = "corrections.md"
 SHOULD_SAY = re.compile(
     r"\A(?:(?:it|you) )?(?:(?:should|must) (?:have )?)?(?:say|said|(?:tell|told) \w+|answer(?:ed)?)(?: that|:)? ", re.I
 )
@@ -21,6 +21,6 @@ def fact_in(correction: str) -> str:
 def with_fact(source: str, question: str, fact: str) -> str:
     """It takes the place of an earlier answer to the same question. Raises CannotRewrite."""
     files, heading = data_of(source).get("files") or {}, f"# {question}\n"
-    others = (each for each in re.split(r"(?m)^(?=# )", files.get(FILE, "")) if not each.startswith(heading))
+    others = (each for each in re.split(r"(?m)^(?=# )", files.get(CORRECTIONS, "")) if not each.startswith(heading))
     text = "\n\n".join(filter(None, (*(each.strip() for each in others), f"{heading}\n{fact}\n")))
-    return with_knowledge(with_value(source, "files", files | {FILE: text}), [FILE])
+    return with_knowledge(with_value(source, "files", files | {CORRECTIONS: text}), [CORRECTIONS])

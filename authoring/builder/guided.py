@@ -16,6 +16,7 @@ from authoring.builder.tools import DraftTools
 from authoring.builder.wishes import WISHES, budget_question, caps_of, choices_with, question, with_budget, with_wish
 from runtime.events import Context, DraftSaved, EndTurn, Event, Message, Notice, ToolCall, ToolResult, new_call_id
 from runtime.harnesses.names import canonical
+from runtime.knowledge.listed import CORRECTIONS
 from runtime.policies.verdict import ALLOW, Check, Policy, Rule, Verdict
 from runtime.spec.checks.agents import LONGEST_RULE
 from runtime.spec.editing.edits import CannotRewrite, choices_of, new_file, rewrite
@@ -38,7 +39,7 @@ PROPOSALS = {
 }
 LONGEST_QUOTE = 200
 CORRECTED = (
-    f"The correction is saved in {corrections.FILE}. Press New test and ask again. A question in other words can still "
+    f"The correction is saved in {CORRECTIONS}. Press New test and ask again. A question in other words can still "
     "find the old answer, so replace a document that is out of date on the Overview tab."
 )
 COMPLAINT = re.compile(r"\A\W*that(?:\Ws| is) wrong\W*", re.IGNORECASE)

@@ -15,15 +15,17 @@ from filelock import AsyncFileLock
 
 from runtime.knowledge.citations import Passage
 from runtime.knowledge.extraction import EDITION, MAY_PASS, STOPPED, Extraction, extract, extracted
+from runtime.knowledge.listed import CORRECTIONS
 from runtime.knowledge.passages import passages_of
 from runtime.knowledge.pointer import Pointer
 from runtime.knowledge.store import DocumentStore
-from runtime.knowledge.words import TOKENIZER, indexed, query_for
+from runtime.knowledge.words import TOKENIZER, indexed, terms_of
 from runtime.sandbox.temporary import make_private
 from runtime.tasks import side_by_side
 from runtime.tools.tool import ToolFailed
 
 AT_ONCE = 4
+MOST_RERANKED = 50
 MOST_CHARACTERS = 200_000_000
 KEPT_SECONDS, KEPT_BYTES = 7 * 86400, 2_000_000_000
 TABLES = f"""
@@ -45,10 +47,23 @@ Documents = Mapping[str, str]
 
 async def search(store: DocumentStore, documents: Documents, question: str, limit: int = 8) -> list[Passage]:
     """The best first."""
-    if not (query := query_for(question)):
+    if not (terms := terms_of(question)):
         return []
-    rows = await asyncio.to_thread(_ask, await _index_of(store, documents), BEST, query, limit)
+    rank = _best_with_corrections if CORRECTIONS in documents else _best
+    rows = await asyncio.to_thread(rank, await _index_of(store, documents), terms, limit)
     return [Passage(id=key, file=file, place=place, text=text) for key, file, place, text in rows]
+
+
+def _best(index: Path, terms: list[str], limit: int, joint: str = " OR ") -> list[tuple[str, ...]]:
+    return _ask(index, BEST, joint.join(terms), limit) if terms else []
+
+
+def _best_with_corrections(index: Path, terms: list[str], limit: int) -> list[tuple[str, ...]]:
+    """Being short, a correction would win on one shared word. It must hold each word that any passage holds."""
+    known = [term for term in terms if _best(index, [term], 1)]
+    fitting = [row for row in _best(index, known, MOST_RERANKED, " AND ") if row[1] == CORRECTIONS]
+    others = sorted(_best(index, known, MOST_RERANKED), key=lambda row: row[1] == CORRECTIONS)
+    return list(dict.fromkeys([*fitting, *others]))[:limit]
 
 
 async def prepare(store: DocumentStore, documents: Documents) -> dict[str, str]:

@@ -5,6 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from runtime.knowledge.pointer import kind_of
 
+CORRECTIONS = "corrections.md"
+"""Where the builder for small models keeps corrected facts, each under its question."""
+
 
 def documents_of(knowledge: Sequence[str], files: Mapping[str, str]) -> dict[str, str]:
     """By path, each as a pointer, or as its text where it was written inline."""

@@ -1,4 +1,4 @@
-"""Text as the index takes it, and a question in plain words as an FTS5 query."""
+"""Text as the index takes it, and a question in plain words as FTS5 terms."""
 
 import re
 import unicodedata
@@ -20,13 +20,13 @@ def indexed(text: str) -> str:
     return UNSPACED.sub(lambda run: f" {' '.join(run[0])} ", _folded(text))
 
 
-def query_for(question: str) -> str:
-    """Any of its words may match. Each is quoted, so nothing in a question is read as syntax."""
+def terms_of(question: str) -> list[str]:
+    """Each is quoted, so nothing in a question is read as syntax."""
     runs = groupby(UNSPACED.sub(r" \1 ", _folded(question)), lambda each: unicodedata.category(each)[0] in "LNM")
     words = ["".join(letters) for is_word, letters in runs if is_word]
     telling = [word for word in words if word not in COMMON_WORDS] or words
     terms = list(dict.fromkeys(term for word in telling for term in _terms(word)))[:MOST_TERMS]
-    return " OR ".join(f'"{term}"' for term in terms)
+    return [f'"{term}"' for term in terms]
 
 
 def _terms(word: str) -> list[str]:

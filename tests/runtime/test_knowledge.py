@@ -109,6 +109,20 @@ async def test_the_local_models_search_waits_through_a_restart_and_stays_refused
     assert conversation.outcomes == ["refused"] and KETTLES not in model.sent()
 
 
+async def test_a_correction_comes_first_for_its_own_question_and_not_for_a_neighbour(store):
+    documents = {
+        "prices.txt": "We send parcels on every working day. Standard shipping is £4, and express shipping is £9.",
+        "corrections.md": "# How much is express shipping?\n\nIt costs £12.",
+    }
+    for question, file in {
+        "How much is express shipping?": "corrections.md",
+        "Express shipping, roughly?": "corrections.md",
+        "How much is standard shipping?": "prices.txt",
+    }.items():
+        assert [passage.file for passage in await search(store, documents, question, 1)] == [file]
+    assert await search(store, documents, "Kettles?") == []
+
+
 async def test_a_question_finds_its_page_and_replaced_text_is_gone_until_it_is_back(store):
     old, new = ({"a.pdf": str(store.put(pdf("Opening hours", text)))} for text in (KETTLES, KETTLES.replace("17", "9")))
     [before] = await search(store, old, "Can I return a kettle?")
