@@ -197,7 +197,8 @@ def test_a_lost_database_ends_the_turn_and_the_next_message_works(own, model, se
     talk.wait_for("text")
     services.postgres.stop()
     go_on.set()
-    until(own.errors.read_text)
+    # After a shorter outage, the write that waited for a connection succeeds.
+    until(lambda: "could not be stored" in own.errors.read_text(), 60)
     services.postgres.start()
     until(lambda: own.ada.http.get("me").status_code == 200, 30)
     assert talk.finish(40)[-1]["status"] == "interrupted" and talk.turn()[-1]["status"] == "done"
