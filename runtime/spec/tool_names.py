@@ -55,6 +55,14 @@ def may_exist(agent: AgentBody, pattern: str, ignore_case: bool = False) -> bool
     )
 
 
+def may_overlap(first: str, second: str) -> bool:
+    """Whether one call could answer to both names. A server stands for its tools, and a sub-agent for a task."""
+    if {first, second} & {SEND, HAND_OFF} or set(first + second) & set("*?["):
+        return True
+    shorter, longer = sorted((f"{first.lower()}__", f"{second.lower()}__"), key=len)
+    return longer.startswith(shorter)
+
+
 def lookalike(written: str, names: Iterable[str]) -> str | None:
     """The tool that this is a slip for. The server is compared apart, or its long name would make all alike."""
     server, _, tool = written.rpartition("__")

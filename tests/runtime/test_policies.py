@@ -120,6 +120,23 @@ def test_cel_cannot_name_a_group_of_tools_as_on_does(named):
     assert [found for found, _ in problems(declared, PLAIN + SERVED)] == ["error"]
 
 
+@pytest.mark.parametrize(
+    ("on", "tool", "found"),
+    [
+        (["tool_call:wiki__read"], "wiki__erase", ["error"]),
+        (["tool_call:forge", "tool_result:wiki"], "wiki__erase", ["error"]),
+        (["tool_call:forge", "tool_call"], "wiki__erase", []),
+        (["tool_call:wiki"], "wiki__erase", []),
+        (["tool_call:wiki__erase"], "wiki", []),
+        (["tool_call:wiki__e*"], "wiki__erase", []),
+        (["tool_call:sys_session_send"], "helper", []),
+    ],
+)
+def test_on_cannot_leave_out_the_tool_that_a_policy_is_about(on, tool, found):
+    declared = policy("limit_arguments", on, tool=tool, allow={"page": "drafts"})
+    assert [severity for severity, _ in problems(declared, PLAIN + SERVED)] == found
+
+
 def test_a_misspelt_skill_is_not_left_unblocked():
     skill = 'files: {skills/deploy/SKILL.md: "---\\ndescription: Ships.\\n---\\nShip it."}\n'
     ((severity, message),) = problems(policy("block_skills", blocked=["depoly", "other"]), PLAIN + skill)

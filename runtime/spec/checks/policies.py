@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 from pydantic import ValidationError
 
 from runtime.formats.tool_names import CLAUDE_CODE, ours, parts
+from runtime.policies.arguments import LimitArguments
 from runtime.policies.builtins import BUILTINS, HANDLERS, is_python, rules_from, rules_of
 from runtime.policies.cel import TOOL_NAME, CelPolicy, compared_with
 from runtime.policies.cost import CostPolicy
@@ -25,6 +26,7 @@ from runtime.spec.tool_names import (
     known_tools,
     lookalike,
     may_exist,
+    may_overlap,
     rejoined,
     tool_for,
 )
@@ -68,8 +70,19 @@ def check_policy(location: Location, policy: PolicySpec, files: OwnFiles | None 
         # A spending cap holds whatever `on` says.
         is_off = any(map(rule.policy.acts_in, PHASES)) and not isinstance(rule.policy, CostPolicy)
         yield Finding(_blocking(rule) if is_off else "warning", (*location, "on") if policy.on else location, message)
+    for tool in _left_out(rule):
+        message = f'This leaves out "{tool}", which the policy names, so it never applies to that tool. Add it here.'
+        yield Finding(_blocking(rule), (*location, "on"), message)
     if policy.condition and isinstance(rule.policy, CostPolicy) and rule.policy.max_cost_usd is not None:
         yield Finding("warning", (*location, "condition"), "A spending cap holds whatever the condition says.")
+
+
+def _left_out(rule: Rule) -> list[str]:
+    """The tools that a policy is about, and that its `on` keeps from it."""
+    entries = (entry.partition(":") for entry in rule.declared.on or ())
+    reached = [tool or "*" for phase, _, tool in entries if phase in filter(rule.policy.acts_in, PHASES)]
+    named = rule.policy.named_tools() if reached and isinstance(rule.policy, FixedAction | LimitArguments) else ()
+    return [tool for _, tool in named if not any(may_overlap(tool, each) for each in reached)]
 
 
 def _unknown(handler: str, here: Location) -> Finding:
