@@ -113,7 +113,10 @@ async def _text_of(stored: StoredAttachment, name: str, data: bytes) -> tuple[st
 
 
 def _decoded(data: bytes) -> str | None:
+    from bs4.dammit import EncodingDetector  # Slow to import.
+
+    data, marked_as = EncodingDetector.strip_byte_order_mark(data)
     with contextlib.suppress(UnicodeDecodeError):
-        text = data.decode("utf-8-sig")
+        text = data.decode(marked_as or "utf-8")
         return None if "\0" in text else text
     return None

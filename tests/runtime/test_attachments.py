@@ -93,10 +93,10 @@ def test_a_name_is_never_a_path(given_name):
         ("a.png", drawing()[:50], "not a whole PNG"),
         ("a.png", drawing((101, 100)), "million pixels"),
         ("a.zip", b"PK\3\4\0", "cannot read that kind of file"),
-        ("a.log", "Started".encode("utf-16"), "text in UTF-8"),
+        ("a.log", "Démarré".encode("cp1252"), "text in UTF-8"),
         ("a.pdf", documents.locked_pdf(), "password"),
     ],
-    ids=["empty", "large", "long", "cut", "pixels", "binary", "wide", "locked"],
+    ids=["empty", "large", "long", "cut", "pixels", "binary", "legacy", "locked"],
 )
 async def test_a_refusal_gives_its_reason_and_keeps_nothing(talk, monkeypatch, name, data, reason):
     monkeypatch.setattr(taking, "LARGEST", 3000)
@@ -106,6 +106,13 @@ async def test_a_refusal_gives_its_reason_and_keeps_nothing(talk, monkeypatch, n
     with pytest.raises(taking.CannotAttach, match=reason):
         await taking.take(chat.host.results, chat.spec, name, data)
     assert not list(chat.host.results.glob("*"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+async def test_a_log_reads_the_same_however_it_was_saved(talk, model, encoding):
+    await turn_with(talk(PLAIN), {"build.log": "Démarré à 9 h".encode(encoding)})
+    sent = json.dumps(model.requests[0], ensure_ascii=False)
+    assert "Démarré à 9 h" in sent and "\ufeff" not in sent
 
 
 async def test_a_long_document_is_cut_and_the_model_reads_on(talk, model):
