@@ -13,9 +13,9 @@ from django.utils import timezone
 from authoring.accounts.models import Person
 from authoring.budgets.forms import as_typed
 from authoring.budgets.models import Charge
-from authoring.budgets.usage import agent_names, people_seen_by
+from authoring.budgets.usage import UNSEEN, agent_names, people_seen_by
 
-COLUMNS = ("day", "person", "agent", "model", "calls", "estimated_calls", "cost_usd")
+COLUMNS = ("day", "person", "agent", "model", "calls", "estimated_calls", "cost_usd", "agent_id")
 DAYS_A_PIECE = 7
 
 
@@ -35,8 +35,9 @@ def _piece(viewer: Person, people: dict[int, str], first: date, last: date) -> s
     # Filtering by payer in the query would have SQLite read all of their charges, of every day.
     rows = [row for row in sums if row[1] in people]
     agents = agent_names(viewer, (row[2] for row in rows))
+    ids = {agent: "" if name == UNSEEN else agent for agent, name in agents.items()}
     return _lines(
-        (day, _inert(people[payer]), _inert(agents[agent]), _inert(model), calls, guessed, as_typed(cost))
+        (day, _inert(people[payer]), _inert(agents[agent]), _inert(model), calls, guessed, as_typed(cost), ids[agent])
         for day, payer, agent, model, calls, guessed, cost in rows
     )
 

@@ -18,6 +18,7 @@ from authoring.budgets.models import Total
 MOST_BARS = 12
 MOST_DAYS_SHOWN = 92
 DAY = timedelta(days=1)
+UNSEEN = "A private or deleted agent"
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def agent_names(viewer: Person, ids: Iterable[UUID | None]) -> dict[UUID | None,
     else:
         agents = Agent.objects.visible_to(viewer).filter(id__in=wanted).select_related("draft", "published")
         known = {agent.id: agent.name for agent in agents.only("draft__name", "published__name")}
-    unknown = "A deleted agent" if viewer.is_admin else "A private or deleted agent"
+    unknown = "A deleted agent" if viewer.is_admin else UNSEEN
     return {None: "Testing a model", **{each: known.get(each, unknown) for each in wanted}}
 
 

@@ -65,6 +65,9 @@ def test_agents_of_one_name_are_told_apart_by_their_owners(owner, agent, boss, c
     assert named(boss) == ["plain (owner)", "plain (boss)", "plain (boss)"]
     spend(owner, 0.25, theirs)
     assert named(owner) == ["plain", *["A private or deleted agent"] * 2]
+    for viewer, other in ((boss, str(theirs.id)), (owner, "")):
+        costs = {row["cost_usd"]: row["agent_id"] for row in download(client_of(viewer), person=owner.id)}
+        assert (costs["2"], costs["0.25"]) == (str(agent.id), other)
 
 
 def test_a_deleted_agent_still_counts(owner, agent, boss, client_of):
