@@ -20,6 +20,7 @@ def fact_in(correction: str) -> str:
 
 def with_fact(source: str, question: str, fact: str) -> str:
     """It takes the place of an earlier answer to the same question. Raises CannotRewrite."""
+    fact = re.sub(r"\A(?=[#`~<])", r"\\", fact)  # Or Markdown could read a heading, or a block without an end.
     files, heading = data_of(source).get("files") or {}, f"# {question}\n"
     others = (each for each in re.split(r"(?m)^(?=# )", files.get(CORRECTIONS, "")) if not each.startswith(heading))
     text = "\n\n".join(filter(None, (*(each.strip() for each in others), f"{heading}\n{fact}\n")))

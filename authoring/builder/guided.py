@@ -42,7 +42,7 @@ CORRECTED = (
     f"The correction is saved in {CORRECTIONS}. Press New test and ask again. A question in other words can still "
     "find the old answer, so replace a document that is out of date on the Overview tab."
 )
-COMPLAINT = re.compile(r"\A\W*that(?:\Ws| is) wrong\W*", re.IGNORECASE)
+COMPLAINT = re.compile(r"\A\W*that(?:\Ws| is) wrong(?:[\s,:;!?\u2013\u2014…]|[.-](?!\d))*", re.IGNORECASE)
 
 
 class ConfirmEach(Policy):

@@ -21,6 +21,8 @@ from tests.support.guided import host_for, small_model
 from tests.support.script import says, shell
 from tests.support.server import of_kind
 
+INFORMED = PLAIN + "knowledge: [a.txt]\nfiles: {a.txt: Come when we open at ten. Parking is free.}\n"
+
 
 @pytest.fixture
 def guided(fresh, model):
@@ -84,6 +86,10 @@ class Building:
         reading = read_agent(self.draft.saved.source)
         assert reading.problems == ()
         return reading.spec
+
+    async def correct(self, question, words):
+        self.log.append(Context(text="The exchange", case={"input": question}))
+        return await self.send(f"That's wrong: {words}")
 
     def start_with(self, source):
         self.draft.saved = Saved(1, source)
@@ -201,11 +207,10 @@ async def test_a_wrong_reply_becomes_a_case_in_the_persons_words_and_an_instruct
 
 
 async def test_a_corrected_fact_becomes_the_best_passage_for_its_question(building, model, tmp_path):
-    building.start_with(PLAIN + "knowledge: [a.txt]\nfiles: {a.txt: Come when we open at ten. Parking is free.}\n")
+    building.start_with(INFORMED)
 
     async def correct(question, words):
-        building.log.append(Context(text="The exchange", case={"input": question}))
-        spec = await building.send(f"That's wrong: {words}")
+        spec = await building.correct(question, words)
         return spec, (await search(DocumentStore(tmp_path), documents_of(spec.knowledge, spec.files), question))[0].text
 
     assert "We open at nine." in (await correct("When do you open?", "It should say that we open at nine."))[1]
@@ -215,6 +220,12 @@ async def test_a_corrected_fact_becomes_the_best_passage_for_its_question(buildi
     assert spec.files["corrections.md"] == "# Is parking free?\n\nIt costs £2.\n\n# When do you open?\n\nEight.\n"
     spec, best = await correct("Can I come?", "It should be more polite.")
     assert "more polite" in spec.prompt and "at ten" in best
+
+
+@pytest.mark.parametrize(("words", "kept"), [("£2", "£2"), ("-18 °C", "-18 °C"), ("- € 2", "€ 2"), ("# 4", "\\# 4")])
+async def test_a_correction_keeps_its_sign(building, words, kept):
+    building.start_with(INFORMED)
+    assert (await building.correct("Which?", words)).files["corrections.md"] == f"# Which?\n\n{kept}\n"
 
 
 @pytest.mark.parametrize(
