@@ -22,6 +22,11 @@ def with_fact(source: str, question: str, fact: str) -> str:
     """It takes the place of an earlier answer to the same question. Raises CannotRewrite."""
     fact = re.sub(r"\A(?=[#`~<])", r"\\", fact)  # Or Markdown could read a heading, or a block without an end.
     files, heading = data_of(source).get("files") or {}, f"# {question}\n"
-    others = (each for each in re.split(r"(?m)^(?=# )", files.get(CORRECTIONS, "")) if not each.startswith(heading))
+    sections = re.split(r"(?m)^(?=# )", files.get(CORRECTIONS, ""))
+    others = (each for each in sections if _title(each) != _title(heading))
     text = "\n\n".join(filter(None, (*(each.strip() for each in others), f"{heading}\n{fact}\n")))
     return with_knowledge(with_value(source, "files", files | {CORRECTIONS: text}), [CORRECTIONS])
+
+
+def _title(section: str) -> str:
+    return section.partition("\n")[0].casefold().rstrip(" .?!\u3002\uff01\uff1f")

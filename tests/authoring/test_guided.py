@@ -222,6 +222,14 @@ async def test_a_corrected_fact_becomes_the_best_passage_for_its_question(buildi
     assert "more polite" in spec.prompt and "at ten" in best
 
 
+async def test_a_correction_replaces_that_of_the_same_question_typed_otherwise(building):
+    building.start_with(INFORMED)
+    await building.correct("Where do you open?", "In Oslo.")
+    await building.correct("When do you open?", "At nine.")
+    spec = await building.correct("when do you open", "At eight.")
+    assert spec.files["corrections.md"] == "# Where do you open?\n\nIn Oslo.\n\n# when do you open\n\nAt eight.\n"
+
+
 @pytest.mark.parametrize(("words", "kept"), [("£2", "£2"), ("-18 °C", "-18 °C"), ("- € 2", "€ 2"), ("# 4", "\\# 4")])
 async def test_a_correction_keeps_its_sign(building, words, kept):
     building.start_with(INFORMED)
