@@ -3,6 +3,7 @@
 import re
 
 from runtime.knowledge.listed import CORRECTIONS
+from runtime.knowledge.passages import LONGEST
 from runtime.spec.editing.knowledge_edits import with_knowledge
 from runtime.spec.editing.yaml_splices import data_of, with_value
 
@@ -16,6 +17,11 @@ def fact_in(correction: str) -> str:
     """Empty for a correction of how the agent behaves, which would only push the right passage aside."""
     fact = SHOULD_SAY.sub("", correction)
     return "" if ON_MANNER.match(correction) and fact == correction else fact[:1].upper() + fact[1:]
+
+
+def fits_a_passage(question: str, fact: str) -> bool:
+    """A small model is shown only one, and it is found by every word of the question."""
+    return len(f"# {question}\n\n\\{fact}\n\n") <= LONGEST
 
 
 def with_fact(source: str, question: str, fact: str) -> str:

@@ -7,7 +7,6 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from textwrap import shorten
 
 from authoring.builder import corrections, guided_cases, wording
 from authoring.builder.documents import ANSWERING, samples_of
@@ -131,10 +130,11 @@ class Guide:
             words = words[:1].upper() + words[1:]
             name = guided_cases.ready([{"name": words[:80].rstrip(".")}], spec)[0]["name"]
             await self._do(turn, "add_reported_case", {"name": name, "expect": [{"type": "llm", "criteria": words}]})
-            quoted = _asked_in(record.case)
-            if spec.knowledge and (fact := corrections.fact_in(words)):
-                await self._do(turn, "correct_fact", {"question": quoted, "answer": fact})
+            said, fact = _asked_in(record.case), corrections.fact_in(words)
+            if spec.knowledge and fact and corrections.fits_a_passage(said, fact):
+                await self._do(turn, "correct_fact", {"question": said, "answer": fact})
                 return
+            quoted = said if len(said) <= LONGEST_QUOTE else f"{said[:LONGEST_QUOTE]}…"
             # Without its message, a correction would answer every other one too.
             proposal = Proposal(instruction=f"For a message like “{quoted}”: {words}")
         else:
@@ -248,7 +248,7 @@ def _record_sent_with(before: Sequence[Event]) -> Context | None:
 
 
 def _asked_in(case: Case) -> str:
-    return shorten(case.get("input") or case["messages"][-1]["content"], LONGEST_QUOTE, placeholder="…")
+    return " ".join((case.get("input") or case["messages"][-1]["content"]).split())
 
 
 def _questions(proposal: Proposal, spec: AgentSpec, is_new: bool) -> Iterator[tuple[str, Arguments]]:

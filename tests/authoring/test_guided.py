@@ -222,6 +222,22 @@ async def test_a_corrected_fact_becomes_the_best_passage_for_its_question(buildi
     assert "more polite" in spec.prompt and "at ten" in best
 
 
+@pytest.mark.parametrize(
+    "question", ["We are driving up from the coast. " * 8 + "Is parking free?", "你们几点开门" * 40]
+)
+async def test_a_long_question_finds_its_correction(building, tmp_path, question):
+    building.start_with(INFORMED)
+    spec = await building.correct(question, "It costs £2.")
+    [best] = await search(DocumentStore(tmp_path), documents_of(spec.knowledge, spec.files), question, 1)
+    assert "£2" in best.text
+
+
+async def test_where_one_passage_cannot_help_a_correction_is_an_instruction(building):
+    building.start_with(INFORMED)
+    spec = await building.correct("你们几点开门" * 200, "At nine.")
+    assert "like “你们几点开门" in spec.prompt and spec.knowledge == ["a.txt"]
+
+
 async def test_a_correction_replaces_that_of_the_same_question_typed_otherwise(building):
     building.start_with(INFORMED)
     await building.correct("Where do you open?", "In Oslo.")
