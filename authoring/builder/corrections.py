@@ -31,7 +31,7 @@ def with_fact(source: str, question: str, fact: str) -> str:
     sections = re.split(r"(?m)^(?=# )", files.get(CORRECTIONS, ""))
     others = (each for each in sections if _title(each) != _title(heading))
     text = "\n\n".join(filter(None, (*(each.strip() for each in others), f"{heading}\n{fact}\n")))
-    return with_knowledge(with_value(source, "files", files | {CORRECTIONS: text}), [CORRECTIONS])
+    return with_knowledge(with_value(source, "files", files | {CORRECTIONS: text}), [CORRECTIONS], may_search=False)
 
 
 def _title(section: str) -> str:

@@ -15,6 +15,7 @@ from authoring.builder.tools import DraftTools
 from authoring.builder.wishes import WISHES, budget_question, caps_of, choices_with, question, with_budget, with_wish
 from runtime.events import Context, DraftSaved, EndTurn, Event, Message, Notice, ToolCall, ToolResult, new_call_id
 from runtime.harnesses.names import canonical
+from runtime.knowledge.citations import SEARCH
 from runtime.knowledge.listed import CORRECTIONS
 from runtime.policies.verdict import ALLOW, Check, Policy, Rule, Verdict
 from runtime.spec.checks.agents import LONGEST_RULE
@@ -131,7 +132,7 @@ class Guide:
             name = guided_cases.ready([{"name": words[:80].rstrip(".")}], spec)[0]["name"]
             await self._do(turn, "add_reported_case", {"name": name, "expect": [{"type": "llm", "criteria": words}]})
             said, fact = _asked_in(record.case), corrections.fact_in(words)
-            if spec.knowledge and fact and corrections.fits_a_passage(said, fact):
+            if spec.knowledge and spec.allows(SEARCH) and fact and corrections.fits_a_passage(said, fact):
                 await self._do(turn, "correct_fact", {"question": said, "answer": fact})
                 return
             quoted = said if len(said) <= LONGEST_QUOTE else f"{said[:LONGEST_QUOTE]}…"

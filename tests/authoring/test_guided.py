@@ -78,18 +78,18 @@ class Building:
             if isinstance(event, ApprovalRequested):
                 self.log.answer(event.id, self.allow)
 
-    async def send(self, text):
+    async def send(self, text, warnings=0):
         self.began = len(self.log.events)
         self.log.append(Message(text=text))
         ended = await run_to_end(self.log, build(self.draft, self.log, self.host))
         assert ended.status == "done", ended.reason
         reading = read_agent(self.draft.saved.source)
-        assert reading.problems == ()
+        assert [problem.severity for problem in reading.problems] == ["warning"] * warnings
         return reading.spec
 
-    async def correct(self, question, words):
+    async def correct(self, question, words, warnings=0):
         self.log.append(Context(text="The exchange", case={"input": question}))
-        return await self.send(f"That's wrong: {words}")
+        return await self.send(f"That's wrong: {words}", warnings)
 
     def start_with(self, source):
         self.draft.saved = Saved(1, source)
@@ -220,6 +220,12 @@ async def test_a_corrected_fact_becomes_the_best_passage_for_its_question(buildi
     assert spec.files["corrections.md"] == "# Is parking free?\n\nIt costs £2.\n\n# When do you open?\n\nEight.\n"
     spec, best = await correct("Can I come?", "It should be more polite.")
     assert "more polite" in spec.prompt and "at ten" in best
+
+
+async def test_a_correction_does_not_grant_the_search(building):
+    building.start_with(INFORMED + "allowed_tools: []\n")
+    spec = await building.correct("When do you open?", "At nine.", warnings=1)
+    assert not spec.allows("search_knowledge") and "At nine." in spec.prompt
 
 
 @pytest.mark.parametrize(
