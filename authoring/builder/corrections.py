@@ -6,6 +6,8 @@ from runtime.knowledge.listed import CORRECTIONS
 from runtime.knowledge.passages import LONGEST
 from runtime.spec.editing.knowledge_edits import with_knowledge
 from runtime.spec.editing.yaml_splices import data_of, with_value
+from runtime.spec.editing.yaml_writing import CannotRewrite
+from runtime.spec.schema import AgentSpec
 
 SHOULD_SAY = re.compile(
     r"\A(?:(?:it|you) )?(?:(?:should|must) (?:have )?)?(?:say|said|(?:tell|told) \w+|answer(?:ed)?)(?: that|:)? ", re.I
@@ -24,10 +26,14 @@ def fits_a_passage(question: str, fact: str) -> bool:
     return len(f"# {question}\n\n\\{fact}\n\n") <= LONGEST
 
 
-def with_fact(source: str, question: str, fact: str) -> str:
+def with_fact(source: str, spec: AgentSpec, question: str, fact: str) -> str:
     """It takes the place of an earlier answer to the same question. Raises CannotRewrite."""
     fact = re.sub(r"\A(?=[#`~<])", r"\\", fact)  # Or Markdown could read a heading, or a block without an end.
     files, heading = data_of(source).get("files") or {}, f"# {question}\n"
+    if CORRECTIONS in spec.files and CORRECTIONS not in files:
+        # One under `files` would hide it.
+        advice = "Download it, add the correction, and replace it on the Overview tab."
+        raise CannotRewrite(f"{CORRECTIONS} is a file of its own, which I cannot change. {advice}")
     sections = re.split(r"(?m)^(?=# )", files.get(CORRECTIONS, ""))
     others = (each for each in sections if _title(each) != _title(heading))
     text = "\n\n".join(filter(None, (*(each.strip() for each in others), f"{heading}\n{fact}\n")))

@@ -227,7 +227,7 @@ class Guide:
             case "set_harness":
                 return patched(Package(source=source), ("executor", "harness"), set_to(given["name"])).source
             case "correct_fact":
-                return corrections.with_fact(source, given["question"], given["answer"])
+                return corrections.with_fact(source, spec, given["question"], given["answer"])
             case "add_rule":
                 return rewrite(source, spec, replace(now, rules=(*now.rules, given["text"])))
         return rewrite(source, spec, replace(now, prompt=f"{now.prompt}\n{given['text']}"))

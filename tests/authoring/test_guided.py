@@ -1,6 +1,7 @@
 """The builder for small models."""
 
 import json
+from unittest.mock import AsyncMock
 
 import pytest
 
@@ -8,13 +9,14 @@ from authoring.builder import wording
 from authoring.builder.builder import build
 from authoring.builder.draft import Saved
 from authoring.builder.memory import MemoryDraft
-from runtime.events import ApprovalRequested, Context, Message, Text, ToolCall, ToolResult
+from runtime.events import ApprovalRequested, Context, Message, Notice, Text, ToolCall, ToolResult
 from runtime.knowledge.index import search
 from runtime.knowledge.listed import documents_of
 from runtime.knowledge.store import DocumentStore
 from runtime.log import Log
 from runtime.running import run_to_end
 from runtime.spec.editing.edits import choices_of
+from runtime.spec.own_files import Given
 from runtime.spec.reader import read_agent
 from tests.support.agents import PLAIN
 from tests.support.guided import host_for, small_model
@@ -220,6 +222,20 @@ async def test_a_corrected_fact_becomes_the_best_passage_for_its_question(buildi
     assert spec.files["corrections.md"] == "# Is parking free?\n\nIt costs £2.\n\n# When do you open?\n\nEight.\n"
     spec, best = await correct("Can I come?", "It should be more polite.")
     assert "more polite" in spec.prompt and "at ten" in best
+
+
+async def test_a_correction_does_not_hide_a_file_of_its_own_name(building, monkeypatch):
+    async def read(source):
+        return read_agent(source, "agent.yaml", Given({"corrections.md": "# Where?\n\nIn Oslo."}))
+
+    monkeypatch.setattr(building.draft, "read", read)
+    building.start_with(PLAIN + "knowledge: [corrections.md]\n")
+    building.log.append(Context(text="The exchange", case={"input": "When?"}))
+    building.log.append(Message(text="That's wrong: At nine."))
+    monkeypatch.setattr(building.draft, "run_evals", AsyncMock(return_value=[]))
+    await run_to_end(building.log, build(building.draft, building.log, building.host))
+    assert "Oslo" in (await read(building.draft.saved.source)).spec.files["corrections.md"]
+    assert any("replace it" in event.text for event in building.log.events if isinstance(event, Notice))
 
 
 async def test_a_correction_does_not_grant_the_search(building):
