@@ -10,9 +10,13 @@ from runtime.spec.editing.yaml_writing import CannotRewrite
 from runtime.spec.schema import AgentSpec
 
 SHOULD_SAY = re.compile(
-    r"\A(?:(?:it|you) )?(?:(?:should|must) (?:have )?)?(?:say|said|(?:tell|told) \w+|answer(?:ed)?)(?: that|:)? ", re.I
+    r"\A(?:(?:it|you) )?(?:(?:should|must) )?(?:say|have said|(?:tell|have told) (?:the |our )?\w+"
+    r"|(?:answer|have answered)(?! (?:in|more)\b)|(?:be|have been)(?= \W?\d))(?: that|[:,])? ",
+    re.I,
 )
-ON_MANNER = re.compile(r"\A(?:(?:it|you) (?:should|must)|should|be|do not|don\Wt|never|always|please|too|use)\b", re.I)
+ON_MANNER = re.compile(
+    r"\A(?:(?:it|you) (?:should|must)|should|be|do not|don\Wt|never|always|please|too|use|answer)\b", re.I
+)
 
 
 def fact_in(correction: str) -> str:

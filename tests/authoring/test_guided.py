@@ -5,7 +5,7 @@ from unittest.mock import AsyncMock
 
 import pytest
 
-from authoring.builder import wording
+from authoring.builder import corrections, wording
 from authoring.builder.builder import build
 from authoring.builder.draft import Saved
 from authoring.builder.memory import MemoryDraft
@@ -222,6 +222,22 @@ async def test_a_corrected_fact_becomes_the_best_passage_for_its_question(buildi
     assert spec.files["corrections.md"] == "# Is parking free?\n\nIt costs £2.\n\n# When do you open?\n\nEight.\n"
     spec, best = await correct("Can I come?", "It should be more polite.")
     assert "more polite" in spec.prompt and "at ten" in best
+
+
+@pytest.mark.parametrize(
+    ("words", "fact"),
+    [
+        ("It should be 9am, not 10.", "9am, not 10."),
+        ("It should have been £5.", "£5."),
+        ("It should have told the customer that we open at nine.", "We open at nine."),
+        ("It should say, we open at nine.", "We open at nine."),
+        ("It said 30 days, but it is 14.", "It said 30 days, but it is 14."),
+        ("It should answer in German.", ""),
+        ("Answer more briefly.", ""),
+    ],
+)
+def test_a_fact_is_told_from_the_words_around_it(words, fact):
+    assert corrections.fact_in(words) == fact
 
 
 async def test_a_correction_does_not_hide_a_file_of_its_own_name(building, monkeypatch):
