@@ -11,13 +11,14 @@ from authoring.conversations.feed import Item, joined
 from authoring.refusals import Conflict, Refused
 from authoring.secrets.pasted import keep_out_of_message
 from runtime import events
+from runtime.knowledge.citations import SEARCH
 from runtime.spec.editing.eval_edits import Case
 from runtime.spec.os_env import OS_TOOLS
 from runtime.spec.schema import AgentSpec
 from runtime.spec.tool_names import BACKGROUND_TOOLS, HAND_OFF, READ_ON, SEND, SKILL_TOOLS, TIMER_TOOLS, may_exist
 
 # These work on the conversation itself, or on the agent's own file, so a recording would hide a change to the agent.
-NEVER_STUBBED = {*BACKGROUND_TOOLS, *SKILL_TOOLS, *TIMER_TOOLS, HAND_OFF, READ_ON, SEND}
+NEVER_STUBBED = {*BACKGROUND_TOOLS, *SKILL_TOOLS, *TIMER_TOOLS, HAND_OFF, READ_ON, SEARCH, SEND}
 LONGEST_STEP = 2000
 LONGEST_EVIDENCE = 12_000
 

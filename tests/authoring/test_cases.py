@@ -246,6 +246,17 @@ def test_an_exchange_becomes_a_case_without_its_keys(owners, agent, talk):
     assert cases_in(source_of(agent))[2] == named | EXCHANGE
 
 
+def test_a_search_of_its_own_documents_is_not_stubbed():
+    log = [
+        events.Message(seq=1, text="When?"),
+        events.ToolCall(seq=2, id="a", name="search_knowledge", arguments={"query": "When?"}),
+        events.ToolResult(seq=3, id="a", output="At ten."),
+        events.TurnEnded(seq=4, status="done"),
+    ]
+    spec = read_agent(WORKER + "knowledge: [a.txt]\nfiles: {a.txt: At nine.}\n").runnable()
+    assert Exchange.ending_with(log, 1).as_case(spec) == {"input": "When?"}
+
+
 def stage_after(*made):
     """For the case of an exchange with these calls, each with its result."""
     log = [events.Message(text="Go")]
