@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -10,6 +11,7 @@ from pydantic import BaseModel, Field
 from runtime.evals.results import shown
 from runtime.spec import yaml_text
 from runtime.spec.editing.eval_edits import CannotRewrite, Case
+from runtime.spec.editing.yaml_splices import Traced
 from runtime.spec.evals import KEYS
 
 GRADERS = {
@@ -68,7 +70,9 @@ def _with_stubs(case: Case, typed: list[Fields]) -> Case:
     if not stubs:
         return {key: value for key, value in case.items() if key != "stubs"}
     # A tool may well answer with nothing.
-    return case | {"stubs": [stub | {"result": stub.get("result", "")} for stub in stubs]}
+    stubs = [stub | {"result": stub.get("result", "")} for stub in stubs]
+    origins = [each.index for each in takewhile(lambda each: each.index in before, typed) if each.index is not None]
+    return case | {"stubs": Traced(stubs, origins)}
 
 
 def _with_expectations(case: Case, typed: list[Fields]) -> Case:

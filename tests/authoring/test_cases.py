@@ -86,6 +86,18 @@ def test_the_form_adds_changes_and_removes_stubs(tab, post, agent):
     assert source_of(agent) == SUITE.replace("result: x", 'result: "007"')
 
 
+def test_a_stub_keeps_its_comments_when_the_one_before_it_goes(owners, post, agent):
+    first = "      - tool: sys_os_read  # reads\n        result: x\n"
+    second = "      - tool: sys_os_grep  # finds\n        result: old\n"
+    head = f"{WORKER}evals:\n  - name: it\n    input: Hi\n    stubs:\n"
+    drafts.save(agent, agent.owner, head + first + second, 1, "By hand")
+    [case] = owners.get(f"/agents/{agent.id}/cases").json()["cases"]
+    del case["stubs"][0]
+    case["stubs"][0]["fields"]["result"] = "new"
+    post(source=source_of(agent), version=2, changed=[case])
+    assert source_of(agent) == head + second.replace("old", "new")
+
+
 def test_another_grader_drops_the_keys_of_the_last(tab, post, agent):
     tab["cases"][0]["expect"][0]["fields"] |= {"type": "cost", "max_usd": ".05"}
     post(changed=tab["cases"][:1], removed=[1])
