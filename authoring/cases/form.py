@@ -70,9 +70,13 @@ def _with_stubs(case: Case, typed: list[Fields]) -> Case:
     if not stubs:
         return {key: value for key, value in case.items() if key != "stubs"}
     # A tool may well answer with nothing.
-    stubs = [stub | {"result": stub.get("result", "")} for stub in stubs]
-    origins = [each.index for each in takewhile(lambda each: each.index in before, typed) if each.index is not None]
-    return case | {"stubs": Traced(stubs, origins)}
+    return case | {"stubs": _traced([stub | {"result": stub.get("result", "")} for stub in stubs], typed, before)}
+
+
+def _traced(items: list[Case], typed: list[Fields], before: dict[int, Any]) -> Traced:
+    """So each keeps its own comments, when another is removed."""
+    kept = takewhile(lambda each: each.index in before, typed)
+    return Traced(items, [each.index for each in kept if each.index is not None])
 
 
 def _with_expectations(case: Case, typed: list[Fields]) -> Case:
@@ -90,7 +94,8 @@ def _with_expectations(case: Case, typed: list[Fields]) -> Case:
         return case
     if not expect:
         return {key: value for key, value in case.items() if key != "expect"}
-    return case | {"expect": expect[0] if len(expect) == 1 and isinstance(case.get("expect"), dict) else expect}
+    is_single = len(expect) == 1 and isinstance(case.get("expect"), dict)
+    return case | {"expect": expect[0] if is_single else _traced(expect, typed, before)}
 
 
 def _expectations(case: Case) -> list[Any]:

@@ -86,14 +86,17 @@ def test_the_form_adds_changes_and_removes_stubs(tab, post, agent):
     assert source_of(agent) == SUITE.replace("result: x", 'result: "007"')
 
 
-def test_a_stub_keeps_its_comments_when_the_one_before_it_goes(owners, post, agent):
-    first = "      - tool: sys_os_read  # reads\n        result: x\n"
-    second = "      - tool: sys_os_grep  # finds\n        result: old\n"
-    head = f"{WORKER}evals:\n  - name: it\n    input: Hi\n    stubs:\n"
+@pytest.mark.parametrize(
+    ("key", "kind", "field"), [("stubs", "tool: sys_os_read", "result"), ("expect", "type: contains", "value")]
+)
+def test_an_item_keeps_its_comments_when_the_one_before_it_goes(owners, post, agent, key, kind, field):
+    first = f"      - {kind}  # the first\n        {field}: x\n"
+    second = f"      - {kind}  # the second\n        {field}: old\n"
+    head = f"{WORKER}evals:\n  - name: it\n    input: Hi\n    {key}:\n"
     drafts.save(agent, agent.owner, head + first + second, 1, "By hand")
     [case] = owners.get(f"/agents/{agent.id}/cases").json()["cases"]
-    del case["stubs"][0]
-    case["stubs"][0]["fields"]["result"] = "new"
+    del case[key][0]
+    case[key][0]["fields"][field] = "new"
     post(source=source_of(agent), version=2, changed=[case])
     assert source_of(agent) == head + second.replace("old", "new")
 
