@@ -18,6 +18,8 @@ SEND, HAND_OFF, READ_ON = "sys_session_send", "sys_handoff", "sys_read_result"
 SYSTEM_TOOLS = (*OS_TOOLS, *TERMINAL_TOOLS, *BACKGROUND_TOOLS, *TIMER_TOOLS, SEND, HAND_OFF, READ_ON)
 ALIKE = 0.8
 WORD = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
+PREFIX = r"\A(?:un|re|de|en|dis)"
+"""It makes another word: `unlock` is no slip for `lock`."""
 
 
 def works_in_background(agent: AgentBody) -> bool:
@@ -79,11 +81,18 @@ def lookalike(written: str, names: Iterable[str]) -> str | None:
 def _is_another(written: str, name: str, is_served: bool) -> bool:
     """`merge_pull_request` is no slip for `get_pull_request`, though most of their letters agree."""
     first, second = ([word.lower() for word in re.findall(WORD, each)] for each in (written, name))
-    extra = "".join(word for word in first if word not in second)
-    lacking = "".join(word for word in second if word not in first)
+    extra, lacking = [word for word in first if word not in second], [word for word in second if word not in first]
     if not (extra and lacking):
         return is_served and extra != lacking  # A server often has both `get_issue` and `get_issue_comments`.
-    return not (sorted(extra) == sorted(lacking) or lacking.startswith(extra) or closest(extra, [lacking], 0.7))
+    if len(extra) != len(lacking):
+        extra, lacking = ["".join(extra)], ["".join(lacking)]
+    return not all(map(_is_misspelt, extra, lacking))
+
+
+def _is_misspelt(written: str, word: str) -> bool:
+    if re.sub(PREFIX, "", written) == re.sub(PREFIX, "", word) and written != word:
+        return False
+    return sorted(written) == sorted(word) or word.startswith(written) or bool(closest(written, [word], 0.7))
 
 
 def rejoined(written: str, server: str) -> str | None:

@@ -13,6 +13,7 @@ from runtime.policies.verdict import PHASES, Check
 from runtime.spec.checks.policies import tools_of_no_agent
 from runtime.spec.policy_spec import PolicySpec
 from runtime.spec.reader import read_agent
+from runtime.spec.tool_names import lookalike
 from tests.support.agents import PLAIN, WORKER
 from tests.support.policies import agent_with, answer, cel, fixed, policy, stored
 from tests.support.script import calls, fails, says, shell
@@ -112,6 +113,22 @@ def test_a_policy_that_would_not_work_is_reported(declared, severity, words):
 )
 def test_a_slip_is_told_from_the_name_of_another_tool(named, severity):
     assert [found for found, _ in problems(fixed("deny", on_tools=[named]), PLAIN + SERVED)] == [severity]
+
+
+@pytest.mark.parametrize(
+    ("written", "tool", "is_slip"),
+    [
+        ("unlock_issue", "lock_issue", False),
+        ("star_repo", "unstar_repo", False),
+        ("decrypt_file", "encrypt_file", False),
+        ("set_issue", "list_issues", False),
+        ("lokc_isue", "lock_issue", True),
+        ("lockissue", "lock_issue", True),
+        ("unlok_issue", "unlock_issue", True),
+    ],
+)
+def test_a_tools_opposite_is_no_slip_for_it(written, tool, is_slip):
+    assert bool(lookalike(f"forge__{written}", [f"forge__{tool}"])) == is_slip
 
 
 @pytest.mark.parametrize("named", ["wiki", "wiki__*", "wiki.erase", "helper"])
