@@ -9,6 +9,7 @@ import sqlite3
 import time
 from collections.abc import Collection, Mapping
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
 from filelock import AsyncFileLock
@@ -19,7 +20,7 @@ from runtime.knowledge.listed import CORRECTIONS
 from runtime.knowledge.passages import passages_of
 from runtime.knowledge.pointer import Pointer
 from runtime.knowledge.store import DocumentStore
-from runtime.knowledge.words import TOKENIZER, indexed, terms_of
+from runtime.knowledge.words import TOKENIZER, ask_different_things, indexed, terms_of
 from runtime.sandbox.temporary import make_private
 from runtime.tasks import side_by_side
 from runtime.tools.tool import ToolFailed
@@ -49,7 +50,7 @@ async def search(store: DocumentStore, documents: Documents, question: str, limi
     """The best first."""
     if not (terms := terms_of(question)):
         return []
-    rank = _best_with_corrections if CORRECTIONS in documents else _best
+    rank = partial(_best_with_corrections, question) if CORRECTIONS in documents else _best
     rows = await asyncio.to_thread(rank, await _index_of(store, documents), terms, limit)
     return [Passage(id=key, file=file, place=place, text=text) for key, file, place, text in rows]
 
@@ -58,10 +59,11 @@ def _best(index: Path, terms: list[str], limit: int, joint: str = " OR ") -> lis
     return _ask(index, BEST, joint.join(terms), limit) if terms else []
 
 
-def _best_with_corrections(index: Path, terms: list[str], limit: int) -> list[tuple[str, ...]]:
+def _best_with_corrections(question: str, index: Path, terms: list[str], limit: int) -> list[tuple[str, ...]]:
     """Being short, a correction would win on one shared word. It must hold each word that any passage holds."""
     known = [term for term in terms if _best(index, [term], 1)]
-    fitting = [row for row in _best(index, known, MOST_RERANKED, " AND ") if row[1] == CORRECTIONS]
+    holding_all = _best(index, known, MOST_RERANKED, " AND ")
+    fitting = [row for row in holding_all if row[1] == CORRECTIONS and not ask_different_things(question, row[2])]
     others = sorted(_best(index, known, MOST_RERANKED), key=lambda row: row[1] == CORRECTIONS)
     return list(dict.fromkeys([*fitting, *others]))[:limit]
 

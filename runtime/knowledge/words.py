@@ -14,6 +14,7 @@ COMMON = """
     to us ve was we were what when where which who why will with would you your
 """
 COMMON_WORDS = frozenset(COMMON.split())
+ASKING = re.compile(r"\b(?:when|where|who|why)\b")
 
 
 def indexed(text: str) -> str:
@@ -27,6 +28,12 @@ def terms_of(question: str) -> list[str]:
     telling = [word for word in words if word not in COMMON_WORDS] or words
     terms = list(dict.fromkeys(term for word in telling for term in _terms(word)))[:MOST_TERMS]
     return [f'"{term}"' for term in terms]
+
+
+def ask_different_things(first: str, second: str) -> bool:
+    """Such as when and where, which are too common to be terms."""
+    one, other = (set(ASKING.findall(_folded(each))) for each in (first, second))
+    return bool(one and other) and one.isdisjoint(other)
 
 
 def _terms(word: str) -> list[str]:

@@ -112,12 +112,15 @@ async def test_the_local_models_search_waits_through_a_restart_and_stays_refused
 async def test_a_correction_comes_first_for_its_own_question_and_not_for_a_neighbour(store):
     documents = {
         "prices.txt": "We send parcels on every working day. Standard shipping is £4, and express shipping is £9.",
-        "corrections.md": "# How much is express shipping?\n\nIt costs £12.",
+        "shop.txt": "We open our doors in Oslo.",
+        "corrections.md": "# How much is express shipping?\n\nIt costs £12.\n\n# When do you open?\n\nAt nine.",
     }
     for question, file in {
         "How much is express shipping?": "corrections.md",
         "Express shipping, roughly?": "corrections.md",
         "How much is standard shipping?": "prices.txt",
+        "when do you open": "corrections.md",
+        "Where do you open?": "shop.txt",
     }.items():
         assert [passage.file for passage in await search(store, documents, question, 1)] == [file]
     assert await search(store, documents, "Kettles?") == []
