@@ -189,7 +189,7 @@ class Guide:
         else:
             yield "The agent is saved, and its card shows what it can do. Say hello to try it."
         if wording.names_a_server(self._message.text):
-            yield "With this model I cannot connect an MCP server. Add it yourself, under tools in the agent's file."
+            yield "With this model I cannot connect an MCP server. Add it yourself, on the Overview tab."
         if self._done("write_agent"):
             untested = guided_cases.limits_among(wording.rules_in(self._message.text))[guided_cases.MOST :]
             yield from (f"“{rule}” has no eval yet." for rule in untested)
