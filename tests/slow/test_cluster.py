@@ -191,15 +191,19 @@ def test_nothing_is_lost_with_redis(own, model, services):
 
 
 def test_a_lost_database_ends_the_turn_and_the_next_message_works(own, model, services):
-    talk, go_on = own.ada.talk_to(PLAIN), threading.Event()
-    model.will(says("Half", go_on, " and half"))
+    talk, go_on, finish = own.ada.talk_to(PLAIN), threading.Event(), threading.Event()
+    # A reply that had ended could still be stored whole, by the write that waits for a connection.
+    model.will(says("Half", go_on, " and half", finish, "."))
     talk.send()
     talk.wait_for("text")
     services.postgres.stop()
-    go_on.set()
-    # After a shorter outage, the write that waited for a connection succeeds.
-    until(lambda: "could not be stored" in own.errors.read_text(), 60)
-    services.postgres.start()
+    try:
+        go_on.set()
+        until(lambda: "lost touch with the database" in own.errors.read_text(), 30)
+    finally:
+        services.postgres.start()
     until(lambda: own.ada.http.get("me").status_code == 200, 30)
-    assert talk.finish(40)[-1]["status"] == "interrupted" and talk.turn()[-1]["status"] == "done"
+    assert talk.finish(40)[-1]["status"] == "interrupted"
+    finish.set()
+    assert talk.turn()[-1]["status"] == "done"
     until(lambda: own.query("SELECT count(*) FROM budgets_charge WHERE cost IS NULL") == [(0,)])
