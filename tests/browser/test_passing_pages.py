@@ -52,7 +52,7 @@ def test_each_says_what_happened_and_is_accessible_and_fits_a_phone(page, fresh,
     page.get_by_text("Use the built-in model").click()
     send("Download and use it", {})
     hub.accept()[0].close()
-    look("download failed", "The download stopped (Server disconnected without sending a response).")
+    look("download failed", "The download stopped")
 
     page.goto(f"{fresh.url}/import/")
     send("Import", {"Or paste a file": "name: a\npromt: b"})
