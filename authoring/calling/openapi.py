@@ -55,6 +55,8 @@ def document() -> dict[str, Any]:
     _, schemas = models_json_schema(
         [(model, "validation") for model in models], ref_template=SCHEMAS + "answer.{model}"
     )
+    for event in (schema for schema in schemas["$defs"].values() if "seq" in schema.get("properties", ())):
+        event["required"] = ["seq", "at", "kind", *event.get("required", ())]  # Their defaults are only for making one.
     found["components"]["schemas"] |= {f"answer.{name}": schema for name, schema in schemas["$defs"].items()}
     for methods in found["paths"].values():
         for operation in methods.values():

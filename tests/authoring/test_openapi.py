@@ -46,6 +46,7 @@ def test_real_requests_and_answers_fit_their_schemas(owners, client_of):
     store_events(UUID(values["conversation_id"]), [Message(seq=1, text="Hi"), Text(seq=2, text="Hello")])
     for route in ("me", "agents", "agents/{agent_id}/shares", "conversations/{conversation_id}/events"):
         ask("GET", route)
+    assert described["components"]["schemas"]["answer.Text"]["required"] == ["seq", "at", "kind", "text"]
     assert checked == {name for name, (_, model) in ROUTES.items() if model}
 
 
