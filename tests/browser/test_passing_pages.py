@@ -84,7 +84,14 @@ def test_each_says_what_happened_and_is_accessible_and_fits_a_phone(page, fresh,
     page.get_by_role("link", name="Go to your agents").click()
     look("no model", "Ask an admin to choose one.")
 
+    page.goto(f"{fresh.url}/library/?{'a&' * 1001}")
+    look("bad request", "could not read that")
+
+    page.goto(fresh.url)
     fresh.query("alter table accounts_person rename column name to lost")
     page.reload()
     look("server error", "Something went wrong")
+    next(fresh.home.glob("*.sqlite3")).unlink()
+    page.reload()
+    look("unavailable", "Greenroom is unavailable")
     assert not faults, "\n".join(faults)
