@@ -80,7 +80,8 @@ def check_policy(location: Location, policy: PolicySpec, files: OwnFiles | None 
 def _left_out(rule: Rule) -> list[str]:
     """The tools that a policy is about, and that its `on` keeps from it."""
     entries = (entry.partition(":") for entry in rule.declared.on or ())
-    reached = [tool or "*" for phase, _, tool in entries if phase in filter(rule.policy.acts_in, PHASES)]
+    phases = [phase for phase in PHASES if rule.policy.acts_in(phase)]
+    reached = [tool or "*" for phase, _, tool in entries if phase in phases]
     named = rule.policy.named_tools() if reached and isinstance(rule.policy, FixedAction | LimitArguments) else ()
     return [tool for _, tool in named if not any(may_overlap(tool, each) for each in reached)]
 
