@@ -181,9 +181,11 @@ def keep_from_expiring():
     from django.db.models import F, Value
     from django.db.models.functions import Replace
 
+    from authoring.budgets.models import TopUpRequest
     from authoring.conversations.models import OpenApproval, StoredEvent
 
     Session.objects.update(expire_date=FAR_OFF)
+    TopUpRequest.objects.update(lapses=FAR_OFF.date())
     later = Replace(F("json"), Value(repr(OpenApproval.objects.get().expires_at)), Value(repr(FAR_OFF.timestamp())))
     StoredEvent.objects.update(json=later)
     OpenApproval.objects.update(json=later, expires_at=FAR_OFF.timestamp())
