@@ -1,6 +1,7 @@
 """A program that puts conda-forge's Node into a folder. `install.py` lends it py-rattler."""
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -21,3 +22,5 @@ async def fetch(prefix: Path) -> None:
 
 if __name__ == "__main__":
     asyncio.run(fetch(Path(sys.argv[1])))
+    # One of rattler's threads may still wake while Python shuts down, which aborts the process.
+    os._exit(0)

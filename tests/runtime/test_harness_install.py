@@ -10,6 +10,7 @@ import sys
 
 import pytest
 
+from runtime.harnesses import install_node
 from runtime.harnesses.install import install, remove, state
 from runtime.harnesses.install_steps import Steps, explain
 from runtime.installing import InstallFailed
@@ -20,6 +21,13 @@ import pathlib, sys
 from runtime.harnesses.install import install
 from tests.support.wheels import TOY
 install(TOY, pathlib.Path(sys.argv[1]))
+"""
+ABORTING_RATTLER = """
+import atexit, os
+from unittest.mock import AsyncMock, Mock
+Client = Config = Gateway = VirtualPackage = Mock()
+solve, install = AsyncMock(), AsyncMock(side_effect=lambda packages, prefix, **options: prefix.mkdir())
+atexit.register(os.abort)
 """
 
 
@@ -115,3 +123,13 @@ def test_package_managers_get_the_operators_mirrors_and_no_keys(tmp_path, monkey
 )
 def test_a_failure_is_put_into_words_without_a_mirrors_password(output, words):
     assert words in explain("Trying", output, 3) and "hunter2" not in explain("Trying", output, 3)
+
+
+def test_getting_node_is_not_failed_by_an_abort_as_python_shuts_down(tmp_path):
+    (tmp_path / "rattler.py").write_text(ABORTING_RATTLER)
+    steps = Steps(tmp_path, lambda progress: None)
+    command = [sys.executable, "-P", install_node.__file__, tmp_path / "node"]
+    steps.run("Getting Node", 1, command, PYTHONPATH=str(tmp_path))
+    assert (tmp_path / "node").is_dir()
+    with pytest.raises(InstallFailed, match="FileExistsError"):
+        steps.run("Getting Node", 1, command, PYTHONPATH=str(tmp_path))
