@@ -65,7 +65,7 @@ def test_the_pages_of_the_app_that_it_names_exist():
 
 def test_the_buttons_that_it_names_exist():
     named = set(re.findall(r"(?i)\b(?:press|choose|open|under) \*\*(.+?)\*\*", " ".join(ALL_PROSE.split())))
-    shown = "".join(path.read_text() for path in (ROOT / "templates").rglob("*.html")).replace("\u2019", "'")
+    shown = "".join(path.read_text() for path in (ROOT / "templates").rglob("*.html"))
     assert named and [name for name in named if name not in shown] == []
 
 

@@ -51,7 +51,7 @@ TITLES = {
     "add_reported_case": "Add your report as an eval",
     "look_up": "Look up the reference",
     "look_around": "See what is available here",
-    "list_server_tools": "List a server\u2019s tools",
+    "list_server_tools": "List a server's tools",
 }
 SUBJECTS = (
     "command",
